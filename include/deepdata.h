@@ -1,0 +1,15 @@
+/* libdeepdata: reads, checks and writes the files of Mercury's deep profiler.
+ *
+ * The library works on bytes in memory. It never prints, exits, opens a file or keeps global
+ * state, so separate calls may run in separate threads. */
+#ifndef DEEPDATA_H
+#define DEEPDATA_H
+
+#include "deepdata/base.h"
+#include "deepdata/check.h"
+#include "deepdata/edit.h"
+#include "deepdata/findings.h"
+#include "deepdata/profile.h"
+#include "deepdata/records.h"
+
+#endif

@@ -1,0 +1,66 @@
+/* Results, bytes, memory and limits: what every other header builds on. */
+#ifndef DEEPDATA_BASE_H
+#define DEEPDATA_BASE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define DD_VERSION "0.1.0"
+
+#ifdef __cplusplus
+#define DD_API extern "C" __attribute__((visibility("default")))
+#else
+#define DD_API __attribute__((visibility("default")))
+#endif
+
+/* The default limit on the size of an input: 16 GiB. */
+#define DD_MAX_INPUT (UINT64_C(16) << 30)
+
+/* The most records of one kind that a profile may hold. */
+#define DD_MAX_RECORDS ((UINT32_C(1) << 30) - 1)
+
+typedef enum {
+    DD_OK,
+    DD_INVALID,      /* The input has errors; the findings say which. */
+    DD_TOO_LARGE,    /* The input really is larger than a limit. */
+    DD_NO_MEMORY,    /* The allocator refused. Nothing leaks. */
+    DD_STOPPED,      /* A sink or a visitor returned false. */
+    DD_BAD_ARGUMENT, /* The caller asked for something that the format cannot hold. */
+} dd_status;
+
+/* Bytes that belong to someone else. They have no terminator and may hold any value. */
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+} dd_bytes;
+
+/* Where output goes, piece by piece. Returning false ends the call with DD_STOPPED. */
+typedef struct {
+    bool (*write)(void *context, dd_bytes bytes);
+    void *context;
+} dd_sink;
+
+/* `resize` acts as realloc does, and as free does when `new_size` is 0. */
+typedef struct {
+    void *(*resize)(void *context, void *block, size_t old_size, size_t new_size);
+    void *context;
+} dd_allocator;
+
+/* Every function that takes options accepts NULL. A member left zero means its default. */
+typedef struct {
+    dd_allocator allocator; /* Default: realloc and free. */
+    uint64_t max_input;     /* In bytes. Default: DD_MAX_INPUT. */
+    size_t max_repeats;     /* Findings kept for each code; the rest are counted. Default: 10. */
+    const bool *allowed;    /* DD_CODE_COUNT flags: allowable codes to report as notes. */
+} dd_options;
+
+/* A short phrase for a status, such as "out of memory". */
+DD_API const char *dd_status_text(dd_status status);
+
+/* Copies `bytes` as text that is safe to show: UTF-8, with each byte of a control character, a
+ * direction override or a malformed sequence as \xNN. Acts as snprintf does: it returns the whole
+ * length, and terminates what fits. */
+DD_API size_t dd_escape(dd_bytes bytes, char *buffer, size_t capacity);
+
+#endif

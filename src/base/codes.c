@@ -1,0 +1,274 @@
+/* The one table of findings. `explain`, the messages and spec/findings.md all come from it. */
+#include <string.h>
+
+#include "deepdata/findings.h"
+
+/* Sentences that several codes share. */
+static const char damaged[] = "A byte was damaged in storage or in copying, or edited by mistake.";
+static const char other_writer[] =
+    "Mercury's runtime never writes this; another tool did, or a byte was damaged.";
+static const char runtime_or_damage[] =
+    "Either a byte was damaged, or the runtime counted wrongly, as it does when a program uses "
+    "thread.spawn, applies compare_representation to tuples, re-enters Mercury from C undeclared, "
+    "or shuts Mercury down from inside a call.";
+static const char refuses[] = "mdprof would refuse this file without saying where.";
+static const char aborts[] = "mdprof would abort with an internal message.";
+static const char short_of_data[] = "mdprof would abort, or load it silently short of data.";
+static const char throws_later[] = "mdprof would load it, then throw on the page that shows this.";
+static const char misleads[] = "mdprof would load this file and show wrong numbers.";
+static const char loads[] = "mdprof would load this file.";
+static const char repair_salvages[] = "Try: deepdata repair, which keeps the records that survive.";
+static const char repair_relinks[] =
+    "Try: deepdata repair, which keeps the counts and puts placeholders where links are lost.";
+static const char repair_field[] = "Try: deepdata repair, which replaces only this field.";
+static const char canonicalize[] = "deepdata canonicalize writes the usual spelling.";
+
+#define FATAL DD_ERROR, false
+#define ALLOWABLE DD_ERROR, true
+#define WARNING DD_WARNING, true
+#define NOTE DD_NOTE, true
+
+static const dd_code_info table[DD_CODE_COUNT] = {
+    [DD_EMPTY_FILE] =
+        {"empty-file", FATAL, "The file has no bytes.",
+         "The program died before its first write reached the disk, or a copy failed.", refuses,
+         "Nothing can be saved: copy the file again, or run the program again."},
+    [DD_COMPRESSED] = {"compressed", FATAL, "The file is compressed.",
+                       "It went through gzip, xz, zstd or bzip2.", refuses,
+                       "Decompress it, or pipe it in and give - as the file name."},
+    [DD_CRLF] = {"crlf", FATAL, "Line feeds were turned into CR LF.",
+                 "The file was copied as text, as by FTP or by git with core.autocrlf.", refuses,
+                 "Copy it again as binary, or try: deepdata repair, which undoes the conversion."},
+    [DD_WRONG_FILE] =
+        {"wrong-file", FATAL, "This is the other one of the profiler's two files.",
+         "A run writes measurements to a .data file and procedure bodies to a .procrep file.",
+         refuses, "Give the companion file, whose name differs only in its ending."},
+    [DD_OLD_VERSION] = {"old-version", FATAL, "The format is older than any that deepdata reads.",
+                        "The program was built with a Mercury from before release 11.01.", refuses,
+                        "Use the mdprof of that release, or profile again with a later one."},
+    [DD_NEW_VERSION] = {"new-version", FATAL, "The format is newer than any that deepdata reads.",
+                        "A later Mercury wrote it, or the version was damaged.",
+                        "Only the mdprof of that Mercury would load it.",
+                        "Look for a later deepdata."},
+    [DD_NOT_A_PROFILE] =
+        {"not-a-profile", FATAL, "The first line is not a deep profile's.",
+         "This is some other file, or its start was overwritten.", refuses,
+         "Check the file name: a profile is called Deep.data or PROGRAM_on_DATE_at_TIME.data."},
+    [DD_OVER_LIMIT] =
+        {"over-limit", FATAL, "The input is larger than deepdata's limit.",
+         "The file may be healthy. It was not read, and the exit status is 2.",
+         "mdprof would need several times the file's size in memory.",
+         "Check that this is the file you meant. A library caller can raise max_input."},
+
+    [DD_WRITER_INTERRUPTED] =
+        {"writer-interrupted", FATAL,
+         "The table sizes, which the runtime fills in last, are all 0.",
+         "The program was killed or crashed while it wrote the profile, or is writing it still. A "
+         "large profile takes minutes to write.",
+         "mdprof would abort with an array bounds violation.",
+         "Try: deepdata repair, with --donor and another run's profile to bring back names."},
+    [DD_TRUNCATED] = {"truncated", FATAL, "The file ends before its contents do.",
+                      "A copy was cut short, or a disk filled up.", short_of_data,
+                      "Copy it again if you can. If not, try: deepdata repair"},
+    [DD_MISSING_BYTES] = {"missing-bytes", FATAL,
+                          "A stretch is missing from the middle of the file.",
+                          "A write failed, as on a disk that was full for a while. The runtime "
+                          "does not check, so it "
+                          "reported success.",
+                          short_of_data, repair_salvages},
+    [DD_ZEROED_BYTES] =
+        {"zeroed-bytes", FATAL, "Zeros stand where records should.",
+         "Blocks never reached the disk, as after a crash or an unfinished download.",
+         short_of_data, repair_salvages},
+    [DD_GARBLED_BYTES] =
+        {"garbled-bytes", FATAL, "A stretch of the file is not records.",
+         "Bytes were overwritten, or one damaged byte put what follows out of step.", short_of_data,
+         repair_salvages},
+    [DD_JOINED_FILES] =
+        {"joined-files", FATAL, "A second file starts inside this one.",
+         "Two files were concatenated, or a download was appended to an earlier one.", refuses,
+         "Split the file at this offset, or try: deepdata repair, which keeps the first."},
+    [DD_MIXED_PROFILES] = {"mixed-profiles", FATAL, "Some records belong to another profile.",
+                           "Two runs in one directory wrote the same file at once.", short_of_data,
+                           "Try: deepdata repair, which keeps the run that the file starts with."},
+    [DD_DATA_AFTER_END] =
+        {"data-after-end", FATAL, "Bytes follow the end token.",
+         "The file was padded to a block size, or a tag was damaged into 00.",
+         "mdprof would silently ignore the rest.",
+         "Try: deepdata repair, which removes padding and keeps any records that follow."},
+    [DD_WRONG_LAYOUT] =
+        {"wrong-layout", FATAL,
+         "The records are in another version or coverage mode than the header gives.", damaged,
+         refuses, "Try: deepdata repair, which corrects the header."},
+
+    [DD_BAD_TAG] = {"bad-tag", FATAL, "A tag names no kind of record.", damaged, refuses,
+                    repair_salvages},
+    [DD_BAD_KIND] = {"bad-kind", FATAL, "A byte names no kind of call or label.", damaged, refuses,
+                     repair_salvages},
+    [DD_NUMBER_TOO_LARGE] = {"number-too-large", FATAL, "A number has more bits than it may.",
+                             damaged, "mdprof would silently drop the top bits.", repair_salvages},
+    [DD_COUNT_TOO_LARGE] = {"count-too-large", FATAL,
+                            "A list or string claims more than the bytes left can hold.", damaged,
+                            refuses, repair_salvages},
+    [DD_BAD_FLAGS] =
+        {"bad-flags", FATAL, "The header's flags have a value that does not exist.", damaged,
+         "mdprof would refuse this file, or for a wrong word size show wrong memory use.",
+         repair_field},
+    [DD_BAD_MASK] =
+        {"bad-mask", FATAL, "A counter mask has bit 0x1 or a bit above 0x100.",
+         "A byte was damaged, or for bit 0x1 an unsupported build of Mercury stored call counts.",
+         "mdprof would misread all that follows bit 0x1, and ignore the high bits.",
+         "Try: deepdata repair, which keeps the usual counters."},
+    [DD_COUNTER_RANGE] = {"counter-range", FATAL,
+                          "A counter is larger than the runtime's variable for it can hold.",
+                          damaged, misleads,
+                          "Try: deepdata repair, which drops the impossible count."},
+    [DD_NUL_IN_STRING] = {"nul-in-string", ALLOWABLE, "A string holds a NUL byte.", damaged, aborts,
+                          repair_field},
+    [DD_BAD_NAME] = {"bad-name", ALLOWABLE, "A name has a form that the compiler never makes.",
+                     damaged, aborts, repair_field},
+    [DD_BAD_GOAL_PATH] = {"bad-goal-path", ALLOWABLE, "A goal path is not a sequence of steps.",
+                          damaged, "mdprof would abort on all but a few misspellings.",
+                          repair_field},
+    [DD_BAD_INTERFACE_FLAG] = {"bad-interface-flag", ALLOWABLE,
+                               "A procedure's interface flag is neither 0 nor 1.", damaged,
+                               "mdprof would take it as 1.", repair_field},
+    [DD_BAD_COVERAGE_TYPE] = {"bad-coverage-type", ALLOWABLE,
+                              "A coverage point's type is neither 0 nor 1.", damaged,
+                              "mdprof would load it without checking the type.", repair_field},
+    [DD_DUPLICATE_COVERAGE_POINT] = {"duplicate-coverage-point", ALLOWABLE,
+                                     "A procedure has two coverage points with one path and type.",
+                                     damaged, throws_later, repair_field},
+
+    [DD_TABLE_SIZE] =
+        {"table-size", FATAL, "A table size in the header is not the number of records.",
+         "The size was damaged, or the file lost its last procedures and nothing refers to them.",
+         "mdprof would abort, or allocate until memory runs out.",
+         "Try: deepdata repair, which counts the records."},
+    [DD_BAD_ID] = {"bad-id", FATAL, "An id is 0 or above its table's size.", damaged, aborts,
+                   repair_relinks},
+    [DD_DUPLICATE_ID] =
+        {"duplicate-id", FATAL, "Two records of one kind have the same id.",
+         "A record was repeated, or an id was damaged.",
+         "mdprof would silently keep the later one.",
+         "Try: deepdata repair, which drops a repeat and keeps both of two that differ."},
+    [DD_UNDEFINED_ID] = {"undefined-id", FATAL, "An id has no record.",
+                         "A record was lost, or an id was damaged.", short_of_data, repair_relinks},
+    [DD_UNWRITTEN_PROCS] =
+        {"unwritten-procs", FATAL, "Procedures are referred to but never defined.",
+         "Most often a module is missing from the program's init list, and the runtime printed "
+         "\"UNWRITTEN nodes\". The file may also have lost its last records.",
+         short_of_data,
+         "Rebuild the program's init file and run it again, or try: deepdata repair"},
+    [DD_SHARED_CSD] = {"shared-csd", FATAL, "A call site dynamic stands in two slots.", damaged,
+                       aborts, repair_relinks},
+    [DD_UNOWNED_CSD] = {"unowned-csd", FATAL, "A call site dynamic stands in no slot.", damaged,
+                        aborts, repair_relinks},
+    [DD_SHARED_CSS] = {"shared-css", FATAL, "A call site static is listed twice.", damaged, aborts,
+                       repair_relinks},
+    [DD_UNOWNED_CSS] = {"unowned-css", FATAL, "A call site static belongs to no procedure.",
+                        damaged, "mdprof would load it with a call site that is nowhere.",
+                        "Try: deepdata repair, which drops it."},
+
+    [DD_SLOT_COUNT_MISMATCH] =
+        {"slot-count-mismatch", FATAL,
+         "A proc dynamic does not have one slot for each call site of its procedure.", damaged,
+         throws_later, repair_relinks},
+    [DD_SLOT_KIND_MISMATCH] = {"slot-kind-mismatch", FATAL,
+                               "A slot and its call site are different kinds of call.", damaged,
+                               throws_later, repair_relinks},
+    [DD_COVERAGE_COUNT_MISMATCH] =
+        {"coverage-count-mismatch", FATAL,
+         "A proc dynamic does not have one count for each coverage point of its procedure.",
+         damaged, throws_later, repair_relinks},
+    [DD_CALLEE_MISMATCH] = {"callee-mismatch", FATAL,
+                            "A normal call reaches another procedure than its call site names.",
+                            damaged, throws_later, repair_relinks},
+    [DD_BAD_ROOT] = {"bad-root", FATAL,
+                     "The root is not \"Mercury runtime\" with one callback slot.", damaged,
+                     misleads, repair_relinks},
+    [DD_ROOT_CALLED] = {"root-called", FATAL, "A call leads to the root.", damaged, misleads,
+                        repair_relinks},
+    [DD_UNREACHABLE] = {"unreachable", FATAL, "No chain of calls leads from the root to a context.",
+                        damaged, misleads,
+                        "Try: deepdata repair, which hangs it under lost+found."},
+    [DD_CLIQUE_ENTRIES] =
+        {"clique-entries", FATAL, "More than one call enters a clique.", runtime_or_damage,
+         misleads, "Try: deepdata repair, which gives each further call a context of its own."},
+    [DD_CALLS_MISMATCH] =
+        {"calls-mismatch", ALLOWABLE, "The port counts of a call do not add up to its call_seqs.",
+         runtime_or_damage, misleads,
+         "Try: deepdata repair, which asks the header's sum which of the two is right."},
+    [DD_CALL_SEQS_SUM] = {"call-seqs-sum", ALLOWABLE,
+                          "The calls' call_seqs do not add up to the header's.", runtime_or_damage,
+                          misleads,
+                          "Pass --allow call-seqs-sum to use it as it is, or try: deepdata repair"},
+    [DD_QUANTA_SUM] = {"quanta-sum", ALLOWABLE,
+                       "The calls' quanta add up to more than the header's.", damaged, misleads,
+                       "Pass --allow quanta-sum to use it as it is, or try: deepdata repair"},
+
+    [DD_PADDED_NUMBER] = {"padded-number", WARNING, "A number is longer than it need be.",
+                          other_writer, loads, canonicalize},
+    [DD_ZERO_COUNTER] = {"zero-counter", WARNING, "A counter of 0 is written out.", other_writer,
+                         loads, canonicalize},
+    [DD_END_TOKEN] = {"end-token", WARNING, "The file closes with an end token.", other_writer,
+                      loads, canonicalize},
+    [DD_ZERO_TICKS] = {"zero-ticks", WARNING, "The header gives 0 ticks per second.",
+                       "The runtime was built without a clock rate, or the byte was damaged.",
+                       "mdprof would load it, then throw on a page that shows times.",
+                       "Set ticks_per_second through deepdata dump --json and deepdata assemble."},
+    [DD_WORDS_WITHOUT_ALLOCS] = {"words-without-allocs", WARNING,
+                                 "A call allocated words in no allocations.",
+                                 "A byte was damaged, unless allocs wrapped to exactly 0.", loads,
+                                 "Distrust this call's memory figures."},
+    [DD_DUPLICATE_LABEL] = {"duplicate-label", WARNING, "Two procedures have one label.",
+                            "A module was linked twice, or a label was damaged.",
+                            "mdprof would show two procedures with one name.",
+                            "Tell them apart by file and line."},
+    [DD_NOT_UTF8] = {"not-utf8", WARNING, "A string is not UTF-8.",
+                     "The source used another encoding, or a byte was damaged.",
+                     "mdprof would show each byte as a character.",
+                     "Nothing is needed if the name looks right."},
+    [DD_STATIC_COVERAGE] =
+        {"static-coverage", WARNING, "The profile has static coverage.",
+         "The runtime was configured for it. The file is healthy.",
+         "mdprof would abort, through a bug of its own.",
+         "For mdprof, profile again with a runtime that has dynamic coverage or none."},
+    [DD_INITIALISE_LABEL] =
+        {"initialise-label", WARNING, "A procedure is named __Initialise__.",
+         "Mercury up to release 14.01.1 makes one for a solver type. The file is healthy.",
+         "mdprof would abort, through a bug of its own.",
+         "For mdprof, rename it through deepdata dump --json and deepdata assemble."},
+    [DD_COUNTER_WRAPPED] =
+        {"counter-wrapped", NOTE, "There are signs that a counter wrapped.",
+         "Counters have 32 bits, and about a minute in a hot loop wraps one. It is not damage.",
+         "mdprof would show the wrapped numbers without comment.",
+         "Distrust the hottest counts, or profile a shorter run."},
+};
+
+const dd_code_info *dd_describe(dd_code code)
+{
+    return (size_t)code < DD_CODE_COUNT ? &table[code] : NULL;
+}
+
+dd_code dd_code_named(const char *name)
+{
+    dd_code code = 0;
+    while (code < DD_CODE_COUNT && strcmp(table[code].name, name) != 0) {
+        code++;
+    }
+    return code;
+}
+
+const char *dd_severity_name(dd_severity severity)
+{
+    static const char *const names[] = {"note", "warning", "error"};
+    return names[severity];
+}
+
+const char *dd_kind_name(dd_kind kind)
+{
+    static const char *const names[] = {"end token", "call site static", "call site dynamic",
+                                        "proc static", "proc dynamic"};
+    return names[kind];
+}

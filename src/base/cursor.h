@@ -1,0 +1,195 @@
+/* The only code that decodes raw input. Its first fault sticks and empties it, and a read that
+ * fails gives 0, so a decoder reads like its grammar and asks once, at the end, how it went.
+ *
+ * All of it is inline and nothing takes the cursor's address out of line, so that a decoder's
+ * cursor stays in registers. */
+#ifndef DD_BASE_CURSOR_H
+#define DD_BASE_CURSOR_H
+
+#include "base/field.h"
+#include "deepdata/findings.h"
+
+#define DD_LIKELY(condition) __builtin_expect((condition), 1)
+
+typedef struct {
+    dd_code code;
+    dd_field field;
+    dd_place place;
+    uint64_t value; /* What was read. */
+    uint64_t most;  /* The most that would have been accepted. */
+} dd_fault;
+
+typedef enum {
+    DD_FIXED,
+    DD_NUMBER,
+    DD_STRING, /* Its place includes the length, which is its value. */
+} dd_encoding;
+
+typedef struct {
+    dd_field field;
+    dd_encoding encoding;
+    dd_place place;
+    uint64_t value;
+} dd_span;
+
+/* Is told of each field as it is read. */
+typedef struct {
+    void (*see)(void *context, const dd_span *span);
+    void *context;
+} dd_tracer;
+
+typedef struct {
+    const uint8_t *start; /* Of the file, which offsets count from. */
+    const uint8_t *at;
+    const uint8_t *end;
+    dd_fault *fault;
+    const dd_tracer *tracer; /* May be NULL. */
+    bool failed;
+    bool padded; /* Some number was longer than it need be. */
+} dd_cursor;
+
+static inline dd_cursor dd_cursor_at(dd_bytes input, size_t offset, dd_fault *fault,
+                                     const dd_tracer *tracer)
+{
+    return (dd_cursor){.start = input.data,
+                       .at = input.data + offset,
+                       .end = input.data + input.size,
+                       .fault = fault,
+                       .tracer = tracer};
+}
+
+static inline size_t dd_offset(const dd_cursor *c)
+{
+    return (size_t)(c->at - c->start);
+}
+
+static inline size_t dd_left(const dd_cursor *c)
+{
+    return (size_t)(c->end - c->at);
+}
+
+/* The bytes read since `offset`. */
+static inline dd_place dd_since(const dd_cursor *c, size_t offset)
+{
+    return (dd_place){offset, dd_offset(c) - offset};
+}
+
+/* Blames the bytes read since `offset`. Returns 0, for a read to pass on. */
+static inline uint64_t dd_fail(dd_cursor *c, dd_code code, dd_field field, size_t offset,
+                               uint64_t value, uint64_t most)
+{
+    if (!c->failed) {
+        *c->fault = (dd_fault){code, field, dd_since(c, offset), value, most};
+    }
+    c->failed = true;
+    c->at = c->end;
+    return 0;
+}
+
+static inline uint64_t dd_trace(const dd_cursor *c, dd_field field, dd_encoding encoding,
+                                size_t offset, uint64_t value)
+{
+    if (c->tracer != NULL && !c->failed) {
+        c->tracer->see(c->tracer->context, &(dd_span){field, encoding, dd_since(c, offset), value});
+    }
+    return value;
+}
+
+/* A byte of at most `most`; any other is the fault `code`. */
+static inline uint8_t dd_read_byte(dd_cursor *c, dd_field field, uint8_t most, dd_code code)
+{
+    const size_t offset = dd_offset(c);
+    if (!DD_LIKELY(c->at < c->end)) {
+        return (uint8_t)dd_fail(c, DD_TRUNCATED, field, offset, 0, 0);
+    }
+    const uint8_t value = *c->at++;
+    if (!DD_LIKELY(value <= most)) {
+        return (uint8_t)dd_fail(c, code, field, offset, value, most);
+    }
+    return (uint8_t)dd_trace(c, field, DD_FIXED, offset, value);
+}
+
+/* Reads the byte 00 if it comes next. */
+static inline bool dd_skip_zero(dd_cursor *c, dd_field field, dd_encoding encoding)
+{
+    if (c->at == c->end || *c->at != 0) {
+        return false;
+    }
+    c->at++;
+    dd_trace(c, field, encoding, dd_offset(c) - 1, 0);
+    return true;
+}
+
+static inline uint64_t dd_read_u64(dd_cursor *c, dd_field field)
+{
+    const size_t offset = dd_offset(c);
+    if (dd_left(c) < 8) {
+        return dd_fail(c, DD_TRUNCATED, field, offset, 0, 0);
+    }
+    uint64_t value = 0;
+    for (unsigned shift = 0; shift < 64; shift += 8) {
+        value |= (uint64_t)*c->at++ << shift;
+    }
+    return dd_trace(c, field, DD_FIXED, offset, value);
+}
+
+static inline uint64_t dd_take_long_number(dd_cursor *c, dd_field field)
+{
+    const size_t offset = dd_offset(c);
+    uint64_t value = 0;
+    while (c->at < c->end) {
+        const uint8_t byte = *c->at++;
+        if (value >> 56 != 0) {
+            return dd_fail(c, DD_NUMBER_TOO_LARGE, field, offset, 0, 0);
+        }
+        value = value << 7 | (byte & 0x7fU);
+        if (byte < 0x80) {
+            c->padded |= c->start[offset] == 0x80;
+            return value;
+        }
+    }
+    return dd_fail(c, DD_TRUNCATED, field, offset, 0, 0);
+}
+
+/* A number, unseen by the tracer. */
+static inline uint64_t dd_take_number(dd_cursor *c, dd_field field)
+{
+    if (DD_LIKELY(c->at < c->end && *c->at < 0x80)) {
+        return *c->at++;
+    }
+    return dd_take_long_number(c, field);
+}
+
+static inline uint64_t dd_read_number(dd_cursor *c, dd_field field)
+{
+    const size_t offset = dd_offset(c);
+    return dd_trace(c, field, DD_NUMBER, offset, dd_take_number(c, field));
+}
+
+/* Accepts a count only if the bytes left could hold that many items of `least_size`. */
+static inline size_t dd_backed_count(dd_cursor *c, dd_field field, size_t offset, uint64_t count,
+                                     size_t least_size)
+{
+    const size_t most = dd_left(c) / least_size;
+    return (size_t)(DD_LIKELY(count <= most)
+                        ? count
+                        : dd_fail(c, DD_COUNT_TOO_LARGE, field, offset, count, most));
+}
+
+static inline size_t dd_read_count(dd_cursor *c, dd_field field, size_t least_size)
+{
+    const size_t offset = dd_offset(c);
+    return dd_backed_count(c, field, offset, dd_read_number(c, field), least_size);
+}
+
+static inline dd_bytes dd_read_string(dd_cursor *c, dd_field field)
+{
+    const size_t offset = dd_offset(c);
+    const size_t size = dd_backed_count(c, field, offset, dd_take_number(c, field), 1);
+    const dd_bytes string = {c->at, size};
+    c->at += size;
+    dd_trace(c, field, DD_STRING, offset, size);
+    return string;
+}
+
+#endif

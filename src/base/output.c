@@ -1,0 +1,33 @@
+#include "base/output.h"
+
+void dd_flush(dd_output *out)
+{
+    if (out->size > 0 && !out->sink.write(out->sink.context, dd_gathered(out))) {
+        dd_abandon(out->task, DD_STOPPED);
+    }
+    out->size = 0;
+}
+
+void dd_append(dd_output *out, dd_bytes bytes)
+{
+    for (size_t start = 0; start < bytes.size; start += DD_OUTPUT_CHUNK) {
+        const size_t size = dd_min(bytes.size - start, DD_OUTPUT_CHUNK);
+        dd_commit(out, dd_put_bytes(dd_reserve(out, size), dd_slice(bytes, start, start + size)));
+    }
+}
+
+void dd_append_byte(dd_output *out, uint8_t byte)
+{
+    dd_append(out, (dd_bytes){&byte, 1});
+}
+
+void dd_append_number(dd_output *out, uint64_t value)
+{
+    dd_commit(out, dd_put_number(dd_reserve(out, DD_LONGEST_NUMBER), value));
+}
+
+void dd_append_string(dd_output *out, dd_bytes string)
+{
+    dd_append_number(out, string.size);
+    dd_append(out, string);
+}

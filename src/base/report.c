@@ -1,0 +1,178 @@
+#include "base/report.h"
+
+#include "base/bytes.h"
+#include "base/sort.h"
+
+bool dd_has_room(const dd_report *report, dd_code code)
+{
+    return report->kept[code] < report->task->options.max_repeats;
+}
+
+static dd_severity severity_of(const dd_options *options, dd_code code)
+{
+    const dd_code_info *info = dd_describe(code);
+    const bool allowed = info->allowable && options->allowed != NULL && options->allowed[code];
+    return allowed ? DD_NOTE : info->severity;
+}
+
+dd_finding *dd_add_finding_list(dd_report *report, dd_code code, dd_place place, const char *format,
+                                va_list arguments)
+{
+    dd_findings *all = &report->findings;
+    if (!dd_has_room(report, code)) {
+        all->omitted[code]++;
+        return NULL;
+    }
+    report->kept[code]++;
+    all->items = dd_grow(report->task, all->items, all->count + 1, sizeof *all->items);
+    dd_finding *finding = &all->items[all->count++];
+    *finding = (dd_finding){
+        .code = code, .severity = severity_of(&report->task->options, code), .place = place};
+    dd_text text = dd_text_in(finding->message, sizeof finding->message);
+    dd_print_list(&text, format, arguments);
+    return finding;
+}
+
+dd_finding *dd_add_finding(dd_report *report, dd_code code, dd_place place, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    dd_finding *finding = dd_add_finding_list(report, code, place, format, arguments);
+    va_end(arguments);
+    return finding;
+}
+
+void dd_amend(dd_finding *finding, const char *format, ...)
+{
+    if (finding == NULL) {
+        return;
+    }
+    dd_text text = dd_text_after(finding->message, sizeof finding->message);
+    va_list arguments;
+    va_start(arguments, format);
+    dd_print_list(&text, format, arguments);
+    va_end(arguments);
+}
+
+void dd_introduce(dd_finding *finding, const char *format, ...)
+{
+    if (finding == NULL) {
+        return;
+    }
+    char rest[sizeof finding->message];
+    memcpy(rest, finding->message, sizeof rest);
+    dd_text text = dd_text_in(finding->message, sizeof finding->message);
+    va_list arguments;
+    va_start(arguments, format);
+    dd_print_list(&text, format, arguments);
+    va_end(arguments);
+    dd_print(&text, "%s", rest);
+}
+
+void dd_relate(dd_finding *finding, dd_place other)
+{
+    if (finding != NULL) {
+        finding->other = other;
+        dd_amend(finding, " (at 0x%zx)", other.offset);
+    }
+}
+
+dd_finding *dd_add_fault(dd_report *report, const dd_fault *fault)
+{
+    dd_finding *finding =
+        dd_add_finding(report, fault->code, fault->place, "the %s ", dd_field_name(fault->field));
+    switch (fault->code) {
+    case DD_TRUNCATED:
+        dd_amend(finding, "is cut off by the end of the file");
+        break;
+    case DD_NUMBER_TOO_LARGE:
+        dd_amend(finding, "has more than 63 bits");
+        break;
+    case DD_COUNT_TOO_LARGE:
+        dd_amend(finding,
+                 "claims a length of %" PRIu64 ", but the bytes left can hold at most %" PRIu64,
+                 fault->value, fault->most);
+        break;
+    case DD_BAD_ID:
+        dd_amend(finding, "is a padded 0, but ids count from 1");
+        break;
+    case DD_BAD_FLAGS:
+        dd_amend(finding, "0x%" PRIx64 " gives coverage mode 3; expected 0 to 2", fault->value);
+        break;
+    default:
+        dd_amend(finding, "is %" PRIu64 "; expected at most %" PRIu64, fault->value, fault->most);
+    }
+    return finding;
+}
+
+dd_status dd_verdict(const dd_report *report)
+{
+    if (report->kept[DD_OVER_LIMIT] > 0) {
+        return DD_TOO_LARGE;
+    }
+    return dd_count_findings(&report->findings, DD_ERROR) > 0 ? DD_INVALID : DD_OK;
+}
+
+/* The codes that name what befell the whole file lead the list of codes. */
+static bool names_a_cause(dd_code code)
+{
+    return code <= DD_WRONG_LAYOUT;
+}
+
+static int compare_findings(const void *context, uint32_t a, uint32_t b)
+{
+    const dd_finding *items = context;
+    if (items[a].severity != items[b].severity) {
+        return dd_compare_numbers(items[b].severity, items[a].severity);
+    }
+    if (names_a_cause(items[a].code) != names_a_cause(items[b].code)) {
+        return names_a_cause(items[a].code) ? -1 : 1;
+    }
+    return dd_compare_numbers(items[a].place.offset, items[b].place.offset);
+}
+
+dd_status dd_hand_over(dd_report *report, dd_findings *findings)
+{
+    const dd_findings *found = &report->findings;
+    if (findings != NULL) {
+        const uint32_t *order =
+            dd_sorted_range(report->task, 0, found->count, compare_findings, found->items);
+        dd_finding *sorted = dd_alloc(report->task, found->count, sizeof *sorted);
+        for (size_t i = 0; i < found->count; i++) {
+            sorted[i] = found->items[order[i]];
+        }
+        dd_keep(sorted);
+        *findings = *found;
+        findings->items = sorted;
+    }
+    return dd_verdict(report);
+}
+
+dd_status dd_task_run_reporting(const dd_options *options, dd_task_body *body, void *arguments,
+                                dd_findings *findings)
+{
+    if (findings != NULL) {
+        *findings = (dd_findings){0};
+    }
+    return dd_task_run(options, body, arguments);
+}
+
+uint64_t dd_count_findings(const dd_findings *findings, dd_severity severity)
+{
+    bool seen[DD_CODE_COUNT] = {false};
+    uint64_t count = 0;
+    for (size_t i = 0; i < findings->count; i++) {
+        const dd_finding *finding = &findings->items[i];
+        if (finding->severity == severity) {
+            count += 1 + (seen[finding->code] ? 0 : findings->omitted[finding->code]);
+            seen[finding->code] = true;
+        }
+    }
+    return count;
+}
+
+void dd_findings_free(dd_findings *findings)
+{
+    dd_free(findings->items);
+    *findings = (dd_findings){0};
+}

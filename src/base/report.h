@@ -1,0 +1,49 @@
+/* Collecting findings, with a cap on the repeats of each code. */
+#ifndef DD_BASE_REPORT_H
+#define DD_BASE_REPORT_H
+
+#include "base/cursor.h"
+#include "base/task.h"
+#include "base/text.h"
+
+typedef struct {
+    dd_task *task;
+    dd_findings findings;
+    size_t kept[DD_CODE_COUNT];
+} dd_report;
+
+/* Whether another finding with this code would be kept, and so is worth locating. */
+bool dd_has_room(const dd_report *report, dd_code code);
+
+/* Returns the new finding, which lives until the next; or NULL if it was only counted. */
+DD_PRINTF(4, 5)
+dd_finding *dd_add_finding(dd_report *report, dd_code code, dd_place place, const char *format,
+                           ...);
+DD_PRINTF(4, 0)
+dd_finding *dd_add_finding_list(dd_report *report, dd_code code, dd_place place, const char *format,
+                                va_list arguments);
+
+/* The next three accept NULL. This one adds to the end of a message. */
+DD_PRINTF(2, 3) void dd_amend(dd_finding *finding, const char *format, ...);
+
+/* Adds to the start of a message. */
+DD_PRINTF(2, 3) void dd_introduce(dd_finding *finding, const char *format, ...);
+
+/* Gives the second place, which the message so far must end by naming. */
+void dd_relate(dd_finding *finding, dd_place other);
+
+/* Reports what stopped a cursor. */
+dd_finding *dd_add_fault(dd_report *report, const dd_fault *fault);
+
+/* DD_INVALID if a finding is an error, DD_TOO_LARGE if that error is a limit, else DD_OK. */
+dd_status dd_verdict(const dd_report *report);
+
+/* Sorts the findings and gives them to the library's caller, who may have passed NULL. This must
+ * be the last thing in a task that can fail. Returns the verdict. */
+dd_status dd_hand_over(dd_report *report, dd_findings *findings);
+
+/* dd_task_run for a body that hands over findings: they are empty if it never gets that far. */
+dd_status dd_task_run_reporting(const dd_options *options, dd_task_body *body, void *arguments,
+                                dd_findings *findings);
+
+#endif

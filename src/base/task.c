@@ -1,0 +1,147 @@
+#include "base/task.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    DEFAULT_REPEATS = 10
+};
+
+const char *dd_status_text(dd_status status)
+{
+    static const char *const texts[] = {
+        [DD_OK] = "success",
+        [DD_INVALID] = "the input is not valid",
+        [DD_TOO_LARGE] = "the input is over a size limit",
+        [DD_NO_MEMORY] = "out of memory",
+        [DD_STOPPED] = "stopped by the caller",
+        [DD_BAD_ARGUMENT] = "a value that the format cannot hold",
+    };
+    return (size_t)status < DD_COUNT_OF(texts) ? texts[status] : "unknown status";
+}
+
+static void *resize_with_libc(void *context, void *block, size_t old_size, size_t new_size)
+{
+    (void)context;
+    (void)old_size;
+    if (new_size == 0) {
+        free(block);
+        return NULL;
+    }
+    return realloc(block, new_size);
+}
+
+static dd_options with_defaults(const dd_options *given)
+{
+    dd_options options = given != NULL ? *given : (dd_options){0};
+    if (options.allocator.resize == NULL) {
+        options.allocator.resize = resize_with_libc;
+    }
+    if (options.max_input == 0) {
+        options.max_input = DD_MAX_INPUT;
+    }
+    if (options.max_repeats == 0) {
+        options.max_repeats = DEFAULT_REPEATS;
+    }
+    return options;
+}
+
+/* Apart from dd_task_run, because longjmp leaves the locals of setjmp's caller indeterminate. */
+static dd_status run_guarded(dd_task *task, dd_task_body *body, void *arguments)
+{
+    if (setjmp(task->escape) != 0) {
+        return task->failure;
+    }
+    return body(task, arguments);
+}
+
+dd_status dd_task_run(const dd_options *options, dd_task_body *body, void *arguments)
+{
+    dd_task task = {.options = with_defaults(options)};
+    const dd_status status = run_guarded(&task, body, arguments);
+    while (task.blocks != NULL) {
+        dd_free(task.blocks + 1);
+    }
+    return status;
+}
+
+void dd_abandon(dd_task *task, dd_status status)
+{
+    task->failure = status;
+    longjmp(task->escape, 1);
+}
+
+static void link_block(dd_block *block)
+{
+    *block->link = block;
+    if (block->next != NULL) {
+        block->next->link = &block->next;
+    }
+}
+
+static void *resize(dd_task *task, void *array, size_t count, size_t item_size)
+{
+    if (count > (PTRDIFF_MAX - sizeof(dd_block)) / item_size) {
+        dd_abandon(task, DD_NO_MEMORY);
+    }
+    const dd_allocator allocator = task->options.allocator;
+    dd_block *old = array != NULL ? (dd_block *)array - 1 : NULL;
+    const size_t old_size = old != NULL ? sizeof *old + old->size : 0;
+    const size_t size = count * item_size;
+    dd_block *block = allocator.resize(allocator.context, old, old_size, sizeof *block + size);
+    if (block == NULL) {
+        dd_abandon(task, DD_NO_MEMORY);
+    }
+    if (old_size == 0) {
+        *block = (dd_block){.next = task->blocks, .link = &task->blocks, .allocator = allocator};
+    }
+    block->size = size;
+    link_block(block);
+    return block + 1;
+}
+
+void *dd_alloc(dd_task *task, size_t count, size_t item_size)
+{
+    void *array = resize(task, NULL, count, item_size);
+    return memset(array, 0, count * item_size);
+}
+
+void *dd_enlarge(dd_task *task, void *array, size_t count, size_t item_size)
+{
+    const size_t capacity = array != NULL ? ((dd_block *)array - 1)->size / item_size : 0;
+    return resize(task, array, dd_max(count, capacity + capacity / 2 + 4), item_size);
+}
+
+void *dd_extend(dd_task *task, void *table, size_t *length, size_t index, size_t item_size)
+{
+    if (index < *length) {
+        return table;
+    }
+    uint8_t *bytes = dd_grow(task, table, index + 1, item_size);
+    memset(bytes + *length * item_size, 0, (index + 1 - *length) * item_size);
+    *length = index + 1;
+    return bytes;
+}
+
+void dd_keep(void *array)
+{
+    dd_block *block = array != NULL ? (dd_block *)array - 1 : NULL;
+    if (block == NULL || block->link == NULL) {
+        return;
+    }
+    *block->link = block->next;
+    if (block->next != NULL) {
+        block->next->link = block->link;
+    }
+    block->link = NULL;
+}
+
+void dd_free(void *array)
+{
+    if (array == NULL) {
+        return;
+    }
+    dd_keep(array);
+    dd_block *block = (dd_block *)array - 1;
+    block->allocator.resize(block->allocator.context, block, sizeof *block + block->size, 0);
+}

@@ -1,0 +1,79 @@
+/* One call into the library, and the memory that it owns.
+ *
+ * A task keeps a list of its blocks and frees them all when it ends. So when the allocator or a
+ * sink fails, the task is abandoned on the spot, and no other code needs a path for that. */
+#ifndef DD_BASE_TASK_H
+#define DD_BASE_TASK_H
+
+#include <setjmp.h>
+
+#include "deepdata/base.h"
+
+#define DD_COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+/* Stands before the memory that a caller sees. */
+typedef struct dd_block {
+    _Alignas(max_align_t) struct dd_block *next;
+    struct dd_block **link; /* What points at this block; NULL once it is kept. */
+    dd_allocator allocator;
+    size_t size; /* Without this header. */
+} dd_block;
+
+typedef struct {
+    dd_options options; /* With the defaults filled in. */
+    dd_block *blocks;
+    dd_status failure;
+    jmp_buf escape;
+} dd_task;
+
+typedef dd_status dd_task_body(dd_task *task, void *arguments);
+
+/* Returns what `body` returns, or the status that it was abandoned with. */
+dd_status dd_task_run(const dd_options *options, dd_task_body *body, void *arguments);
+
+_Noreturn void dd_abandon(dd_task *task, dd_status status);
+
+/* A zeroed array. Never NULL. */
+__attribute__((returns_nonnull)) void *dd_alloc(dd_task *task, size_t count, size_t item_size);
+
+__attribute__((returns_nonnull)) void *dd_enlarge(dd_task *task, void *array, size_t count,
+                                                  size_t item_size);
+
+/* Makes room for `count` items in `array`, which may be NULL. New items are not initialised. */
+static inline void *dd_grow(dd_task *task, void *array, size_t count, size_t item_size)
+{
+    if (array != NULL && count <= ((const dd_block *)array - 1)->size / item_size) {
+        return array;
+    }
+    return dd_enlarge(task, array, count, item_size);
+}
+
+/* Lengthens a table of `*length` items, with zeros, until it has an item at `index`. */
+void *dd_extend(dd_task *task, void *table, size_t *length, size_t index, size_t item_size);
+
+/* Lets an array outlive its task, until dd_free. NULL is accepted. */
+void dd_keep(void *array);
+
+/* Frees an array now, kept or not. NULL is accepted. */
+void dd_free(void *array);
+
+/* Narrows an index, abandoning the task where the input has outgrown 32 bits. */
+static inline uint32_t dd_index32(dd_task *task, uint64_t index)
+{
+    if (index >= UINT32_MAX) {
+        dd_abandon(task, DD_TOO_LARGE);
+    }
+    return (uint32_t)index;
+}
+
+static inline size_t dd_min(size_t a, size_t b)
+{
+    return a < b ? a : b;
+}
+
+static inline size_t dd_max(size_t a, size_t b)
+{
+    return a > b ? a : b;
+}
+
+#endif

@@ -1,0 +1,35 @@
+/* The one decoder of Deep.data. It applies the grammar and no rule. */
+#ifndef DD_DATA_DECODER_H
+#define DD_DATA_DECODER_H
+
+#include "base/cursor.h"
+#include "base/task.h"
+#include "data/format.h"
+
+/* A decoded record's lists live in the decoder until its next record. They are all that it
+ * allocates, and only after a count was tested against the bytes left. */
+typedef struct {
+    dd_task *task;
+    dd_bytes input;
+    uint32_t version;
+    dd_coverage coverage;
+    dd_fault fault; /* Why the last call returned false. */
+    uint8_t *slots;
+    dd_entry *entries;
+    uint64_t *numbers;
+    dd_point *points;
+} dd_decoder;
+
+/* Decodes a whole header, first line included. `tracer` may be NULL. */
+bool dd_decode_header(dd_bytes input, dd_header *header, dd_fault *fault, const dd_tracer *tracer);
+
+dd_decoder dd_decoder_for(dd_task *task, dd_bytes input, const dd_header *header);
+
+/* Decodes the record at `offset`. On failure its kind and id are set as far as they were read. */
+bool dd_decode_record(dd_decoder *decoder, size_t offset, dd_record *record);
+
+/* The same, telling `tracer` of each field. */
+bool dd_trace_record(dd_decoder *decoder, size_t offset, dd_record *record,
+                     const dd_tracer *tracer);
+
+#endif

@@ -1,0 +1,24 @@
+#include "data/format.h"
+
+dd_coverage dd_coverage_of(const dd_header *header)
+{
+    return (dd_coverage)((header->flags & DD_FLAGS_COVERAGE) >> DD_COVERAGE_SHIFT);
+}
+
+uint64_t dd_counter_bit(dd_counter counter)
+{
+    return dd_counter_bits[counter];
+}
+
+const char *dd_counter_name(dd_counter counter)
+{
+    static const char *const names[] = {"exits",  "fails",     "redos",  "excps",
+                                        "quanta", "call_seqs", "allocs", "words"};
+    return names[counter];
+}
+
+const char *dd_call_kind_name(dd_call_kind kind)
+{
+    static const char *const names[] = {"normal", "special", "higher-order", "method", "callback"};
+    return names[kind];
+}

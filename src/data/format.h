@@ -1,0 +1,90 @@
+/* The constants of Deep.data, and what a record's fields mean on their own. */
+#ifndef DD_DATA_FORMAT_H
+#define DD_DATA_FORMAT_H
+
+#include "deepdata/records.h"
+
+/* Both of the profiler's files start with the first of these. */
+#define DD_ANY_MAGIC "Mercury deep profiler "
+#define DD_DATA_MAGIC DD_ANY_MAGIC "data version "
+#define DD_PROCREP_MAGIC DD_ANY_MAGIC "procrep version "
+
+/* Each string of the root's label, and its file name. */
+#define DD_ROOT_NAME "Mercury runtime"
+
+enum {
+    DD_VERSION_OFFSET = sizeof DD_DATA_MAGIC - 1,
+    DD_FIRST_LINE_SIZE = DD_VERSION_OFFSET + 2,
+    DD_SMALLEST_RECORD = 4,
+
+    DD_FLAGS_WORD_SIZE = 0xff,
+    DD_FLAG_CANONICAL = 0x100,
+    DD_COVERAGE_SHIFT = 12,
+    DD_FLAGS_COVERAGE = 3 << DD_COVERAGE_SHIFT,
+    DD_KNOWN_FLAGS = DD_FLAGS_WORD_SIZE | DD_FLAG_CANONICAL | DD_FLAGS_COVERAGE,
+
+    DD_KNOWN_MASK = 0x1fe,
+};
+
+/* File order is not bit order. */
+static const uint16_t dd_counter_bits[DD_COUNTER_COUNT] = {0x2,   0x4, 0x40, 0x80,
+                                                           0x100, 0x8, 0x10, 0x20};
+
+/* The order of the table sizes in the header. */
+static const dd_kind dd_table_order[] = {DD_CSD, DD_CSS, DD_PD, DD_PS};
+
+/* The mask that the runtime writes for these counters. */
+static inline uint64_t dd_mask_for(const uint64_t *counters)
+{
+    uint64_t mask = 0;
+    for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
+        mask |= (counters[i] != 0) * (uint64_t)dd_counter_bits[i];
+    }
+    return mask;
+}
+
+/* Calls are not stored. The result is negative if a port count has wrapped. */
+static inline int64_t dd_calls_of(const uint64_t *counters)
+{
+    return (int64_t)(counters[DD_EXITS] + counters[DD_FAILS] + counters[DD_EXCPS] -
+                     counters[DD_REDOS]);
+}
+
+static inline bool dd_calls_match(const uint64_t *counters)
+{
+    return counters[DD_CALL_SEQS] == 0 || (uint32_t)dd_calls_of(counters) == counters[DD_CALL_SEQS];
+}
+
+static inline bool dd_counters_in_range(const uint64_t *counters)
+{
+    uint64_t all = 0;
+    for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
+        all |= counters[i];
+    }
+    return all <= UINT32_MAX;
+}
+
+/* Whether the runtime never came back to fill in the table sizes. */
+static inline bool dd_sizes_unwritten(const dd_header *header)
+{
+    const uint64_t *sizes = header->sizes;
+    return (sizes[DD_CSS] | sizes[DD_CSD] | sizes[DD_PS] | sizes[DD_PD]) == 0;
+}
+
+static inline uint64_t dd_word_size(const dd_header *header)
+{
+    return header->flags & DD_FLAGS_WORD_SIZE;
+}
+
+/* Coverage counts are as wide as the program's words. */
+static inline uint64_t dd_most_coverage(const dd_header *header)
+{
+    return dd_word_size(header) == 4 ? UINT32_MAX : DD_MAX_NUMBER;
+}
+
+static inline uint64_t dd_flags_with_coverage(uint64_t flags, dd_coverage coverage)
+{
+    return (flags & ~(uint64_t)DD_FLAGS_COVERAGE) | (uint64_t)coverage << DD_COVERAGE_SHIFT;
+}
+
+#endif

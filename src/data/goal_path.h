@@ -1,0 +1,17 @@
+/* Goal paths: the steps from a procedure's body to one of its goals. */
+#ifndef DD_DATA_GOAL_PATH_H
+#define DD_DATA_GOAL_PATH_H
+
+#include "deepdata/base.h"
+
+typedef struct {
+    uint8_t letter;  /* The step's first byte. */
+    uint64_t number; /* The N of cN, dN, oN and sN-M; 1 for "q!"; else 0. */
+} dd_step;
+
+/* Removes one step and its ';' from the front of `path`, if a well-formed one stands there. */
+bool dd_take_step(dd_bytes *path, dd_step *step);
+
+bool dd_is_goal_path(dd_bytes path);
+
+#endif

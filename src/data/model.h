@@ -1,0 +1,120 @@
+/* A profile in flat arrays. Each table is indexed by id, so its item 0 is unused. */
+#ifndef DD_DATA_MODEL_H
+#define DD_DATA_MODEL_H
+
+#include "base/task.h"
+#include "data/format.h"
+#include "deepdata/profile.h"
+
+/* A run of items in one of the profile's pools. */
+typedef struct {
+    uint32_t first;
+    uint32_t count;
+} dd_run;
+
+/* A PS. */
+typedef struct {
+    dd_label label;
+    dd_bytes file;
+    uint64_t line;
+    uint8_t in_interface;
+    dd_run sites;
+    dd_run points;
+} dd_proc;
+
+/* A PD. */
+typedef struct {
+    uint32_t proc;
+    dd_run slots;
+    dd_run calls;
+    dd_run counts;
+} dd_node;
+
+/* A CSD. */
+typedef struct {
+    uint32_t callee;
+    uint32_t counters[DD_COUNTER_COUNT];
+} dd_edge;
+
+/* An edge in a slot. A node's calls are in slot order. */
+typedef struct {
+    uint32_t edge;
+    uint32_t slot;
+} dd_call;
+
+/* A record's kind and id in one word. */
+typedef uint32_t dd_ref;
+
+struct dd_profile {
+    dd_header header; /* Its sizes are those of the tables. */
+    dd_proc *procs;
+    dd_css *sites;
+    dd_node *nodes;
+    dd_edge *edges;
+
+    /* The pools. */
+    uint32_t *site_ids;
+    dd_point *points;
+    uint8_t *slots;
+    dd_call *calls;
+    uint32_t *counts; /* Coverage counts; read them with dd_count_at. */
+    uint64_t *wide_counts;
+    dd_ref *order; /* The records, in file order. */
+    struct {
+        uint32_t site_ids, points, slots, calls, counts, wide_counts, order;
+    } used;
+};
+
+/* Marks a coverage count that is an index into `wide_counts`, so that the rest can be narrow. */
+#define DD_WIDE_COUNT (UINT32_C(1) << 31)
+
+static inline uint64_t dd_count_at(const dd_profile *profile, uint32_t index)
+{
+    const uint32_t count = profile->counts[index];
+    return count < DD_WIDE_COUNT ? count : profile->wide_counts[count - DD_WIDE_COUNT];
+}
+
+static inline dd_ref dd_ref_to(dd_kind kind, uint32_t id)
+{
+    return id << 2 | (kind - 1U);
+}
+
+static inline dd_kind dd_ref_kind(dd_ref ref)
+{
+    return (dd_kind)((ref & 3) + 1);
+}
+
+static inline uint32_t dd_ref_id(dd_ref ref)
+{
+    return ref >> 2;
+}
+
+static inline uint32_t dd_run_end(dd_run run)
+{
+    return run.first + run.count;
+}
+
+/* The highest id of a kind. */
+static inline uint32_t dd_last(const dd_profile *profile, dd_kind kind)
+{
+    return (uint32_t)profile->header.sizes[kind];
+}
+
+static inline dd_css *dd_site_of(const dd_profile *profile, const dd_proc *proc, uint32_t slot)
+{
+    return &profile->sites[profile->site_ids[proc->sites.first + slot]];
+}
+
+/* A profile with this header and empty tables, which belongs to the task until it is kept. */
+dd_profile *dd_new_profile(dd_task *task, const dd_header *header);
+
+/* Lengthens a table, with zeroed items, until it has this id. */
+void dd_reach_id(dd_task *task, dd_profile *profile, dd_kind kind, uint64_t id);
+
+/* Stores a record under its id. Its ids and CSD counters must fit in 32 bits. */
+void dd_store(dd_task *task, dd_profile *profile, const dd_record *record);
+
+/* Lets a profile outlive its task. */
+void dd_keep_profile(dd_profile *profile);
+
+#endif

@@ -1,0 +1,139 @@
+/* The public decoder and encoder, which keep the spelling of every number. */
+#include "data/decoder.h"
+#include "data/encoder.h"
+
+typedef struct {
+    dd_task *task;
+    dd_bytes input;
+    uint64_t next_number;
+    uint64_t *numbers;
+    size_t count;
+} padding_finder;
+
+static void find_padding(void *context, const dd_span *span)
+{
+    padding_finder *finder = context;
+    if (span->encoding == DD_FIXED) {
+        return;
+    }
+    for (size_t at = span->place.offset; finder->input.data[at] == 0x80; at++) {
+        finder->numbers =
+            dd_grow(finder->task, finder->numbers, finder->count + 1, sizeof *finder->numbers);
+        finder->numbers[finder->count++] = finder->next_number;
+    }
+    finder->next_number++;
+}
+
+typedef struct {
+    dd_bytes input;
+    const dd_visitor *visitor;
+} decode_call;
+
+static dd_status decode(dd_task *task, void *arguments)
+{
+    const decode_call *call = arguments;
+    const dd_visitor *visitor = call->visitor;
+    padding_finder finder = {.task = task, .input = call->input};
+    const dd_tracer tracer = {find_padding, &finder};
+    dd_header header;
+    dd_fault fault;
+    if (!dd_decode_header(call->input, &header, &fault, &tracer)) {
+        return DD_INVALID;
+    }
+    bool go_on =
+        visitor->header(visitor->context, &header, (dd_padding){finder.numbers, finder.count});
+    dd_decoder decoder = dd_decoder_for(task, call->input, &header);
+    dd_record record = {.kind = DD_PD};
+    for (size_t at = header.size; go_on && at < call->input.size; at += record.place.size) {
+        finder.next_number = 0;
+        finder.count = 0;
+        if (record.kind == DD_END || !dd_trace_record(&decoder, at, &record, &tracer)) {
+            return DD_INVALID;
+        }
+        go_on =
+            visitor->record(visitor->context, &record, (dd_padding){finder.numbers, finder.count});
+    }
+    return go_on ? DD_OK : DD_STOPPED;
+}
+
+dd_status dd_decode(dd_bytes input, const dd_visitor *visitor, const dd_options *options)
+{
+    return dd_task_run(options, decode, &(decode_call){input, visitor});
+}
+
+/* Copies a header or record while it is decoded, putting the padding in. */
+typedef struct {
+    dd_output out;
+    dd_bytes plain;
+    size_t copied;
+    dd_padding wanted;
+    size_t used;
+    uint64_t next_number;
+} padder;
+
+static void insert_padding(void *context, const dd_span *span)
+{
+    padder *p = context;
+    if (span->encoding == DD_FIXED) {
+        return;
+    }
+    for (; p->used < p->wanted.count && p->wanted.numbers[p->used] == p->next_number; p->used++) {
+        dd_append(&p->out, dd_slice(p->plain, p->copied, span->place.offset));
+        dd_append_byte(&p->out, 0x80);
+        p->copied = span->place.offset;
+    }
+    p->next_number++;
+}
+
+typedef struct {
+    const dd_header *header;
+    const dd_record *record; /* NULL to encode the header. */
+    dd_padding padding;
+    dd_sink sink;
+} encode_call;
+
+/* Decoding the bytes again proves that the format can hold the values. */
+static bool decodes_again(dd_task *task, const encode_call *call, padder *p)
+{
+    const dd_tracer tracer = {insert_padding, p};
+    if (call->record == NULL) {
+        dd_header header;
+        dd_fault fault;
+        return dd_decode_header(p->plain, &header, &fault, &tracer) &&
+               header.version == call->header->version;
+    }
+    dd_decoder decoder = dd_decoder_for(task, p->plain, call->header);
+    dd_record record;
+    return dd_trace_record(&decoder, 0, &record, &tracer) && record.place.size == p->plain.size &&
+           record.kind == call->record->kind &&
+           (record.kind != DD_PD || record.pd.entry_count == call->record->pd.entry_count);
+}
+
+static dd_status encode(dd_task *task, void *arguments)
+{
+    const encode_call *call = arguments;
+    dd_output plain = {.task = task};
+    if (call->record == NULL) {
+        dd_append_header(&plain, call->header);
+    } else {
+        dd_append_record(&plain, call->header, call->record);
+    }
+    padder p = {.out = {.task = task}, .plain = dd_gathered(&plain), .wanted = call->padding};
+    if (!decodes_again(task, call, &p) || p.used != p.wanted.count) {
+        return DD_BAD_ARGUMENT;
+    }
+    dd_append(&p.out, dd_after(p.plain, p.copied));
+    return call->sink.write(call->sink.context, dd_gathered(&p.out)) ? DD_OK : DD_STOPPED;
+}
+
+dd_status dd_encode_header(const dd_header *header, dd_padding padding, dd_sink sink,
+                           const dd_options *options)
+{
+    return dd_task_run(options, encode, &(encode_call){header, NULL, padding, sink});
+}
+
+dd_status dd_encode_record(const dd_header *header, const dd_record *record, dd_padding padding,
+                           dd_sink sink, const dd_options *options)
+{
+    return dd_task_run(options, encode, &(encode_call){header, record, padding, sink});
+}
