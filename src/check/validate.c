@@ -1,0 +1,151 @@
+/* Runs the rules in order: what the file is, what befell it, each record, and the whole. */
+#include "check/validate.h"
+
+#include "check/identify.h"
+#include "check/index.h"
+#include "check/rules.h"
+#include "deepdata/check.h"
+
+bool dd_check_start(dd_report *report, dd_bytes input, dd_header *header)
+{
+    dd_fault fault;
+    if (!dd_identify(report, input, &dd_data_file)) {
+        return false;
+    }
+    if (dd_decode_header(input, header, &fault, NULL)) {
+        return true;
+    }
+    if (fault.code == DD_COUNT_TOO_LARGE && fault.value <= UINT16_MAX) {
+        fault.code = DD_TRUNCATED; /* A program name can be that long. */
+    }
+    dd_introduce(dd_add_fault(report, &fault), "in the header, ");
+    return false;
+}
+
+static bool may_have_gaps(const dd_index *x)
+{
+    bool suspect = x->undecodable || x->doubled;
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        const dd_table *table = &x->tables[kind];
+        suspect |= table->missing > 0 || table->defined < x->checker->header.sizes[kind];
+    }
+    return suspect;
+}
+
+static void correct_layout(dd_checker *c)
+{
+    const dd_header stated = c->header;
+    if (dd_sizes_unwritten(&stated) || !dd_find_layout(c->task, c->input, &c->header)) {
+        return;
+    }
+    c->locator = dd_decoder_for(c->task, c->input, &c->header);
+    if (stated.version != c->header.version) {
+        dd_add_finding(c->report, DD_WRONG_LAYOUT, (dd_place){DD_VERSION_OFFSET, 1},
+                       "the header gives version %" PRIu32
+                       ", but the records are in version %" PRIu32,
+                       stated.version, c->header.version);
+    } else {
+        dd_blame(c, DD_WRONG_LAYOUT, (dd_spot){.field = FIELD_FLAGS},
+                 "the header gives coverage mode %d, but the records are in mode %d",
+                 dd_coverage_of(&stated), dd_coverage_of(&c->header));
+    }
+}
+
+static dd_index index_true_records(dd_checker *c)
+{
+    dd_index index = dd_build_index(c, (dd_gaps){0});
+    if (!may_have_gaps(&index)) {
+        return index;
+    }
+    dd_index_free(&index);
+    correct_layout(c);
+    return dd_build_index(c, dd_find_gaps(c->task, c->input, &c->header));
+}
+
+static void check_records(dd_index *x)
+{
+    dd_checker *c = x->checker;
+    dd_reader reader = dd_reader_for(c->task, c->input, &c->header, x->gaps);
+    dd_record record;
+    while (dd_next_record(&reader, &record)) {
+        dd_check_fields(c, &record);
+        if (record.kind != DD_END && dd_check_ids(x, &record) && record.kind == DD_PD) {
+            dd_check_shape(x, &record);
+        }
+    }
+    if (reader.failed) {
+        dd_add_finding(c->report, DD_DATA_AFTER_END, (dd_place){reader.offset, 1},
+                       "an end token stands here, but more bytes follow");
+    }
+}
+
+static void diagnose(dd_checker *c)
+{
+    dd_index index = index_true_records(c);
+    dd_check_header(c);
+    dd_check_causes(&index);
+    check_records(&index);
+    dd_check_tables(&index);
+    dd_check_graph(&index);
+    dd_check_totals(c);
+    dd_check_labels(c);
+    dd_name_findings(c, dd_procedure_offset, &index);
+    dd_index_free(&index);
+}
+
+static dd_profile *build_model(const dd_checker *c)
+{
+    dd_profile *profile = dd_new_profile(c->task, &c->header);
+    dd_reader reader = dd_reader_for(c->task, c->input, &c->header, (dd_gaps){0});
+    dd_record record;
+    while (dd_next_record(&reader, &record)) {
+        dd_store(c->task, profile, &record);
+    }
+    return profile;
+}
+
+dd_status dd_check_data(dd_report *report, dd_bytes input, dd_profile **profile)
+{
+    dd_checker c = {.task = report->task, .input = input, .report = report};
+    if (!dd_check_start(report, input, &c.header)) {
+        return dd_verdict(report);
+    }
+    c.locator = dd_decoder_for(c.task, input, &c.header);
+    diagnose(&c);
+    if (profile != NULL && dd_verdict(report) == DD_OK) {
+        *profile = build_model(&c);
+    }
+    return dd_verdict(report);
+}
+
+typedef struct {
+    dd_bytes input;
+    dd_profile **profile; /* NULL if only validating. */
+    dd_findings *findings;
+} load_call;
+
+static dd_status load(dd_task *task, void *arguments)
+{
+    const load_call *call = arguments;
+    dd_report report = {.task = task};
+    dd_profile *profile = NULL;
+    dd_check_data(&report, call->input, call->profile != NULL ? &profile : NULL);
+    const dd_status verdict = dd_hand_over(&report, call->findings);
+    if (profile != NULL) {
+        dd_keep_profile(profile);
+        *call->profile = profile;
+    }
+    return verdict;
+}
+
+dd_status dd_validate(dd_bytes input, dd_findings *findings, const dd_options *options)
+{
+    return dd_task_run_reporting(options, load, &(load_call){input, NULL, findings}, findings);
+}
+
+dd_status dd_load(dd_bytes input, dd_profile **profile, dd_findings *findings,
+                  const dd_options *options)
+{
+    *profile = NULL;
+    return dd_task_run_reporting(options, load, &(load_call){input, profile, findings}, findings);
+}

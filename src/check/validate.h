@@ -1,0 +1,15 @@
+/* Checking a Deep.data from inside another operation. */
+#ifndef DD_CHECK_VALIDATE_H
+#define DD_CHECK_VALIDATE_H
+
+#include "base/report.h"
+#include "data/model.h"
+
+/* Applies every rule and returns the verdict. If that is DD_OK and `profile` is not NULL, also
+ * builds the model, which belongs to the task. */
+dd_status dd_check_data(dd_report *report, dd_bytes input, dd_profile **profile);
+
+/* Decodes the header, or reports why it cannot be. */
+bool dd_check_start(dd_report *report, dd_bytes input, dd_header *header);
+
+#endif
