@@ -1,0 +1,58 @@
+# `make help` lists the targets. Everything built goes under build/.
+
+CFLAGS ?= -O2 -g
+B ?= build
+
+VERSION := $(shell sed -n 's/^\#define DD_VERSION "\(.*\)"/\1/p' include/deepdata/base.h)
+SONAME := libdeepdata.so.0
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+BASE_CFLAGS := -std=c11 $(WARNINGS) -Iinclude -D_FILE_OFFSET_BITS=64
+# Only the library sees its own headers: the command line is an ordinary user of the public API.
+LIB_CFLAGS := -Isrc -fPIC -fvisibility=hidden -fno-semantic-interposition
+CLI_CFLAGS := -D_GNU_SOURCE
+
+CLI_SRC := $(wildcard src/cli/*.c)
+LIB_SRC := $(filter-out $(CLI_SRC),$(wildcard src/*/*.c))
+CLI_OBJ := $(CLI_SRC:%.c=$(B)/%.o)
+LIB_OBJ := $(LIB_SRC:%.c=$(B)/%.o)
+
+.PHONY: all deps demo clean help
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(B)/deepdata $(B)/libdeepdata.a $(B)/$(SONAME) ## Build the tool and the libraries
+
+$(LIB_OBJ): OWN_CFLAGS := $(LIB_CFLAGS)
+$(CLI_OBJ): OWN_CFLAGS := $(CLI_CFLAGS)
+
+$(B)/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(BASE_CFLAGS) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(B)/libdeepdata.a: $(LIB_OBJ)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(B)/$(SONAME): $(LIB_OBJ)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) $^ -o $@
+
+$(B)/deepdata: $(CLI_OBJ) $(B)/libdeepdata.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ljansson -o $@
+
+deps: ## Install the Debian packages that are missing (SET=build, test or all)
+	@sh tools/install-packages.sh $(or $(SET),test)
+
+demo: ## Build, then validate a healthy and a damaged sample
+	@$(MAKE) -s -j$$(nproc) all
+	$(B)/deepdata validate corpus/valid/sample.data
+	$(B)/deepdata validate corpus/invalid/slot-kind-mismatch.data; test $$? = 1
+
+clean: ## Remove everything built
+	rm -rf build
+
+help: ## Show this list
+	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 15
+
+include tests/tests.mk
+
+-include $(wildcard $(B)/*/*.d $(B)/*/*/*.d)

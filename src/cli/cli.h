@@ -1,0 +1,93 @@
+/* What the commands share: their arguments, their exit statuses and their way of complaining. */
+#ifndef CLI_H
+#define CLI_H
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "deepdata.h"
+
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+typedef enum {
+    EXIT_FINE,      /* Valid, the same, or written with nothing lost. */
+    EXIT_INVALID,   /* Invalid, different, or beyond repair. */
+    EXIT_NO_ANSWER, /* Usage, I/O, memory or a stated limit. */
+    EXIT_LOSSY,     /* Written, but something was lost. */
+} exit_status;
+
+typedef enum {
+    OPT_HELP,
+    OPT_ALLOW,
+    OPT_JSON,
+    OPT_MAX_REPEATS,
+    OPT_STRICT,
+    OPT_COUNT
+} option_id;
+
+#define OPT(name) (UINT32_C(1) << OPT_##name)
+
+typedef struct {
+    const char *command;
+    char **files;
+    size_t file_count;
+    const char *values[OPT_COUNT]; /* NULL if not given; "" for a flag. */
+    bool allowed[DD_CODE_COUNT];
+    dd_options library;
+} arguments;
+
+typedef struct {
+    const char *name;
+    exit_status (*run)(const arguments *args);
+    const char *operands;
+    size_t least_files;
+    size_t most_files;
+    uint32_t options;
+    uint32_t required;
+    const char *summary;
+    const char *example;
+} command;
+
+extern const command validate_command;
+extern const command explain_command;
+extern const command dump_command;
+extern const command roundtrip_command;
+
+static inline bool given(const arguments *args, option_id option)
+{
+    return args->values[option] != NULL;
+}
+
+static inline exit_status worse(exit_status a, exit_status b)
+{
+    return a > b ? a : b;
+}
+
+/* options.c. Those that return bool have complained when they return false. */
+bool parse_arguments(const command *cmd, int argc, char **argv, arguments *args);
+bool number_option(const arguments *args, option_id option, uint64_t least, uint64_t most,
+                   uint64_t *value);
+void print_command_help(const command *cmd, FILE *stream);
+
+/* messages.c */
+
+/* Prints "deepdata: ..." on standard error. Returns EXIT_NO_ANSWER. */
+__attribute__((format(printf, 1, 2))) exit_status complain(const char *format, ...);
+
+/* The exit status for a result, with a complaint about `name` unless findings explain it. */
+exit_status exit_for(dd_status status, const char *name);
+
+/* Escaped copies, which the caller frees. */
+char *escaped(dd_bytes bytes);
+char *name_of(const dd_label *label);
+
+/* An escaped copy of a path or argument, which lasts for the next three calls. */
+const char *shown(const char *text);
+
+/* Ends the program if an allocation failed. */
+__attribute__((returns_nonnull)) void *must(void *allocation);
+
+/* "s" unless `count` is 1. */
+const char *plural(uint64_t count);
+
+#endif

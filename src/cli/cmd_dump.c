@@ -1,0 +1,38 @@
+#include "findings.h"
+#include "listing.h"
+
+/* A listing alone must not let a cut file pass for a whole one. */
+static exit_status report_errors(const arguments *args, const input *in)
+{
+    dd_findings findings;
+    const dd_status status = dd_validate(in->bytes, &findings, &args->library);
+    if (status == DD_INVALID) {
+        fflush(stdout);
+        print_findings(stderr, in, &findings);
+    }
+    dd_findings_free(&findings);
+    return exit_for(status, in->name);
+}
+
+static exit_status dump_file(const arguments *args, const input *in)
+{
+    const dd_status status = list_records(args, in);
+    return status == DD_OK || status == DD_INVALID ? report_errors(args, in)
+                                                   : exit_for(status, in->name);
+}
+
+static exit_status dump(const arguments *args)
+{
+    return for_each_input(args, dump_file);
+}
+
+const command dump_command = {
+    .name = "dump",
+    .run = dump,
+    .operands = "FILE",
+    .least_files = 1,
+    .most_files = 1,
+    .options = OPT(ALLOW),
+    .summary = "List the header and records, with offsets and names.",
+    .example = "deepdata dump Deep.data | less",
+};

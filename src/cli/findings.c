@@ -1,0 +1,128 @@
+#include "findings.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+enum {
+    BYTES_BEFORE = 6,
+    BYTES_SHOWN = 16
+};
+
+typedef struct {
+    const char *on;
+    const char *off;
+} colour;
+
+static colour colour_for(FILE *stream, dd_severity severity)
+{
+    static const char *const codes[] = {"\033[1;36m", "\033[1;33m", "\033[1;31m"};
+    const char *no_color = getenv("NO_COLOR");
+    if (!isatty(fileno(stream)) || (no_color != NULL && no_color[0] != '\0')) {
+        return (colour){"", ""};
+    }
+    return (colour){codes[severity], "\033[0m"};
+}
+
+static void print_bytes(FILE *stream, dd_bytes bytes, dd_place place, char mark, colour c)
+{
+    const size_t start = place.offset > BYTES_BEFORE ? place.offset - BYTES_BEFORE : 0;
+    const size_t end = bytes.size - start > BYTES_SHOWN ? start + BYTES_SHOWN : bytes.size;
+    const int indent = fprintf(stream, "  %08zx ", start);
+    for (size_t at = start; at < end; at++) {
+        fprintf(stream, " %02x", bytes.data[at]);
+    }
+    fprintf(stream, "%s\n%*s%s", end == bytes.size ? " (end)" : "",
+            indent + 3 * (int)(place.offset - start), "", c.on);
+    size_t at = place.offset;
+    do {
+        fprintf(stream, " %c%c", mark, mark);
+    } while (++at < end && at < place.offset + place.size);
+    fprintf(stream, "%s\n", c.off);
+}
+
+static void print_finding(FILE *stream, const input *in, const dd_finding *finding, bool advise)
+{
+    const dd_code_info *info = dd_describe(finding->code);
+    const colour c = colour_for(stream, finding->severity);
+    fprintf(stream, "%s:0x%zx: %s%s[%s]%s: %s\n", shown(in->name), finding->place.offset, c.on,
+            dd_severity_name(finding->severity), info->name, c.off, finding->message);
+    if (in->bytes.size > 0) {
+        print_bytes(stream, in->bytes, finding->place, '^', c);
+    }
+    if (finding->other.offset != 0) {
+        print_bytes(stream, in->bytes, finding->other, '-', c);
+    }
+    if (advise) {
+        fprintf(stream, "  %s %s\n", info->mdprof, info->remedy);
+    }
+}
+
+void print_findings(FILE *stream, const input *in, const dd_findings *findings)
+{
+    bool seen[DD_CODE_COUNT] = {false};
+    for (size_t i = 0; i < findings->count; i++) {
+        const dd_finding *finding = &findings->items[i];
+        print_finding(stream, in, finding, !seen[finding->code]);
+        seen[finding->code] = true;
+    }
+    for (dd_code code = 0; code < DD_CODE_COUNT; code++) {
+        if (findings->omitted[code] > 0) {
+            fprintf(stream, "%s: %" PRIu64 " more %s not shown\n", shown(in->name),
+                    findings->omitted[code], dd_describe(code)->name);
+        }
+    }
+}
+
+void print_refusal(const arguments *args, const input *in, const dd_findings *findings)
+{
+    fflush(stdout);
+    print_findings(stderr, in, findings);
+    const bool repairable = findings->count > 0 && findings->items[0].code > DD_OVER_LIMIT;
+    complain("%s: %s needs a valid profile%s", shown(in->name), args->command,
+             repairable ? "; 'deepdata repair' can make one from it" : "");
+}
+
+static json_t *finding_json(const dd_finding *finding)
+{
+    json_t *object = must(
+        json_pack("{ss ss sI sI ss}", "severity", dd_severity_name(finding->severity), "code",
+                  dd_describe(finding->code)->name, "offset", (json_int_t)finding->place.offset,
+                  "size", (json_int_t)finding->place.size, "message", finding->message));
+    if (finding->other.offset != 0) {
+        json_object_set_new(object, "other_offset",
+                            json_integer((json_int_t)finding->other.offset));
+    }
+    if (finding->kind != DD_END) {
+        json_object_set_new(object, "record", json_string(dd_kind_name(finding->kind)));
+        json_object_set_new(object, "id", json_integer((json_int_t)finding->id));
+    }
+    if (finding->procedure[0] != '\0') {
+        json_object_set_new(object, "procedure", json_string(finding->procedure));
+    }
+    return object;
+}
+
+void add_findings_json(json_t *object, const dd_findings *findings)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < findings->count; i++) {
+        json_array_append_new(list, finding_json(&findings->items[i]));
+    }
+    json_object_set_new(object, "findings", list);
+    json_t *omitted = json_object();
+    for (dd_code code = 0; code < DD_CODE_COUNT; code++) {
+        if (findings->omitted[code] > 0) {
+            json_object_set_new(omitted, dd_describe(code)->name,
+                                json_integer((json_int_t)findings->omitted[code]));
+        }
+    }
+    json_object_set_new(object, "omitted", omitted);
+}
+
+void print_json_line(json_t *object)
+{
+    char *line = must(json_dumps(must(object), JSON_COMPACT));
+    puts(line);
+    free(line);
+    json_decref(object);
+}

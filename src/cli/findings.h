@@ -1,0 +1,20 @@
+/* Showing findings to people and to programs. */
+#ifndef CLI_FINDINGS_H
+#define CLI_FINDINGS_H
+
+#include <jansson.h>
+
+#include "input.h"
+
+void print_findings(FILE *stream, const input *in, const dd_findings *findings);
+
+/* Prints the findings on standard error, and that the command will not go on. */
+void print_refusal(const arguments *args, const input *in, const dd_findings *findings);
+
+/* Sets "findings" and "omitted" in `object`. */
+void add_findings_json(json_t *object, const dd_findings *findings);
+
+/* Prints an object as one line on standard output, and frees it. */
+void print_json_line(json_t *object);
+
+#endif

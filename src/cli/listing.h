@@ -1,0 +1,13 @@
+/* The records of a file as text for people. */
+#ifndef CLI_LISTING_H
+#define CLI_LISTING_H
+
+#include "input.h"
+
+/* Prints the header and records up to the first that does not decode. */
+dd_status list_records(const arguments *args, const input *in);
+
+/* Prints a string from a file, escaped and in quotes. */
+void print_quoted(dd_bytes string);
+
+#endif

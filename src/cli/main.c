@@ -1,0 +1,93 @@
+#include <errno.h>
+#include <jansson.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+
+static const command *const commands[] = {
+    &validate_command, &explain_command, &dump_command, &roundtrip_command, NULL,
+};
+
+static void print_help(FILE *stream)
+{
+    fputs("Usage: deepdata COMMAND [OPTION]... [FILE]...\n"
+          "Check, repair and inspect the files of Mercury's deep profiler.\n\nCommands:\n",
+          stream);
+    for (size_t i = 0; commands[i] != NULL; i++) {
+        fprintf(stream, "  %-13s %s\n", commands[i]->name, commands[i]->summary);
+    }
+    fputs("\nA FILE or OUT of - is standard input or output.\n"
+          "Exit status: 0 fine; 1 invalid or different; 2 no answer; 3 written, with loss.\n"
+          "'deepdata COMMAND --help' shows a command's options and an example.\n",
+          stream);
+}
+
+static const command *command_named(const char *name)
+{
+    for (size_t i = 0; commands[i] != NULL; i++) {
+        if (strcmp(commands[i]->name, name) == 0) {
+            return commands[i];
+        }
+    }
+    return NULL;
+}
+
+static exit_status run(const command *cmd, int argc, char **argv)
+{
+    arguments args;
+    if (!parse_arguments(cmd, argc, argv, &args)) {
+        return EXIT_NO_ANSWER;
+    }
+    if (given(&args, OPT_HELP)) {
+        print_command_help(cmd, stdout);
+        return EXIT_FINE;
+    }
+    return cmd->run(&args);
+}
+
+static exit_status dispatch(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_NO_ANSWER;
+    }
+    const char *word = argv[1];
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
+        const command *topic = argc > 2 ? command_named(argv[2]) : NULL;
+        topic != NULL ? print_command_help(topic, stdout) : print_help(stdout);
+        return EXIT_FINE;
+    }
+    if (strcmp(word, "--version") == 0) {
+        puts("deepdata " DD_VERSION);
+        return EXIT_FINE;
+    }
+    const command *cmd = command_named(word);
+    if (cmd == NULL) {
+        return complain("there is no command '%s'; see 'deepdata --help'", shown(word));
+    }
+    return run(cmd, argc - 1, argv + 1);
+}
+
+/* Jansson then never leaves a value out for lack of memory. */
+static void *allocate_or_exit(size_t size)
+{
+    return must(malloc(size));
+}
+
+int main(int argc, char **argv)
+{
+    /* These become errors from write, which are reported and cleaned up after. */
+    signal(SIGPIPE, SIG_IGN);
+    signal(SIGXFSZ, SIG_IGN);
+    json_set_alloc_funcs(allocate_or_exit, free);
+    const exit_status status = dispatch(argc, argv);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        /* A reader such as head that has seen enough needs no message. */
+        return errno == EPIPE
+                   ? EXIT_NO_ANSWER
+                   : (int)complain("cannot write to standard output: %s", strerror(errno));
+    }
+    return (int)status;
+}

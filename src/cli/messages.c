@@ -1,0 +1,70 @@
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+
+exit_status complain(const char *format, ...)
+{
+    va_list list;
+    va_start(list, format);
+    fflush(stdout);
+    fputs("deepdata: ", stderr);
+    vfprintf(stderr, format, list);
+    fputc('\n', stderr);
+    va_end(list);
+    return EXIT_NO_ANSWER;
+}
+
+exit_status exit_for(dd_status status, const char *name)
+{
+    switch (status) {
+    case DD_OK:
+        return EXIT_FINE;
+    case DD_INVALID:
+        return EXIT_INVALID;
+    case DD_STOPPED:
+        return EXIT_NO_ANSWER; /* Whoever owns the output reports its error. */
+    default:
+        return complain("%s: %s", shown(name), dd_status_text(status));
+    }
+}
+
+void *must(void *allocation)
+{
+    if (allocation == NULL) {
+        exit((int)complain("%s", dd_status_text(DD_NO_MEMORY)));
+    }
+    return allocation;
+}
+
+char *escaped(dd_bytes bytes)
+{
+    const size_t size = dd_escape(bytes, NULL, 0) + 1;
+    char *text = must(malloc(size));
+    dd_escape(bytes, text, size);
+    return text;
+}
+
+char *name_of(const dd_label *label)
+{
+    const size_t size = dd_label_name(label, NULL, 0) + 1;
+    char *text = must(malloc(size));
+    dd_label_name(label, text, size);
+    return text;
+}
+
+const char *shown(const char *text)
+{
+    static char *recent[4];
+    static size_t next;
+    next = (next + 1) % COUNT_OF(recent);
+    free(recent[next]);
+    recent[next] = escaped((dd_bytes){(const uint8_t *)text, strlen(text)});
+    return recent[next];
+}
+
+const char *plural(uint64_t count)
+{
+    return count == 1 ? "" : "s";
+}

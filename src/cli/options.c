@@ -1,0 +1,162 @@
+/* The one table of options, from which each command takes some. */
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "cli.h"
+
+typedef struct {
+    const char *name;
+    char letter;
+    const char *value; /* NULL for a flag. */
+    const char *help;
+} option_info;
+
+static const option_info options[OPT_COUNT] = {
+    [OPT_HELP] = {"help", 'h', NULL, "show this help"},
+    [OPT_ALLOW] = {"allow", 0, "CODE", "report this code as a note; may be repeated"},
+    [OPT_JSON] = {"json", 0, NULL, "print one JSON object a line"},
+    [OPT_MAX_REPEATS] = {"max-repeats", 0, "N", "show each code at most N times (default 10)"},
+    [OPT_STRICT] = {"strict", 0, NULL, "fail on warnings too"},
+};
+
+enum {
+    FIRST_LONG_OPTION = 256,
+    MOST_REPEATS = 100000
+};
+
+static bool takes(const command *cmd, option_id id)
+{
+    return id == OPT_HELP || (cmd->options >> id & 1) != 0;
+}
+
+void print_command_help(const command *cmd, FILE *stream)
+{
+    fprintf(stream, "Usage: deepdata %s [OPTION]... %s\n%s\n\nOptions:\n", cmd->name, cmd->operands,
+            cmd->summary);
+    for (option_id id = 0; id < OPT_COUNT; id++) {
+        const option_info *o = &options[id];
+        if (takes(cmd, id)) {
+            const int width = (o->letter != 0 ? fprintf(stream, "  -%c, ", o->letter)
+                                              : fprintf(stream, "      "));
+            const int rest = fprintf(stream, "--%s %s", o->name, o->value != NULL ? o->value : "");
+            fprintf(stream, "%*s%s\n", 26 - width - rest, "", o->help);
+        }
+    }
+    fprintf(stream, "\nExample:\n  %s\n", cmd->example);
+}
+
+bool number_option(const arguments *args, option_id option, uint64_t least, uint64_t most,
+                   uint64_t *value)
+{
+    const char *text = args->values[option];
+    if (text == NULL) {
+        return true;
+    }
+    char *end = NULL;
+    errno = 0;
+    *value = strtoumax(text, &end, 10);
+    if (text[0] < '0' || text[0] > '9' || *end != '\0' || errno != 0 || *value < least ||
+        *value > most) {
+        complain("--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
+                 options[option].name, least, most, shown(text));
+        return false;
+    }
+    return true;
+}
+
+static bool allow(arguments *args, const char *name)
+{
+    const dd_code code = dd_code_named(name);
+    if (code == DD_CODE_COUNT) {
+        complain("--allow: there is no code '%s'; 'deepdata explain' lists them", shown(name));
+        return false;
+    }
+    if (!dd_describe(code)->allowable) {
+        complain("--allow: %s cannot be allowed, because it leaves no sound graph to work on; see "
+                 "'deepdata explain %s'",
+                 name, name);
+        return false;
+    }
+    args->allowed[code] = true;
+    return true;
+}
+
+static void describe_to_getopt(const command *cmd, struct option *longs, char *letters)
+{
+    *letters++ = ':';
+    for (option_id id = 0; id < OPT_COUNT; id++) {
+        const option_info *o = &options[id];
+        if (!takes(cmd, id)) {
+            continue;
+        }
+        *longs++ = (struct option){o->name, o->value != NULL, NULL, FIRST_LONG_OPTION + (int)id};
+        if (o->letter != 0) {
+            *letters++ = o->letter;
+        }
+        if (o->letter != 0 && o->value != NULL) {
+            *letters++ = ':';
+        }
+    }
+}
+
+static option_id option_for(int found)
+{
+    option_id id = 0;
+    while (id < OPT_COUNT && found != FIRST_LONG_OPTION + (int)id && found != options[id].letter) {
+        id++;
+    }
+    return id;
+}
+
+static bool read_options(const command *cmd, int argc, char **argv, arguments *args)
+{
+    struct option longs[OPT_COUNT + 1] = {{0}};
+    char letters[2 * OPT_COUNT + 2] = "";
+    describe_to_getopt(cmd, longs, letters);
+    for (int found = 0; (found = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
+        const option_id id = option_for(found);
+        if (id == OPT_COUNT) {
+            const char letter[] = {'-', (char)optopt, '\0'};
+            const bool is_letter = optopt > 0 && optopt < FIRST_LONG_OPTION;
+            complain("%s: %s '%s'; see 'deepdata %s --help'", cmd->name,
+                     found == ':' ? "a value must follow" : "there is no option",
+                     shown(is_letter ? letter : argv[optind - 1]), cmd->name);
+            return false;
+        }
+        args->values[id] = options[id].value != NULL ? optarg : "";
+        if (id == OPT_ALLOW && !allow(args, optarg)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_operands(const command *cmd, const arguments *args)
+{
+    bool fine = args->file_count >= cmd->least_files && args->file_count <= cmd->most_files;
+    for (option_id id = 0; id < OPT_COUNT; id++) {
+        fine &= (cmd->required >> id & 1) == 0 || given(args, id);
+    }
+    if (!fine) {
+        complain("usage: deepdata %s [OPTION]... %s\nFor example: %s", cmd->name, cmd->operands,
+                 cmd->example);
+    }
+    return fine;
+}
+
+bool parse_arguments(const command *cmd, int argc, char **argv, arguments *args)
+{
+    *args = (arguments){.command = cmd->name};
+    args->library.allowed = args->allowed;
+    uint64_t repeats = 0;
+    if (!read_options(cmd, argc, argv, args) ||
+        !number_option(args, OPT_MAX_REPEATS, 1, MOST_REPEATS, &repeats)) {
+        return false;
+    }
+    args->library.max_repeats = (size_t)repeats;
+    args->files = argv + optind;
+    args->file_count = (size_t)(argc - optind);
+    return given(args, OPT_HELP) || check_operands(cmd, args);
+}

@@ -1,0 +1,57 @@
+# Tests and linters. Each way of building has its own folder, chosen by calling make again with B.
+
+SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+TEST_CFLAGS := -Isrc -D_GNU_SOURCE
+JOBS := -j$(shell nproc)
+
+UNIT_SRC := $(wildcard tests/unit/test_*.c)
+UNIT_TESTS := $(UNIT_SRC:%.c=$(B)/%)
+C_FILES := $(wildcard include/*.h include/*/*.h src/*/*.[ch] tests/*/*.[ch] fuzz/*.[ch] fuzz/*/*.[ch])
+
+# A sanitizer's exit status must not pass for "invalid".
+export ASAN_OPTIONS := exitcode=99
+export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
+export PYTHONDONTWRITEBYTECODE := 1
+
+.PHONY: test exhaustive memcheck lint strict format corpus programs run-unit run-cli
+
+$(B)/tests/%.o: OWN_CFLAGS := $(TEST_CFLAGS)
+
+$(B)/tests/unit/test_%: $(B)/tests/unit/test_%.o $(B)/tests/unit/support.o $(B)/libdeepdata.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka -o $@
+
+programs: $(B)/deepdata $(UNIT_TESTS)
+
+run-unit: $(UNIT_TESTS)
+	@for program in $^; do $(RUNNER) $$program || exit 1; done
+
+run-cli: $(B)/deepdata
+	DEEPDATA=$< python3 -m unittest discover -s tests -t tests
+
+test: ## Run the tests under ASan and UBSan
+	@$(MAKE) -s $(JOBS) all
+	@$(MAKE) -s $(JOBS) B=build/sanitized CFLAGS="$(SANITIZE)" programs
+	@$(MAKE) -s B=build/sanitized CFLAGS="$(SANITIZE)" run-unit run-cli
+
+exhaustive: $(B)/tests/unit/test_sweeps ## Try every cut and flipped bit that `test` only samples
+	DEEPDATA_EXHAUSTIVE=1 $<
+
+memcheck: ## Run the unit tests under Valgrind
+	@$(MAKE) -s $(JOBS) programs
+	@$(MAKE) -s run-unit RUNNER="valgrind -q --error-exitcode=99 --leak-check=full"
+
+strict:
+	@$(MAKE) -s $(JOBS) B=build/strict-gcc CC=gcc CFLAGS="-O2 -Werror" programs
+	@$(MAKE) -s $(JOBS) B=build/strict-clang CC=clang CFLAGS="-O2 -Werror" programs
+
+lint: strict ## Check format, run clang-tidy, and compile strictly with gcc and clang
+	@clang-format --dry-run -Werror $(C_FILES)
+	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(shell nproc) -I {} \
+	    sh -c 'out=$$(clang-tidy --quiet {} -- $(BASE_CFLAGS) $(TEST_CFLAGS) 2>&1) || { echo "$$out"; exit 1; }'
+	shellcheck .ci/run $(wildcard tools/*.sh fuzz/*.sh tests/*.sh)
+
+format: ## Reformat the C code
+	clang-format -i $(C_FILES)
+
+corpus: ## Rebuild corpus/valid and corpus/invalid
+	python3 tests/make_corpus.py corpus
