@@ -1,0 +1,247 @@
+"""Rebuilds corpus/valid, corpus/invalid and corpus/expected.tsv: `make corpus`.
+
+Each case is a healthy sample with one change. The code and offset that it must draw come from the
+tests' own codec, not from the library.
+"""
+
+import bz2
+import lzma
+import pathlib
+import sys
+import zlib
+
+import codec
+import samples
+
+cases = []
+
+
+def add(name, data, code, offset, folder="invalid", ending=".data"):
+    cases.append((f"{folder}/{name}{ending}", bytes(data), code, offset))
+
+
+def edited(name, edit, *field, nth=0, folder="invalid", **layout):
+    """`edit` gets the header, the tables and the list of records. The code starts the name."""
+    profile = samples.sample(**layout)
+    edit(profile[0], codec.tables(profile), profile)
+    w = codec.write(profile)
+    add(name, w.data, name.split(".")[0], w.at(*field, nth=nth), folder)
+
+
+def changed(name, table, key, field, nth=0, folder="invalid", **values):
+    edited(name, lambda h, t, p: t[table][key].update(values), table, key, field, nth=nth, folder=folder)
+
+
+def in_header(name, field, folder="invalid", **values):
+    edited(name, lambda h, t, p: h.update(values), "header", field, folder=folder)
+
+
+def relabelled(name, ps, field, /, folder="invalid", **values):
+    edited(name, lambda h, t, p: t["ps"][ps]["label"].update(values), "ps", ps, field, folder=folder)
+
+
+def spliced(name, w, at, size, new, offset=None):
+    add(name, w.data[:at] + new + w.data[at + size:], name.split(".")[0], at if offset is None else offset)
+
+
+def sizes_of(profile):
+    return {table: len(records) for table, records in codec.tables(profile).items()}
+
+
+def healthy():
+    add("tiny", codec.encode(samples.tiny()), "-", 0, "valid")
+    add("sample", codec.encode(samples.sample()), "-", 0, "valid")
+    add("version-8", codec.encode(samples.sample(version=8)), "-", 0, "valid")
+    add("no-coverage", codec.encode(samples.sample(coverage=0, word_size=4)), "-", 0, "valid")
+    add("wide", codec.encode(samples.wide(24)), "-", 0, "valid")
+    profile = samples.sample()
+    sizes = sizes_of(profile)
+    backwards = codec.renumbered(profile[:1] + profile[:0:-1], lambda table, i: sizes[table] + 1 - i)
+    add("backwards", codec.encode(backwards), "-", 0, "valid")
+    profile[0].update(program=b"caf\xe9 \x1b[31m")
+    codec.tables(profile)["pd"][3]["coverage"] = [2**63 - 1, 2**31]
+    codec.tables(profile)["ps"][2]["label"].update(name=b'a"b;c\\d\n\x1b[0m (1) <&>')
+    add("awkward", codec.encode(profile), "-", 0, "valid")
+
+
+def warnings():
+    ok = {"folder": "valid"}
+    changed("padded-number", "csd", 3, "callee", callee=codec.Padded(4), **ok)
+    in_header("padded-number.header", "user_quanta", user_quanta=codec.Padded(9), **ok)
+    changed("zero-counter", "csd", 3, "fails", fails=0, **ok)
+    edited("end-token", lambda h, t, p: p.append({"record": "end"}), "end", None, "tag", **ok)
+    in_header("zero-ticks", "ticks_per_second", ticks_per_second=0, **ok)
+    changed("words-without-allocs", "csd", 3, "words", words=5, **ok)
+    relabelled("duplicate-label", 4, "label", name=b"init", **ok)
+    relabelled("not-utf8", 2, "name", name=b"gr\xf6\xdfe", **ok)
+    edited("static-coverage", lambda h, t, p: None, "header", "flags", coverage=1, **ok)
+    relabelled("initialise-label", 6, "name", name=b"__Initialise__", **ok)
+    changed("counter-wrapped.words", "csd", 2, "words", words=1, **ok)
+    changed("counter-wrapped.calls", "csd", 8, "exits", redos=400, **ok)
+
+    def wrap(header, t, _):
+        t["csd"][1].update(exits=2**32 - 1, call_seqs=2**32 - 1)
+        header["call_seqs"] -= 2
+
+    edited("counter-wrapped.sum", wrap, "header", "call_seqs", **ok)
+
+
+def strangers(w):
+    data, version = bytes(w.data), w.at("header", "version")
+    add("empty-file", b"", "empty-file", 0)
+    gzip = zlib.compressobj(wbits=31)
+    add("compressed.gzip", gzip.compress(data) + gzip.flush(), "compressed", 0)
+    add("compressed.xz", lzma.compress(data), "compressed", 0)
+    add("compressed.bzip2", bz2.compress(data), "compressed", 0)
+    one_raw_block = (len(data) << 3 | 1).to_bytes(3, "little") + data
+    add("compressed.zstd", b"\x28\xb5\x2f\xfd\x00\x08" + one_raw_block, "compressed", 0)
+    add("crlf", data.replace(b"\n", b"\r\n"), "crlf", version + 1)
+    add("wrong-file", b"Mercury deep profiler procrep version 6\n\0", "wrong-file", 22)
+    spliced("old-version", w, version, 1, b"7")
+    spliced("old-version.2001", w, 26, 11, b"")
+    spliced("new-version", w, version, 1, b"10")
+    add("not-a-profile", b"#!/bin/sh\n", "not-a-profile", 0)
+    spliced("not-a-profile.line", w, version, 2, b"9 ")
+
+
+def accidents(w):
+    data, sizes = bytes(w.data), w.at("header", "csd")
+    killed = data[:sizes] + bytes(32) + data[sizes + 32:]
+    add("writer-interrupted", killed[:w.at("ps", 5, "name") + 2], "writer-interrupted", sizes)
+    add("writer-interrupted.early", killed[:w.at("pd", 8, "tag")], "writer-interrupted", sizes)
+    add("writer-interrupted.whole", killed, "writer-interrupted", sizes)
+    for name, field in [("header", ("header", "flags")), ("string", ("ps", 5, "name")),
+                        ("number", ("csd", 10, "exits"))]:
+        add(f"truncated.{name}", data[:w.at(*field) + 2], "truncated", w.at(*field))
+    add("truncated.between", data[:w.at("ps", 7, "tag")], "truncated", w.at("ps", 7, "tag"))
+    add("joined-files", data + data, "joined-files", len(data))
+    add("data-after-end", data + b"\0more", "data-after-end", len(data))
+    add("data-after-end.padding", data + bytes(100), "data-after-end", len(data))
+    add("garbled-bytes.tail", data + b"more\n", "garbled-bytes", len(data))
+    spliced("wrong-layout.version", w, w.at("header", "version"), 1, b"8")
+    spliced("wrong-layout.coverage", w, w.at("header", "flags") + 1, 1, b"\x01", w.at("header", "flags"))
+
+    wide = codec.write(samples.wide(24))
+    start, end = wide.at("pd", 20, "tag"), wide.at("pd", 40, "tag")
+    spliced("missing-bytes", wide, start, end - start + 2, b"")
+    spliced("zeroed-bytes", wide, start, end - start, bytes(end - start))
+    spliced("garbled-bytes", wide, start, end - start, b"\xa5" * (end - start))
+    other = samples.wide(24)
+    for pd in codec.tables(other)["pd"].values():
+        pd["ps"] = pd["ps"] % 24 + 1
+    other = codec.write(other)
+    spliced("mixed-profiles", wide, start, wide.at("ps", 1, "tag") - start,
+            other.data[other.at("pd", 24, "tag"):other.at("pd", 60, "tag")])
+
+
+def fields(w):
+    spliced("bad-tag", w, w.at("csd", 7, "tag"), 1, b"\x09")
+    spliced("bad-kind.slot", w, w.at("pd", 4, "kind"), 1, b"\x05")
+    spliced("bad-kind.site", w, w.at("css", 4, "kind"), 1, b"\x07")
+    spliced("bad-kind.label", w, w.at("ps", 4, "label"), 1, b"\x03")
+    spliced("bad-id.padded-zero", w, w.at("pd", 1, "list_end"), 0, b"\x80\x00")
+    changed("number-too-large", "css", 3, "line", line=2**63)
+    spliced("count-too-large", w, w.at("ps", 4, "name"), 1, codec.number(2**40))
+    spliced("count-too-large.header", w, w.at("header", "program"), 1, codec.number(2**62))
+    in_header("bad-flags.word-size", "flags", flags=0x2107)
+    in_header("bad-flags.compression", "flags", flags=0x2508)
+    in_header("bad-flags.top-bit", "flags", flags=0x2108 + 2**63)
+    spliced("bad-flags.coverage", w, w.at("header", "flags") + 1, 1, b"\x31", w.at("header", "flags"))
+    changed("bad-mask.calls", "csd", 3, "mask", calls=1)
+    changed("bad-mask.high", "csd", 3, "mask", high_mask=0x200)
+    changed("counter-range", "csd", 2, "words", words=2**32)
+    in_header("counter-range.header", "instrument_quanta", instrument_quanta=2**32)
+    edited("counter-range.coverage", lambda h, t, p: t["pd"][3].update(coverage=[1, 2**32]),
+           "pd", 3, "count", nth=1, word_size=4)
+    relabelled("nul-in-string", 2, "name", name=b"in\0t")
+    in_header("nul-in-string.program", "program", program=b"a\0b")
+    relabelled("bad-name.special", 6, "name", name=b"__Unity__")
+    relabelled("bad-name.lambda", 8, "name", name=b"IntroducedFrom__proc__main__14__1")
+    relabelled("bad-name.specialised", 10, "name", name=b"TypeSpecOf__size__[T = int]")
+    changed("bad-goal-path", "css", 3, "goal_path", goal_path=b"c1;x;")
+    changed("bad-goal-path.unfinished", "css", 3, "goal_path", goal_path=b"c1")
+    changed("bad-interface-flag", "ps", 2, "in_interface", in_interface=2)
+    changed("bad-coverage-type", "ps", 4, "type", points=[{"goal_path": b"t;", "type": 2}])
+    changed("duplicate-coverage-point", "ps", 3, "goal_path", nth=1,
+            points=[{"goal_path": b"t;", "type": 1}] * 2)
+
+
+def ids():
+    sizes = sizes_of(samples.sample())
+    in_header("table-size.small", "csd", sizes={**sizes, "csd": 5})
+    in_header("table-size.huge", "pd", sizes={**sizes, "pd": 2**62})
+    changed("bad-id.zero", "csd", 6, "callee", callee=0)
+    changed("bad-id.huge", "pd", 11, "ps", ps=2**62)
+    in_header("bad-id.root", "root", root=99)
+
+    def repeat(header, t, profile):
+        header["sizes"] = sizes
+        profile.insert(profile.index(t["csd"][3]), t["csd"][3])
+
+    edited("duplicate-id", repeat, "csd", 3, "id", nth=1)
+
+    def without(*keys):
+        def edit(header, t, profile):
+            header["sizes"] = sizes
+            for table, key in keys:
+                profile.remove(t[table][key])
+        return edit
+
+    edited("undefined-id.csd", without(("csd", 9)), "pd", 5, "entry", nth=1)
+    edited("undefined-id.pd", without(("pd", 6)), "csd", 8, "callee")
+    edited("undefined-id.css", without(("css", 3)), "ps", 3, "site", nth=1)
+    edited("unwritten-procs", without(("ps", 2), ("ps", 8)), "pd", 2, "ps")
+    edited("shared-csd", lambda h, t, p: t["pd"][10]["slots"][0].update(csds=[8]), "pd", 10, "entry")
+    edited("unowned-csd", lambda h, t, p: t["pd"][3]["slots"][3].update(csds=[]), "csd", 6, "id")
+    edited("shared-css", lambda h, t, p: t["ps"][11]["sites"].append(2), "ps", 11, "site", nth=1)
+    edited("unowned-css", lambda h, t, p: p.append({**t["css"][2], "id": sizes["css"] + 1}),
+           "css", sizes["css"] + 1, "id")
+
+
+def graph():
+    def link(caller, callee):
+        def edit(header, t, profile):
+            t["pd"][caller]["slots"][0]["csds"].append(13)
+            profile.insert(profile.index(t["ps"][1]), {"record": "csd", "id": 13, "callee": callee, "exits": 1})
+        return edit
+
+    edited("slot-count-mismatch", lambda h, t, p: t["pd"][3]["slots"].pop(), "pd", 3, "slot_count")
+    edited("slot-kind-mismatch", lambda h, t, p: t["pd"][7]["slots"][0].update(kind="method"), "pd", 7, "kind")
+    changed("coverage-count-mismatch", "pd", 7, "count_count", coverage=[1])
+    edited("callee-mismatch", lambda h, t, p: t["css"][5].update(callee=2), "csd", 6, "callee")
+    edited("bad-root.label", lambda h, t, p: t["ps"][1]["label"].update(arity=1), "pd", 1, "ps")
+
+    def method_root(header, t, _):
+        t["pd"][1]["slots"][0]["kind"] = t["css"][1]["kind"] = "method"
+
+    edited("bad-root.slot", method_root, "pd", 1, "kind")
+    edited("root-called", link(10, 1), "csd", 13, "callee")
+    edited("unreachable", lambda h, t, p: p.append({**t["pd"][2], "id": 12}), "pd", 12, "id")
+    edited("clique-entries", link(10, 5), "csd", 13, "callee")
+    changed("calls-mismatch.call-seqs", "csd", 7, "call_seqs", call_seqs=322)
+    changed("calls-mismatch.ports", "csd", 7, "exits", exits=301)
+    in_header("call-seqs-sum", "call_seqs", call_seqs=5)
+    in_header("quanta-sum", "user_quanta", user_quanta=7)
+
+
+def main(corpus):
+    sample = codec.write(samples.sample())
+    healthy()
+    warnings()
+    strangers(sample)
+    accidents(sample)
+    fields(sample)
+    ids()
+    graph()
+    for folder in ["valid", "invalid"]:
+        (corpus / folder).mkdir(parents=True, exist_ok=True)
+        for old in (corpus / folder).iterdir():
+            old.unlink()
+    for path, data, _, _ in cases:
+        (corpus / path).write_bytes(data)
+    rows = sorted(f"{path}\t{code}\t{offset}\n" for path, _, code, offset in cases)
+    (corpus / "expected.tsv").write_text("".join(rows))
+
+
+if __name__ == "__main__":
+    main(pathlib.Path(sys.argv[1]))

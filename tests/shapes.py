@@ -1,0 +1,35 @@
+"""Large profiles of awkward shape, for the tests and the benchmark."""
+
+import codec
+import samples
+from codec import number
+
+ONE_CALL = b"\x0a\x01\x01"
+
+
+def around(body, csds, pds, call_seqs):
+    """The header and statics for a body in which PS 2 has one higher-order call site."""
+    b = samples.Builder(coverage=0)
+    b.proc("step", ["higher-order"])
+    b.call("root", 0, "step", "step")
+    profile = b.build()
+    profile[0].update(sizes={"csd": csds, "css": 2, "pd": pds, "ps": 2}, call_seqs=call_seqs % 2**32)
+    w = codec.write(profile)
+    return bytes(w.data[:w.at("pd", 1, "tag")]) + b"".join(body) + bytes(w.data[w.at("ps", 1, "tag"):])
+
+
+def pd(key, csds):
+    shape = b"\x01\x01\x04" if key == 1 else b"\x02\x01\x02"
+    return b"\x04" + number(key) + shape + b"".join(map(number, csds)) + b"\x00"
+
+
+def csd(key, callee, counters=ONE_CALL):
+    return b"\x02" + number(key) + number(callee) + counters
+
+
+def chain(n, closed=False):
+    """n calls deep. If closed, the last call goes back to the top, making one clique."""
+    body = [pd(1, [1])]
+    for i in range(1, n + 1):
+        body += [csd(i, i + 1), pd(i + 1, [i + 1] if i < n or closed else [])]
+    return around(body + [csd(n + 1, 2)] * closed, n + closed, n + 1, n + closed)

@@ -1,0 +1,120 @@
+/* Each file of the corpus draws exactly the finding that corpus/expected.tsv gives. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "support.h"
+
+static void check_case(const char *name, dd_code code, size_t offset)
+{
+    char path[256];
+    snprintf(path, sizeof path, "corpus/%s", name);
+    const buffer file = read_file(path);
+    dd_findings findings;
+    const dd_status status = dd_validate(bytes_of(file), &findings, NULL);
+    const dd_finding *first = findings.items;
+    if (findings.count != (code != DD_CODE_COUNT) ||
+        (findings.count > 0 && (first->code != code || first->place.offset != offset))) {
+        fail_msg("%s: %zu findings: %s", name, findings.count,
+                 findings.count > 0 ? first->message : "");
+    }
+    assert_int_equal(status, strncmp(name, "valid/", 6) == 0 ? DD_OK : DD_INVALID);
+    dd_findings_free(&findings);
+    free(file.data);
+}
+
+static void check_limit(void)
+{
+    const buffer file = read_file("corpus/valid/tiny.data");
+    dd_findings findings;
+    assert_int_equal(dd_validate(bytes_of(file), NULL, &(dd_options){.max_input = file.size}),
+                     DD_OK);
+    assert_int_equal(dd_validate(bytes_of(file), &findings, &(dd_options){.max_input = 100}),
+                     DD_TOO_LARGE);
+    assert_int_equal(findings.items[0].code, DD_OVER_LIMIT);
+    assert_int_equal(findings.items[0].place.offset, 100);
+    dd_findings_free(&findings);
+    free(file.data);
+}
+
+TEST(every_code_is_triggered_at_its_offset)
+{
+    bool triggered[DD_CODE_COUNT + 1] = {false};
+    FILE *list = fopen("corpus/expected.tsv", "r");
+    assert_non_null(list);
+    char name[128];
+    char code[64];
+    char offset[32];
+    while (fscanf(list, "%127s %63s %31s", name, code, offset) == 3) {
+        assert_true(strcmp(code, "-") == 0 || dd_code_named(code) != DD_CODE_COUNT);
+        check_case(name, dd_code_named(code), strtoul(offset, NULL, 10));
+        triggered[dd_code_named(code)] = true;
+    }
+    fclose(list);
+    check_limit();
+    triggered[DD_OVER_LIMIT] = true;
+    for (dd_code each = 0; each < DD_CODE_COUNT; each++) {
+        if (!triggered[each]) {
+            fail_msg("no test triggers %s", dd_describe(each)->name);
+        }
+    }
+}
+
+TEST(every_code_is_explained)
+{
+    for (dd_code code = 0; code < DD_CODE_COUNT; code++) {
+        const dd_code_info *info = dd_describe(code);
+        assert_int_equal(dd_code_named(info->name), code);
+        assert_true(strlen(info->meaning) > 10 && strlen(info->cause) > 10);
+        assert_true(strlen(info->mdprof) > 10 && strlen(info->remedy) > 10);
+    }
+    assert_null(dd_describe(DD_CODE_COUNT));
+    assert_string_equal(dd_status_text(DD_NO_MEMORY), "out of memory");
+    assert_string_equal(dd_status_text((dd_status)99), "unknown status");
+}
+
+TEST(a_finding_names_its_record_and_the_other_place)
+{
+    const buffer file = read_file("corpus/invalid/slot-kind-mismatch.data");
+    dd_findings findings;
+    assert_int_equal(dd_validate(bytes_of(file), &findings, NULL), DD_INVALID);
+    const dd_finding *finding = findings.items;
+    assert_int_equal(finding->kind, DD_PD);
+    assert_int_equal(finding->id, 7);
+    assert_string_equal(finding->procedure, "list.map/2-0");
+    assert_int_equal(file.data[finding->place.offset], DD_METHOD);
+    assert_int_equal(file.data[finding->other.offset], DD_HIGHER_ORDER);
+    dd_findings_free(&findings);
+    free(file.data);
+}
+
+static dd_status validate_allowing(const char *path, dd_code code)
+{
+    bool allowed[DD_CODE_COUNT] = {false};
+    allowed[code] = true;
+    const buffer file = read_file(path);
+    const dd_status status = dd_validate(bytes_of(file), NULL, &(dd_options){.allowed = allowed});
+    free(file.data);
+    return status;
+}
+
+TEST(only_errors_that_leave_the_graph_sound_can_be_allowed)
+{
+    assert_int_equal(validate_allowing("corpus/invalid/call-seqs-sum.data", DD_CALL_SEQS_SUM),
+                     DD_OK);
+    assert_int_equal(validate_allowing("corpus/invalid/call-seqs-sum.data", DD_QUANTA_SUM),
+                     DD_INVALID);
+    assert_int_equal(validate_allowing("corpus/invalid/shared-csd.data", DD_SHARED_CSD),
+                     DD_INVALID);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_code_is_triggered_at_its_offset),
+        cmocka_unit_test(every_code_is_explained),
+        cmocka_unit_test(a_finding_names_its_record_and_the_other_place),
+        cmocka_unit_test(only_errors_that_leave_the_graph_sound_can_be_allowed),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
