@@ -2,7 +2,7 @@
 # Installs the missing Debian packages for: build, test (the default) or all.
 set -eu
 
-build="gcc make libc6-dev libjansson-dev"
+build="gcc make libc6-dev libjansson-dev libxxhash-dev"
 test="$build libcmocka-dev python3"
 all="$test clang clang-format clang-tidy valgrind shellcheck"
 

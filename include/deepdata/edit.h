@@ -1,4 +1,7 @@
-/* Writing profiles anew, and comparing them. */
+/* Writing profiles anew, and comparing them.
+ *
+ * A function here that takes `input` first checks it as dd_validate does, and writes nothing
+ * unless it is valid. */
 #ifndef DEEPDATA_EDIT_H
 #define DEEPDATA_EDIT_H
 
@@ -10,9 +13,44 @@ typedef struct {
     size_t offset; /* The first byte that differs. */
 } dd_match;
 
-/* Loads `input` as dd_load does, and on DD_OK compares it with what dd_write makes of it. They
- * differ only where the findings warn of a spelling. */
+/* Compares `input` with what dd_write makes of it. They differ only where the findings warn of a
+ * spelling. */
 DD_API dd_status dd_roundtrip(dd_bytes input, dd_match *match, dd_findings *findings,
                               const dd_options *options);
+
+/* Writes the canonical form of spec/canonical.md, or returns DD_AMBIGUOUS if there is none. */
+DD_API dd_status dd_canonicalize(dd_bytes input, dd_sink sink, dd_findings *findings,
+                                 const dd_options *options);
+
+/* Compares `input` with its canonical form. */
+DD_API dd_status dd_check_canonical(dd_bytes input, dd_match *match, dd_findings *findings,
+                                    const dd_options *options);
+
+/* Writes `input` in version 8 or 9, changing no other byte. `*lost` is set to the number of call
+ * sites whose file name version 8 cannot hold. */
+DD_API dd_status dd_convert(dd_bytes input, uint32_t version, dd_sink sink, uint64_t *lost,
+                            dd_findings *findings, const dd_options *options);
+
+/* Sets `*same` to whether two profiles have one meaning. If not, writes a short account in lines
+ * of text. Returns DD_AMBIGUOUS if neither has a canonical form and nothing else tells. */
+DD_API dd_status dd_diff(const dd_profile *a, const dd_profile *b, bool *same, dd_sink account,
+                         const dd_options *options);
+
+enum {
+    DD_FEWEST_PROCS = 12
+};
+
+/* What dd_generate makes. Equal recipes give equal bytes. */
+typedef struct {
+    uint64_t program_seed; /* With `procs`, this decides the executable, */
+    uint64_t run_seed;     /* and this what it does when it runs. */
+    uint32_t procs;        /* At least DD_FEWEST_PROCS; or 0 for a number that suits `csds`. */
+    uint32_t csds;
+    uint32_t version;
+    dd_coverage coverage;
+} dd_recipe;
+
+/* Writes a healthy profile, by simulating a run under the rules of Mercury's runtime. */
+DD_API dd_status dd_generate(const dd_recipe *recipe, dd_sink sink, const dd_options *options);
 
 #endif

@@ -67,6 +67,8 @@ typedef enum {
     DD_CALLS_MISMATCH,
     DD_CALL_SEQS_SUM,
     DD_QUANTA_SUM,
+    /* From other operations than validation. */
+    DD_AMBIGUOUS_ORDER,
     /* Warnings and notes. */
     DD_PADDED_NUMBER,
     DD_ZERO_COUNTER,

@@ -207,6 +207,13 @@ static const dd_code_info table[DD_CODE_COUNT] = {
                        "The calls' quanta add up to more than the header's.", damaged, misleads,
                        "Pass --allow quanta-sum to use it as it is, or try: deepdata repair"},
 
+    [DD_AMBIGUOUS_ORDER] =
+        {"ambiguous-order", FATAL,
+         "The profile is valid, but its content does not decide an order for it.",
+         "Entries of a list, or procedures, are alike in every count and name, yet are wired "
+         "together so that no two can simply be exchanged. The exit status is 2.",
+         loads, "Use the file as it is; only its canonical form is undefined."},
+
     [DD_PADDED_NUMBER] = {"padded-number", WARNING, "A number is longer than it need be.",
                           other_writer, loads, canonicalize},
     [DD_ZERO_COUNTER] = {"zero-counter", WARNING, "A counter of 0 is written out.", other_writer,

@@ -31,3 +31,14 @@ void dd_append_string(dd_output *out, dd_bytes string)
     dd_append_number(out, string.size);
     dd_append(out, string);
 }
+
+void dd_append_text(dd_output *out, const char *format, ...)
+{
+    char line[512];
+    dd_text text = dd_text_in(line, sizeof line);
+    va_list arguments;
+    va_start(arguments, format);
+    dd_print_list(&text, format, arguments);
+    va_end(arguments);
+    dd_append(out, dd_bytes_of(line));
+}

@@ -3,6 +3,7 @@
 #define DD_BASE_OUTPUT_H
 
 #include "base/bytes.h"
+#include "base/text.h"
 
 enum {
     DD_LONGEST_NUMBER = 10, /* Of a uint64_t, in bytes. */
@@ -72,6 +73,9 @@ static inline uint8_t *dd_put_bytes(uint8_t *at, dd_bytes bytes)
     }
     return at + bytes.size;
 }
+
+/* Appends at most a few hundred bytes of formatted text. */
+DD_PRINTF(2, 3) void dd_append_text(dd_output *out, const char *format, ...);
 
 void dd_append_byte(dd_output *out, uint8_t byte);
 void dd_append_number(dd_output *out, uint64_t value);

@@ -38,8 +38,8 @@ dd_finding *dd_add_fault(dd_report *report, const dd_fault *fault);
 /* DD_INVALID if a finding is an error, DD_TOO_LARGE if that error is a limit, else DD_OK. */
 dd_status dd_verdict(const dd_report *report);
 
-/* Sorts the findings and gives them to the library's caller, who may have passed NULL. This must
- * be the last thing in a task that can fail. Returns the verdict. */
+/* Sorts the findings and gives them to the library's caller, who may have passed NULL. Returns the
+ * verdict. */
 dd_status dd_hand_over(dd_report *report, dd_findings *findings);
 
 /* dd_task_run for a body that hands over findings: they are empty if it never gets that far. */

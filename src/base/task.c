@@ -16,6 +16,7 @@ const char *dd_status_text(dd_status status)
         [DD_NO_MEMORY] = "out of memory",
         [DD_STOPPED] = "stopped by the caller",
         [DD_BAD_ARGUMENT] = "a value that the format cannot hold",
+        [DD_AMBIGUOUS] = "ambiguous-order: the profile has no canonical form",
     };
     return (size_t)status < DD_COUNT_OF(texts) ? texts[status] : "unknown status";
 }

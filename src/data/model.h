@@ -105,6 +105,28 @@ static inline dd_css *dd_site_of(const dd_profile *profile, const dd_proc *proc,
     return &profile->sites[profile->site_ids[proc->sites.first + slot]];
 }
 
+static inline dd_proc *dd_proc_of(const dd_profile *profile, uint32_t node)
+{
+    return &profile->procs[profile->nodes[node].proc];
+}
+
+/* The edge of one of the pool's calls. */
+static inline dd_edge *dd_edge_of(const dd_profile *profile, uint32_t call)
+{
+    return &profile->edges[profile->calls[call].edge];
+}
+
+static inline uint32_t dd_root(const dd_profile *profile)
+{
+    return (uint32_t)profile->header.root;
+}
+
+/* A call site's file, whether or not it is spelled out. */
+static inline dd_bytes dd_file_of(const dd_proc *proc, const dd_css *site)
+{
+    return site->file.size > 0 ? site->file : proc->file;
+}
+
 /* A profile with this header and empty tables, which belongs to the task until it is kept. */
 dd_profile *dd_new_profile(dd_task *task, const dd_header *header);
 

@@ -1,7 +1,10 @@
-#include "edit/match.h"
-
+/* Comparing what would be written with a file, piece by piece, so that no copy is needed. */
 #include "base/bytes.h"
 #include "deepdata/check.h"
+#include "deepdata/edit.h"
+
+typedef dd_status rewriter(dd_bytes input, dd_sink sink, dd_findings *findings,
+                           const dd_options *options);
 
 typedef struct {
     dd_bytes expected;
@@ -23,23 +26,35 @@ static bool compare_piece(void *context, dd_bytes piece)
     return false;
 }
 
-dd_status dd_match_output(dd_profile_writer *write, const dd_profile *profile, dd_bytes expected,
-                          dd_match *match, const dd_options *options)
+static dd_status match_rewritten(rewriter *rewrite, dd_bytes input, dd_match *match,
+                                 dd_findings *findings, const dd_options *options)
 {
-    comparison c = {expected, 0};
-    const dd_status status = write(profile, (dd_sink){compare_piece, &c}, options);
-    *match = (dd_match){status == DD_OK && c.agreed == expected.size, c.agreed};
+    comparison c = {input, 0};
+    const dd_status status = rewrite(input, (dd_sink){compare_piece, &c}, findings, options);
+    *match = (dd_match){status == DD_OK && c.agreed == input.size, c.agreed};
     return status == DD_STOPPED ? DD_OK : status;
+}
+
+static dd_status load_and_write(dd_bytes input, dd_sink sink, dd_findings *findings,
+                                const dd_options *options)
+{
+    dd_profile *profile = NULL;
+    dd_status status = dd_load(input, &profile, findings, options);
+    if (status == DD_OK) {
+        status = dd_write(profile, sink, options);
+    }
+    dd_profile_free(profile);
+    return status;
 }
 
 dd_status dd_roundtrip(dd_bytes input, dd_match *match, dd_findings *findings,
                        const dd_options *options)
 {
-    dd_profile *profile = NULL;
-    dd_status status = dd_load(input, &profile, findings, options);
-    if (status == DD_OK) {
-        status = dd_match_output(dd_write, profile, input, match, options);
-    }
-    dd_profile_free(profile);
-    return status;
+    return match_rewritten(load_and_write, input, match, findings, options);
+}
+
+dd_status dd_check_canonical(dd_bytes input, dd_match *match, dd_findings *findings,
+                             const dd_options *options)
+{
+    return match_rewritten(dd_canonicalize, input, match, findings, options);
 }

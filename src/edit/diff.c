@@ -1,0 +1,86 @@
+/* Two profiles mean the same if their canonical bytes are equal. The rest only explains. */
+#include "edit/diff.h"
+
+#include "deepdata/edit.h"
+
+static void diff_number(dd_output *out, const char *name, uint64_t a, uint64_t b)
+{
+    if (a != b) {
+        dd_append_text(out, "header: %s %" PRIu64 " -> %" PRIu64 "\n", name, a, b);
+    }
+}
+
+static void diff_headers(dd_output *out, const dd_header *a, const dd_header *b)
+{
+    diff_number(out, "version", a->version, b->version);
+    if (!dd_same_bytes(a->program, b->program)) {
+        dd_append_text(out, "header: program \"%s\" -> \"%s\"\n", dd_excerpt_of(a->program).text,
+                       dd_excerpt_of(b->program).text);
+    }
+    if (a->flags != b->flags) {
+        dd_append_text(out, "header: flags 0x%" PRIx64 " -> 0x%" PRIx64 "\n", a->flags, b->flags);
+    }
+    diff_number(out, "ticks_per_second", a->ticks_per_second, b->ticks_per_second);
+    diff_number(out, "instrument_quanta", a->instrument_quanta, b->instrument_quanta);
+    diff_number(out, "user_quanta", a->user_quanta, b->user_quanta);
+    diff_number(out, "call_seqs", a->call_seqs, b->call_seqs);
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        if (a->sizes[kind] != b->sizes[kind]) {
+            dd_append_text(out, "header: %ss %" PRIu64 " -> %" PRIu64 "\n", dd_kind_name(kind),
+                           a->sizes[kind], b->sizes[kind]);
+        }
+    }
+}
+
+static bool same_bytes_in_order(dd_task *task, const dd_ordered *a, const dd_ordered *b)
+{
+    dd_output x = {.task = task};
+    dd_output y = {.task = task};
+    dd_append_ordered(&x, a);
+    dd_append_ordered(&y, b);
+    const bool same = dd_same_bytes(dd_gathered(&x), dd_gathered(&y));
+    dd_free(x.data);
+    dd_free(y.data);
+    return same;
+}
+
+typedef struct {
+    const dd_profile *a;
+    const dd_profile *b;
+    bool *same;
+    dd_sink account;
+} diff_call;
+
+static dd_status diff(dd_task *task, void *arguments)
+{
+    const diff_call *call = arguments;
+    const dd_ordered a = dd_put_in_order(task, call->a);
+    const dd_ordered b = dd_put_in_order(task, call->b);
+    *call->same = same_bytes_in_order(task, &a, &b);
+    if (*call->same) {
+        return DD_OK;
+    }
+    dd_output out = {.task = task};
+    diff_headers(&out, &a.profile.header, &b.profile.header);
+    dd_diff_procs(&out, &a, &b);
+    /* Having a canonical form is part of a meaning, so only two without one leave doubt. */
+    if (dd_ref_id(a.rigid) == 0 || dd_ref_id(b.rigid) == 0) {
+        dd_diff_graphs(&out, &a.profile, &b.profile);
+    } else if (out.size == 0) {
+        return DD_AMBIGUOUS;
+    }
+    if (out.size == 0) {
+        dd_append_text(&out,
+                       "they differ in which of several procedures with one label is meant\n");
+    }
+    out.sink = call->account;
+    dd_flush(&out);
+    return DD_OK;
+}
+
+dd_status dd_diff(const dd_profile *a, const dd_profile *b, bool *same, dd_sink account,
+                  const dd_options *options)
+{
+    *same = false;
+    return dd_task_run(options, diff, &(diff_call){a, b, same, account});
+}

@@ -1,0 +1,186 @@
+#include "base/sort.h"
+#include "data/label.h"
+#include "edit/diff.h"
+
+enum {
+    MOST_SHOWN = 8,
+    CONTEXTS = DD_COUNTER_COUNT,
+    SUM_COUNT
+};
+
+typedef struct {
+    uint64_t of[SUM_COUNT];
+} sums;
+
+/* One profile, gone through label by label. */
+typedef struct {
+    const dd_profile *profile;
+    const uint32_t *next;
+    const uint32_t *end;
+    sums *by_proc;
+} side;
+
+/* The procedures with one label in one profile. There is nearly always one, or none. */
+typedef struct {
+    const uint32_t *procs;
+    size_t count;
+    sums total;
+} namesakes;
+
+typedef struct {
+    const dd_label *label;
+    sums a;
+    sums b;
+} change;
+
+static side side_of(dd_task *task, const dd_ordered *ordered)
+{
+    const dd_profile *p = &ordered->profile;
+    sums *by_proc = dd_alloc(task, (size_t)dd_last(p, DD_PS) + 1, sizeof *by_proc);
+    for (uint32_t id = 1; id <= dd_last(p, DD_PD); id++) {
+        by_proc[p->nodes[id].proc].of[CONTEXTS]++;
+    }
+    for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
+        for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
+            by_proc[p->nodes[p->edges[id].callee].proc].of[i] += p->edges[id].counters[i];
+        }
+    }
+    return (side){p, ordered->ranks.sorted, ordered->ranks.sorted + dd_last(p, DD_PS), by_proc};
+}
+
+static const dd_label *next_label(const side *s)
+{
+    return &s->profile->procs[*s->next].label;
+}
+
+static namesakes take(side *s, const dd_label *label)
+{
+    namesakes found = {.procs = s->next};
+    for (; s->next < s->end && dd_compare_labels(next_label(s), label) == 0; s->next++) {
+        found.count++;
+        for (size_t i = 0; i < SUM_COUNT; i++) {
+            found.total.of[i] += s->by_proc[*s->next].of[i];
+        }
+    }
+    return found;
+}
+
+static bool same_callees(const dd_profile *a, const dd_proc *x, const dd_profile *b,
+                         const dd_proc *y)
+{
+    for (uint32_t slot = 0; slot < x->sites.count; slot++) {
+        if (dd_compare_labels(&a->procs[dd_site_of(a, x, slot)->callee].label,
+                              &b->procs[dd_site_of(b, y, slot)->callee].label) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool same_statics(const dd_profile *a, const namesakes *x, const dd_profile *b,
+                         const namesakes *y)
+{
+    for (size_t i = 0; i < x->count; i++) {
+        if (dd_compare_procs(a, x->procs[i], b, y->procs[i]) != 0) {
+            return false;
+        }
+    }
+    /* Twins are in no particular order, so their callees cannot be compared. */
+    return x->count > 1 || same_callees(a, &a->procs[x->procs[0]], b, &b->procs[y->procs[0]]);
+}
+
+static uint64_t distance(const change *c, size_t i)
+{
+    return c->a.of[i] > c->b.of[i] ? c->a.of[i] - c->b.of[i] : c->b.of[i] - c->a.of[i];
+}
+
+static uint64_t size_of(const change *c)
+{
+    uint64_t largest = 0;
+    for (size_t i = 0; i < SUM_COUNT; i++) {
+        largest = distance(c, i) > largest ? distance(c, i) : largest;
+    }
+    return largest;
+}
+
+static int larger_first(const void *context, uint32_t a, uint32_t b)
+{
+    const change *changes = context;
+    return dd_compare_numbers(size_of(&changes[b]), size_of(&changes[a]));
+}
+
+static void append_changes(dd_output *out, const change *changes, size_t count)
+{
+    const uint32_t *order = dd_sorted_range(out->task, 0, count, larger_first, changes);
+    for (size_t n = 0; n < count && n < MOST_SHOWN; n++) {
+        const change *c = &changes[order[n]];
+        const char *separator = ":";
+        dd_append_text(out, "counters: %s", dd_label_excerpt(c->label).text);
+        for (size_t i = 0; i < SUM_COUNT; i++) {
+            if (distance(c, i) > 0) {
+                dd_append_text(out, "%s %s %" PRIu64 " -> %" PRIu64, separator,
+                               i == CONTEXTS ? "contexts" : dd_counter_name((dd_counter)i),
+                               c->a.of[i], c->b.of[i]);
+                separator = ",";
+            }
+        }
+        dd_append_text(out, "\n");
+    }
+    if (count > MOST_SHOWN) {
+        dd_append_text(out, "counters: and %zu more, with smaller changes\n", count - MOST_SHOWN);
+    }
+}
+
+typedef struct {
+    const char *heading;
+    dd_output lines;
+    size_t count;
+} name_list;
+
+static void list_name(name_list *list, const dd_label *label)
+{
+    if (list->count++ < MOST_SHOWN) {
+        dd_append_text(&list->lines, "%s: %s\n", list->heading, dd_label_excerpt(label).text);
+    }
+}
+
+static void append_list(dd_output *out, const name_list *list)
+{
+    dd_append(out, dd_gathered(&list->lines));
+    if (list->count > MOST_SHOWN) {
+        dd_append_text(out, "%s: and %zu more\n", list->heading, list->count - MOST_SHOWN);
+    }
+}
+
+void dd_diff_procs(dd_output *out, const dd_ordered *a, const dd_ordered *b)
+{
+    dd_task *task = out->task;
+    side left = side_of(task, a);
+    side right = side_of(task, b);
+    name_list removed = {"removed", {.task = task}, 0};
+    name_list added = {"added", {.task = task}, 0};
+    name_list edited = {"other source position, call sites or coverage points", {.task = task}, 0};
+    change *changes = NULL;
+    size_t change_count = 0;
+    while (left.next < left.end || right.next < right.end) {
+        const bool left_first =
+            right.next == right.end ||
+            (left.next < left.end && dd_compare_labels(next_label(&left), next_label(&right)) < 0);
+        const dd_label *label = next_label(left_first ? &left : &right);
+        const namesakes x = take(&left, label);
+        const namesakes y = take(&right, label);
+        if (x.count != y.count) {
+            list_name(x.count > y.count ? &removed : &added, label);
+        } else if (!same_statics(left.profile, &x, right.profile, &y)) {
+            list_name(&edited, label);
+        }
+        if (memcmp(&x.total, &y.total, sizeof x.total) != 0) {
+            changes = dd_grow(task, changes, change_count + 1, sizeof *changes);
+            changes[change_count++] = (change){label, x.total, y.total};
+        }
+    }
+    append_list(out, &removed);
+    append_list(out, &added);
+    append_list(out, &edited);
+    append_changes(out, changes, change_count);
+}

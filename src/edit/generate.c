@@ -1,0 +1,318 @@
+/* Runs an invented program under the runtime's rules: a call to an active procedure reuses its
+ * outermost node, and a caller is not active during its higher-order and method calls. */
+#include "data/runtime_order.h"
+#include "deepdata/edit.h"
+#include "edit/program.h"
+
+enum {
+    ROOT_NODE = 1,
+    MOST_SUITABLE_PROCS = 8500
+};
+
+/* A node whose calls are being made. */
+typedef struct {
+    uint32_t node;
+    uint32_t next_call;
+    uint32_t low;       /* The least depth that a call below it leads back to. */
+    uint32_t suspended; /* The activation of its caller's procedure, during a higher-order call. */
+    bool by_normal_call;
+} frame;
+
+/* The latest node of a procedure that has returned but leads back to its caller. The run can come
+ * to it again through the caller's clique, with the procedure active once more. */
+typedef struct {
+    uint32_t node;
+    uint32_t caller;
+    uint32_t caller_depth;
+    uint32_t low;
+} revisitable;
+
+typedef struct {
+    dd_task *task;
+    dd_profile *profile;
+    dd_random random;
+    uint32_t wanted;    /* Edges. */
+    uint32_t *active;   /* By procedure: the depth of its outermost node; 0 if it has none. */
+    revisitable *again; /* By procedure. */
+    frame *stack;       /* From 1. */
+    uint32_t depth;
+    uint8_t *slots;
+    dd_entry *entries;
+    uint64_t *counts;
+} run;
+
+/* Mostly small, as real counts are. */
+static uint32_t roll_count(dd_random *random)
+{
+    const uint32_t roll = dd_below(random, 100);
+    return 1 + (roll < 60 ? dd_streak(random, 45)
+                          : dd_below(random, roll < 88   ? 100
+                                             : roll < 99 ? 1000
+                                                         : 12000));
+}
+
+static void roll_counters(run *r, uint32_t *counters, bool sequenced)
+{
+    const uint32_t calls = roll_count(&r->random);
+    const uint32_t roll = dd_below(&r->random, 1000);
+    counters[DD_FAILS] = roll < 110 ? 1 + dd_below(&r->random, calls) : 0;
+    counters[DD_EXCPS] = roll >= 997;
+    counters[DD_REDOS] = roll >= 100 && roll < 120 ? roll_count(&r->random) : 0;
+    counters[DD_EXITS] = calls + counters[DD_REDOS] - counters[DD_FAILS] - counters[DD_EXCPS];
+    counters[DD_CALL_SEQS] = sequenced ? calls : 0;
+    counters[DD_QUANTA] =
+        calls > 500 && dd_chance(&r->random, 10) ? 1 + dd_streak(&r->random, 40) : 0;
+    if (dd_chance(&r->random, 47)) {
+        counters[DD_ALLOCS] = calls * (1 + dd_below(&r->random, 3));
+        counters[DD_WORDS] = counters[DD_ALLOCS] * (2 + dd_below(&r->random, 3));
+    }
+}
+
+static uint32_t new_edge(run *r)
+{
+    dd_reach_id(r->task, r->profile, DD_CSD, dd_last(r->profile, DD_CSD) + 1);
+    return dd_last(r->profile, DD_CSD);
+}
+
+static bool wants_more(const run *r)
+{
+    return dd_last(r->profile, DD_CSD) < r->wanted;
+}
+
+static uint32_t roll_entry_count(run *r, uint8_t kind, bool in_main)
+{
+    if (!in_main && !dd_chance(&r->random, 44)) {
+        return 0;
+    }
+    return kind == DD_NORMAL ? 1 : 1 + dd_streak(&r->random, in_main ? 50 : 21);
+}
+
+static size_t roll_coverage(run *r, const dd_proc *proc)
+{
+    const dd_coverage coverage = dd_coverage_of(&r->profile->header);
+    r->counts = dd_grow(r->task, r->counts, proc->points.count, sizeof *r->counts);
+    for (uint32_t i = 0; i < proc->points.count; i++) {
+        r->counts[i] = dd_chance(&r->random, 45) ? roll_count(&r->random) : 0;
+        r->profile->points[proc->points.first + i].count +=
+            coverage == DD_COVERAGE_BY_PS ? r->counts[i] : 0;
+    }
+    return coverage == DD_COVERAGE_BY_PD ? proc->points.count : 0;
+}
+
+/* Makes a node, with edges that lead nowhere yet. */
+static uint32_t new_node(run *r, uint32_t proc_id)
+{
+    const dd_proc *proc = &r->profile->procs[proc_id];
+    dd_pd pd = {
+        .ps = proc_id, .slot_count = proc->sites.count, .count_count = roll_coverage(r, proc)};
+    r->slots = dd_grow(r->task, r->slots, pd.slot_count, 1);
+    for (uint32_t slot = 0; slot < pd.slot_count; slot++) {
+        r->slots[slot] = dd_site_of(r->profile, proc, slot)->kind;
+        for (uint32_t n = roll_entry_count(r, r->slots[slot], proc_id == DD_MAIN_PROC);
+             n > 0 && wants_more(r); n--) {
+            r->entries = dd_grow(r->task, r->entries, pd.entry_count + 1, sizeof *r->entries);
+            r->entries[pd.entry_count++] = (dd_entry){new_edge(r), slot};
+        }
+    }
+    pd.slots = r->slots;
+    pd.entries = r->entries;
+    pd.counts = r->counts;
+    const dd_record record = {.kind = DD_PD, .id = dd_last(r->profile, DD_PD) + 1, .pd = pd};
+    dd_store(r->task, r->profile, &record);
+    return (uint32_t)record.id;
+}
+
+static uint32_t enter(run *r, uint32_t proc, frame f)
+{
+    f.node = new_node(r, proc);
+    f.low = ++r->depth;
+    r->stack = dd_grow(r->task, r->stack, (size_t)r->depth + 1, sizeof *r->stack);
+    r->stack[r->depth] = f;
+    r->active[proc] = r->depth;
+    return f.node;
+}
+
+static uint32_t *activation_of(const run *r, uint32_t node)
+{
+    return &r->active[r->profile->nodes[node].proc];
+}
+
+static void lead_back(run *r, uint32_t low)
+{
+    frame *top = &r->stack[r->depth];
+    top->low = low < top->low ? low : top->low;
+}
+
+static void leave(run *r)
+{
+    const frame f = r->stack[r->depth--];
+    const uint32_t caller = r->stack[r->depth].node;
+    *activation_of(r, f.node) = 0;
+    if (f.suspended != 0) {
+        *activation_of(r, caller) = f.suspended;
+    }
+    if (f.by_normal_call && f.low <= r->depth) {
+        r->again[r->profile->nodes[f.node].proc] = (revisitable){f.node, caller, r->depth, f.low};
+    }
+    lead_back(r, f.low);
+}
+
+/* Returns the node that a call from the top of the stack leads to. */
+static uint32_t call_proc(run *r, uint32_t proc, uint8_t kind)
+{
+    uint32_t *caller = activation_of(r, r->stack[r->depth].node);
+    const bool suspends = kind == DD_HIGHER_ORDER || kind == DD_METHOD;
+    const revisitable *again = &r->again[proc];
+    if (r->active[proc] != 0 && !(suspends && caller == &r->active[proc])) {
+        lead_back(r, r->active[proc]);
+        return r->stack[r->active[proc]].node;
+    }
+    if (kind == DD_NORMAL && again->node != 0 && again->caller_depth < r->depth &&
+        r->stack[again->caller_depth].node == again->caller) {
+        lead_back(r, again->low);
+        return again->node;
+    }
+    const frame f = {.suspended = suspends ? *caller : 0, .by_normal_call = kind == DD_NORMAL};
+    *caller = suspends ? 0 : *caller;
+    return enter(r, proc, f);
+}
+
+static uint32_t roll_callee(run *r, uint8_t kind)
+{
+    const uint32_t procs = dd_last(r->profile, DD_PS);
+    if (kind == DD_SPECIAL) {
+        return DD_SPECIAL_EVERY * (1 + dd_below(&r->random, procs / DD_SPECIAL_EVERY));
+    }
+    if (r->depth > 1 && dd_chance(&r->random, 12)) {
+        const uint32_t outer = r->depth - dd_below(&r->random, (uint32_t)dd_min(r->depth, 4));
+        return r->profile->nodes[r->stack[outer].node].proc;
+    }
+    return DD_MAIN_PROC + 1 + dd_below(&r->random, procs - DD_MAIN_PROC);
+}
+
+/* A list may repeat the callee before, as two closures of one procedure do, and even its counts. */
+static void make_call(run *r, uint32_t node, uint32_t nth)
+{
+    dd_profile *p = r->profile;
+    const uint32_t index = p->nodes[node].calls.first + nth;
+    const dd_call call = p->calls[index];
+    const dd_css *site = dd_site_of(p, dd_proc_of(p, node), call.slot);
+    const bool repeats =
+        nth > 0 && p->calls[index - 1].slot == call.slot && dd_chance(&r->random, 30);
+    dd_edge edge = {0};
+    if (repeats && dd_chance(&r->random, 30)) {
+        edge = *dd_edge_of(p, index - 1);
+    } else {
+        roll_counters(r, edge.counters, site->kind != DD_SPECIAL || dd_chance(&r->random, 70));
+    }
+    const uint32_t proc = site->kind == DD_NORMAL ? (uint32_t)site->callee
+                          : repeats               ? p->nodes[dd_edge_of(p, index - 1)->callee].proc
+                                                  : roll_callee(r, site->kind);
+    edge.callee = call_proc(r, proc, site->kind);
+    p->edges[call.edge] = edge;
+}
+
+/* One call from the runtime into Mercury, until it returns. */
+static uint32_t run_callback(run *r, uint32_t proc)
+{
+    const uint32_t id = new_edge(r);
+    dd_edge edge = {.callee = enter(r, proc, (frame){0})};
+    roll_counters(r, edge.counters, true);
+    r->profile->edges[id] = edge;
+    while (r->depth > 0) {
+        frame *top = &r->stack[r->depth];
+        if (top->next_call < r->profile->nodes[top->node].calls.count) {
+            make_call(r, top->node, top->next_call++);
+        } else {
+            leave(r);
+        }
+    }
+    return id;
+}
+
+static void run_program(run *r)
+{
+    dd_entry *entries = NULL;
+    size_t count = 0;
+    dd_reach_id(r->task, r->profile, DD_PD, ROOT_NODE);
+    for (; wants_more(r); count++) {
+        const uint32_t edge =
+            run_callback(r, count == 0 ? DD_MAIN_PROC : roll_callee(r, DD_CALLBACK));
+        entries = dd_grow(r->task, entries, count + 1, sizeof *entries);
+        entries[count] = (dd_entry){edge, 0};
+    }
+    const uint8_t callback = DD_CALLBACK;
+    const dd_pd root = {.ps = DD_ROOT_PROC,
+                        .slots = &callback,
+                        .slot_count = 1,
+                        .entries = entries,
+                        .entry_count = count};
+    dd_store(r->task, r->profile, &(dd_record){.kind = DD_PD, .id = ROOT_NODE, .pd = root});
+}
+
+static void add_up(dd_profile *p)
+{
+    uint32_t call_seqs = 0;
+    uint64_t quanta = 0;
+    for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
+        call_seqs += p->edges[id].counters[DD_CALL_SEQS];
+        quanta += p->edges[id].counters[DD_QUANTA];
+    }
+    p->header.call_seqs = call_seqs;
+    p->header.user_quanta = quanta + 1;
+    p->header.instrument_quanta = quanta / 2;
+}
+
+static bool is_possible(const dd_recipe *recipe)
+{
+    return (recipe->version == 8 || recipe->version == 9) &&
+           recipe->coverage <= DD_COVERAGE_BY_PD &&
+           (recipe->procs == 0 || recipe->procs >= DD_FEWEST_PROCS) &&
+           recipe->procs < DD_MAX_RECORDS && recipe->csds < DD_MAX_RECORDS - 1;
+}
+
+typedef struct {
+    const dd_recipe *recipe;
+    dd_sink sink;
+} generate_call;
+
+static dd_status generate(dd_task *task, void *arguments)
+{
+    const generate_call *call = arguments;
+    const dd_recipe *recipe = call->recipe;
+    if (!is_possible(recipe)) {
+        return DD_BAD_ARGUMENT;
+    }
+    const size_t procs = recipe->procs != 0
+                             ? recipe->procs
+                             : dd_min(DD_FEWEST_PROCS + recipe->csds / 30, MOST_SUITABLE_PROCS);
+    const dd_header header = {.version = recipe->version,
+                              .program = dd_bytes_of("./generated"),
+                              .flags =
+                                  dd_flags_with_coverage(DD_FLAG_CANONICAL | 8, recipe->coverage),
+                              .ticks_per_second = 100,
+                              .root = ROOT_NODE};
+    run r = {.task = task,
+             .profile = dd_new_profile(task, &header),
+             .random = {~recipe->run_seed},
+             .wanted = recipe->csds};
+    dd_invent_program(task, r.profile, (uint32_t)procs, recipe->program_seed);
+    r.active = dd_alloc(task, procs + 1, sizeof *r.active);
+    r.again = dd_alloc(task, procs + 1, sizeof *r.again);
+    r.stack = dd_alloc(task, 1, sizeof *r.stack);
+    run_program(&r);
+    add_up(r.profile);
+    uint32_t *link_order = dd_alloc(task, procs, sizeof *link_order);
+    for (uint32_t i = 0; i < procs; i++) {
+        link_order[i] = i + 1;
+    }
+    dd_output out = {.task = task, .sink = call->sink};
+    dd_append_in_runtime_order(&out, r.profile, link_order, procs);
+    dd_flush(&out);
+    return DD_OK;
+}
+
+dd_status dd_generate(const dd_recipe *recipe, dd_sink sink, const dd_options *options)
+{
+    return dd_task_run(options, generate, &(generate_call){recipe, sink});
+}

@@ -1,0 +1,17 @@
+/* An imaginary executable, for the generator to run. */
+#ifndef DD_EDIT_PROGRAM_H
+#define DD_EDIT_PROGRAM_H
+
+#include "base/random.h"
+#include "data/model.h"
+
+enum {
+    DD_ROOT_PROC = 1,
+    DD_MAIN_PROC = 2,      /* It has a call site of each kind. */
+    DD_SPECIAL_EVERY = 10, /* Each procedure whose id is a multiple of this is compiler-made. */
+};
+
+/* Fills the empty tables of procedures and call sites. All coverage counts are 0. */
+void dd_invent_program(dd_task *task, dd_profile *profile, uint32_t proc_count, uint64_t seed);
+
+#endif

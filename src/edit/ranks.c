@@ -1,0 +1,63 @@
+#include "edit/ranks.h"
+
+#include "base/sort.h"
+#include "data/label.h"
+
+static int compare_sites(const dd_proc *owner_a, const dd_css *a, const dd_proc *owner_b,
+                         const dd_css *b)
+{
+    int order = dd_compare_numbers(a->kind, b->kind);
+    order = order != 0 ? order : dd_compare_bytes(a->type_subst, b->type_subst);
+    order = order != 0 ? order : dd_compare_bytes(dd_file_of(owner_a, a), dd_file_of(owner_b, b));
+    order = order != 0 ? order : dd_compare_numbers(a->line, b->line);
+    return order != 0 ? order : dd_compare_bytes(a->goal_path, b->goal_path);
+}
+
+static int compare_points(const dd_point *a, const dd_point *b)
+{
+    int order = dd_compare_bytes(a->goal_path, b->goal_path);
+    order = order != 0 ? order : dd_compare_numbers(a->type, b->type);
+    return order != 0 ? order : dd_compare_numbers(a->count, b->count);
+}
+
+int dd_compare_procs(const dd_profile *pa, uint32_t a, const dd_profile *pb, uint32_t b)
+{
+    const dd_proc *x = &pa->procs[a];
+    const dd_proc *y = &pb->procs[b];
+    int order = dd_compare_labels(&x->label, &y->label);
+    order = order != 0 ? order : dd_compare_bytes(x->file, y->file);
+    order = order != 0 ? order : dd_compare_numbers(x->line, y->line);
+    order = order != 0 ? order : dd_compare_numbers(x->in_interface, y->in_interface);
+    order = order != 0 ? order : dd_compare_numbers(x->sites.count, y->sites.count);
+    order = order != 0 ? order : dd_compare_numbers(x->points.count, y->points.count);
+    for (uint32_t i = 0; order == 0 && i < x->sites.count; i++) {
+        order = compare_sites(x, dd_site_of(pa, x, i), y, dd_site_of(pb, y, i));
+    }
+    for (uint32_t i = 0; order == 0 && i < x->points.count; i++) {
+        order = compare_points(&pa->points[x->points.first + i], &pb->points[y->points.first + i]);
+    }
+    return order;
+}
+
+static int compare_within(const void *profile, uint32_t a, uint32_t b)
+{
+    return dd_compare_procs(profile, a, profile, b);
+}
+
+dd_ranks dd_rank_procs(dd_task *task, const dd_profile *profile)
+{
+    const size_t count = dd_last(profile, DD_PS);
+    dd_ranks ranks = {.sorted = dd_sorted_range(task, 1, count, compare_within, profile),
+                      .rank = dd_alloc(task, count + 1, sizeof *ranks.rank),
+                      .twin = dd_alloc(task, count + 1, sizeof *ranks.twin)};
+    for (uint32_t i = 1; i < count; i++) {
+        const uint32_t previous = ranks.sorted[i - 1];
+        const uint32_t id = ranks.sorted[i];
+        const bool same = compare_within(profile, previous, id) == 0;
+        ranks.rank[id] = same ? ranks.rank[previous] : i;
+        ranks.twin[id] = same;
+        ranks.twin[previous] |= same;
+        ranks.any_twins |= same;
+    }
+    return ranks;
+}
