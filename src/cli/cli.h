@@ -18,6 +18,15 @@ typedef enum {
 
 typedef enum {
     OPT_HELP,
+    OPT_OUTPUT,
+    OPT_CHECK,
+    OPT_TO,
+    OPT_SEED,
+    OPT_NODES,
+    OPT_VERSION,
+    OPT_COVERAGE,
+    OPT_PROCS,
+    OPT_PROGRAM_SEED,
     OPT_ALLOW,
     OPT_JSON,
     OPT_MAX_REPEATS,
@@ -52,6 +61,11 @@ extern const command validate_command;
 extern const command explain_command;
 extern const command dump_command;
 extern const command roundtrip_command;
+extern const command assemble_command;
+extern const command canonicalize_command;
+extern const command convert_command;
+extern const command diff_command;
+extern const command generate_command;
 
 static inline bool given(const arguments *args, option_id option)
 {
@@ -67,6 +81,11 @@ static inline exit_status worse(exit_status a, exit_status b)
 bool parse_arguments(const command *cmd, int argc, char **argv, arguments *args);
 bool number_option(const arguments *args, option_id option, uint64_t least, uint64_t most,
                    uint64_t *value);
+/* `names` ends in NULL. Like number_option, this leaves the result alone if the option is absent.
+ */
+bool choice_option(const arguments *args, option_id option, const char *const *names,
+                   size_t *choice);
+exit_status complain_of_usage(const command *cmd);
 void print_command_help(const command *cmd, FILE *stream);
 
 /* messages.c */
@@ -86,6 +105,13 @@ const char *shown(const char *text);
 
 /* Ends the program if an allocation failed. */
 __attribute__((returns_nonnull)) void *must(void *allocation);
+
+typedef struct {
+    char text[120];
+} phrase;
+
+/* "a, b or c", from names that end in NULL. */
+phrase list_of(const char *const *names);
 
 /* "s" unless `count` is 1. */
 const char *plural(uint64_t count);

@@ -1,5 +1,6 @@
 #include "findings.h"
 #include "listing.h"
+#include "text_form.h"
 
 /* A listing alone must not let a cut file pass for a whole one. */
 static exit_status report_errors(const arguments *args, const input *in)
@@ -16,7 +17,9 @@ static exit_status report_errors(const arguments *args, const input *in)
 
 static exit_status dump_file(const arguments *args, const input *in)
 {
-    const dd_status status = list_records(args, in);
+    const dd_status status = given(args, OPT_JSON)
+                                 ? write_text_form(stdout, in->bytes, &args->library)
+                                 : list_records(args, in);
     return status == DD_OK || status == DD_INVALID ? report_errors(args, in)
                                                    : exit_for(status, in->name);
 }
@@ -32,7 +35,7 @@ const command dump_command = {
     .operands = "FILE",
     .least_files = 1,
     .most_files = 1,
-    .options = OPT(ALLOW),
-    .summary = "List the header and records, with offsets and names.",
+    .options = OPT(JSON) | OPT(ALLOW),
+    .summary = "List the header and records, or with --json write them as editable text.",
     .example = "deepdata dump Deep.data | less",
 };

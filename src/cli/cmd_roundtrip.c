@@ -40,13 +40,8 @@ static exit_status roundtrip_file(const arguments *args, const input *in)
     dd_findings findings;
     dd_match match;
     const dd_status status = dd_roundtrip(in->bytes, &match, &findings, &args->library);
-    if (status == DD_INVALID) {
-        print_refusal(args, in, &findings);
-    }
-    const exit_status result =
-        status == DD_OK ? print_match(in, match, &findings) : exit_for(status, in->name);
-    dd_findings_free(&findings);
-    return result;
+    const exit_status result = status == DD_OK ? print_match(in, match, &findings) : EXIT_FINE;
+    return worse(result, conclude(args, in, status, &findings));
 }
 
 static exit_status roundtrip(const arguments *args)

@@ -39,8 +39,8 @@ static exit_status no_verdict(const arguments *args, const char *name, const cha
     return EXIT_NO_ANSWER;
 }
 
-static exit_status conclude(const arguments *args, const input *in, dd_status status,
-                            dd_findings *findings)
+static exit_status give_verdict(const arguments *args, const input *in, dd_status status,
+                                dd_findings *findings)
 {
     const exit_status result = exit_for(status, in->name) == EXIT_NO_ANSWER
                                    ? no_verdict(args, in->name, dd_status_text(status))
@@ -57,7 +57,7 @@ static exit_status validate_file(const arguments *args, const char *path)
     }
     dd_findings findings;
     const dd_status status = dd_validate(in.bytes, &findings, &args->library);
-    const exit_status result = conclude(args, &in, status, &findings);
+    const exit_status result = give_verdict(args, &in, status, &findings);
     free_input(&in);
     return result;
 }

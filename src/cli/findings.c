@@ -73,13 +73,20 @@ void print_findings(FILE *stream, const input *in, const dd_findings *findings)
     }
 }
 
-void print_refusal(const arguments *args, const input *in, const dd_findings *findings)
+exit_status conclude(const arguments *args, const input *in, dd_status status,
+                     dd_findings *findings)
 {
-    fflush(stdout);
-    print_findings(stderr, in, findings);
-    const bool repairable = findings->count > 0 && findings->items[0].code > DD_OVER_LIMIT;
-    complain("%s: %s needs a valid profile%s", shown(in->name), args->command,
-             repairable ? "; 'deepdata repair' can make one from it" : "");
+    if (status == DD_INVALID || status == DD_AMBIGUOUS) {
+        fflush(stdout);
+        print_findings(stderr, in, findings);
+    }
+    if (status == DD_INVALID) {
+        const bool repairable = findings->items[0].code > DD_OVER_LIMIT;
+        complain("%s: %s needs a valid profile%s", shown(in->name), args->command,
+                 repairable ? "; 'deepdata repair' can make one from it" : "");
+    }
+    dd_findings_free(findings);
+    return exit_for(status, in->name);
 }
 
 static json_t *finding_json(const dd_finding *finding)

@@ -8,8 +8,10 @@
 
 void print_findings(FILE *stream, const input *in, const dd_findings *findings);
 
-/* Prints the findings on standard error, and that the command will not go on. */
-void print_refusal(const arguments *args, const input *in, const dd_findings *findings);
+/* Ends a call that needs a valid profile: if it had none, says why on standard error. Frees the
+ * findings, and returns the status to exit with. */
+exit_status conclude(const arguments *args, const input *in, dd_status status,
+                     dd_findings *findings);
 
 /* Sets "findings" and "omitted" in `object`. */
 void add_findings_json(json_t *object, const dd_findings *findings);

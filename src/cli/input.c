@@ -132,9 +132,5 @@ exit_status load_profile(const arguments *args, const input *in, dd_profile **pr
 {
     dd_findings findings;
     const dd_status status = dd_load(in->bytes, profile, &findings, &args->library);
-    if (status == DD_INVALID) {
-        print_refusal(args, in, &findings);
-    }
-    dd_findings_free(&findings);
-    return exit_for(status, in->name);
+    return conclude(args, in, status, &findings);
 }

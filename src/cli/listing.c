@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "text_form.h"
+
 typedef struct {
     uint64_t id;
     char *name;
@@ -152,9 +154,8 @@ static void print_pd(const listing *l, const dd_pd *pd)
 
 static bool print_record(void *context, const dd_record *record, dd_padding padding)
 {
-    static const char *const kinds[] = {"end", "css", "csd", "ps", "pd"};
     (void)padding;
-    printf("%08zx  %s", record->place.offset, kinds[record->kind]);
+    printf("%08zx  %s", record->place.offset, record_names[record->kind]);
     if (record->kind != DD_END) {
         printf(" %" PRIu64, record->id);
     }

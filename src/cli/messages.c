@@ -68,3 +68,17 @@ const char *plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
 }
+
+phrase list_of(const char *const *names)
+{
+    phrase list = {""};
+    for (size_t i = 0; names[i] != NULL; i++) {
+        const size_t used = strlen(list.text);
+        snprintf(list.text + used, sizeof list.text - used, "%s%s",
+                 i == 0                 ? ""
+                 : names[i + 1] != NULL ? ", "
+                                        : " or ",
+                 names[i]);
+    }
+    return list;
+}

@@ -15,6 +15,16 @@ typedef struct {
 
 static const option_info options[OPT_COUNT] = {
     [OPT_HELP] = {"help", 'h', NULL, "show this help"},
+    [OPT_OUTPUT] = {"output", 'o', "OUT", "write to this file, or to standard output for -"},
+    [OPT_CHECK] = {"check", 0, NULL, "only say whether each file is canonical already"},
+    [OPT_TO] = {"to", 0, "8|9", "the version to write"},
+    [OPT_SEED] = {"seed", 0, "N", "decides the run (default 1)"},
+    [OPT_NODES] = {"nodes", 0, "N", "the number of call site dynamics (default 1000)"},
+    [OPT_VERSION] = {"version", 0, "8|9", "the version to write (default 9)"},
+    [OPT_COVERAGE] = {"coverage", 0, "MODE", "none, static or dynamic (the default)"},
+    [OPT_PROCS] = {"procs", 0, "N", "the number of procedures (default: to suit --nodes)"},
+    [OPT_PROGRAM_SEED] = {"program-seed", 0, "N",
+                          "with --procs, decides the executable (default: --seed)"},
     [OPT_ALLOW] = {"allow", 0, "CODE", "report this code as a note; may be repeated"},
     [OPT_JSON] = {"json", 0, NULL, "print one JSON object a line"},
     [OPT_MAX_REPEATS] = {"max-repeats", 0, "N", "show each code at most N times (default 10)"},
@@ -64,6 +74,28 @@ bool number_option(const arguments *args, option_id option, uint64_t least, uint
         return false;
     }
     return true;
+}
+
+bool choice_option(const arguments *args, option_id option, const char *const *names,
+                   size_t *choice)
+{
+    const char *text = args->values[option];
+    if (text == NULL) {
+        return true;
+    }
+    for (*choice = 0; names[*choice] != NULL; ++*choice) {
+        if (strcmp(names[*choice], text) == 0) {
+            return true;
+        }
+    }
+    complain("--%s takes %s, not '%s'", options[option].name, list_of(names).text, shown(text));
+    return false;
+}
+
+exit_status complain_of_usage(const command *cmd)
+{
+    return complain("usage: deepdata %s [OPTION]... %s\nFor example: %s", cmd->name, cmd->operands,
+                    cmd->example);
 }
 
 static bool allow(arguments *args, const char *name)
@@ -140,8 +172,7 @@ static bool check_operands(const command *cmd, const arguments *args)
         fine &= (cmd->required >> id & 1) == 0 || given(args, id);
     }
     if (!fine) {
-        complain("usage: deepdata %s [OPTION]... %s\nFor example: %s", cmd->name, cmd->operands,
-                 cmd->example);
+        complain_of_usage(cmd);
     }
     return fine;
 }

@@ -1,0 +1,47 @@
+#include "output.h"
+
+static bool read_recipe(const arguments *args, dd_recipe *recipe)
+{
+    static const char *const modes[] = {"none", "static", "dynamic", NULL};
+    uint64_t csds = 1000;
+    uint64_t procs = 0;
+    uint64_t version = 9;
+    size_t coverage = DD_COVERAGE_BY_PD;
+    *recipe = (dd_recipe){.run_seed = 1};
+    if (!number_option(args, OPT_SEED, 0, UINT64_MAX, &recipe->run_seed)) {
+        return false;
+    }
+    recipe->program_seed = recipe->run_seed;
+    const bool fine = number_option(args, OPT_PROGRAM_SEED, 0, UINT64_MAX, &recipe->program_seed) &&
+                      number_option(args, OPT_NODES, 0, 400000000, &csds) &&
+                      number_option(args, OPT_PROCS, DD_FEWEST_PROCS, 10000000, &procs) &&
+                      number_option(args, OPT_VERSION, 8, 9, &version) &&
+                      choice_option(args, OPT_COVERAGE, modes, &coverage);
+    recipe->csds = (uint32_t)csds;
+    recipe->procs = (uint32_t)procs;
+    recipe->version = (uint32_t)version;
+    recipe->coverage = (dd_coverage)coverage;
+    return fine;
+}
+
+static exit_status generate(const arguments *args)
+{
+    dd_recipe recipe;
+    output out;
+    if (!read_recipe(args, &recipe) || !open_output(args, &out)) {
+        return EXIT_NO_ANSWER;
+    }
+    const dd_status status = dd_generate(&recipe, sink_for(&out), &args->library);
+    return close_output(&out, exit_for(status, out.name));
+}
+
+const command generate_command = {
+    .name = "generate",
+    .run = generate,
+    .operands = "-o OUT",
+    .options = OPT(OUTPUT) | OPT(SEED) | OPT(PROGRAM_SEED) | OPT(NODES) | OPT(PROCS) |
+               OPT(VERSION) | OPT(COVERAGE),
+    .required = OPT(OUTPUT),
+    .summary = "Write a healthy profile from a seed, by simulating a run.",
+    .example = "deepdata generate --seed 7 --nodes 100000 -o test.data",
+};

@@ -1,0 +1,26 @@
+/* The file that -o names. It appears whole or not at all. */
+#ifndef CLI_OUTPUT_H
+#define CLI_OUTPUT_H
+
+#include "cli.h"
+
+typedef struct {
+    const char *name; /* As given. */
+    int fd;
+    char *final_path; /* NULL for a stream, which is written in place. */
+    int error;        /* The errno of the first write that failed. */
+} output;
+
+/* Complains and returns false if OUT cannot be made, is one of the inputs, or is a terminal. */
+bool open_output(const arguments *args, output *out);
+
+dd_sink sink_for(output *out);
+
+/* If `status` says that all was written, syncs the file and gives it its name. Otherwise, or if
+ * that fails, leaves nothing behind. Returns the status to exit with. */
+exit_status close_output(output *out, exit_status status);
+
+/* A sink for text on standard output, whose errors main reports. */
+dd_sink stdout_sink(void);
+
+#endif
