@@ -62,6 +62,8 @@ def healthy():
     codec.tables(profile)["pd"][3]["coverage"] = [2**63 - 1, 2**31]
     codec.tables(profile)["ps"][2]["label"].update(name=b'a"b;c\\d\n\x1b[0m (1) <&>')
     add("awkward", codec.encode(profile), "-", 0, "valid")
+    add("twins", codec.encode(samples.siblings([], count=3)), "-", 0, "valid")
+    add("ring", codec.encode(samples.siblings([(0, 1), (1, 2), (2, 0)], count=3)), "-", 0, "valid")
 
 
 def warnings():

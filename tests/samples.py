@@ -106,3 +106,44 @@ def wide(count, **layout):
         for k in (1, 2):
             b.call((i, 0), 0, (i, k), f"p{(i + k) % count}", exits=k + i, call_seqs=k + i)
     return b.build()
+
+
+def siblings(links, count=2, back=True):
+    """`count` contexts of one procedure in one list, alike but for the calls between them."""
+    b = Builder(coverage=0)
+    b.proc("main", ["higher-order"])
+    b.proc("step", ["method", "main"])
+    b.call("root", 0, "main", "main")
+    for i in range(count):
+        b.call("main", 0, i, "step")
+        if back:
+            b.call(i, 1, "main")
+    for caller, callee in links:
+        b.call(caller, 0, callee)
+    return b.build()
+
+
+def tangle(rng):
+    """A small valid profile that is nearly all ties: few names, equal counters, many cycles."""
+    b = Builder(coverage=0)
+    procs = [f"p{i}" for i in range(rng.randint(1, 3))]
+    for key in procs:
+        b.proc(key, ["higher-order", "method"], name=rng.choice([b"a", b"a", b"b"]))
+    idle = [f"idle{i}" for i in range(rng.randint(0, 4))]
+    for key in idle:
+        b.proc(key, [rng.choice(idle + procs)], name=b"idle")
+    paths = [["root"]]
+    for node in range(rng.randint(1, 12)):
+        path = rng.choice(paths)
+        b.call(path[-1], rng.randrange(2) if path[1:] and rng.random() < 0.3 else 0, node, rng.choice(procs))
+        paths.append(path + [node])
+    closed = {}
+    for path in paths[1:]:
+        if rng.random() < 0.6:
+            closed[path[-1]] = rng.choice(path[1:2] * 3 + path[1:])
+            b.call(path[-1], 1, closed[path[-1]])
+    for _ in range(rng.randint(0, 3) if closed else 0):
+        caller, callee = rng.choice(list(closed)), rng.choice(list(closed))
+        if closed[caller] == closed[callee]:
+            b.call(caller, 0, callee)
+    return b.build()

@@ -13,7 +13,7 @@ export ASAN_OPTIONS := exitcode=99
 export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: test exhaustive memcheck lint strict format corpus programs run-unit run-cli
+.PHONY: test exhaustive memcheck lint strict format corpus findings-list programs run-unit run-cli
 
 $(B)/tests/%.o: OWN_CFLAGS := $(TEST_CFLAGS)
 
@@ -55,3 +55,7 @@ format: ## Reformat the C code
 
 corpus: ## Rebuild corpus/valid and corpus/invalid
 	python3 tests/make_corpus.py corpus
+
+findings-list: $(B)/deepdata ## Rewrite the list in spec/findings.md from the table of codes
+	{ sed '/^```/q' spec/findings.md; $< explain; echo '```'; } > $(B)/findings.md
+	mv $(B)/findings.md spec/findings.md

@@ -50,6 +50,12 @@ class Case(unittest.TestCase):
     def codes(self, data, *args):
         return [finding["code"] for finding in self.findings(data, *args)]
 
+    def output(self, *args, stdin=b"", **options):
+        return self.run_tool(*args, "-o", "-", stdin=stdin, **options).stdout
+
+    def generated(self, seed, nodes, *args):
+        return self.output("generate", "--seed", seed, "--nodes", nodes, *args)
+
     def file(self, name, data):
         (self.dir / name).write_bytes(data)
         return self.dir / name

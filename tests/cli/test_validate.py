@@ -1,4 +1,5 @@
 import os
+import pathlib
 import pty
 import re
 import resource
@@ -132,13 +133,13 @@ class Limits(Case):
 
     def test_a_file_that_shrinks_is_an_error(self):
         path = self.file("shrinking.data", SAMPLE.read_bytes())
-        os.truncate(path, 1 << 30)
-        with open(path, "rb") as file:
-            tool = subprocess.Popen([PLAIN_TOOL, "validate", "-"], stdin=file, stderr=subprocess.PIPE)
-            while os.lseek(file.fileno(), 0, os.SEEK_CUR) == 0 and tool.poll() is None:
-                pass
-            os.truncate(path, 100)
-            self.assertIn(b"shrank", tool.communicate()[1])
+        os.truncate(path, 3 << 30)
+        tool = subprocess.Popen([PLAIN_TOOL, "validate", path], stderr=subprocess.PIPE)
+        resident_pages = pathlib.Path(f"/proc/{tool.pid}/statm")
+        while tool.poll() is None and int(resident_pages.read_text().split()[1]) < 4000:
+            pass
+        os.truncate(path, 100)
+        self.assertIn(b"shrank", tool.communicate()[1])
         self.assertEqual(tool.returncode, 2)
 
 

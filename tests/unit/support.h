@@ -25,6 +25,9 @@ buffer read_file(const char *path);
 /* A file under DEEPDATA_PROFILES. Skips the test if that is unset. */
 buffer read_shared(const char *name);
 
+/* A profile of version 9 with dynamic coverage. */
+buffer generated(uint64_t seed, uint32_t csds);
+
 buffer copy_of(const uint8_t *data, size_t size);
 dd_bytes bytes_of(buffer b);
 dd_bytes text_bytes(const char *text);

@@ -37,6 +37,20 @@ static void check_limit(void)
     free(file.data);
 }
 
+static void check_ambiguity(void)
+{
+    const buffer file = read_file("corpus/valid/ring.data");
+    buffer out = {0};
+    dd_findings findings;
+    assert_int_equal(dd_canonicalize(bytes_of(file), sink_into(&out), &findings, NULL),
+                     DD_AMBIGUOUS);
+    assert_int_equal(findings.items[0].code, DD_AMBIGUOUS_ORDER);
+    assert_memory_equal(file.data + findings.items[0].place.offset, ((uint8_t[]){DD_PD, 4}), 2);
+    assert_int_equal(out.size, 0);
+    dd_findings_free(&findings);
+    free(file.data);
+}
+
 TEST(every_code_is_triggered_at_its_offset)
 {
     bool triggered[DD_CODE_COUNT + 1] = {false};
@@ -53,6 +67,8 @@ TEST(every_code_is_triggered_at_its_offset)
     fclose(list);
     check_limit();
     triggered[DD_OVER_LIMIT] = true;
+    check_ambiguity();
+    triggered[DD_AMBIGUOUS_ORDER] = true;
     for (dd_code each = 0; each < DD_CODE_COUNT; each++) {
         if (!triggered[each]) {
             fail_msg("no test triggers %s", dd_describe(each)->name);
