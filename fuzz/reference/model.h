@@ -1,0 +1,130 @@
+/* A file as spec/format.md spells it, with nothing checked beyond what decoding needs. */
+#ifndef REFERENCE_MODEL_H
+#define REFERENCE_MODEL_H
+
+#include "reference.h"
+
+enum {
+    TAG_END,
+    TAG_CSS,
+    TAG_CSD,
+    TAG_PS,
+    TAG_PD
+};
+
+enum {
+    CALL_NORMAL = 0,
+    CALL_CALLBACK = 4
+};
+
+enum {
+    LABEL_PREDICATE = 0,
+    LABEL_COMPILER_MADE = 2
+};
+
+enum {
+    COVERAGE_NONE,
+    COVERAGE_STATIC,
+    COVERAGE_DYNAMIC
+};
+
+enum {
+    EXITS,
+    FAILS,
+    REDOS,
+    EXCPS,
+    QUANTA,
+    CALL_SEQS,
+    ALLOCS,
+    WORDS,
+    COUNTERS
+};
+
+/* Points into the input. A string that a record lacks is empty, and its bytes are null. */
+typedef struct {
+    const uint8_t *bytes;
+    size_t size;
+} ref_string;
+
+typedef struct {
+    uint64_t *items;
+    size_t count;
+} ref_numbers;
+
+/* Every record starts with its id, so that one function can sort and check any table. */
+typedef struct {
+    uint64_t id;
+    uint8_t kind;
+    uint64_t callee;
+    ref_string goal_path;
+} ref_css;
+
+typedef struct {
+    uint64_t id, callee, mask;
+    uint64_t counters[COUNTERS];
+} ref_csd;
+
+typedef struct {
+    uint8_t kind;
+    ref_string type_name, module, def_module, name;
+    uint64_t arity, mode;
+} ref_label;
+
+typedef struct {
+    ref_string goal_path;
+    uint64_t type, count;
+} ref_point;
+
+typedef struct {
+    uint64_t id;
+    ref_label label;
+    uint8_t in_interface;
+    ref_numbers csss;
+    ref_point *points;
+    size_t point_count;
+} ref_ps;
+
+typedef struct {
+    uint8_t kind;
+    ref_numbers csds; /* Empty for a normal call that never ran. */
+} ref_slot;
+
+typedef struct {
+    uint64_t id, ps;
+    ref_numbers coverage_counts;
+    ref_slot *slots;
+    size_t slot_count;
+} ref_pd;
+
+typedef struct ref_block ref_block;
+
+typedef struct {
+    unsigned version, coverage;
+    ref_string program;
+    uint64_t flags;
+    uint64_t declared_csds, declared_csss, declared_pds, declared_pss;
+    uint64_t ticks_per_second, instrument_quanta, user_quanta, call_seqs, root;
+
+    ref_css *csss;
+    ref_csd *csds;
+    ref_ps *pss;
+    ref_pd *pds;
+    size_t css_count, csd_count, ps_count, pd_count;
+
+    ref_string *strings; /* All but `program`, for the rules that hold for any string. */
+    size_t string_count;
+
+    bool has_padded_number, has_zero_counter, has_end_token;
+
+    ref_block *blocks;
+} ref_profile;
+
+/* Zeroed memory that lasts until reference_release. Never null: a verdict must not depend on how
+ * much memory there is, so running out aborts. */
+void *reference_allocate(ref_profile *profile, size_t count, size_t item_size);
+void reference_release(ref_profile *profile);
+
+/* Fills a zeroed profile, which needs releasing whether or not the bytes decode. */
+bool reference_decode(ref_profile *profile, const uint8_t *data, size_t size);
+
+#endif
