@@ -147,3 +147,10 @@ def tangle(rng):
         if closed[caller] == closed[callee]:
             b.call(caller, 0, callee)
     return b.build()
+
+
+def cycles(rng):
+    """Siblings that call each other in cycles, a few of them twice. Each round settles a few more."""
+    count = rng.choice([3, 6, 10, 30, 60])
+    links = list(zip(range(count), rng.sample(range(count), count)))
+    return siblings(links + [link for link in links if rng.random() < 0.15], count)

@@ -65,7 +65,8 @@ static bool pair(swapper *s, uint32_t x, uint32_t y)
     return same_content(s->web, x, y);
 }
 
-static bool can_exchange(swapper *s, uint32_t at)
+/* The two arcs are those of `owner` before and at `at`. The exchange must leave it in place. */
+static bool can_exchange(swapper *s, uint32_t owner, uint32_t at)
 {
     const dd_web *web = s->web;
     s->pair_count = 0;
@@ -79,6 +80,7 @@ static bool can_exchange(swapper *s, uint32_t at)
                 pair(s, dd_target_at(web, web->first[x] + i), dd_target_at(web, web->first[y] + i));
         }
     }
+    fine &= s->partner[owner] == 0;
     for (size_t i = 0; i < s->pair_count; i++) {
         s->partner[s->partner[s->paired[i]]] = 0;
         s->partner[s->paired[i]] = 0;
@@ -92,7 +94,7 @@ static uint32_t first_rigid(swapper *s)
     for (size_t i = 0; i < web->tied_count; i++) {
         const uint32_t v = web->tied[i];
         for (uint32_t at = web->first[v]; at < web->first[v + 1]; at++) {
-            if (web->tie[at] == DD_TIE_REST && !can_exchange(s, at)) {
+            if (web->tie[at] == DD_TIE_REST && !can_exchange(s, v, at)) {
                 return dd_target_at(web, at);
             }
         }

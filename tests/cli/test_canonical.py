@@ -70,6 +70,11 @@ class Canonical(Case):
         for links, count in [([], 5), ([(0, 1), (1, 0)], 2), (chain, 40), ([(0, 0), (1, 2), (2, 2)], 3)]:
             self.check_properties(codec.encode(samples.siblings(links, count)), random.Random(count), 4)
 
+    def test_a_tie_among_its_own_callers_is_refused_in_every_order(self):
+        profile = samples.siblings([(0, 0), (0, 1), (1, 0), (1, 1)])
+        for seed in range(12):
+            self.canonical(codec.encode(respelled(profile, random.Random(seed))), 2)
+
     def test_a_ring_of_equals_is_refused(self):
         done = self.run_tool("canonicalize", CORPUS / "valid/ring.data", "-o", "out.data", status=2)
         self.assertIn("error[ambiguous-order]", done.err)
@@ -91,8 +96,9 @@ class Canonical(Case):
     def test_the_bytes_never_change(self):
         for name, digest in [("sample", "1604bde51b0bed38"), ("twins", "fcf316021ff7f738")]:
             self.assertEqual(hashlib.sha256(self.canonical((CORPUS / f"valid/{name}.data").read_bytes())).hexdigest()[:16], digest)
-        tangles = b"".join(self.canonical(codec.encode(samples.tangle(random.Random(seed))), (0, 2)) for seed in range(40))
-        self.assertEqual(hashlib.sha256(tangles).hexdigest()[:16], "f5005c500828de8b")
+        for make, digest in [(samples.tangle, "f5005c500828de8b"), (samples.cycles, "fe2f815c19c81bed")]:
+            forms = b"".join(self.canonical(codec.encode(make(random.Random(seed))), (0, 2)) for seed in range(40))
+            self.assertEqual(hashlib.sha256(forms).hexdigest()[:16], digest)
 
     def test_a_deep_chain_needs_no_stack(self):
         data = shapes.chain(200000, closed=True)
