@@ -1,8 +1,12 @@
 # Tests and linters. Each way of building has its own folder, chosen by calling make again with B.
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-TEST_CFLAGS := -Isrc -D_GNU_SOURCE
+TEST_CFLAGS := -Isrc -Ifuzz -D_GNU_SOURCE
 JOBS := -j$(shell nproc)
+
+COVERED := B=build/coverage CC=gcc CFLAGS="-O0 -g --coverage"
+GCOVR := gcovr --root . build/coverage --print-summary
+DECODERS := src/base/cursor.h src/data/decoder.c src/data/label.h
 
 UNIT_SRC := $(wildcard tests/unit/test_*.c)
 UNIT_TESTS := $(UNIT_SRC:%.c=$(B)/%)
@@ -13,14 +17,14 @@ export ASAN_OPTIONS := exitcode=99
 export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: test exhaustive memcheck lint strict format corpus findings-list programs run-unit run-cli
+.PHONY: coverage test exhaustive memcheck lint strict format corpus findings-list programs run-unit run-cli
 
 $(B)/tests/%.o: OWN_CFLAGS := $(TEST_CFLAGS)
 
 $(B)/tests/unit/test_%: $(B)/tests/unit/test_%.o $(B)/tests/unit/support.o $(B)/libdeepdata.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka -o $@
 
-programs: $(B)/deepdata $(UNIT_TESTS)
+programs: $(B)/deepdata $(UNIT_TESTS) fuzz-programs
 
 run-unit: $(UNIT_TESTS)
 	@for program in $^; do $(RUNNER) $$program || exit 1; done
@@ -28,17 +32,30 @@ run-unit: $(UNIT_TESTS)
 run-cli: $(B)/deepdata
 	DEEPDATA=$< python3 -m unittest discover -s tests -t tests
 
-test: ## Run the tests under ASan and UBSan
+test: ## Run the tests and replay the fuzz corpus, under ASan and UBSan
 	@$(MAKE) -s $(JOBS) all
 	@$(MAKE) -s $(JOBS) B=build/sanitized CFLAGS="$(SANITIZE)" programs
-	@$(MAKE) -s B=build/sanitized CFLAGS="$(SANITIZE)" run-unit run-cli
+	@$(MAKE) -s B=build/sanitized CFLAGS="$(SANITIZE)" run-replay run-unit run-cli
 
 exhaustive: $(B)/tests/unit/test_sweeps ## Try every cut and flipped bit that `test` only samples
 	DEEPDATA_EXHAUSTIVE=1 $<
 
-memcheck: ## Run the unit tests under Valgrind
+memcheck: ## Run the unit tests and replay the fuzz corpus, under Valgrind
 	@$(MAKE) -s $(JOBS) programs
-	@$(MAKE) -s run-unit RUNNER="valgrind -q --error-exitcode=99 --leak-check=full"
+	@$(MAKE) -s run-replay run-unit RUNNER="valgrind -q --error-exitcode=99 --leak-check=full"
+
+coverage: ## Measure what the tests, and the fuzz corpus alone, reach of the library
+	@$(MAKE) -s $(JOBS) all
+	@$(MAKE) -s $(JOBS) $(COVERED) programs
+	@echo "The fuzz corpus alone, in the decoders:"
+	@find build/coverage -name '*.gcda' -delete
+	@$(MAKE) -s $(COVERED) run-replay >/dev/null
+	@$(GCOVR) $(DECODERS:%=--filter %) --fail-under-line 100 -o build/coverage/decoders.txt
+	@build/coverage/tests/unit/test_findings
+	@echo "All tests, in the library (build/coverage/index.html has the lines):"
+	@$(MAKE) -s $(COVERED) run-unit run-cli >build/coverage/tests.log 2>&1 || { cat build/coverage/tests.log; false; }
+	@$(GCOVR) --filter src/ --exclude src/cli/ --fail-under-line 95 --fail-under-branch 90 \
+	    --html-details build/coverage/index.html -o build/coverage/library.txt --txt
 
 strict:
 	@$(MAKE) -s $(JOBS) B=build/strict-gcc CC=gcc CFLAGS="-O2 -Werror" programs
@@ -48,7 +65,7 @@ lint: strict ## Check format, run clang-tidy, and compile strictly with gcc and 
 	@clang-format --dry-run -Werror $(C_FILES)
 	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(shell nproc) -I {} \
 	    sh -c 'out=$$(clang-tidy --quiet {} -- $(BASE_CFLAGS) $(TEST_CFLAGS) 2>&1) || { echo "$$out"; exit 1; }'
-	shellcheck .ci/run $(wildcard tools/*.sh fuzz/*.sh tests/*.sh)
+	shellcheck .ci/run .clusterfuzzlite/build.sh $(wildcard tools/*.sh fuzz/*.sh tests/*.sh)
 
 format: ## Reformat the C code
 	clang-format -i $(C_FILES)

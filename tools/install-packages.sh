@@ -4,7 +4,7 @@ set -eu
 
 build="gcc make libc6-dev libjansson-dev libxxhash-dev"
 test="$build libcmocka-dev python3"
-all="$test clang clang-format clang-tidy valgrind shellcheck"
+all="$test clang clang-format clang-tidy valgrind shellcheck libclang-rt-14-dev llvm afl++ gcovr"
 
 case "${1:-test}" in
 build) wanted=$build ;;

@@ -94,10 +94,17 @@ class Output(Case):
         text = self.run_tool("dump", "--json", SAMPLE).stdout
         self.file("out.data", self.OLD)
         for args in [("canonicalize", SAMPLE), ("convert", "--to", "8", SAMPLE), ("generate",), ("assemble", "-")]:
-            done = self.run_tool(*args, "-o", "out.data", stdin=text, status=2,
-                                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
-                                 env={**os.environ, "GCOV_PREFIX": "/dev/null", "GCOV_ERROR_FILE": "/dev/null"})
+            done = self.run_tool(*args, "-o", "out.data", stdin=text, status=2, tool=PLAIN_TOOL,
+                                 preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
             self.assertIn("cannot write out.data", done.err)
+            self.assert_only_the_old_file()
+
+    def test_each_of_several_writes_can_fail(self):
+        size = len(self.generated(1, 20000))
+        self.file("out.data", self.OLD)
+        for room in [*range(0, size, 100000), size - 1]:
+            self.run_tool("generate", "--nodes", 20000, "-o", "out.data", status=2, tool=PLAIN_TOOL,
+                          preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room, room)))
             self.assert_only_the_old_file()
 
     def test_a_full_disk_and_a_closed_pipe(self):

@@ -1,0 +1,80 @@
+/* Each procedure and node is hashed with what it calls, a few times over, and the hashes are added
+ * up. None of the canonical form's code takes part. */
+#include "respell.h"
+
+enum {
+    ROUNDS = 4
+};
+
+static uint64_t with(uint64_t hash, uint64_t word)
+{
+    return dd_random_bits(&(dd_random){hash * 3 + word});
+}
+
+static uint64_t with_text(uint64_t hash, dd_bytes text)
+{
+    return with(hash, seed_from(text));
+}
+
+static uint64_t hash_proc(const dd_profile *p, const dd_proc *proc, const uint64_t *procs)
+{
+    const dd_label *l = &proc->label;
+    uint64_t h = with_text(
+        with_text(with_text(with_text(l->kind, l->type_name), l->module), l->def_module), l->name);
+    h = with(with(with(with(with_text(h, proc->file), l->arity), l->mode), proc->line),
+             proc->in_interface);
+    for (uint32_t slot = 0; slot < proc->sites.count; slot++) {
+        const dd_css *site = dd_site_of(p, proc, slot);
+        h = with(with(with(h, site->kind), site->line), procs[site->callee]);
+        h = with_text(with_text(with_text(h, site->type_subst), dd_file_of(proc, site)),
+                      site->goal_path);
+    }
+    for (uint32_t i = proc->points.first; i < dd_run_end(proc->points); i++) {
+        h = with(with(with_text(h, p->points[i].goal_path), p->points[i].type), p->points[i].count);
+    }
+    return h;
+}
+
+static uint64_t hash_node(const dd_profile *p, const dd_node *node, const uint64_t *procs,
+                          const uint64_t *nodes)
+{
+    uint64_t h = procs[node->proc];
+    for (uint32_t i = node->counts.first; i < dd_run_end(node->counts); i++) {
+        h = with(h, dd_count_at(p, i));
+    }
+    for (uint32_t call = node->calls.first; call < dd_run_end(node->calls); call++) {
+        uint64_t edge = with(p->calls[call].slot, nodes[dd_edge_of(p, call)->callee]);
+        for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
+            edge = with(edge, dd_edge_of(p, call)->counters[i]);
+        }
+        h += edge;
+    }
+    return with(h, 1);
+}
+
+uint64_t fingerprint(dd_bytes file)
+{
+    dd_profile *p = NULL;
+    REQUIRE(dd_load(file, &p, NULL, NULL) == DD_OK);
+    const size_t procs = (size_t)dd_last(p, DD_PS) + 1;
+    const size_t count = procs + dd_last(p, DD_PD) + 1;
+    uint64_t *hashes = calloc(2 * count, sizeof *hashes);
+    REQUIRE(hashes != NULL);
+    const dd_header *h = &p->header;
+    uint64_t sum = with(
+        with(with(with_text(h->version, h->program), h->flags), h->ticks_per_second), h->call_seqs);
+    sum = with(with(sum, h->instrument_quanta), h->user_quanta);
+    for (size_t round = 0; round < ROUNDS; round++) {
+        const uint64_t *before = hashes + round % 2 * count;
+        uint64_t *now = hashes + (round + 1) % 2 * count;
+        for (size_t id = 1; id < procs; id++) {
+            sum += now[id] = hash_proc(p, &p->procs[id], before);
+        }
+        for (size_t id = 1; procs + id < count; id++) {
+            sum += now[procs + id] = hash_node(p, &p->nodes[id], before, before + procs);
+        }
+    }
+    free(hashes);
+    dd_profile_free(p);
+    return sum;
+}

@@ -1,0 +1,71 @@
+# Fuzzing. One source for each target is linked with an engine, or with replay.c and none.
+
+FUZZ_ENGINE ?= libfuzzer
+FUZZ_SECONDS ?= 10
+ALL_TARGETS := $(basename $(notdir $(wildcard fuzz/targets/*.c)))
+FUZZ_TARGET ?= $(ALL_TARGETS)
+
+# The targets whose input is a whole Deep.data. They share a corpus, and get the mutator.
+PROFILE_TARGETS := agree canonicalize convert diff roundtrip validate
+export PROFILE_TARGETS
+
+FUZZ_SUPPORT := $(filter-out fuzz/replay.c fuzz/hook_%,$(wildcard fuzz/*.c fuzz/reference/*.c))
+TEXT_FORM_OBJ := $(addprefix $(B)/src/cli/,text_read.o text_write.o json_fields.o messages.o)
+FUZZ_PROGRAMS := $(FUZZ_TARGET:%=$(B)/fuzz/%)
+
+# What differs between engines. These defaults are for replaying.
+ENGINE_OBJ ?= $(B)/fuzz/replay.o
+ENGINE_LINK ?=
+MUTATOR_OBJ ?=
+FUZZ_LD ?= $(CC) $(CFLAGS)
+JANSSON ?= -ljansson
+
+FUZZ_SANITIZE := -O2 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+libfuzzer_BUILD := B=build/libfuzzer CC=clang CFLAGS="$(FUZZ_SANITIZE) -fsanitize=fuzzer-no-link" \
+    ENGINE_OBJ= ENGINE_LINK=-fsanitize=fuzzer MUTATOR_OBJ=build/libfuzzer/fuzz/hook_libfuzzer.o
+# Under afl-clang-fast, -fsanitize=fuzzer links AFL++'s driver, which runs in persistent mode.
+afl_BUILD := B=build/afl CC=afl-clang-fast CFLAGS="$(FUZZ_SANITIZE)" AFL_QUIET=1 \
+    ENGINE_OBJ= ENGINE_LINK=-fsanitize=fuzzer
+
+.PHONY: fuzz-export fuzz fuzz-programs run-replay fuzz-minimise fuzz-prune libfuzzer-programs afl-programs
+
+$(B)/fuzz/%.o: OWN_CFLAGS := $(TEST_CFLAGS) -fPIC
+# The engine should steer by the library's branches, not by those of the code that checks it.
+$(FUZZ_SUPPORT:%.c=$(B)/%.o): override CFLAGS := $(filter-out -fsanitize=fuzzer-no-link,$(CFLAGS))
+
+$(B)/libfuzzsupport.a: $(FUZZ_SUPPORT:%.c=$(B)/%.o) $(TEXT_FORM_OBJ)
+	rm -f $@
+	$(AR) rcs $@ $^
+
+$(PROFILE_TARGETS:%=$(B)/fuzz/%): $(MUTATOR_OBJ)
+
+$(ALL_TARGETS:%=$(B)/fuzz/%): $(B)/fuzz/%: $(B)/fuzz/targets/%.o $(ENGINE_OBJ) $(B)/libfuzzsupport.a $(B)/libdeepdata.a
+	$(FUZZ_LD) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(ENGINE_LINK) \
+	    $(if $(filter assemble,$*),$(JANSSON)) -o $@
+
+$(B)/afl-mutator.so: $(B)/fuzz/hook_afl.o $(B)/libfuzzsupport.a $(B)/libdeepdata.a
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ -o $@
+
+fuzz-programs: $(FUZZ_PROGRAMS)
+
+run-replay: $(FUZZ_PROGRAMS)
+	@python3 fuzz/run.py replay --programs $(B)/fuzz --runner '$(RUNNER)' $(FUZZ_TARGET)
+
+fuzz-export: $(FUZZ_PROGRAMS)
+	@python3 fuzz/run.py export --programs $(B)/fuzz $(FUZZ_TARGET)
+
+libfuzzer-programs:
+	@$(MAKE) -s $(JOBS) $(libfuzzer_BUILD) fuzz-programs
+
+afl-programs:
+	@$(MAKE) -s $(JOBS) $(afl_BUILD) fuzz-programs
+	@$(MAKE) -s $(JOBS) build/afl-mutator.so
+
+fuzz: $(FUZZ_ENGINE)-programs ## Fuzz (FUZZ_ENGINE=libfuzzer|afl, FUZZ_SECONDS=N, FUZZ_TARGET=NAME)
+	@python3 fuzz/run.py $(FUZZ_ENGINE) --programs build/$(FUZZ_ENGINE)/fuzz --seconds $(FUZZ_SECONDS) $(FUZZ_TARGET)
+
+fuzz-minimise: libfuzzer-programs ## Shrink a failing INPUT for one FUZZ_TARGET
+	@python3 fuzz/run.py minimise --programs build/libfuzzer/fuzz --input '$(INPUT)' --seconds $(FUZZ_SECONDS) $(FUZZ_TARGET)
+
+fuzz-prune: libfuzzer-programs ## Replace corpus/fuzz by the fewest inputs that reach all that was found
+	@python3 fuzz/run.py prune --programs build/libfuzzer/fuzz $(ALL_TARGETS)

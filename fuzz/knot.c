@@ -1,0 +1,83 @@
+#include "data/label.h"
+#include "mutator.h"
+#include "respell.h"
+
+enum {
+    HUB = 2,
+    FIRST_MEMBER = 3,
+    MOST_MEMBERS = 5,
+    SLOTS = 2
+};
+
+typedef struct {
+    dd_random *random;
+    buffer out;
+} knotting;
+
+/* `callees` has a bit for each node that a slot calls. */
+static void add_node(dd_task *task, dd_profile *p, uint32_t id, const uint32_t *callees)
+{
+    static const uint8_t slots[SLOTS] = {DD_CALLBACK, DD_CALLBACK};
+    dd_entry entries[SLOTS * (FIRST_MEMBER + MOST_MEMBERS)];
+    dd_pd pd = {.ps = id == 1 ? 1 : 2,
+                .slots = slots,
+                .slot_count = id == 1 ? 1 : SLOTS,
+                .entries = entries};
+    for (size_t slot = 0; slot < pd.slot_count; slot++) {
+        for (uint32_t callee = HUB; callees[slot] >> callee != 0; callee++) {
+            if ((callees[slot] >> callee & 1) != 0) {
+                const dd_record csd = {
+                    .kind = DD_CSD, .id = dd_last(p, DD_CSD) + 1, .csd = {callee, 0, {1}, 0}};
+                dd_store(task, p, &csd);
+                entries[pd.entry_count++] = (dd_entry){csd.id, slot};
+            }
+        }
+    }
+    dd_store(task, p, &(dd_record){.kind = DD_PD, .id = id, .pd = pd});
+}
+
+static void add_statics(dd_task *task, dd_profile *p)
+{
+    static const uint64_t sites[] = {1, 2, 3};
+    const dd_ps root = {.label = dd_root_label(), .sites = sites, .site_count = 1};
+    const dd_ps other = {
+        .label = {.module = dd_bytes_of("m")}, .sites = sites + 1, .site_count = SLOTS};
+    dd_store(task, p, &(dd_record){.kind = DD_PS, .id = 1, .ps = root});
+    dd_store(task, p, &(dd_record){.kind = DD_PS, .id = 2, .ps = other});
+    for (size_t i = 0; i < DD_COUNT_OF(sites); i++) {
+        dd_store(task, p,
+                 &(dd_record){.kind = DD_CSS, .id = sites[i], .css = {.kind = DD_CALLBACK}});
+    }
+}
+
+/* A hub calls each member, and each calls the hub and others. Most follow one pattern, rotated. */
+static dd_status tie_knot(dd_task *task, void *arguments)
+{
+    knotting *k = arguments;
+    dd_profile *p = dd_new_profile(
+        task, &(dd_header){.version = 9, .flags = 8, .ticks_per_second = 1, .root = 1});
+    const uint32_t members = 2 + dd_below(k->random, MOST_MEMBERS - 1);
+    const uint32_t all = (1U << members) - 1;
+    const uint32_t pattern = (uint32_t)dd_random_bits(k->random);
+    add_statics(task, p);
+    add_node(task, p, 1, (uint32_t[]){1U << HUB});
+    add_node(task, p, HUB, (uint32_t[]){all << FIRST_MEMBER, 0});
+    for (uint32_t i = 0; i < members; i++) {
+        uint32_t callees[SLOTS] = {1U << HUB, 0};
+        for (uint32_t slot = 0; slot < SLOTS; slot++) {
+            const uint32_t bits =
+                (dd_chance(k->random, 90) ? pattern >> 8 * slot : dd_below(k->random, all)) & all;
+            callees[slot] |= ((bits << i | bits >> (members - i)) & all) << FIRST_MEMBER;
+        }
+        add_node(task, p, FIRST_MEMBER + i, callees);
+    }
+    write_spelled(task, p, (spelling){.scrambled = true}, k->random, &k->out);
+    return DD_OK;
+}
+
+buffer knot(dd_random *random)
+{
+    knotting k = {random, {0}};
+    REQUIRE(dd_task_run(NULL, tie_knot, &k) == DD_OK);
+    return k.out;
+}

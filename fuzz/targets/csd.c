@@ -1,0 +1,10 @@
+/* A call site dynamic. */
+#include "unit.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const dd_bytes input = {data, size};
+    const uint8_t prefix[] = {DD_CSD, 2};
+    check_unit((dd_bytes){prefix, sizeof prefix}, input);
+    return 0;
+}

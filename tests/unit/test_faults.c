@@ -1,0 +1,211 @@
+/* Each operation fails cleanly at its Nth allocation and its Nth write, for every N. */
+#include <stdlib.h>
+
+#include "support.h"
+
+typedef struct {
+    size_t allocations_left;
+    size_t writes_left;
+    size_t held;
+    bool refused;
+    buffer out;
+} world;
+
+static void *failing_resize(void *context, void *block, size_t old_size, size_t new_size)
+{
+    world *w = context;
+    if (new_size > 0 && w->allocations_left-- == 0) {
+        w->refused = true;
+        return NULL;
+    }
+    w->held += new_size - old_size;
+    if (new_size == 0) {
+        free(block);
+        return NULL;
+    }
+    return realloc(block, new_size);
+}
+
+static bool failing_write(void *context, dd_bytes bytes)
+{
+    world *w = context;
+    assert_false(w->refused);
+    w->refused = w->writes_left-- == 0;
+    return !w->refused && sink_into(&w->out).write(&w->out, bytes);
+}
+
+typedef struct {
+    dd_bytes input;
+    dd_sink sink;
+    dd_findings *findings;
+    const dd_options *options;
+    dd_header header;
+    dd_status inner; /* Of a call from within a callback. */
+} call;
+
+static dd_status validate(call *c)
+{
+    return dd_validate(c->input, c->findings, c->options);
+}
+
+static dd_status roundtrip(call *c)
+{
+    return dd_roundtrip(c->input, &(dd_match){0}, c->findings, c->options);
+}
+
+static dd_status canonicalize(call *c)
+{
+    return dd_canonicalize(c->input, c->sink, c->findings, c->options);
+}
+
+static dd_status convert(call *c)
+{
+    return dd_convert(c->input, 8, c->sink, &(uint64_t){0}, c->findings, c->options);
+}
+
+static dd_status generate(call *c)
+{
+    const dd_recipe recipe = {.csds = (uint32_t)c->input.size / 30,
+                              .procs = DD_FEWEST_PROCS,
+                              .version = 9,
+                              .coverage = DD_COVERAGE_BY_PD};
+    return dd_generate(&recipe, c->sink, c->options);
+}
+
+static dd_status with_profile(call *c, dd_status (*action)(call *, const dd_profile *))
+{
+    dd_profile *profile = NULL;
+    dd_status status = dd_load(c->input, &profile, c->findings, c->options);
+    assert_int_equal(profile != NULL, status == DD_OK);
+    status = status == DD_OK ? action(c, profile) : status;
+    dd_profile_free(profile);
+    return status;
+}
+
+static dd_status write_loaded(call *c, const dd_profile *profile)
+{
+    return dd_write(profile, c->sink, c->options);
+}
+
+static dd_status rewrite(call *c)
+{
+    return with_profile(c, write_loaded);
+}
+
+static dd_status diff_loaded(call *c, const dd_profile *profile)
+{
+    const buffer file = read_file("corpus/valid/tiny.data");
+    dd_profile *other = load(file);
+    const dd_status status = dd_diff(profile, other, &(bool){false}, c->sink, c->options);
+    dd_profile_free(other);
+    free(file.data);
+    return status;
+}
+
+static dd_status diff(call *c)
+{
+    return with_profile(c, diff_loaded);
+}
+
+static bool copy_header(void *context, const dd_header *header, dd_padding padding)
+{
+    call *c = context;
+    c->header = *header;
+    c->inner = dd_encode_header(header, padding, c->sink, c->options);
+    return c->inner == DD_OK;
+}
+
+static bool copy_record(void *context, const dd_record *record, dd_padding padding)
+{
+    call *c = context;
+    c->inner = dd_encode_record(&c->header, record, padding, c->sink, c->options);
+    return c->inner == DD_OK;
+}
+
+static dd_status copy_records(call *c)
+{
+    const dd_status status =
+        dd_decode(c->input, &(dd_visitor){copy_header, copy_record, c}, c->options);
+    return status == DD_STOPPED ? c->inner : status;
+}
+
+typedef dd_status operation(call *);
+
+static operation *const operations[] = {validate, roundtrip, canonicalize, convert,
+                                        generate, rewrite,   diff,         copy_records};
+
+static dd_status attempt(operation *run, buffer file, world *w)
+{
+    dd_findings findings = {0};
+    const dd_options options = {.allocator = {failing_resize, w}};
+    const dd_status status = run(&(call){.input = bytes_of(file),
+                                         .sink = {failing_write, w},
+                                         .findings = &findings,
+                                         .options = &options});
+    dd_findings_free(&findings);
+    assert_int_equal(w->held, 0);
+    return status;
+}
+
+/* Returns how many failures it took for the operation to get through. */
+static size_t fail_each(operation *run, buffer file, bool writes)
+{
+    world healthy = {.allocations_left = SIZE_MAX, .writes_left = SIZE_MAX};
+    const dd_status expected = attempt(run, file, &healthy);
+    size_t n = 0;
+    for (bool refused = true; refused; n += refused) {
+        world w = {.allocations_left = writes ? SIZE_MAX : n, .writes_left = writes ? n : SIZE_MAX};
+        const dd_status status = attempt(run, file, &w);
+        refused = w.refused;
+        assert_int_equal(status, !refused ? expected : writes ? DD_STOPPED : DD_NO_MEMORY);
+        assert_true(refused ? w.out.size <= healthy.out.size : w.out.size == healthy.out.size);
+        assert_memory_equal(w.out.data, healthy.out.data, w.out.size);
+        free(w.out.data);
+    }
+    free(healthy.out.data);
+    return n;
+}
+
+TEST(every_allocation_can_fail)
+{
+    const char *const paths[] = {
+        "corpus/valid/awkward.data",
+        "corpus/valid/twins.data",
+        "corpus/valid/ring.data",
+        "corpus/valid/padded-number.data",
+        "corpus/invalid/clique-entries.data",
+        "corpus/invalid/writer-interrupted.data",
+        "corpus/invalid/shared-csd.data",
+        "corpus/invalid/joined-files.data",
+    };
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        const buffer file = read_file(paths[i]);
+        for (size_t op = 0; op < COUNT_OF(operations); op++) {
+            assert_true(fail_each(operations[op], file, false) > 0);
+        }
+        free(file.data);
+    }
+}
+
+TEST(every_write_can_fail)
+{
+    const buffer small = read_file("corpus/valid/sample.data");
+    const buffer large = generated(1, 12000);
+    for (size_t op = 0; op < COUNT_OF(operations); op++) {
+        const bool writes = operations[op] != validate && operations[op] != roundtrip;
+        const size_t failures =
+            fail_each(operations[op], operations[op] == copy_records ? small : large, true);
+        assert_int_equal(failures > 0, writes);
+    }
+    free(small.data);
+    free(large.data);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_allocation_can_fail),
+        cmocka_unit_test(every_write_can_fail),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
