@@ -2,24 +2,29 @@
 
 #include "data/decoder.h"
 
-static void zero_sizes(buffer *file)
+buffer unsized(dd_bytes file)
 {
+    buffer out = {0};
     dd_header header;
     dd_fault fault;
-    if (dd_decode_header(bytes_of(*file), &header, &fault, NULL)) {
-        const size_t flags = (size_t)(header.program.data - file->data) + header.program.size;
-        memset(file->data + flags + sizeof header.flags, 0, 4 * sizeof header.flags);
+    append(&out, file);
+    if (dd_decode_header(file, &header, &fault, NULL)) {
+        memset(out.data + dd_sizes_offset(&header), 0,
+               dd_totals_offset(&header) - dd_sizes_offset(&header));
     }
+    return out;
 }
 
-static void append_as_text(buffer *out, dd_bytes file)
+buffer as_text(dd_bytes file)
 {
+    buffer out = {0};
     for (size_t start = 0; start < file.size;) {
         const size_t end = dd_find(file, start, "\n");
-        append(out, dd_slice(file, start, end));
-        append(out, dd_bytes_of(end < file.size ? "\r\n" : ""));
+        append(&out, dd_slice(file, start, end));
+        append(&out, dd_bytes_of(end < file.size ? "\r\n" : ""));
         start = end + 1;
     }
+    return out;
 }
 
 buffer injured(dd_bytes file, dd_random *random)
@@ -40,18 +45,15 @@ buffer injured(dd_bytes file, dd_random *random)
     const size_t start = way == PADDED ? file.size : dd_below(random, (uint32_t)file.size + 1);
     const size_t length = 1 + dd_below(random, dd_chance(random, 50) ? 16 : sizeof zeros);
     const size_t end = dd_min(start + length, file.size);
-    buffer out = {0};
-    if (way == AS_TEXT) {
-        append_as_text(&out, file);
-        return out;
+    if (way == AS_TEXT || way == KILLED) {
+        return way == KILLED ? unsized(dd_slice(file, 0, start)) : as_text(file);
     }
+    buffer out = {0};
     append(&out, dd_slice(file, 0, way == REPEATED ? end : start));
-    if (way == KILLED) {
-        zero_sizes(&out);
-    } else if (way == ZEROED || way == PADDED) {
+    if (way == ZEROED || way == PADDED) {
         append(&out, (dd_bytes){zeros, way == PADDED ? length : end - start});
     }
-    if (way != CUT && way != KILLED) {
+    if (way != CUT) {
         append(&out, dd_after(file, way == JOINED ? 0 : way == REPEATED ? start : end));
     }
     return out;

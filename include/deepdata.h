@@ -11,5 +11,6 @@
 #include "deepdata/findings.h"
 #include "deepdata/profile.h"
 #include "deepdata/records.h"
+#include "deepdata/repair.h"
 
 #endif

@@ -78,6 +78,12 @@ def warnings():
     relabelled("not-utf8", 2, "name", name=b"gr\xf6\xdfe", **ok)
     edited("static-coverage", lambda h, t, p: None, "header", "flags", coverage=1, **ok)
     relabelled("initialise-label", 6, "name", name=b"__Initialise__", **ok)
+    relabelled("placeholders", 2, "module", module=b"lost+found", **ok)
+
+    def blank(header, t, _):
+        del t["csd"][8]["exits"], t["csd"][8]["fails"]
+
+    edited("counter-wrapped.blank", blank, "csd", 8, "mask", **ok)
     changed("counter-wrapped.words", "csd", 2, "words", words=1, **ok)
     changed("counter-wrapped.calls", "csd", 8, "exits", redos=400, **ok)
 

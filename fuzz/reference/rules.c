@@ -558,10 +558,25 @@ static bool has_initialise_label(const ref_profile *p)
     return false;
 }
 
+static bool has_placeholder(const ref_profile *p)
+{
+    for (size_t i = 0; i < p->ps_count; i++) {
+        if (spells(p->pss[i].label.module, "lost+found")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool has_wrapped_counter(const ref_profile *p)
 {
+    static const uint64_t blank[COUNTERS];
+    const bool repaired = has_placeholder(p);
     for (size_t i = 0; i < p->csd_count; i++) {
         const ref_csd *csd = &p->csds[i];
+        if (repaired && memcmp(csd->counters, blank, sizeof blank) == 0) {
+            continue;
+        }
         if (calls(csd) < 1 || csd->counters[WORDS] < csd->counters[ALLOCS]) {
             return true;
         }
@@ -587,6 +602,7 @@ static void draw_codes(reference_verdict *verdict, const ref_profile *p)
     draw_if(verdict, "not-utf8", has_string_not_utf8(p));
     draw_if(verdict, "static-coverage", p->coverage == COVERAGE_STATIC);
     draw_if(verdict, "initialise-label", has_initialise_label(p));
+    draw_if(verdict, "placeholders", has_placeholder(p));
     draw_if(verdict, "counter-wrapped", has_wrapped_counter(p));
 }
 

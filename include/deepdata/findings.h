@@ -79,6 +79,7 @@ typedef enum {
     DD_NOT_UTF8,
     DD_STATIC_COVERAGE,
     DD_INITIALISE_LABEL,
+    DD_PLACEHOLDERS,
     DD_COUNTER_WRAPPED,
     DD_CODE_COUNT
 } dd_code;

@@ -53,8 +53,9 @@ typedef struct {
     uint64_t user_quanta;
     uint64_t call_seqs;
     uint64_t root; /* A PD. */
-    size_t size;   /* In bytes; set by the decoder, like `padded`. */
-    bool padded;   /* Some number in it is longer than it need be. */
+    size_t size;   /* In bytes. This and the rest are set by the decoder. */
+    size_t flags_offset;
+    bool padded; /* Some number in it is longer than it need be. */
 } dd_header;
 
 typedef struct {
@@ -166,6 +167,9 @@ DD_API const char *dd_counter_name(dd_counter counter);
 
 /* "normal", "special", "higher-order", "method" or "callback". */
 DD_API const char *dd_call_kind_name(dd_call_kind kind);
+
+/* Whether this is the label of a procedure that dd_repair made up. */
+DD_API bool dd_is_placeholder(const dd_label *label);
 
 /* A procedure's name as Mercury shows it, such as "list.map/3-0". Acts as dd_escape does. */
 DD_API size_t dd_label_name(const dd_label *label, char *buffer, size_t capacity);

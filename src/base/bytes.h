@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/task.h"
+#include "deepdata/findings.h"
 
 static inline dd_bytes dd_bytes_of(const char *text)
 {
@@ -70,6 +71,22 @@ static inline size_t dd_find(dd_bytes bytes, size_t start, const char *text)
         }
     }
     return bytes.size;
+}
+
+/* How many zeros stand in a row from `start`, looking no further than `end`. */
+static inline size_t dd_zeros_at(dd_bytes bytes, size_t start, size_t end)
+{
+    size_t at = start;
+    while (at < end && bytes.data[at] == 0) {
+        at++;
+    }
+    return at - start;
+}
+
+/* Whether the bytes at `again` also stand at the earlier offset `first`. */
+static inline bool dd_repeats(dd_bytes bytes, size_t first, dd_place again)
+{
+    return memcmp(bytes.data + first, bytes.data + again.offset, again.size) == 0;
 }
 
 static inline bool dd_holds_nul(dd_bytes bytes)

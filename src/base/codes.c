@@ -246,6 +246,12 @@ static const dd_code_info table[DD_CODE_COUNT] = {
          "Mercury up to release 14.01.1 makes one for a solver type. The file is healthy.",
          "mdprof would abort, through a bug of its own.",
          "For mdprof, rename it through deepdata dump --json and deepdata assemble."},
+    [DD_PLACEHOLDERS] = {"placeholders", WARNING,
+                         "The profile holds placeholders for what was lost.",
+                         "deepdata repair made it from a damaged file.",
+                         "mdprof would show them in the module lost+found.",
+                         "Repair the damaged file again with --donor to bring back names, or pass "
+                         "--allow placeholders."},
     [DD_COUNTER_WRAPPED] =
         {"counter-wrapped", NOTE, "There are signs that a counter wrapped.",
          "Counters have 32 bits, and about a minute in a hot loop wraps one. It is not damage.",

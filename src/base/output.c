@@ -42,3 +42,21 @@ void dd_append_text(dd_output *out, const char *format, ...)
     va_end(arguments);
     dd_append(out, dd_bytes_of(line));
 }
+
+dd_bytes dd_spell_list(dd_task *task, const char *format, va_list arguments)
+{
+    dd_excerpt buffer;
+    dd_text text = dd_text_in(buffer.text, sizeof buffer.text);
+    dd_print_list(&text, format, arguments);
+    const size_t size = strlen(buffer.text);
+    return (dd_bytes){memcpy(dd_alloc(task, size, 1), buffer.text, size), size};
+}
+
+dd_bytes dd_spell(dd_task *task, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const dd_bytes bytes = dd_spell_list(task, format, arguments);
+    va_end(arguments);
+    return bytes;
+}

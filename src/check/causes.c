@@ -1,6 +1,8 @@
 /* Names what befell the file, once, so that the rules need not report each record that it cost. */
 #include "check/index.h"
 
+#include "base/bytes.h"
+
 static bool measurements_whole(const dd_index *x)
 {
     const dd_table *csds = &x->tables[DD_CSD];
@@ -60,20 +62,12 @@ static void add_resumption(const dd_index *x, dd_finding *finding, const dd_gap 
     }
 }
 
-static bool all_zero(dd_bytes input, size_t start, size_t end)
-{
-    while (start < end && input.data[start] == 0) {
-        start++;
-    }
-    return start == end;
-}
-
 static void describe_after_end(const dd_index *x, dd_finding *finding, const dd_gap *gap)
 {
     const dd_bytes input = x->checker->input;
     const size_t token = gap->symptom.offset;
     const size_t after = input.size - token - 1;
-    if (all_zero(input, token, input.size)) {
+    if (dd_zeros_at(input, token, input.size) > after) {
         dd_amend(finding, "%zu zero bytes of padding follow the last record", after + 1);
     } else {
         dd_amend(finding, "an end token stands here, but the file has %zu more byte%s", after,
@@ -160,14 +154,14 @@ static bool cut_between_records(const dd_index *x)
 {
     const uint64_t *sizes = x->checker->header.sizes;
     const dd_table *csss = &x->tables[DD_CSS];
-    const dd_table *pss = &x->tables[DD_PS];
     if (csss->highest >= sizes[DD_CSS] || csss->highest != csss->defined) {
         return false;
     }
-    /* If nothing refers to what is gone, the other sizes must speak for a cut. */
-    return anything_missing(x) ||
-           (pss->defined < sizes[DD_PS] && x->tables[DD_CSD].defined == sizes[DD_CSD] &&
-            x->tables[DD_PD].defined == sizes[DD_PD]);
+    uint64_t counts[DD_KIND_COUNT] = {0};
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        counts[kind] = x->tables[kind].defined;
+    }
+    return anything_missing(x) || dd_sizes_suggest_cut(&x->checker->header, counts);
 }
 
 static void report_clean_cut(const dd_index *x)

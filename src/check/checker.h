@@ -10,6 +10,7 @@ typedef struct {
     uint64_t call_seqs;
     uint64_t quanta;
     uint32_t correction; /* What the first would gain if each call_seqs were its calls. */
+    size_t first_blank;  /* The offset of the first CSD whose counters are all 0. */
     bool unreliable;     /* Some count is missing, doubled or impossible. */
 } dd_totals;
 

@@ -49,6 +49,9 @@ static void check_calls(dd_checker *c, const dd_record *record)
                      "call_seqs is %" PRIu64 ", but the port counts make %" PRId64 " calls",
                      counters[DD_CALL_SEQS], calls);
         dd_blame_also(c, finding, record->place.offset, ports.field, ports.nth);
+    } else if (calls < 1 && dd_mask_for(counters) == 0) {
+        c->totals.first_blank =
+            c->totals.first_blank != 0 ? c->totals.first_blank : record->place.offset;
     } else if (calls < 1) {
         dd_blame(c, DD_COUNTER_WRAPPED, ports,
                  "the port counts make %" PRId64 " calls, so one of them may have wrapped at 2^32",

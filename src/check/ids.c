@@ -57,13 +57,6 @@ static dd_item *check_reference(dd_index *x, dd_spot spot, dd_kind kind, uint64_
     return NULL;
 }
 
-static bool is_repeat(const dd_checker *c, const dd_record *record, size_t first)
-{
-    const dd_place again = record->place;
-    return dd_same_bytes(dd_slice(c->input, first, first + again.size),
-                         dd_slice(c->input, again.offset, again.offset + again.size));
-}
-
 static bool check_definition(dd_index *x, const dd_record *record)
 {
     const dd_spot spot = {record, FIELD_ID, 0};
@@ -73,7 +66,7 @@ static bool check_definition(dd_index *x, const dd_record *record)
         return true;
     }
     if (in_range && item != NULL) {
-        const bool repeat = is_repeat(x->checker, record, item->offset);
+        const bool repeat = dd_repeats(x->checker->input, item->offset, record->place);
         dd_finding *finding =
             dd_blame(x->checker, DD_DUPLICATE_ID, spot, "%s",
                      repeat ? "the record repeats an earlier one" : "another record has this id");

@@ -62,19 +62,12 @@ static void check_label(dd_checker *c, const dd_record *record)
     }
 }
 
-static int compare_points(const void *context, uint32_t a, uint32_t b)
-{
-    const dd_point *points = context;
-    const int order = dd_compare_bytes(points[a].goal_path, points[b].goal_path);
-    return order != 0 ? order : dd_compare_numbers(points[a].type, points[b].type);
-}
-
 static void check_points_differ(dd_checker *c, const dd_record *record)
 {
     const dd_ps *ps = &record->ps;
-    uint32_t *order = dd_sorted_range(c->task, 0, ps->point_count, compare_points, ps->points);
+    uint32_t *order = dd_sorted_range(c->task, 0, ps->point_count, dd_compare_points, ps->points);
     for (size_t i = 1; i < ps->point_count; i++) {
-        if (compare_points(ps->points, order[i - 1], order[i]) == 0) {
+        if (dd_compare_points(ps->points, order[i - 1], order[i]) == 0) {
             dd_finding *finding = dd_blame(
                 c, DD_DUPLICATE_COVERAGE_POINT, (dd_spot){record, FIELD_GOAL_PATH, order[i]},
                 "coverage point %" PRIu32 " has the path \"%s\" and the type of point %" PRIu32,
@@ -122,17 +115,44 @@ static int compare_labelled(const void *context, uint32_t a, uint32_t b)
     return dd_compare_labels(&labels[a].label, &labels[b].label);
 }
 
+static dd_record stub_of(const dd_labelled *ps)
+{
+    return (dd_record){.kind = DD_PS, .id = ps->id, .place = {ps->offset, 0}};
+}
+
+/* A call with no counts is how repair hangs up what lost its caller. Elsewhere it is odd. */
+static void check_placeholders(dd_checker *c)
+{
+    size_t count = 0;
+    dd_record record = {0};
+    for (size_t i = c->label_count; i-- > 0;) {
+        if (dd_is_placeholder(&c->labels[i].label)) {
+            record = stub_of(&c->labels[i]);
+            count++;
+        }
+    }
+    if (count > 0) {
+        dd_blame(c, DD_PLACEHOLDERS, (dd_spot){&record, FIELD_MODULE, 0},
+                 "the profile was repaired, and has %zu placeholder%s for what was lost", count,
+                 dd_plural(count));
+    } else if (c->totals.first_blank != 0) {
+        dd_decode_record(&c->locator, c->totals.first_blank, &record);
+        dd_blame(c, DD_COUNTER_WRAPPED, (dd_spot){&record, FIELD_MASK, 0},
+                 "it has no calls and no other count, so they may have wrapped at 2^32");
+    }
+}
+
 void dd_check_labels(dd_checker *checker)
 {
     dd_checker *c = checker;
+    check_placeholders(c);
     const uint32_t *order =
         dd_sorted_range(c->task, 0, c->label_count, compare_labelled, c->labels);
     for (size_t i = 1; i < c->label_count; i++) {
         const dd_labelled *first = &c->labels[order[i - 1]];
         const dd_labelled *second = &c->labels[order[i]];
         if (first->id != second->id && dd_compare_labels(&first->label, &second->label) == 0) {
-            const dd_record record = {
-                .kind = DD_PS, .id = second->id, .place = {second->offset, 0}};
+            const dd_record record = stub_of(second);
             dd_finding *finding =
                 dd_blame(c, DD_DUPLICATE_LABEL, (dd_spot){&record, FIELD_LABEL_KIND, 0},
                          "its label is also that of proc static %" PRIu64, first->id);

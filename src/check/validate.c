@@ -6,7 +6,7 @@
 #include "check/rules.h"
 #include "deepdata/check.h"
 
-bool dd_check_start(dd_report *report, dd_bytes input, dd_header *header)
+static bool check_start(dd_report *report, dd_bytes input, dd_header *header)
 {
     dd_fault fault;
     if (!dd_identify(report, input, &dd_data_file)) {
@@ -32,11 +32,11 @@ static bool may_have_gaps(const dd_index *x)
     return suspect;
 }
 
-static void correct_layout(dd_checker *c)
+static bool correct_layout(dd_checker *c, dd_gaps gaps)
 {
     const dd_header stated = c->header;
-    if (dd_sizes_unwritten(&stated) || !dd_find_layout(c->task, c->input, &c->header)) {
-        return;
+    if (!dd_find_layout(c->task, c->input, &c->header, gaps)) {
+        return false;
     }
     c->locator = dd_decoder_for(c->task, c->input, &c->header);
     if (stated.version != c->header.version) {
@@ -49,6 +49,7 @@ static void correct_layout(dd_checker *c)
                  "the header gives coverage mode %d, but the records are in mode %d",
                  dd_coverage_of(&stated), dd_coverage_of(&c->header));
     }
+    return true;
 }
 
 static dd_index index_true_records(dd_checker *c)
@@ -58,8 +59,8 @@ static dd_index index_true_records(dd_checker *c)
         return index;
     }
     dd_index_free(&index);
-    correct_layout(c);
-    return dd_build_index(c, dd_find_gaps(c->task, c->input, &c->header));
+    const dd_gaps gaps = dd_find_gaps(c->task, c->input, &c->header);
+    return dd_build_index(c, correct_layout(c, gaps) ? (dd_gaps){0} : gaps);
 }
 
 static void check_records(dd_index *x)
@@ -107,7 +108,7 @@ static dd_profile *build_model(const dd_checker *c)
 dd_status dd_check_data(dd_report *report, dd_bytes input, dd_profile **profile)
 {
     dd_checker c = {.task = report->task, .input = input, .report = report};
-    if (!dd_check_start(report, input, &c.header)) {
+    if (!check_start(report, input, &c.header)) {
         return dd_verdict(report);
     }
     c.locator = dd_decoder_for(c.task, input, &c.header);
@@ -116,6 +117,11 @@ dd_status dd_check_data(dd_report *report, dd_bytes input, dd_profile **profile)
         *profile = build_model(&c);
     }
     return dd_verdict(report);
+}
+
+bool dd_is_valid(dd_task *task, dd_bytes input)
+{
+    return dd_check_data(&(dd_report){.task = task}, input, NULL) == DD_OK;
 }
 
 typedef struct {

@@ -9,7 +9,7 @@
  * builds the model, which belongs to the task. */
 dd_status dd_check_data(dd_report *report, dd_bytes input, dd_profile **profile);
 
-/* Decodes the header, or reports why it cannot be. */
-bool dd_check_start(dd_report *report, dd_bytes input, dd_header *header);
+/* The verdict alone. */
+bool dd_is_valid(dd_task *task, dd_bytes input);
 
 #endif

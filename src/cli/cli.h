@@ -20,6 +20,8 @@ typedef enum {
     OPT_HELP,
     OPT_OUTPUT,
     OPT_CHECK,
+    OPT_DONOR,
+    OPT_DRY_RUN,
     OPT_TO,
     OPT_SEED,
     OPT_NODES,
@@ -65,6 +67,7 @@ extern const command assemble_command;
 extern const command canonicalize_command;
 extern const command convert_command;
 extern const command diff_command;
+extern const command repair_command;
 extern const command generate_command;
 
 static inline bool given(const arguments *args, option_id option)

@@ -2,10 +2,10 @@
 
 static void print_json(const dd_code_info *info)
 {
-    print_json_line(json_pack("{ss ss sb ss ss ss ss}", "code", info->name, "severity",
-                              dd_severity_name(info->severity), "allowable", info->allowable,
-                              "meaning", info->meaning, "cause", info->cause, "mdprof",
-                              info->mdprof, "remedy", info->remedy));
+    print_json_line(stdout, json_pack("{ss ss sb ss ss ss ss}", "code", info->name, "severity",
+                                      dd_severity_name(info->severity), "allowable",
+                                      info->allowable, "meaning", info->meaning, "cause",
+                                      info->cause, "mdprof", info->mdprof, "remedy", info->remedy));
 }
 
 static void print_row(const dd_code_info *info)

@@ -17,7 +17,7 @@ static exit_status print_verdict(const arguments *args, const input *in,
     if (given(args, OPT_JSON)) {
         json_t *object = json_pack("{ss sb}", "file", shown(in->name), "valid", valid);
         add_findings_json(object, findings);
-        print_json_line(object);
+        print_json_line(stdout, object);
     } else {
         print_findings(stdout, in, findings);
         printf("%s: %s", shown(in->name), valid ? "valid" : sound ? "fails --strict" : "invalid");
@@ -33,8 +33,8 @@ static exit_status print_verdict(const arguments *args, const input *in,
 static exit_status no_verdict(const arguments *args, const char *name, const char *problem)
 {
     if (given(args, OPT_JSON)) {
-        print_json_line(json_pack("{ss sb s[] s{} ss}", "file", shown(name), "valid", false,
-                                  "findings", "omitted", "error", problem));
+        print_json_line(stdout, json_pack("{ss sb s[] s{} ss}", "file", shown(name), "valid", false,
+                                          "findings", "omitted", "error", problem));
     }
     return EXIT_NO_ANSWER;
 }

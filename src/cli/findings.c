@@ -126,10 +126,10 @@ void add_findings_json(json_t *object, const dd_findings *findings)
     json_object_set_new(object, "omitted", omitted);
 }
 
-void print_json_line(json_t *object)
+void print_json_line(FILE *stream, json_t *object)
 {
     char *line = must(json_dumps(must(object), JSON_COMPACT));
-    puts(line);
+    fprintf(stream, "%s\n", line);
     free(line);
     json_decref(object);
 }

@@ -16,7 +16,7 @@ exit_status conclude(const arguments *args, const input *in, dd_status status,
 /* Sets "findings" and "omitted" in `object`. */
 void add_findings_json(json_t *object, const dd_findings *findings);
 
-/* Prints an object as one line on standard output, and frees it. */
-void print_json_line(json_t *object);
+/* Prints an object as one line, and frees it. */
+void print_json_line(FILE *stream, json_t *object);
 
 #endif

@@ -7,8 +7,17 @@
 #include "cli.h"
 
 static const command *const commands[] = {
-    &validate_command,     &explain_command, &dump_command, &roundtrip_command, &assemble_command,
-    &canonicalize_command, &convert_command, &diff_command, &generate_command,  NULL,
+    &validate_command,
+    &explain_command,
+    &dump_command,
+    &roundtrip_command,
+    &assemble_command,
+    &canonicalize_command,
+    &convert_command,
+    &diff_command,
+    &repair_command,
+    &generate_command,
+    NULL,
 };
 
 static void print_help(FILE *stream)

@@ -51,7 +51,7 @@ static bool is_named_by(const char *path, const struct stat *file)
 
 static bool is_an_input(const arguments *args, const struct stat *file)
 {
-    bool found = false;
+    bool found = given(args, OPT_DONOR) && is_named_by(args->values[OPT_DONOR], file);
     for (size_t i = 0; i < args->file_count; i++) {
         found |= is_named_by(args->files[i], file);
     }
@@ -88,6 +88,7 @@ static int open_destination(output *out, const struct stat *existing)
         return create_beside(out, NULL);
     }
     if (fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(existing, &standard)) {
+        out->is_stdout = true;
         return dup(STDOUT_FILENO);
     }
     return S_ISREG(existing->st_mode) ? create_beside(out, existing)

@@ -7,6 +7,7 @@
 typedef struct {
     const char *name; /* As given. */
     int fd;
+    bool is_stdout;   /* Then a report must go elsewhere. */
     char *final_path; /* NULL for a stream, which is written in place. */
     int error;        /* The errno of the first write that failed. */
 } output;

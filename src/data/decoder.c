@@ -19,10 +19,10 @@ bool dd_decode_header(dd_bytes input, dd_header *header, dd_fault *fault, const 
     }
     dd_cursor c = dd_cursor_at(input, DD_FIRST_LINE_SIZE, fault, tracer);
     header->program = dd_read_string(&c, FIELD_PROGRAM);
-    const size_t flags_at = dd_offset(&c);
+    header->flags_offset = dd_offset(&c);
     header->flags = dd_read_u64(&c, FIELD_FLAGS);
     if (dd_coverage_of(header) > DD_COVERAGE_BY_PD) {
-        dd_fail(&c, DD_BAD_FLAGS, FIELD_FLAGS, flags_at, header->flags, 0);
+        dd_fail(&c, DD_BAD_FLAGS, FIELD_FLAGS, header->flags_offset, header->flags, 0);
     }
     for (size_t i = 0; i < DD_COUNT_OF(dd_table_order); i++) {
         header->sizes[dd_table_order[i]] = dd_read_u64(&c, FIELD_TABLE_SIZE);

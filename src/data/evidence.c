@@ -3,15 +3,10 @@
 #include "data/goal_path.h"
 #include "data/label.h"
 
-enum {
-    SPARE_IDS = 1 << 16
-}; /* A small remnant of a large file has ids above its own size. */
-
 dd_evidence dd_new_evidence(dd_task *task, const dd_header *header, size_t input_size)
 {
-    dd_evidence evidence = {.task = task,
-                            .most_id = input_size / DD_SMALLEST_RECORD + SPARE_IDS,
-                            .coverage = dd_coverage_of(header)};
+    dd_evidence evidence = {
+        .task = task, .most_id = dd_most_id(input_size), .coverage = dd_coverage_of(header)};
     memcpy(evidence.highest, header->sizes, sizeof evidence.highest);
     evidence.highest[DD_PS] += evidence.highest[DD_PS] == 0; /* There is always a root. */
     return evidence;

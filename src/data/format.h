@@ -12,6 +12,9 @@
 /* Each string of the root's label, and its file name. */
 #define DD_ROOT_NAME "Mercury runtime"
 
+/* No Mercury module can have this name. */
+#define DD_PLACEHOLDER_MODULE "lost+found"
+
 enum {
     DD_VERSION_OFFSET = sizeof DD_DATA_MAGIC - 1,
     DD_FIRST_LINE_SIZE = DD_VERSION_OFFSET + 2,
@@ -69,6 +72,33 @@ static inline bool dd_sizes_unwritten(const dd_header *header)
 {
     const uint64_t *sizes = header->sizes;
     return (sizes[DD_CSS] | sizes[DD_CSD] | sizes[DD_PS] | sizes[DD_PD]) == 0;
+}
+
+/* Whether the statics are fewer than the header says, and only they. One wrong size is not that. */
+static inline bool dd_sizes_suggest_cut(const dd_header *header, const uint64_t *counts)
+{
+    const uint64_t *sizes = header->sizes;
+    return counts[DD_CSS] < sizes[DD_CSS] && counts[DD_PS] < sizes[DD_PS] &&
+           counts[DD_CSD] == sizes[DD_CSD] && counts[DD_PD] == sizes[DD_PD];
+}
+
+static inline size_t dd_sizes_offset(const dd_header *header)
+{
+    return header->flags_offset + sizeof header->flags;
+}
+
+/* Where the header's variable-length numbers start. */
+static inline size_t dd_totals_offset(const dd_header *header)
+{
+    return dd_sizes_offset(header) +
+           sizeof dd_table_order / sizeof *dd_table_order * sizeof(uint64_t);
+}
+
+/* The highest id that a damaged file is believed to have, so that tables follow its real size. A
+ * small remnant of a large file has ids above its own size. */
+static inline uint64_t dd_most_id(size_t input_size)
+{
+    return input_size / DD_SMALLEST_RECORD + UINT64_C(65536);
 }
 
 static inline uint64_t dd_word_size(const dd_header *header)

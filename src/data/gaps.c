@@ -146,22 +146,13 @@ static bool vouches_for_itself(const dd_record *record)
     }
 }
 
-static size_t zeros_at(dd_bytes input, size_t start, size_t end)
-{
-    size_t at = start;
-    while (at < end && input.data[at] == 0) {
-        at++;
-    }
-    return at - start;
-}
-
 static bool held_is_whole(scanner *s, const dd_gap *gap)
 {
     const dd_bytes input = s->prober.input;
     if (s->held.place.size == 0 || gap->after_whole || next_record_begins(s, gap)) {
         return true;
     }
-    const size_t zeros = zeros_at(input, s->offset, gap->end);
+    const size_t zeros = dd_zeros_at(input, s->offset, gap->end);
     if (zeros >= ZERO_BLOCK || s->offset + zeros == input.size) {
         return input.data[s->offset - 1] != 0;
     }
@@ -173,7 +164,7 @@ static bool held_is_whole(scanner *s, const dd_gap *gap)
 static bool find_zero_block(dd_bytes input, dd_gap *gap)
 {
     for (size_t at = gap->symptom.offset; at < gap->end; at++) {
-        const size_t zeros = zeros_at(input, at, gap->end);
+        const size_t zeros = dd_zeros_at(input, at, gap->end);
         if (zeros >= ZERO_BLOCK || (at == gap->symptom.offset && at + zeros == input.size)) {
             gap->symptom = (dd_place){at, zeros};
             return true;
@@ -251,7 +242,7 @@ static void accept_up_to_cut(scanner *s)
         }
     }
     const dd_gap rest = {.has_fault = true, .fault = s->prober.decoder.fault};
-    while (overruns(&rest) && s->offset < at) {
+    while (overruns(&rest) && at < s->prober.input.size && s->offset < at) {
         accept_next(s);
     }
 }

@@ -26,9 +26,9 @@ typedef struct {
 /* Takes time in proportion to the input, whatever it holds. */
 dd_gaps dd_find_gaps(dd_task *task, dd_bytes input, const dd_header *header);
 
-/* Looks for another version and coverage mode in which the whole body decodes to just the
- * records that the header counts, and corrects `header` if there is one. */
-bool dd_find_layout(dd_task *task, dd_bytes input, dd_header *header);
+/* For a file with gaps, looks for another version and coverage mode in which the whole body decodes
+ * to just the records that the header counts, and corrects `header` if there is one. */
+bool dd_find_layout(dd_task *task, dd_bytes input, dd_header *header, dd_gaps gaps);
 
 typedef struct {
     dd_decoder decoder;

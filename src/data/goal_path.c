@@ -58,3 +58,15 @@ bool dd_is_goal_path(dd_bytes path)
     }
     return path.size == 0;
 }
+
+bool dd_leads_nowhere(dd_bytes path)
+{
+    return dd_has_prefix(path, DD_NOWHERE);
+}
+
+int dd_compare_points(const void *context, uint32_t a, uint32_t b)
+{
+    const dd_point *points = context;
+    const int order = dd_compare_bytes(points[a].goal_path, points[b].goal_path);
+    return order != 0 ? order : dd_compare_numbers(points[a].type, points[b].type);
+}

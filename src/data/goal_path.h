@@ -2,7 +2,10 @@
 #ifndef DD_DATA_GOAL_PATH_H
 #define DD_DATA_GOAL_PATH_H
 
-#include "deepdata/base.h"
+#include "deepdata/records.h"
+
+/* Starts the paths that repair makes up. The compiler numbers no alternative 0. */
+#define DD_NOWHERE "o0;"
 
 typedef struct {
     uint8_t letter;  /* The step's first byte. */
@@ -13,5 +16,9 @@ typedef struct {
 bool dd_take_step(dd_bytes *path, dd_step *step);
 
 bool dd_is_goal_path(dd_bytes path);
+bool dd_leads_nowhere(dd_bytes path);
+
+/* A dd_comparison by path and type, whose context is an array of dd_point. */
+int dd_compare_points(const void *context, uint32_t a, uint32_t b);
 
 #endif

@@ -14,8 +14,11 @@ static bool body_fits(dd_task *task, dd_bytes input, const dd_header *header)
     return !reader.failed && memcmp(counts, header->sizes, sizeof counts) == 0;
 }
 
-bool dd_find_layout(dd_task *task, dd_bytes input, dd_header *header)
+bool dd_find_layout(dd_task *task, dd_bytes input, dd_header *header, dd_gaps gaps)
 {
+    if (gaps.count == 0 || dd_sizes_unwritten(header)) {
+        return false;
+    }
     for (uint32_t version = 8; version <= 9; version++) {
         for (dd_coverage coverage = DD_NO_COVERAGE; coverage <= DD_COVERAGE_BY_PD; coverage++) {
             dd_header guess = *header;

@@ -47,24 +47,16 @@ dd_profile *dd_new_profile(dd_task *task, const dd_header *header)
     return p;
 }
 
-/* Takes `count` more items of a pool, which the caller then grows to `*used`. */
-static dd_run take_run(dd_task *task, uint32_t *used, size_t count)
-{
-    const uint32_t first = *used;
-    *used = dd_index32(task, (uint64_t)first + count);
-    return (dd_run){first, (uint32_t)count};
-}
-
 static void store_ps(dd_task *task, dd_profile *p, dd_proc *proc, const dd_ps *ps)
 {
     *proc = (dd_proc){
         .label = ps->label, .file = ps->file, .line = ps->line, .in_interface = ps->in_interface};
-    proc->sites = take_run(task, &p->used.site_ids, ps->site_count);
+    proc->sites = dd_take_run(task, &p->used.site_ids, ps->site_count);
     p->site_ids = dd_grow(task, p->site_ids, p->used.site_ids, sizeof *p->site_ids);
     for (size_t i = 0; i < ps->site_count; i++) {
         p->site_ids[proc->sites.first + i] = (uint32_t)ps->sites[i];
     }
-    proc->points = take_run(task, &p->used.points, ps->point_count);
+    proc->points = dd_take_run(task, &p->used.points, ps->point_count);
     p->points = dd_grow(task, p->points, p->used.points, sizeof *p->points);
     for (size_t i = 0; i < ps->point_count; i++) {
         p->points[proc->points.first + i] = ps->points[i];
@@ -85,18 +77,18 @@ static uint32_t narrow_count(dd_task *task, dd_profile *p, uint64_t count)
 static void store_pd(dd_task *task, dd_profile *p, dd_node *node, const dd_pd *pd)
 {
     node->proc = (uint32_t)pd->ps;
-    node->slots = take_run(task, &p->used.slots, pd->slot_count);
+    node->slots = dd_take_run(task, &p->used.slots, pd->slot_count);
     p->slots = dd_grow(task, p->slots, p->used.slots, sizeof *p->slots);
     for (size_t i = 0; i < pd->slot_count; i++) {
         p->slots[node->slots.first + i] = pd->slots[i];
     }
-    node->calls = take_run(task, &p->used.calls, pd->entry_count);
+    node->calls = dd_take_run(task, &p->used.calls, pd->entry_count);
     p->calls = dd_grow(task, p->calls, p->used.calls, sizeof *p->calls);
     for (size_t i = 0; i < pd->entry_count; i++) {
         const dd_entry entry = pd->entries[i];
         p->calls[node->calls.first + i] = (dd_call){(uint32_t)entry.csd, (uint32_t)entry.slot};
     }
-    node->counts = take_run(task, &p->used.counts, pd->count_count);
+    node->counts = dd_take_run(task, &p->used.counts, pd->count_count);
     p->counts = dd_grow(task, p->counts, p->used.counts, sizeof *p->counts);
     for (size_t i = 0; i < pd->count_count; i++) {
         p->counts[node->counts.first + i] = narrow_count(task, p, pd->counts[i]);
@@ -128,9 +120,26 @@ void dd_store(dd_task *task, dd_profile *profile, const dd_record *record)
     } else {
         store_ps(task, p, &p->procs[id], &record->ps);
     }
-    const dd_run place = take_run(task, &p->used.order, 1);
+    const dd_run place = dd_take_run(task, &p->used.order, 1);
     p->order = dd_grow(task, p->order, p->used.order, sizeof *p->order);
     p->order[place.first] = dd_ref_to(record->kind, id);
+}
+
+dd_digraph dd_digraph_of(dd_task *task, const dd_profile *profile)
+{
+    dd_digraph graph = {.vertex_count = dd_last(profile, DD_PD) + 1};
+    graph.first = dd_grow(task, NULL, (size_t)graph.vertex_count + 1, sizeof *graph.first);
+    graph.target = dd_grow(task, NULL, profile->used.calls, sizeof *graph.target);
+    uint32_t arc = 0;
+    for (uint32_t id = 0; id < graph.vertex_count; id++) {
+        const dd_run calls = profile->nodes[id].calls;
+        graph.first[id] = arc;
+        for (uint32_t call = calls.first; call < dd_run_end(calls); call++) {
+            graph.target[arc++] = dd_edge_of(profile, call)->callee;
+        }
+    }
+    graph.first[graph.vertex_count] = arc;
+    return graph;
 }
 
 static void for_each_block(dd_profile *p, void (*action)(void *))

@@ -3,6 +3,7 @@
 #define DD_DATA_MODEL_H
 
 #include "base/task.h"
+#include "data/digraph.h"
 #include "data/format.h"
 #include "deepdata/profile.h"
 
@@ -126,6 +127,23 @@ static inline dd_bytes dd_file_of(const dd_proc *proc, const dd_css *site)
 {
     return site->file.size > 0 ? site->file : proc->file;
 }
+
+/* How many coverage counts each node of a procedure has. */
+static inline uint32_t dd_counts_due(const dd_profile *profile, const dd_proc *proc)
+{
+    return dd_coverage_of(&profile->header) == DD_COVERAGE_BY_PD ? proc->points.count : 0;
+}
+
+/* Takes `count` more items of a pool, which the caller then grows to `*used`. */
+static inline dd_run dd_take_run(dd_task *task, uint32_t *used, size_t count)
+{
+    const uint32_t first = *used;
+    *used = dd_index32(task, (uint64_t)first + count);
+    return (dd_run){first, (uint32_t)count};
+}
+
+/* The graph whose vertices are the node ids, 0 included, and whose arcs are the calls. */
+dd_digraph dd_digraph_of(dd_task *task, const dd_profile *profile);
 
 /* A profile with this header and empty tables, which belongs to the task until it is kept. */
 dd_profile *dd_new_profile(dd_task *task, const dd_header *header);

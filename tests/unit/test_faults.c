@@ -107,6 +107,29 @@ static dd_status diff(call *c)
     return with_profile(c, diff_loaded);
 }
 
+static dd_status repair_with(call *c, const dd_profile *donor)
+{
+    dd_repair_report report;
+    const dd_status status = dd_repair(c->input, donor, c->sink, &report, c->findings, c->options);
+    dd_repair_report_free(&report);
+    return status;
+}
+
+static dd_status repair(call *c)
+{
+    return repair_with(c, NULL);
+}
+
+static dd_status repair_with_donor(call *c)
+{
+    const buffer file = read_file("corpus/valid/sample.data");
+    dd_profile *donor = load(file);
+    const dd_status status = repair_with(c, donor);
+    dd_profile_free(donor);
+    free(file.data);
+    return status;
+}
+
 static bool copy_header(void *context, const dd_header *header, dd_padding padding)
 {
     call *c = context;
@@ -131,8 +154,9 @@ static dd_status copy_records(call *c)
 
 typedef dd_status operation(call *);
 
-static operation *const operations[] = {validate, roundtrip, canonicalize, convert,
-                                        generate, rewrite,   diff,         copy_records};
+static operation *const operations[] = {validate,          roundtrip,   canonicalize, convert,
+                                        generate,          rewrite,     diff,         repair,
+                                        repair_with_donor, copy_records};
 
 static dd_status attempt(operation *run, buffer file, world *w)
 {

@@ -1,0 +1,116 @@
+/* The contract of repair, on any input; and on a valid one, what must come back after damage. */
+#include "data/gaps.h"
+#include "mutator.h"
+#include "reference/reference.h"
+
+typedef struct {
+    dd_status status;
+    bool lossy;
+    uint64_t csds;
+    buffer out;
+} outcome;
+
+typedef struct {
+    dd_bytes input;
+    dd_header header;
+    uint64_t records[DD_KIND_COUNT];
+    uint64_t sums[DD_COUNTER_COUNT];
+} survivors;
+
+static dd_status count_survivors(dd_task *task, void *arguments)
+{
+    survivors *s = arguments;
+    dd_gaps gaps = dd_find_gaps(task, s->input, &s->header);
+    gaps.count = dd_find_layout(task, s->input, &s->header, gaps) ? 0 : gaps.count;
+    dd_reader reader = dd_reader_for(task, s->input, &s->header, gaps);
+    dd_record record;
+    while (dd_next_record(&reader, &record)) {
+        s->records[record.kind]++;
+        for (size_t i = 0; i < DD_COUNTER_COUNT && record.kind == DD_CSD; i++) {
+            s->sums[i] += record.csd.counters[i] <= UINT32_MAX ? record.csd.counters[i] : 0;
+        }
+    }
+    return DD_OK;
+}
+
+/* Memory figures are never corrected, so they show whether a count was dropped or doubled. */
+static void check_against_survivors(dd_bytes input, const outcome *o,
+                                    const reference_verdict *after)
+{
+    survivors s = {.input = input};
+    dd_fault fault;
+    if (!dd_decode_header(input, &s.header, &fault, NULL)) {
+        return;
+    }
+    dd_task_run(NULL, count_survivors, &s);
+    REQUIRE((o->status == DD_INVALID) == (s.records[DD_CSD] + s.records[DD_PS] == 0));
+    if (o->status == DD_OK) {
+        REQUIRE(o->csds <= s.records[DD_CSD] && after->counter_sums[DD_WORDS] <= s.sums[DD_WORDS]);
+        REQUIRE(o->csds < s.records[DD_CSD] || after->counter_sums[DD_WORDS] == s.sums[DD_WORDS]);
+    }
+}
+
+static outcome repaired(dd_bytes input, const dd_profile *donor, size_t donor_size)
+{
+    meter m;
+    start_meter(&m, 4 * input.size + donor_size);
+    outcome o = {0};
+    dd_repair_report report;
+    dd_findings findings;
+    o.status = dd_repair(input, donor, sink_into(&o.out), &report, &findings, &m.options);
+    const reference_verdict after = reference_check(o.out.data, o.out.size);
+    REQUIRE(after.valid == (o.status == DD_OK) && (after.valid || o.out.size == 0));
+    REQUIRE(o.status != DD_OK ||
+            (report.action_count == 0) == dd_same_bytes(bytes_of(o.out), input));
+    for (size_t i = 0; i < report.action_count; i++) {
+        REQUIRE(report.actions[i].offset <= input.size && report.actions[i].text != NULL);
+    }
+    o.lossy = report.lossy;
+    o.csds = report.csds;
+    check_against_survivors(input, &o, &after);
+    require_sound_findings(&findings, o.status == DD_WRONG_DONOR ? DD_OK : o.status, input.size);
+    dd_repair_report_free(&report);
+    stop_meter(&m);
+    return o;
+}
+
+static void require_restored(dd_bytes original, buffer damaged)
+{
+    const outcome o = repaired(bytes_of(damaged), NULL, 0);
+    REQUIRE(!o.lossy && dd_same_bytes(bytes_of(o.out), original));
+    free(o.out.data);
+    free(damaged.data);
+}
+
+static void check_damage_to(dd_bytes input)
+{
+    dd_random random = {seed_from(input)};
+    dd_profile *donor = NULL;
+    REQUIRE(dd_load(input, &donor, NULL, NULL) == DD_OK);
+    require_restored(input, as_text(input));
+    require_restored(input, unsized(input));
+
+    /* A profile is the right donor for any part of itself. */
+    const dd_bytes cut = dd_slice(input, 0, dd_below(&random, (uint32_t)input.size));
+    const outcome o = repaired(cut, donor, input.size);
+    REQUIRE(o.status == DD_OK || o.status == DD_INVALID);
+    free(o.out.data);
+
+    const buffer other = injured(input, &random);
+    free(repaired(bytes_of(other), donor, input.size).out.data);
+    free(other.data);
+    dd_profile_free(donor);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    const dd_bytes input = {data, size};
+    const outcome o = repaired(input, NULL, 0);
+    const bool valid = dd_validate(input, NULL, NULL) == DD_OK;
+    REQUIRE(valid == (o.status == DD_OK && dd_same_bytes(bytes_of(o.out), input)));
+    free(o.out.data);
+    if (valid) {
+        check_damage_to(input);
+    }
+    return 0;
+}

@@ -1,0 +1,198 @@
+#include "findings.h"
+#include "output.h"
+
+enum {
+    MOST_LINES = 20
+};
+
+static const char for_mdprof[] =
+    "mdprof needs a name that ends in .data, with the run's .procrep beside it under the same name";
+
+static double share_kept(const dd_repair_report *r)
+{
+    return r->call_seqs_total > 0 ? (double)r->call_seqs_kept / (double)r->call_seqs_total : 1;
+}
+
+static void print_rest(FILE *stream, size_t count, const char *what)
+{
+    if (count > MOST_LINES) {
+        fprintf(stream, "and %zu more %s; --json lists them all\n", count - MOST_LINES, what);
+    }
+}
+
+static void print_details(FILE *stream, const input *in, const dd_repair_report *r)
+{
+    size_t per_code[DD_CODE_COUNT] = {0};
+    size_t hidden = 0;
+    for (size_t i = 0; i < r->action_count; i++) {
+        const dd_action *a = &r->actions[i];
+        if (per_code[a->code]++ >= MOST_LINES) {
+            hidden++;
+            continue;
+        }
+        fprintf(stream, "%s:0x%zx: %s[%s]: %s", shown(in->name), a->offset,
+                a->lossy ? "lossy" : "exact", dd_describe(a->code)->name, a->text);
+        fprintf(stream, a->count > 1 ? " (%" PRIu64 " times)\n" : "\n", a->count);
+    }
+    print_rest(stream, MOST_LINES + hidden, "actions");
+    for (size_t i = 0; i < r->skipped_count && i < MOST_LINES; i++) {
+        const dd_place p = r->skipped[i];
+        fprintf(stream, "skipped 0x%zx to 0x%zx (%zu byte%s)\n", p.offset, p.offset + p.size,
+                p.size, plural(p.size));
+    }
+    print_rest(stream, r->skipped_count, "ranges");
+    for (size_t i = 0; i < r->inferred_count && i < MOST_LINES; i++) {
+        fprintf(stream, "inferred %s: %s\n", r->inferred[i].name, r->inferred[i].evidence);
+    }
+    print_rest(stream, r->inferred_count, "inferred names");
+}
+
+static void print_report(FILE *stream, const arguments *args, const input *in,
+                         const dd_repair_report *r)
+{
+    print_details(stream, in, r);
+    fprintf(stream,
+            "kept %" PRIu64 " contexts and %" PRIu64 " calls, with %" PRIu64 " of %" PRIu64
+            " call_seqs (%.2f%%)\n",
+            r->pds, r->csds, r->call_seqs_kept, r->call_seqs_total, 100 * share_kept(r));
+    fprintf(stream,
+            "of the procedures that ran, %" PRIu64
+            " keep their names, %zu are inferred and %" PRIu64 " are placeholders\n",
+            r->names_kept, r->inferred_count, r->names_lost);
+    if (r->names_lost > 0 && !given(args, OPT_DONOR)) {
+        fputs("--donor, with a profile of any other run of this executable, can bring names back\n",
+              stream);
+    }
+    const char *outcome = r->action_count == 0 ? "the input is valid, and is left as it is"
+                          : r->lossy           ? "something was lost"
+                                               : "nothing was lost";
+    if (given(args, OPT_DRY_RUN)) {
+        fprintf(stream, "dry run, nothing written: %s\n", outcome);
+    } else {
+        fprintf(stream, "wrote %s: %s\n%s\n", shown(args->values[OPT_OUTPUT]), outcome, for_mdprof);
+    }
+}
+
+static json_t *report_json(const arguments *args, const input *in, const dd_repair_report *r)
+{
+    json_t *actions = json_array();
+    json_t *skipped = json_array();
+    json_t *inferred = json_array();
+    for (size_t i = 0; i < r->action_count; i++) {
+        const dd_action *a = &r->actions[i];
+        json_array_append_new(
+            actions, json_pack("{ss sI sI sb ss}", "code", dd_describe(a->code)->name, "offset",
+                               (json_int_t)a->offset, "count", (json_int_t)a->count, "lost",
+                               a->lossy, "message", a->text));
+    }
+    for (size_t i = 0; i < r->skipped_count; i++) {
+        json_array_append_new(skipped,
+                              json_pack("{sI sI}", "offset", (json_int_t)r->skipped[i].offset,
+                                        "size", (json_int_t)r->skipped[i].size));
+    }
+    for (size_t i = 0; i < r->inferred_count; i++) {
+        json_array_append_new(inferred, json_pack("{ss ss}", "name", r->inferred[i].name,
+                                                  "evidence", r->inferred[i].evidence));
+    }
+    return json_pack(
+        "{ss sb sb sb so so so s{sI sI sI sI sI sI sI sf} ss}", "file", shown(in->name), "repaired",
+        true, "written", !given(args, OPT_DRY_RUN), "lost", r->lossy, "actions", actions, "skipped",
+        skipped, "inferred", inferred, "summary", "contexts", (json_int_t)r->pds, "calls",
+        (json_int_t)r->csds, "names_kept", (json_int_t)r->names_kept, "names_inferred",
+        (json_int_t)r->inferred_count, "names_lost", (json_int_t)r->names_lost, "call_seqs_kept",
+        (json_int_t)r->call_seqs_kept, "call_seqs_total", (json_int_t)r->call_seqs_total,
+        "call_seqs_share", share_kept(r), "advice", for_mdprof);
+}
+
+static void print_failure(FILE *stream, const arguments *args, const input *in,
+                          const dd_findings *findings)
+{
+    if (given(args, OPT_JSON)) {
+        json_t *object = json_pack("{ss sb sb sb}", "file", shown(in->name), "repaired", false,
+                                   "written", false, "lost", true);
+        add_findings_json(object, findings);
+        print_json_line(stream, object);
+    } else {
+        print_findings(stderr, in, findings);
+    }
+    complain("%s: nothing can be saved from this file, so nothing was written", shown(in->name));
+}
+
+static bool discard(void *context, dd_bytes bytes)
+{
+    (void)context, (void)bytes;
+    return true;
+}
+
+static exit_status repair_with(const arguments *args, const input *in, const dd_profile *donor)
+{
+    const bool writes = !given(args, OPT_DRY_RUN);
+    output out = {0};
+    if (writes && !open_output(args, &out)) {
+        return EXIT_NO_ANSWER;
+    }
+    FILE *stream = out.is_stdout ? stderr : stdout;
+    dd_repair_report report;
+    dd_findings findings;
+    const dd_status status =
+        dd_repair(in->bytes, donor, writes ? sink_for(&out) : (dd_sink){discard, NULL}, &report,
+                  &findings, &args->library);
+    exit_status result = status == DD_WRONG_DONOR
+                             ? complain("%s: %s: %s", shown(args->values[OPT_DONOR]),
+                                        dd_status_text(status), report.objection)
+                         : status == DD_OK && report.lossy ? EXIT_LOSSY
+                                                           : exit_for(status, in->name);
+    result = writes ? close_output(&out, result) : result;
+    if (result == EXIT_INVALID) {
+        print_failure(stream, args, in, &findings);
+    } else if (result != EXIT_NO_ANSWER && given(args, OPT_JSON)) {
+        print_json_line(stream, report_json(args, in, &report));
+    } else if (result != EXIT_NO_ANSWER) {
+        print_report(stream, args, in, &report);
+    }
+    dd_findings_free(&findings);
+    dd_repair_report_free(&report);
+    return result;
+}
+
+static exit_status repair_file(const arguments *args, const input *in)
+{
+    const char *path = args->values[OPT_DONOR];
+    if (path == NULL) {
+        return repair_with(args, in, NULL);
+    }
+    input donor_file;
+    dd_profile *donor = NULL;
+    if (!read_input(path, &donor_file)) {
+        return EXIT_NO_ANSWER;
+    }
+    dd_findings findings;
+    const dd_status status = dd_load(donor_file.bytes, &donor, &findings, &args->library);
+    print_findings(stderr, &donor_file, status == DD_INVALID ? &findings : &(dd_findings){0});
+    const exit_status result = status == DD_OK ? repair_with(args, in, donor)
+                                               : complain("%s: cannot be the donor: %s",
+                                                          shown(path), dd_status_text(status));
+    dd_findings_free(&findings);
+    dd_profile_free(donor);
+    free_input(&donor_file);
+    return result;
+}
+
+static exit_status repair(const arguments *args)
+{
+    if (!given(args, OPT_OUTPUT) && !given(args, OPT_DRY_RUN)) {
+        return complain_of_usage(&repair_command);
+    }
+    return for_each_input(args, repair_file);
+}
+
+const command repair_command = {
+    .name = "repair",
+    .run = repair,
+    .operands = "FILE -o OUT",
+    .least_files = 1,
+    .most_files = 1,
+    .options = OPT(OUTPUT) | OPT(DONOR) | OPT(DRY_RUN) | OPT(JSON) | OPT(ALLOW),
+    .summary = "Make a valid profile from a damaged one, keeping all that survived.",
+    .example = "deepdata repair --donor yesterday.data Deep.data -o rescued.data",
+};

@@ -1,0 +1,161 @@
+/* Tries, in order: the file as it is, an exact restoration, and salvage. Whatever is written has
+ * passed validation first. */
+#include "check/validate.h"
+#include "repair/remains.h"
+
+typedef struct {
+    dd_bytes input;
+    const dd_profile *donor;
+    dd_sink sink;
+    dd_repair_report *report;
+    dd_findings *findings;
+} repair_call;
+
+static dd_bytes without_carriage_returns(dd_task *task, dd_bytes input)
+{
+    uint8_t *bytes = dd_grow(task, NULL, input.size, 1);
+    size_t size = 0;
+    for (size_t at = 0; at < input.size; at++) {
+        bytes[size] = input.data[at];
+        size += input.data[at] != '\r' || at + 1 == input.size || input.data[at + 1] != '\n';
+    }
+    return (dd_bytes){bytes, size};
+}
+
+/* A copy of the file with the version and flags of `header`. */
+static dd_bytes with_layout(dd_task *task, dd_bytes input, const dd_header *header)
+{
+    uint8_t *bytes = dd_grow(task, NULL, input.size, 1);
+    dd_put_bytes(bytes, input);
+    bytes[DD_VERSION_OFFSET] = (uint8_t)('0' + header->version);
+    dd_put_u64(bytes + header->flags_offset, header->flags);
+    return (dd_bytes){bytes, input.size};
+}
+
+/* Returns false if the header cannot be read. */
+static bool find_remains(dd_journal *journal, dd_bytes input, dd_remains *r)
+{
+    dd_task *task = journal->task;
+    dd_fault fault;
+    r->bytes = input;
+    if (dd_has_prefix(input, DD_DATA_MAGIC) &&
+        dd_has_prefix(dd_after(input, dd_min(input.size, DD_VERSION_OFFSET + 1)), "\r\n")) {
+        r->bytes = without_carriage_returns(task, input);
+        dd_note_fix(journal, FIX_CRLF, DD_VERSION_OFFSET + 1);
+    }
+    if (!dd_decode_header(r->bytes, &r->header, &fault, NULL) && fault.code == DD_BAD_FLAGS) {
+        r->header.flags = dd_flags_with_coverage(r->header.flags, DD_COVERAGE_BY_PD);
+        r->bytes = with_layout(task, r->bytes, &r->header);
+        dd_note_fix(journal, FIX_COVERAGE_MODE, fault.place.offset);
+    }
+    if (!dd_decode_header(r->bytes, &r->header, &fault, NULL)) {
+        return false;
+    }
+    r->gaps = dd_find_gaps(task, r->bytes, &r->header);
+    if (dd_find_layout(task, r->bytes, &r->header, r->gaps)) {
+        r->bytes = with_layout(task, r->bytes, &r->header);
+        r->gaps = (dd_gaps){0};
+        dd_note_fix(journal, FIX_LAYOUT, DD_VERSION_OFFSET);
+    }
+    dd_note_gaps(journal, r->bytes, r->gaps);
+    return true;
+}
+
+/* The summary for a file that has lost nothing. */
+static void sum_up_whole(dd_journal *journal, dd_bytes file)
+{
+    dd_header header;
+    dd_fault fault;
+    dd_decode_header(file, &header, &fault, NULL);
+    dd_repair_report *report = &journal->report;
+    dd_reader reader = dd_reader_for(journal->task, file, &header, (dd_gaps){0});
+    enum {
+        RAN = 1,
+        PLACEHOLDER = 2
+    };
+    uint8_t *procs = dd_alloc(journal->task, (size_t)header.sizes[DD_PS] + 1, 1);
+    dd_record record;
+    while (dd_next_record(&reader, &record)) {
+        if (record.kind == DD_CSD) {
+            report->call_seqs_kept += record.csd.counters[DD_CALL_SEQS];
+        } else if (record.kind == DD_PD) {
+            procs[record.pd.ps] |= RAN;
+        } else if (record.kind == DD_PS && dd_is_placeholder(&record.ps.label)) {
+            procs[record.id] |= PLACEHOLDER;
+        }
+    }
+    for (size_t id = 1; id <= header.sizes[DD_PS]; id++) {
+        report->names_kept += procs[id] == RAN;
+        report->names_lost += procs[id] == (RAN | PLACEHOLDER);
+    }
+    report->pds = header.sizes[DD_PD];
+    report->csds = header.sizes[DD_CSD];
+    report->call_seqs_total = report->call_seqs_kept;
+}
+
+static dd_status mend(dd_journal *journal, const repair_call *call, dd_bytes *result)
+{
+    dd_task *task = journal->task;
+    dd_remains remains;
+    if (!find_remains(journal, call->input, &remains)) {
+        return DD_INVALID;
+    }
+    const dd_journal before = *journal;
+    dd_output out = {.task = task};
+    if (dd_restore(journal, &remains, &out) && dd_is_valid(task, dd_gathered(&out))) {
+        *result = dd_gathered(&out);
+        sum_up_whole(journal, *result);
+        return DD_OK;
+    }
+    dd_action *actions = journal->report.actions; /* It may have moved. */
+    *journal = before;
+    journal->report.actions = actions;
+    dd_free(out.data);
+    out = (dd_output){.task = task};
+    const dd_status status = dd_salvage(journal, &remains, call->donor, &out);
+    *result = dd_gathered(&out);
+    return status == DD_OK && !dd_is_valid(task, *result) ? DD_INVALID : status;
+}
+
+static void for_each_array(dd_repair_report *report, void (*action)(void *))
+{
+    action(report->actions);
+    action(report->skipped);
+    action(report->inferred);
+}
+
+static dd_status repair(dd_task *task, void *arguments)
+{
+    const repair_call *call = arguments;
+    dd_journal journal = {.task = task};
+    dd_bytes result = call->input;
+    dd_status status = DD_OK;
+    if (dd_is_valid(task, call->input)) {
+        sum_up_whole(&journal, result);
+    } else {
+        status = call->input.size <= task->options.max_input ? mend(&journal, call, &result)
+                                                             : DD_INVALID;
+    }
+    if (status == DD_INVALID) {
+        dd_report report = {.task = task};
+        dd_check_data(&report, call->input, NULL);
+        return dd_hand_over(&report, call->findings);
+    }
+    for_each_array(&journal.report, dd_keep);
+    *call->report = journal.report;
+    return status != DD_OK || call->sink.write(call->sink.context, result) ? status : DD_STOPPED;
+}
+
+dd_status dd_repair(dd_bytes input, const dd_profile *donor, dd_sink sink, dd_repair_report *report,
+                    dd_findings *findings, const dd_options *options)
+{
+    *report = (dd_repair_report){0};
+    return dd_task_run_reporting(options, repair,
+                                 &(repair_call){input, donor, sink, report, findings}, findings);
+}
+
+void dd_repair_report_free(dd_repair_report *report)
+{
+    for_each_array(report, dd_free);
+    *report = (dd_repair_report){0};
+}

@@ -1,0 +1,135 @@
+/* Makes the counters agree with each other and with the header. */
+#include "repair/wreck.h"
+
+static uint64_t sum_of(const dd_profile *p, dd_counter counter)
+{
+    uint64_t sum = 0;
+    for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
+        sum += p->edges[id].counters[counter];
+    }
+    return sum;
+}
+
+/* Two different CSDs with one id are two calls, unless the header's sum is right without the
+ * second. */
+void dd_settle_second_edges(dd_wreck *w)
+{
+    dd_profile *p = w->profile;
+    uint64_t second = 0;
+    w->caller = dd_alloc(w->task, (size_t)dd_last(p, DD_CSD) + 1, sizeof *w->caller);
+    for (size_t i = 0; i < w->second_edge_count; i++) {
+        second += p->edges[w->second_edges[i]].counters[DD_CALL_SEQS];
+    }
+    const bool drop =
+        second > 0 && (uint32_t)(sum_of(p, DD_CALL_SEQS) - second) == p->header.call_seqs;
+    for (size_t i = 0; i < w->second_edge_count; i++) {
+        const uint32_t id = w->second_edges[i];
+        dd_note_fix(w->journal, drop ? FIX_SECOND_CSD : FIX_SECOND_ID, dd_origin(w, DD_CSD, id));
+        if (drop) {
+            memset(p->edges[id].counters, 0, sizeof p->edges[id].counters);
+            w->caller[id] = DD_DROPPED;
+            w->origins[DD_CSD].count--;
+        }
+    }
+}
+
+static uint32_t calls_of(const uint32_t *counters)
+{
+    return counters[DD_EXITS] + counters[DD_FAILS] + counters[DD_EXCPS] - counters[DD_REDOS];
+}
+
+static bool calls_match(const uint32_t *counters)
+{
+    return counters[DD_CALL_SEQS] == 0 || counters[DD_CALL_SEQS] == calls_of(counters);
+}
+
+/* The port that all calls left by, or NULL. */
+static uint32_t *only_port(uint32_t *counters)
+{
+    if (counters[DD_REDOS] != 0 || counters[DD_EXCPS] != 0 ||
+        (counters[DD_EXITS] == 0) == (counters[DD_FAILS] == 0)) {
+        return NULL;
+    }
+    return &counters[counters[DD_EXITS] != 0 ? DD_EXITS : DD_FAILS];
+}
+
+static void mend_calls(dd_wreck *w)
+{
+    dd_profile *p = w->profile;
+    uint32_t as_stated = 0;
+    uint32_t by_ports = 0;
+    bool any = false;
+    for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
+        const uint32_t *counters = p->edges[id].counters;
+        as_stated += counters[DD_CALL_SEQS];
+        by_ports += counters[DD_CALL_SEQS] != 0 ? calls_of(counters) : 0;
+        any |= !calls_match(counters);
+    }
+    for (uint32_t id = 1; any && id <= dd_last(p, DD_CSD); id++) {
+        uint32_t *counters = p->edges[id].counters;
+        if (calls_match(counters)) {
+            continue;
+        }
+        dd_fix fix = FIX_UNSURE_CALL_SEQS;
+        if (as_stated == p->header.call_seqs && only_port(counters) != NULL) {
+            *only_port(counters) = counters[DD_CALL_SEQS];
+            fix = FIX_PORTS;
+        } else if (as_stated != by_ports && by_ports == p->header.call_seqs) {
+            counters[DD_CALL_SEQS] = calls_of(counters);
+            fix = FIX_CALL_SEQS;
+        } else {
+            counters[DD_CALL_SEQS] = 0;
+        }
+        dd_note_fix(w->journal, fix, dd_origin(w, DD_CSD, id));
+    }
+}
+
+static void mend_call_seqs(dd_wreck *w)
+{
+    dd_profile *p = w->profile;
+    const size_t offset = dd_totals_offset(&p->header);
+    const uint64_t kept = sum_of(p, DD_CALL_SEQS);
+    uint32_t missing = (uint32_t)(p->header.call_seqs - kept);
+    /* Modulo 2^32 an excess looks like a vast loss. It is one only if measurements are gone. */
+    const bool excess = kept > p->header.call_seqs && missing > INT32_MAX && !w->measurements_lost;
+    if (excess || w->remains->header.call_seqs > UINT32_MAX) {
+        p->header.call_seqs = (uint32_t)kept;
+        missing = 0;
+        dd_note_fix(w->journal, FIX_TOTAL_CALL_SEQS, offset);
+    }
+    w->journal->report.call_seqs_kept = kept;
+    w->journal->report.call_seqs_total = kept + missing;
+    if (missing > 0) {
+        const uint32_t node =
+            dd_new_proc_and_node(w, dd_placeholder_label(w, "placeholder_for_lost_calls"), false);
+        const uint32_t edge = dd_new_id(w, DD_CSD);
+        p->edges[edge] = (dd_edge){node, {[DD_EXITS] = missing, [DD_CALL_SEQS] = missing}};
+        dd_push_id(w->task, &w->orphans, &w->orphan_count, edge);
+        dd_note_fix(w->journal, FIX_MISSING_CALL_SEQS, offset);
+    }
+}
+
+static void mend_quanta(dd_wreck *w)
+{
+    dd_profile *p = w->profile;
+    uint32_t sum = 0;
+    for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
+        uint32_t *quanta = &p->edges[id].counters[DD_QUANTA];
+        if (*quanta > UINT32_MAX - sum) {
+            *quanta = 0;
+            dd_note_fix(w->journal, FIX_RANGE, dd_origin(w, DD_CSD, id));
+        }
+        sum += *quanta;
+    }
+    if (sum > p->header.user_quanta) {
+        p->header.user_quanta = sum;
+        dd_note_fix(w->journal, FIX_TOTAL_QUANTA, dd_totals_offset(&p->header));
+    }
+}
+
+void dd_mend_totals(dd_wreck *w)
+{
+    mend_calls(w);
+    mend_call_seqs(w);
+    mend_quanta(w);
+}
