@@ -1,5 +1,5 @@
 /* The contract of repair, on any input; and on a valid one, what must come back after damage. */
-#include "data/gaps.h"
+#include "check/validate.h"
 #include "mutator.h"
 #include "reference/reference.h"
 
@@ -20,7 +20,7 @@ typedef struct {
 static dd_status count_survivors(dd_task *task, void *arguments)
 {
     survivors *s = arguments;
-    dd_gaps gaps = dd_find_gaps(task, s->input, &s->header);
+    dd_gaps gaps = dd_find_damage(task, s->input, &s->header);
     gaps.count = dd_find_layout(task, s->input, &s->header, gaps) ? 0 : gaps.count;
     dd_reader reader = dd_reader_for(task, s->input, &s->header, gaps);
     dd_record record;

@@ -22,14 +22,34 @@ static bool check_start(dd_report *report, dd_bytes input, dd_header *header)
     return false;
 }
 
-static bool may_have_gaps(const dd_index *x)
+/* Whether the file, read straight through, has each record that it speaks of exactly once. */
+static bool is_complete(dd_task *task, dd_bytes input, const dd_header *header)
 {
-    bool suspect = x->undecodable || x->doubled;
+    dd_checker c = {.task = task, .input = input, .header = *header};
+    dd_index x = dd_build_index(&c, (dd_gaps){0});
+    bool complete = !x.undecodable && !x.doubled;
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
-        const dd_table *table = &x->tables[kind];
-        suspect |= table->missing > 0 || table->defined < x->checker->header.sizes[kind];
+        complete &= x.tables[kind].missing == 0 && x.tables[kind].defined >= header->sizes[kind];
     }
-    return suspect;
+    dd_index_free(&x);
+    return complete;
+}
+
+/* A first gap starts on the straight path, at the trouble or one record before it. */
+static bool fails_to_decode(dd_task *task, dd_bytes input, const dd_header *header, size_t offset)
+{
+    dd_reader reader = dd_reader_for(task, input, header, (dd_gaps){0});
+    dd_record record;
+    reader.offset = offset;
+    return !(dd_next_record(&reader, &record) && dd_next_record(&reader, &record)) && reader.failed;
+}
+
+dd_gaps dd_find_damage(dd_task *task, dd_bytes input, const dd_header *header)
+{
+    const dd_gaps gaps = dd_find_gaps(task, input, header);
+    const bool real = gaps.count > 0 && (fails_to_decode(task, input, header, gaps.items->start) ||
+                                         !is_complete(task, input, header));
+    return real ? gaps : (dd_gaps){0};
 }
 
 static bool correct_layout(dd_checker *c, dd_gaps gaps)
@@ -54,12 +74,7 @@ static bool correct_layout(dd_checker *c, dd_gaps gaps)
 
 static dd_index index_true_records(dd_checker *c)
 {
-    dd_index index = dd_build_index(c, (dd_gaps){0});
-    if (!may_have_gaps(&index)) {
-        return index;
-    }
-    dd_index_free(&index);
-    const dd_gaps gaps = dd_find_gaps(c->task, c->input, &c->header);
+    const dd_gaps gaps = dd_find_damage(c->task, c->input, &c->header);
     return dd_build_index(c, correct_layout(c, gaps) ? (dd_gaps){0} : gaps);
 }
 

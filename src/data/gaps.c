@@ -61,6 +61,7 @@ static void release_held(scanner *s)
         dd_retract(&s->prober.evidence, s->held.kind, s->held.id);
     }
     s->offset -= s->held.place.size;
+    s->prober.credit -= dd_min(s->prober.credit, CREDIT_FACTOR * s->held.place.size);
     s->held = (held_record){0};
 }
 
@@ -259,10 +260,10 @@ static size_t find_second_file(scanner *s)
 static dd_resumption search(scanner *s)
 {
     const size_t limit = dd_max(find_second_file(s), s->offset);
-    dd_resumption next = dd_find_resumption(&s->prober, s->offset, limit);
+    dd_resumption next = dd_find_resumption(&s->prober, s->offset, limit, true);
     if (next.offset == limit && s->prober.ordered && s->accepted < FEW_RECORDS) {
         s->prober.ordered = false; /* The damage came too early for the order to show. */
-        next = dd_find_resumption(&s->prober, s->offset, limit);
+        next = dd_find_resumption(&s->prober, s->offset, limit, true);
     }
     return next;
 }
@@ -281,10 +282,30 @@ static bool slipped_briefly(scanner *s, const dd_resumption *next)
            passed <= FEW_RECORDS;
 }
 
+/* A damaged length can make a record swallow true ones. If the held one did, it is the trouble. */
+static bool resume_inside_held(scanner *s)
+{
+    const size_t inside = s->offset - s->held.place.size + 1;
+    const dd_resumption next = dd_find_resumption(&s->prober, inside, s->offset, false);
+    if (next.offset >= s->offset) {
+        return false;
+    }
+    dd_gap gap = {0};
+    release_held(s);
+    measure_jump(s, &next, &gap);
+    skip_gap(s, &next, &gap);
+    dd_rejoin(&s->sequence);
+    accept_next(s);
+    return true;
+}
+
 static void overcome_trouble(scanner *s)
 {
     if (!s->surveyed) {
         survey(s);
+    }
+    if (resume_inside_held(s)) {
+        return;
     }
     const dd_resumption next = search(s);
     const bool resumes = next.offset < s->next_magic;

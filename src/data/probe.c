@@ -119,16 +119,19 @@ static size_t judge_place(dd_prober *p, bool on_path, dd_resumption *found)
         note_foreign(found, start, r.end);
         return r.end;
     }
+    if (found->foreign.size > 0 && start == found->foreign.offset + found->foreign.size) {
+        return start + 1; /* This record may begin with the other run's bytes. */
+    }
     if (r.repeats_end == start) {
         memcpy(found->first, r.first, sizeof found->first);
     }
     return r.repeats_end;
 }
 
-dd_resumption dd_find_resumption(dd_prober *prober, size_t start, size_t limit)
+dd_resumption dd_find_resumption(dd_prober *prober, size_t start, size_t limit, bool at_boundary)
 {
     dd_resumption found = {.offset = start};
-    size_t path = start;
+    size_t path = at_boundary ? start : SIZE_MAX;
     while (found.offset < limit) {
         const uint8_t tag = prober->input.data[found.offset];
         if (tag == DD_END || tag >= DD_KIND_COUNT) {

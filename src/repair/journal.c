@@ -61,6 +61,8 @@ static const dd_action fixes[FIX_COUNT] = {
         LOSSY(DD_CALLEE_MISMATCH, "gave a call site the callee that all its calls have"),
     [FIX_SITE_KIND] =
         LOSSY(DD_CALLEE_MISMATCH, "made a call site higher-order, since its calls disagree"),
+    [FIX_ROOT_LABEL] =
+        LOSSY(DD_UNWRITTEN_PROCS, "gave the root the one label that a root can have"),
     [FIX_ROOT] = LOSSY(DD_BAD_ROOT, "found or made a proper root"),
     [FIX_ROOT_CALLED] =
         LOSSY(DD_ROOT_CALLED, "gave a call to the root an empty context of its own"),

@@ -30,7 +30,8 @@ static uint32_t find_root(dd_wreck *w)
     const bool plausible = has_root_shape(p, stated) && !is_called(p, stated);
     dd_proc *proc = dd_proc_of(p, stated);
     if (plausible && dd_origin(w, DD_PS, p->nodes[stated].proc) == 0) {
-        proc->label = dd_root_label(); /* Its name was lost, but a root has only this one. */
+        dd_note_fix(w->journal, FIX_ROOT_LABEL, dd_origin(w, DD_PD, stated));
+        proc->label = dd_root_label();
         proc->file = proc->label.module;
         return stated;
     }

@@ -51,7 +51,7 @@ static bool find_remains(dd_journal *journal, dd_bytes input, dd_remains *r)
     if (!dd_decode_header(r->bytes, &r->header, &fault, NULL)) {
         return false;
     }
-    r->gaps = dd_find_gaps(task, r->bytes, &r->header);
+    r->gaps = dd_find_damage(task, r->bytes, &r->header);
     if (dd_find_layout(task, r->bytes, &r->header, r->gaps)) {
         r->bytes = with_layout(task, r->bytes, &r->header);
         r->gaps = (dd_gaps){0};

@@ -1,0 +1,160 @@
+import json
+import random
+
+import codec
+import damage
+import samples
+from cli.support import CORPUS, PLAIN_TOOL, SAMPLE, Case, shared
+
+UNREADABLE = {"empty-file", "compressed", "wrong-file", "old-version", "new-version", "not-a-profile"}
+
+
+class RepairCase(Case):
+    def repaired(self, data, *args, status=3, **options):
+        """The output, which must be valid and need no second repair, and the report."""
+        done = self.run_tool("repair", "--json", *args, "-", "-o", "-", stdin=data, status=status, **options)
+        self.assertEqual(self.output("repair", "-", stdin=done.stdout), done.stdout)
+        return done.stdout, json.loads(done.stderr)
+
+
+class Contract(RepairCase):
+    def test_every_invalid_sample_is_mended_or_refused(self):
+        for path in sorted((CORPUS / "invalid").glob("*.data")):
+            with self.subTest(path.name):
+                if path.name.split(".")[0] in UNREADABLE or path.name.endswith("header.data") and "range" not in path.name:
+                    self.run_tool("repair", path, "-o", "out", status=1)
+                    self.assertEqual(list(self.dir.iterdir()), [])
+                    continue
+                out, report = self.repaired(path.read_bytes(), status=(0, 3))
+                self.assertEqual(report["lost"], any(action["lost"] for action in report["actions"]))
+                self.assertNotEqual(report["actions"], [])
+                self.assertEqual("placeholders" in self.codes(out), b"lost+found" in out)
+
+    def test_valid_files_come_out_byte_for_byte(self):
+        for path in (CORPUS / "valid").glob("*.data"):
+            self.assertEqual(self.output("repair", path), path.read_bytes())
+
+    def test_exact_restorations(self):
+        good = SAMPLE.read_bytes()
+        for name in ["writer-interrupted.whole", "table-size.small", "table-size.huge", "crlf", "duplicate-id",
+                     "data-after-end.padding", "calls-mismatch.call-seqs", "wrong-layout.version",
+                     "wrong-layout.coverage", "bad-flags.coverage"]:
+            with self.subTest(name):
+                self.assertEqual(self.repaired((CORPUS / f"invalid/{name}.data").read_bytes(), status=0)[0], good)
+
+    def test_crlf_is_undone_where_the_original_has_a_cr_before_an_lf(self):
+        profile = samples.sample()
+        profile[0]["program"] = b"a\r\nb\r"
+        good = codec.encode(profile)
+        self.assertEqual(self.repaired(good.replace(b"\n", b"\r\n"), status=0)[0], good)
+
+    def test_broken_rules_keep_every_count_with_its_procedure(self):
+        for name in ["shared-csd", "unowned-csd", "shared-css", "unowned-css", "slot-count-mismatch", "root-called",
+                     "slot-kind-mismatch", "callee-mismatch", "clique-entries", "bad-goal-path", "unreachable"]:
+            with self.subTest(name):
+                data = (CORPUS / f"invalid/{name}.data").read_bytes()
+                before, after = damage.facts(codec.decode(data)), damage.facts(codec.decode(self.repaired(data)[0]))
+                self.assertEqual(after["credits"], before["credits"])
+
+    def test_loss_stays_visible(self):
+        data = (CORPUS / "invalid/writer-interrupted.early.data").read_bytes()
+        out, report = self.repaired(data)
+        before, after = codec.decode(data), codec.decode(out)
+        kept = sum(r.get("call_seqs", 0) for r in before[1:])
+        self.assertEqual([report["summary"][key] for key in ["call_seqs_kept", "call_seqs_total"]],
+                         [kept, before[0]["call_seqs"]])
+        self.assertEqual([after[0][key] for key in codec.TOTALS], [before[0][key] for key in codec.TOTALS])
+        t = codec.tables(after)
+        self.assertEqual([c["call_seqs"] for c in t["csd"].values()
+                          if b"lost_calls" in t["ps"][t["pd"][c["callee"]]["ps"]]["label"]["name"]],
+                         [before[0]["call_seqs"] - kept])
+
+    def test_the_other_of_two_joined_profiles_is_located(self):
+        good, other = SAMPLE.read_bytes(), self.generated(1, 100)
+        out, report = self.repaired(good + other)
+        self.assertEqual((out, report["skipped"]), (good, [{"offset": len(good), "size": len(other)}]))
+
+    def test_a_dry_run_only_reports(self):
+        done = self.run_tool("repair", "--dry-run", CORPUS / "invalid/missing-bytes.data", "-o", "out", status=3)
+        self.assertRegex(done.out, r"(?s)lossy\[missing-bytes\].*skipped 0x.*call_seqs.*nothing written")
+        self.assertEqual(list(self.dir.iterdir()), [])
+
+    def test_the_report_says_what_mdprof_needs(self):
+        done = self.run_tool("repair", CORPUS / "invalid/crlf.data", "-o", "out.data")
+        self.assertRegex(done.out, r"(?s)nothing was lost.*\.data.*\.procrep")
+
+    def test_neither_input_nor_donor_is_replaced(self):
+        cut, donor = self.file("cut", SAMPLE.read_bytes()[:500]), self.file("donor", SAMPLE.read_bytes())
+        for victim in [cut, donor]:
+            self.run_tool("repair", "--donor", donor, cut, "-o", victim, status=2)
+        self.assertEqual((cut.read_bytes(), donor.read_bytes()), (SAMPLE.read_bytes()[:500], SAMPLE.read_bytes()))
+
+    def test_noise_and_zeros_after_a_header_hold_nothing(self):
+        header = codec.encode(codec.decode(SAMPLE.read_bytes())[:1])
+        for body in [random.Random(1).randbytes(4 << 20), bytes(4 << 20)]:
+            self.run_tool("repair", "--dry-run", "-", stdin=header + body, status=1)
+
+    def test_seeded_damage(self):
+        for injury, kinds in damage.measure(PLAIN_TOOL, [1, 5, 15]).items():
+            for kind, (survived, kept, _) in kinds.items():
+                self.assertGreaterEqual(kept, 0.995 * survived, (injury, kind))
+            self.assertEqual([kinds[kind][2] for kind in ["counts", "credits", "names"]], [0, 0, 0], injury)
+
+
+def names_by_call(profile):
+    """The label of the callee of each call, in file order; None for a placeholder."""
+    t = codec.tables(profile)
+    procs = [t["ps"][t["pd"][csd["callee"]]["ps"]] for csd in t["csd"].values()]
+    return [None if damage.is_placeholder(ps) else damage.label_of(ps) for ps in procs]
+
+
+class Donors(RepairCase):
+    def named(self, data, donor, truth):
+        """How many procedures have a name after repair. All must have the right one."""
+        out, report = self.repaired(data, "--donor", donor)
+        profile, truth = codec.decode(out), codec.decode(truth)
+        pairs = set(zip(names_by_call(profile), names_by_call(truth), strict=True))
+        self.assertEqual([pair for pair in pairs if pair[0] not in (None, pair[1])], [])
+        self.assertEqual(damage.facts(profile)["counts"], damage.facts(truth)["counts"])
+        self.assertEqual(len(report["inferred"]), report["summary"]["names_inferred"])
+        return len({name for name, _ in pairs if name}) + 1  # Nothing calls the root.
+
+    def test_generated_runs_of_one_program(self):
+        for seed in range(6):
+            recipe = ["--program-seed", seed, "--procs", 120, "--coverage", ["dynamic", "static", "none"][seed % 3]]
+            truth, donor = self.generated(1, 800, *recipe), self.file("donor", self.generated(2, 50, *recipe))
+            cut = truth[:damage.Original(truth).statics + 300 * (seed % 2)]
+            self.assertGreater(self.named(cut, donor, truth), 40)
+            stranger = self.file("stranger", self.generated(seed + 100, 800, *recipe[2:]))
+            done = self.run_tool("repair", "--donor", stranger, "-", "-o", "out", stdin=cut, status=2)
+            self.assertIn("not a profile of the same executable", done.err)
+            self.assertFalse((self.dir / "out").exists())
+
+    def test_a_damaged_donor_is_refused(self):
+        bad = CORPUS / "invalid/truncated.between.data"
+        self.assertIn("cannot be the donor", self.run_tool("repair", "--dry-run", "--donor", bad, bad, status=2).err)
+
+    def test_real_profiles(self):
+        truth = shared("healthy/v9-dynamic.data").read_bytes()
+        stranger = self.file("stranger", self.generated(1, 20000))
+        for data in [shared("damaged/killed-early.data").read_bytes(), truth[:4802]]:
+            self.assertGreaterEqual(self.named(data, shared("healthy/recursive.data"), truth), 80)
+            self.run_tool("repair", "--dry-run", "--donor", stranger, "-", stdin=data, status=2)
+
+
+class RealDamage(RepairCase):
+    def test_what_survived_is_kept(self):
+        for name, source in [("killed-early", "v9-dynamic"), ("killed-late", "v9-dynamic"), ("hole-in-names", "v9-dynamic"),
+                             ("killed-in-measurements", "recursive"), ("hole-in-measurements", "recursive")]:
+            with self.subTest(name):
+                data = shared(f"damaged/{name}.data").read_bytes()
+                original = damage.Original(shared(f"healthy/{source}.data").read_bytes())
+                start = next((at for at in range(100, len(data)) if data[at] != original.data[at]), len(data))
+                lost = [(start, start + len(original.data) - len(data))]
+                for kind, (survived, kept, false) in damage.score(original, lost, self.repaired(data)[0]).items():
+                    self.assertGreaterEqual(kept, survived * (1 if "killed" in name else 0.999), kind)
+                    self.assertEqual(false, 0, kind)
+
+    def test_the_format_of_2001_is_refused(self):
+        self.assertIn("old-version", self.run_tool("repair", shared("damaged/format-of-2001.data"), "-o", "out", status=1).err)
+        self.assertEqual(list(self.dir.iterdir()), [])
