@@ -82,6 +82,34 @@ static void require_restored(dd_bytes original, buffer damaged)
     free(damaged.data);
 }
 
+static bool count_csd(void *context, const dd_record *record, dd_padding padding)
+{
+    (void)padding;
+    *(uint64_t *)context += record->kind == DD_CSD;
+    return true;
+}
+
+static bool skip_header(void *context, const dd_header *header, dd_padding padding)
+{
+    (void)context, (void)header, (void)padding;
+    return true;
+}
+
+/* In the runtime's order a cut costs no whole call, and the profile is the right donor for it. */
+static void check_cut(dd_bytes input, const dd_profile *donor, dd_random *random)
+{
+    buffer laid_out = {0};
+    if (dd_canonicalize(input, sink_into(&laid_out), NULL, NULL) == DD_OK) {
+        const dd_bytes cut = {laid_out.data, dd_below(random, (uint32_t)laid_out.size)};
+        uint64_t whole = 0;
+        dd_decode(cut, &(dd_visitor){skip_header, count_csd, &whole}, NULL);
+        const outcome o = repaired(cut, donor, input.size);
+        REQUIRE((o.status == DD_OK || o.status == DD_INVALID) && o.csds == whole);
+        free(o.out.data);
+    }
+    free(laid_out.data);
+}
+
 static void check_damage_to(dd_bytes input)
 {
     dd_random random = {seed_from(input)};
@@ -89,13 +117,7 @@ static void check_damage_to(dd_bytes input)
     REQUIRE(dd_load(input, &donor, NULL, NULL) == DD_OK);
     require_restored(input, as_text(input));
     require_restored(input, unsized(input));
-
-    /* A profile is the right donor for any part of itself. */
-    const dd_bytes cut = dd_slice(input, 0, dd_below(&random, (uint32_t)input.size));
-    const outcome o = repaired(cut, donor, input.size);
-    REQUIRE(o.status == DD_OK || o.status == DD_INVALID);
-    free(o.out.data);
-
+    check_cut(input, donor, &random);
     const buffer other = injured(input, &random);
     free(repaired(bytes_of(other), donor, input.size).out.data);
     free(other.data);

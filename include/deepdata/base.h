@@ -49,12 +49,20 @@ typedef struct {
     void *context;
 } dd_allocator;
 
+/* `show` is called every few milliseconds of long work, with a word such as "checking" and how far
+ * that stage has come. If it was, it is called once more at the end, with a `stage` of NULL. */
+typedef struct {
+    void (*show)(void *context, const char *stage, uint64_t done, uint64_t total);
+    void *context;
+} dd_progress;
+
 /* Every function that takes options accepts NULL. A member left zero means its default. */
 typedef struct {
     dd_allocator allocator; /* Default: realloc and free. */
     uint64_t max_input;     /* In bytes. Default: DD_MAX_INPUT. */
     size_t max_repeats;     /* Findings kept for each code; the rest are counted. Default: 10. */
     const bool *allowed;    /* DD_CODE_COUNT flags: allowable codes to report as notes. */
+    dd_progress progress;   /* Default: none. */
 } dd_options;
 
 /* A short phrase for a status, such as "out of memory". */

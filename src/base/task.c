@@ -64,6 +64,9 @@ dd_status dd_task_run(const dd_options *options, dd_task_body *body, void *argum
     while (task.blocks != NULL) {
         dd_free(task.blocks + 1);
     }
+    if (task.steps >= DD_STEPS_A_TICK && task.options.progress.show != NULL) {
+        task.options.progress.show(task.options.progress.context, NULL, 0, 0);
+    }
     return status;
 }
 

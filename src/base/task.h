@@ -22,6 +22,7 @@ typedef struct dd_block {
 typedef struct {
     dd_options options; /* With the defaults filled in. */
     dd_block *blocks;
+    uint64_t steps; /* Calls of dd_tick. */
     dd_status failure;
     jmp_buf escape;
 } dd_task;
@@ -32,6 +33,19 @@ typedef dd_status dd_task_body(dd_task *task, void *arguments);
 dd_status dd_task_run(const dd_options *options, dd_task_body *body, void *arguments);
 
 _Noreturn void dd_abandon(dd_task *task, dd_status status);
+
+enum {
+    DD_STEPS_A_TICK = 1 << 15
+};
+
+/* Counts one small step of a long loop, and now and then tells the caller how far it is. */
+static inline void dd_tick(dd_task *task, const char *stage, uint64_t done, uint64_t total)
+{
+    const dd_progress *progress = &task->options.progress;
+    if (++task->steps % DD_STEPS_A_TICK == 0 && progress->show != NULL) {
+        progress->show(progress->context, stage, done, total);
+    }
+}
 
 /* A zeroed array. Never NULL. */
 __attribute__((returns_nonnull)) void *dd_alloc(dd_task *task, size_t count, size_t item_size);

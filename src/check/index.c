@@ -103,6 +103,7 @@ dd_index dd_build_index(dd_checker *checker, dd_gaps gaps)
                   .gaps = gaps,
                   .most_id = dd_min(checker->input.size / DD_SMALLEST_RECORD, DD_MAX_RECORDS)};
     dd_reader reader = dd_reader_for(checker->task, checker->input, &checker->header, gaps);
+    reader.stage = "indexing";
     dd_record record;
     mention(&x, DD_PD, checker->header.root);
     while (dd_next_record(&reader, &record)) {

@@ -3,6 +3,7 @@
 
 #include "check/identify.h"
 #include "check/index.h"
+#include "check/proof.h"
 #include "check/rules.h"
 #include "deepdata/check.h"
 
@@ -82,6 +83,7 @@ static void check_records(dd_index *x)
 {
     dd_checker *c = x->checker;
     dd_reader reader = dd_reader_for(c->task, c->input, &c->header, x->gaps);
+    reader.stage = "checking";
     dd_record record;
     while (dd_next_record(&reader, &record)) {
         dd_check_fields(c, &record);
@@ -120,18 +122,55 @@ static dd_profile *build_model(const dd_checker *c)
     return profile;
 }
 
-dd_status dd_check_data(dd_report *report, dd_bytes input, dd_profile **profile)
+static dd_checker checker_for(dd_report *report, dd_bytes input, const dd_header *header)
 {
-    dd_checker c = {.task = report->task, .input = input, .report = report};
-    if (!check_start(report, input, &c.header)) {
+    return (dd_checker){.task = report->task,
+                        .input = input,
+                        .header = *header,
+                        .report = report,
+                        .locator = dd_decoder_for(report->task, input, header)};
+}
+
+dd_status dd_check_the_long_way(dd_report *report, dd_bytes input, dd_profile **profile)
+{
+    dd_header header;
+    if (!check_start(report, input, &header)) {
         return dd_verdict(report);
     }
-    c.locator = dd_decoder_for(c.task, input, &c.header);
+    dd_checker c = checker_for(report, input, &header);
     diagnose(&c);
     if (profile != NULL && dd_verdict(report) == DD_OK) {
         *profile = build_model(&c);
     }
     return dd_verdict(report);
+}
+
+bool dd_check_the_short_way(dd_report *report, dd_bytes input, dd_profile **profile)
+{
+    dd_report trial = {.task = report->task};
+    dd_header header;
+    if (!check_start(&trial, input, &header)) {
+        return false;
+    }
+    dd_checker c = checker_for(&trial, input, &header);
+    dd_profile *model = profile != NULL ? dd_new_profile(c.task, &header) : NULL;
+    const bool proved = dd_prove(&c, model);
+    if (proved) {
+        *report = trial;
+    }
+    if (proved && profile != NULL && dd_verdict(report) == DD_OK) {
+        *profile = model;
+    } else {
+        dd_profile_free(model);
+    }
+    return proved;
+}
+
+dd_status dd_check_data(dd_report *report, dd_bytes input, dd_profile **profile)
+{
+    return dd_check_the_short_way(report, input, profile)
+               ? dd_verdict(report)
+               : dd_check_the_long_way(report, input, profile);
 }
 
 bool dd_is_valid(dd_task *task, dd_bytes input)

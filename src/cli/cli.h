@@ -91,6 +91,14 @@ bool choice_option(const arguments *args, option_id option, const char *const *n
 exit_status complain_of_usage(const command *cmd);
 void print_command_help(const command *cmd, FILE *stream);
 
+/* memory.c: a dd_allocator's function. */
+void *resize_block(void *context, void *block, size_t old_size, size_t new_size);
+
+/* progress.c. The second is a dd_progress's function; with a `total` of 0 it shows bytes. */
+void allow_progress(bool allowed);
+void show_progress(void *context, const char *stage, uint64_t done, uint64_t total);
+void clear_progress(void);
+
 /* messages.c */
 
 /* Prints "deepdata: ..." on standard error. Returns EXIT_NO_ANSWER. */

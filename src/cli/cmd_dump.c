@@ -1,3 +1,5 @@
+#include <unistd.h>
+
 #include "findings.h"
 #include "listing.h"
 #include "text_form.h"
@@ -26,6 +28,7 @@ static exit_status dump_file(const arguments *args, const input *in)
 
 static exit_status dump(const arguments *args)
 {
+    allow_progress(!isatty(STDOUT_FILENO)); /* There the listing is its own progress. */
     return for_each_input(args, dump_file);
 }
 

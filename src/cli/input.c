@@ -10,7 +10,8 @@
 #include "findings.h"
 
 enum {
-    FIRST_READ = 1 << 16
+    FIRST_READ = 1 << 16,
+    LONGEST_READ = 1 << 24, /* So that progress can be shown. */
 };
 
 static bool fail(input *in, const char *problem)
@@ -29,14 +30,18 @@ static bool fail_over_limit(input *in)
 /* Reads until the buffer holds `capacity` bytes or the file ends. */
 static bool fill(int fd, input *in, uint64_t capacity)
 {
-    uint8_t *buffer = capacity <= PTRDIFF_MAX ? realloc(in->buffer, (size_t)capacity) : NULL;
+    uint8_t *buffer =
+        capacity <= PTRDIFF_MAX ? resize_block(NULL, in->buffer, 0, (size_t)capacity) : NULL;
     if (buffer == NULL) {
         return fail(in, dd_status_text(DD_NO_MEMORY));
     }
     in->buffer = buffer;
     in->bytes.data = buffer;
     while (in->bytes.size < capacity) {
-        const ssize_t got = read(fd, buffer + in->bytes.size, (size_t)capacity - in->bytes.size);
+        const size_t room = (size_t)capacity - in->bytes.size;
+        const ssize_t got =
+            read(fd, buffer + in->bytes.size, room < LONGEST_READ ? room : LONGEST_READ);
+        show_progress(NULL, "read", in->bytes.size, 0);
         if (got == 0) {
             break;
         }
@@ -102,6 +107,7 @@ bool read_input(const char *path, input *in)
 {
     *in = (input){.name = path};
     if (read_path(path, in)) {
+        clear_progress();
         return true;
     }
     complain("%s: %s", shown(path), in->problem);

@@ -54,6 +54,7 @@ static exit_status run(const command *cmd, int argc, char **argv)
         print_command_help(cmd, stdout);
         return EXIT_FINE;
     }
+    allow_progress(true);
     return cmd->run(&args);
 }
 

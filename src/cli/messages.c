@@ -8,6 +8,7 @@ exit_status complain(const char *format, ...)
 {
     va_list list;
     va_start(list, format);
+    clear_progress();
     fflush(stdout);
     fputs("deepdata: ", stderr);
     vfprintf(stderr, format, list);

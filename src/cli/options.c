@@ -182,7 +182,8 @@ static bool check_operands(const command *cmd, const arguments *args)
 bool parse_arguments(const command *cmd, int argc, char **argv, arguments *args)
 {
     *args = (arguments){.command = cmd->name};
-    args->library.allowed = args->allowed;
+    args->library = (dd_options){
+        .allocator.resize = resize_block, .allowed = args->allowed, .progress.show = show_progress};
     uint64_t repeats = 0;
     if (!read_options(cmd, argc, argv, args) ||
         !number_option(args, OPT_MAX_REPEATS, 1, MOST_REPEATS, &repeats)) {

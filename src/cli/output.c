@@ -176,6 +176,7 @@ exit_status close_output(output *out, exit_status status)
 static bool write_stdout(void *context, dd_bytes bytes)
 {
     (void)context;
+    clear_progress();
     return fwrite(bytes.data, 1, bytes.size, stdout) == bytes.size;
 }
 

@@ -175,7 +175,9 @@ static bool read_record(dd_decoder *d, size_t offset, dd_record *record, const d
     return !c.failed;
 }
 
-bool dd_decode_record(dd_decoder *decoder, size_t offset, dd_record *record)
+/* Flattening makes a copy of the grammar without the tracer. */
+__attribute__((flatten)) bool dd_decode_record(dd_decoder *decoder, size_t offset,
+                                               dd_record *record)
 {
     return read_record(decoder, offset, record, NULL);
 }

@@ -26,6 +26,7 @@ typedef struct {
 
 static void enter(search *s, uint32_t vertex)
 {
+    dd_tick(s->task, "finding cliques", s->closed_count + s->open_count, s->graph->vertex_count);
     s->open = dd_grow(s->task, s->open, (size_t)s->open_count + 1, sizeof *s->open);
     s->open[s->open_count++] = vertex;
     s->position[vertex] = s->open_count;

@@ -71,17 +71,23 @@ static void survey(scanner *s)
     dd_prober *p = &s->prober;
     uint64_t total = s->accepted;
     uint64_t misfits = 0;
+    bool all_new = true;
     dd_record record;
     dd_rejoin(&p->trial);
     p->decoder.input = p->input;
+    p->decoder.fault.code = DD_DATA_AFTER_END;
     for (size_t at = s->offset; dd_decode_record(&p->decoder, at, &record) && record.kind != DD_END;
          at += record.place.size) {
-        misfits += !dd_follows(&p->trial, &record) && dd_looks_new(&p->evidence, &record);
+        const bool is_new = dd_looks_new(&p->evidence, &record);
+        all_new &= is_new;
+        misfits += is_new && !dd_follows(&p->trial, &record);
         dd_advance(&p->trial, &record);
         dd_set_add(&p->evidence, &s->ahead[record.kind], &record);
         total++;
     }
-    p->ordered = misfits < 4 || misfits * 8 < total;
+    /* A few misfits prove little, unless nothing else is odd up to the very end. */
+    const bool clean = all_new && p->decoder.fault.code == DD_TRUNCATED;
+    p->ordered = misfits < (clean ? 1 : 4) || misfits * 8 < total;
     s->surveyed = true;
 }
 
@@ -257,13 +263,23 @@ static size_t find_second_file(scanner *s)
     return s->next_magic;
 }
 
+/* Whether the record that is due starts here and runs past the end of the file. */
+static bool looks_cut(scanner *s)
+{
+    dd_record record;
+    const bool has_fault = !dd_peek(&s->prober, s->offset, &record);
+    const dd_gap gap = {.has_fault = has_fault, .fault = s->prober.decoder.fault};
+    return overruns(&gap) && s->prober.ordered && dd_expects(&s->sequence, record.kind, record.id);
+}
+
 static dd_resumption search(scanner *s)
 {
     const size_t limit = dd_max(find_second_file(s), s->offset);
-    dd_resumption next = dd_find_resumption(&s->prober, s->offset, limit, true);
-    if (next.offset == limit && s->prober.ordered && s->accepted < FEW_RECORDS) {
+    const bool inside = looks_cut(s);
+    dd_resumption next = dd_find_resumption(&s->prober, s->offset, limit, inside);
+    if (next.offset == limit && s->prober.ordered && s->accepted < FEW_RECORDS && !inside) {
         s->prober.ordered = false; /* The damage came too early for the order to show. */
-        next = dd_find_resumption(&s->prober, s->offset, limit, true);
+        next = dd_find_resumption(&s->prober, s->offset, limit, false);
     }
     return next;
 }
@@ -286,7 +302,7 @@ static bool slipped_briefly(scanner *s, const dd_resumption *next)
 static bool resume_inside_held(scanner *s)
 {
     const size_t inside = s->offset - s->held.place.size + 1;
-    const dd_resumption next = dd_find_resumption(&s->prober, inside, s->offset, false);
+    const dd_resumption next = dd_find_resumption(&s->prober, inside, s->offset, true);
     if (next.offset >= s->offset) {
         return false;
     }
@@ -357,6 +373,7 @@ static dd_gaps scan(dd_task *task, dd_bytes input, const dd_header *header, bool
                  .offset = header->size};
     while (!at_end(&s, input)) {
         dd_record record;
+        dd_tick(task, "looking for damage", s.offset, input.size);
         if (dd_peek(&s.prober, s.offset, &record) && dd_fits(&s.prober, &s.sequence, &record)) {
             accept(&s, &record);
         } else {

@@ -34,13 +34,14 @@ typedef struct {
     dd_decoder decoder;
     dd_gaps gaps; /* Those still ahead. */
     size_t offset;
-    bool failed; /* A record did not decode, or bytes follow an end token. */
+    bool failed;       /* A record did not decode, or bytes follow an end token. */
+    const char *stage; /* What to call this pass, in reports of progress. */
 } dd_reader;
 
 static inline dd_reader dd_reader_for(dd_task *task, dd_bytes input, const dd_header *header,
                                       dd_gaps gaps)
 {
-    return (dd_reader){dd_decoder_for(task, input, header), gaps, header->size, false};
+    return (dd_reader){dd_decoder_for(task, input, header), gaps, header->size, false, "reading"};
 }
 
 /* Gives the next record outside the gaps; false at the end of the input or at a fault. */
@@ -60,6 +61,7 @@ static inline bool dd_next_record(dd_reader *reader, dd_record *record)
         return false;
     }
     reader->offset += record->place.size;
+    dd_tick(reader->decoder.task, reader->stage, reader->offset, size);
     return true;
 }
 

@@ -107,11 +107,11 @@ static void note_foreign(dd_resumption *found, size_t start, size_t end)
 }
 
 /* Returns where to search next, which is where it is now if records resume there. */
-static size_t judge_place(dd_prober *p, bool on_path, dd_resumption *found)
+static size_t judge_place(dd_prober *p, bool on_path, bool inside, dd_resumption *found)
 {
     const size_t start = found->offset;
     const run r = follow_run(p, start, on_path);
-    const bool natural = (on_path || r.end == p->input.size) && r.repeats_end == start;
+    const bool natural = !inside && (on_path || r.end == p->input.size) && r.repeats_end == start;
     if (r.length < (natural ? NATURAL_RUN : CONVINCING_RUN)) {
         return start + 1;
     }
@@ -128,18 +128,19 @@ static size_t judge_place(dd_prober *p, bool on_path, dd_resumption *found)
     return r.repeats_end;
 }
 
-dd_resumption dd_find_resumption(dd_prober *prober, size_t start, size_t limit, bool at_boundary)
+dd_resumption dd_find_resumption(dd_prober *prober, size_t start, size_t limit, bool inside)
 {
     dd_resumption found = {.offset = start};
-    size_t path = at_boundary ? start : SIZE_MAX;
+    size_t path = inside ? SIZE_MAX : start;
     while (found.offset < limit) {
         const uint8_t tag = prober->input.data[found.offset];
         if (tag == DD_END || tag >= DD_KIND_COUNT) {
             found.offset++;
             continue;
         }
+        dd_tick(prober->decoder.task, "looking for damage", found.offset, prober->input.size);
         path = walk_to(prober, path, found.offset, &found);
-        const size_t next = judge_place(prober, path == found.offset, &found);
+        const size_t next = judge_place(prober, path == found.offset, inside, &found);
         if (next == found.offset) {
             break;
         }

@@ -34,7 +34,7 @@ bool dd_peek(dd_prober *prober, size_t offset, dd_record *record);
 /* Whether a record is what should come after those that `sequence` has seen. */
 bool dd_fits(const dd_prober *prober, const dd_sequence *sequence, const dd_record *record);
 
-/* `at_boundary` says whether a record ends at `start`. */
-dd_resumption dd_find_resumption(dd_prober *prober, size_t start, size_t limit, bool at_boundary);
+/* `inside` says that the range seems to lie within one record, so that only a long run will do. */
+dd_resumption dd_find_resumption(dd_prober *prober, size_t start, size_t limit, bool inside);
 
 #endif

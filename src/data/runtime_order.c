@@ -50,6 +50,7 @@ static void append_graph(layout *l)
 {
     append_node(l, dd_root(l->profile));
     while (l->depth > 0) {
+        dd_tick(l->out->task, "writing", l->last_id[DD_CSD], dd_last(l->profile, DD_CSD));
         frame *top = &l->stack[l->depth - 1];
         dd_record record;
         dd_fetch(&l->fetcher, dd_ref_to(DD_CSD, l->profile->calls[top->next_call].edge), &record);

@@ -71,6 +71,7 @@ void dd_append_profile(dd_output *out, const dd_profile *profile)
     dd_append_header(out, &profile->header);
     for (uint32_t i = 0; i < profile->used.order; i++) {
         dd_record record;
+        dd_tick(out->task, "writing", i, profile->used.order);
         dd_fetch(&fetcher, profile->order[i], &record);
         dd_append_record(out, &profile->header, &record);
     }

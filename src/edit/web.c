@@ -195,6 +195,7 @@ dd_web dd_build_web(dd_task *task, const dd_profile *profile)
     }
     add_top(&b);
     for (uint32_t id = 1; id <= nodes; id++) {
+        dd_tick(task, "ordering", id, nodes);
         sort_lists(&web, id);
     }
     if (dd_sort_arcs(&web, web.first[web.top] + 1, b.position, compare_proc_arcs, &web)) {

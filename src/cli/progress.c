@@ -1,0 +1,47 @@
+/* One line on a terminal, for work that lasts over a second. */
+#include <time.h>
+#include <unistd.h>
+
+#include "cli.h"
+
+enum {
+    QUIET_MS = 1000,
+    REDRAW_MS = 100
+};
+
+static int64_t next_draw; /* 0 if progress is not to be shown. */
+static bool drawn;
+
+static int64_t now_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}
+
+void allow_progress(bool allowed)
+{
+    next_draw = allowed && isatty(STDERR_FILENO) ? now_ms() + QUIET_MS : 0;
+}
+
+void clear_progress(void)
+{
+    if (drawn) {
+        fputs("\r\033[K", stderr);
+    }
+    drawn = false;
+}
+
+void show_progress(void *context, const char *stage, uint64_t done, uint64_t total)
+{
+    (void)context;
+    if (stage == NULL) {
+        clear_progress();
+    } else if (next_draw != 0 && now_ms() >= next_draw) {
+        fflush(stdout);
+        fprintf(stderr, "\rdeepdata: %s %" PRIu64 "%s\033[K", stage,
+                total > 0 ? done * 100 / total : done >> 20, total > 0 ? "%" : " MiB");
+        drawn = true;
+        next_draw = now_ms() + REDRAW_MS;
+    }
+}
