@@ -1,13 +1,18 @@
 /* The only code that decodes raw input. Its first fault sticks and empties it, and a read that
  * fails gives 0, so a decoder reads like its grammar and asks once, at the end, how it went.
  *
- * All of it is inline and nothing takes the cursor's address out of line, so that a decoder's
- * cursor stays in registers. */
+ * Nothing takes a cursor's address out of line, so that a decoder's cursor stays in registers. */
 #ifndef DD_BASE_CURSOR_H
 #define DD_BASE_CURSOR_H
 
 #include "base/field.h"
 #include "deepdata/findings.h"
+
+#ifdef __OPTIMIZE__
+#define DD_INLINE static inline __attribute__((always_inline))
+#else
+#define DD_INLINE static inline
+#endif
 
 #define DD_LIKELY(condition) __builtin_expect((condition), 1)
 
@@ -42,41 +47,44 @@ typedef struct {
     const uint8_t *start; /* Of the file, which offsets count from. */
     const uint8_t *at;
     const uint8_t *end;
+    const uint8_t *last_word; /* Before this, four bytes are left. */
     dd_fault *fault;
     const dd_tracer *tracer; /* May be NULL. */
     bool failed;
-    bool padded; /* Some number was longer than it need be. */
+    bool padded;  /* Some number was longer than it need be. */
+    bool unusual; /* Unless set, no number was padded or had over 28 bits, and no counter was 0. */
 } dd_cursor;
 
-static inline dd_cursor dd_cursor_at(dd_bytes input, size_t offset, dd_fault *fault,
-                                     const dd_tracer *tracer)
+DD_INLINE dd_cursor dd_cursor_at(dd_bytes input, size_t offset, dd_fault *fault,
+                                 const dd_tracer *tracer)
 {
     return (dd_cursor){.start = input.data,
                        .at = input.data + offset,
                        .end = input.data + input.size,
+                       .last_word = input.data + (input.size > 3 ? input.size - 3 : 0),
                        .fault = fault,
                        .tracer = tracer};
 }
 
-static inline size_t dd_offset(const dd_cursor *c)
+DD_INLINE size_t dd_offset(const dd_cursor *c)
 {
     return (size_t)(c->at - c->start);
 }
 
-static inline size_t dd_left(const dd_cursor *c)
+DD_INLINE size_t dd_left(const dd_cursor *c)
 {
     return (size_t)(c->end - c->at);
 }
 
 /* The bytes read since `offset`. */
-static inline dd_place dd_since(const dd_cursor *c, size_t offset)
+DD_INLINE dd_place dd_since(const dd_cursor *c, size_t offset)
 {
     return (dd_place){offset, dd_offset(c) - offset};
 }
 
 /* Blames the bytes read since `offset`. Returns 0, for a read to pass on. */
-static inline uint64_t dd_fail(dd_cursor *c, dd_code code, dd_field field, size_t offset,
-                               uint64_t value, uint64_t most)
+DD_INLINE uint64_t dd_fail(dd_cursor *c, dd_code code, dd_field field, size_t offset,
+                           uint64_t value, uint64_t most)
 {
     if (!c->failed) {
         *c->fault = (dd_fault){code, field, dd_since(c, offset), value, most};
@@ -86,8 +94,8 @@ static inline uint64_t dd_fail(dd_cursor *c, dd_code code, dd_field field, size_
     return 0;
 }
 
-static inline uint64_t dd_trace(const dd_cursor *c, dd_field field, dd_encoding encoding,
-                                size_t offset, uint64_t value)
+DD_INLINE uint64_t dd_trace(const dd_cursor *c, dd_field field, dd_encoding encoding, size_t offset,
+                            uint64_t value)
 {
     if (c->tracer != NULL && !c->failed) {
         c->tracer->see(c->tracer->context, &(dd_span){field, encoding, dd_since(c, offset), value});
@@ -96,7 +104,7 @@ static inline uint64_t dd_trace(const dd_cursor *c, dd_field field, dd_encoding 
 }
 
 /* A byte of at most `most`; any other is the fault `code`. */
-static inline uint8_t dd_read_byte(dd_cursor *c, dd_field field, uint8_t most, dd_code code)
+DD_INLINE uint8_t dd_read_byte(dd_cursor *c, dd_field field, uint8_t most, dd_code code)
 {
     const size_t offset = dd_offset(c);
     if (!DD_LIKELY(c->at < c->end)) {
@@ -110,7 +118,7 @@ static inline uint8_t dd_read_byte(dd_cursor *c, dd_field field, uint8_t most, d
 }
 
 /* Reads the byte 00 if it comes next. */
-static inline bool dd_skip_zero(dd_cursor *c, dd_field field, dd_encoding encoding)
+DD_INLINE bool dd_skip_zero(dd_cursor *c, dd_field field, dd_encoding encoding)
 {
     if (c->at == c->end || *c->at != 0) {
         return false;
@@ -120,7 +128,7 @@ static inline bool dd_skip_zero(dd_cursor *c, dd_field field, dd_encoding encodi
     return true;
 }
 
-static inline uint64_t dd_read_u64(dd_cursor *c, dd_field field)
+DD_INLINE uint64_t dd_read_u64(dd_cursor *c, dd_field field)
 {
     const size_t offset = dd_offset(c);
     if (dd_left(c) < 8) {
@@ -133,42 +141,80 @@ static inline uint64_t dd_read_u64(dd_cursor *c, dd_field field)
     return dd_trace(c, field, DD_FIXED, offset, value);
 }
 
-static inline uint64_t dd_take_long_number(dd_cursor *c, dd_field field)
+/* The values that no number has. */
+#define DD_UNFINISHED UINT64_MAX
+#define DD_OVERLONG (UINT64_MAX - 1)
+
+typedef struct {
+    uint64_t value;
+    const uint8_t *end;
+} dd_scanned;
+
+__attribute__((pure, cold)) dd_scanned dd_scan_number(const uint8_t *at, const uint8_t *end);
+
+DD_INLINE uint64_t dd_take_any_number(dd_cursor *c, dd_field field)
 {
     const size_t offset = dd_offset(c);
-    uint64_t value = 0;
-    while (c->at < c->end) {
-        const uint8_t byte = *c->at++;
-        if (value >> 56 != 0) {
-            return dd_fail(c, DD_NUMBER_TOO_LARGE, field, offset, 0, 0);
-        }
-        value = value << 7 | (byte & 0x7fU);
-        if (byte < 0x80) {
-            c->padded |= c->start[offset] == 0x80;
-            return value;
-        }
+    const dd_scanned number = dd_scan_number(c->at, c->end);
+    c->at = number.end;
+    c->unusual = true;
+    if (number.value >= DD_OVERLONG) {
+        const dd_code code = number.value == DD_OVERLONG ? DD_NUMBER_TOO_LARGE : DD_TRUNCATED;
+        return dd_fail(c, code, field, offset, 0, 0);
     }
-    return dd_fail(c, DD_TRUNCATED, field, offset, 0, 0);
+    c->padded |= c->start[offset] == 0x80;
+    return number.value;
 }
 
-/* A number, unseen by the tracer. */
-static inline uint64_t dd_take_number(dd_cursor *c, dd_field field)
+/* A number, unseen by the tracer. The marks on its leading bytes are added in, and taken off at
+ * once. */
+DD_INLINE uint64_t dd_take_number(dd_cursor *c, dd_field field)
 {
-    if (DD_LIKELY(c->at < c->end && *c->at < 0x80)) {
-        return *c->at++;
+    const uint8_t *at = c->at;
+    if (!DD_LIKELY(at < c->last_word)) {
+        return dd_take_any_number(c, field);
     }
-    return dd_take_long_number(c, field);
+    uint32_t sum = at[0];
+    if (sum < 0x80) {
+        c->at += 1;
+        return sum;
+    }
+    if (!DD_LIKELY(sum != 0x80)) {
+        return dd_take_any_number(c, field);
+    }
+    sum = (sum << 7) + at[1];
+    if (at[1] < 0x80) {
+        c->at += 2;
+        return sum - 0x4000;
+    }
+    sum = (sum << 7) + at[2];
+    if (at[2] < 0x80) {
+        c->at += 3;
+        return sum - 0x204000;
+    }
+    if (!DD_LIKELY(at[3] < 0x80)) {
+        return dd_take_any_number(c, field);
+    }
+    c->at += 4;
+    return (sum << 7) + at[3] - 0x10204000;
 }
 
-static inline uint64_t dd_read_number(dd_cursor *c, dd_field field)
+DD_INLINE uint64_t dd_read_number(dd_cursor *c, dd_field field)
 {
     const size_t offset = dd_offset(c);
     return dd_trace(c, field, DD_NUMBER, offset, dd_take_number(c, field));
 }
 
+DD_INLINE uint64_t dd_read_counter(dd_cursor *c)
+{
+    const uint64_t value = dd_read_number(c, FIELD_COUNTER);
+    c->unusual |= value == 0;
+    return value;
+}
+
 /* Accepts a count only if the bytes left could hold that many items of `least_size`. */
-static inline size_t dd_backed_count(dd_cursor *c, dd_field field, size_t offset, uint64_t count,
-                                     size_t least_size)
+DD_INLINE size_t dd_backed_count(dd_cursor *c, dd_field field, size_t offset, uint64_t count,
+                                 size_t least_size)
 {
     const size_t most = dd_left(c) / least_size;
     return (size_t)(DD_LIKELY(count <= most)
@@ -176,13 +222,13 @@ static inline size_t dd_backed_count(dd_cursor *c, dd_field field, size_t offset
                         : dd_fail(c, DD_COUNT_TOO_LARGE, field, offset, count, most));
 }
 
-static inline size_t dd_read_count(dd_cursor *c, dd_field field, size_t least_size)
+DD_INLINE size_t dd_read_count(dd_cursor *c, dd_field field, size_t least_size)
 {
     const size_t offset = dd_offset(c);
     return dd_backed_count(c, field, offset, dd_read_number(c, field), least_size);
 }
 
-static inline dd_bytes dd_read_string(dd_cursor *c, dd_field field)
+DD_INLINE dd_bytes dd_read_string(dd_cursor *c, dd_field field)
 {
     const size_t offset = dd_offset(c);
     const size_t size = dd_backed_count(c, field, offset, dd_take_number(c, field), 1);

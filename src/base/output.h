@@ -45,7 +45,7 @@ static inline void dd_commit(dd_output *out, const uint8_t *end)
 
 /* Each of these returns the end of what it wrote. */
 
-static inline uint8_t *dd_put_number(uint8_t *at, uint64_t value)
+static inline uint8_t *dd_put_long_number(uint8_t *at, uint64_t value)
 {
     unsigned shift = 0;
     while (value >> shift >= 0x80) {
@@ -56,6 +56,24 @@ static inline uint8_t *dd_put_number(uint8_t *at, uint64_t value)
     }
     *at = value & 0x7f;
     return at + 1;
+}
+
+/* Up to four bytes take no branch, since lengths are hard to predict. All four are written. */
+static inline uint8_t *dd_put_number(uint8_t *at, uint64_t value)
+{
+    if (__builtin_expect(value >> 28 != 0, 0)) {
+        return dd_put_long_number(at, value);
+    }
+    const uint32_t v = (uint32_t)value;
+    const uint32_t pairs = (v & 0x3fffU) | (v >> 14 << 16);
+    const uint32_t groups = pairs + (pairs & 0x3f803f80U);
+    const unsigned unused = (unsigned)__builtin_clz(groups | 1) & 24;
+    const uint32_t word = (groups | 0x80808000U) << unused;
+    at[0] = (uint8_t)(word >> 24);
+    at[1] = (uint8_t)(word >> 16);
+    at[2] = (uint8_t)(word >> 8);
+    at[3] = (uint8_t)word;
+    return at + 4 - unused / 8;
 }
 
 static inline uint8_t *dd_put_u64(uint8_t *at, uint64_t value)

@@ -41,8 +41,8 @@ static void check_calls(dd_checker *c, const dd_record *record)
 {
     const uint64_t *counters = record->csd.counters;
     const int64_t calls = dd_calls_of(counters);
-    const dd_spot ports = spot_of_ports(record);
     if (!dd_calls_match(counters)) {
+        const dd_spot ports = spot_of_ports(record);
         c->totals.correction += (uint32_t)calls - (uint32_t)counters[DD_CALL_SEQS];
         dd_finding *finding =
             dd_blame(c, DD_CALLS_MISMATCH, spot_of(record, DD_CALL_SEQS),
@@ -53,7 +53,7 @@ static void check_calls(dd_checker *c, const dd_record *record)
         c->totals.first_blank =
             c->totals.first_blank != 0 ? c->totals.first_blank : record->place.offset;
     } else if (calls < 1) {
-        dd_blame(c, DD_COUNTER_WRAPPED, ports,
+        dd_blame(c, DD_COUNTER_WRAPPED, spot_of_ports(record),
                  "the port counts make %" PRId64 " calls, so one of them may have wrapped at 2^32",
                  calls);
     }

@@ -12,6 +12,24 @@ void dd_check_fields(dd_checker *checker, const dd_record *record);
 void dd_check_counters(dd_checker *checker, const dd_record *record);
 void dd_check_totals(dd_checker *checker);
 
+/* What dd_check_fields comes to for nearly every CSD in which the cursor saw nothing unusual.
+ * Returns false, having done nothing, if there may be something to say about this one. */
+static inline bool dd_pass_usual_csd(dd_checker *checker, const dd_csd *csd)
+{
+    const uint64_t *counters = csd->counters;
+    const int64_t calls = dd_calls_of(counters);
+    const uint64_t call_seqs = counters[DD_CALL_SEQS];
+    const bool plain = (csd->mask & ~(uint64_t)DD_KNOWN_MASK) == 0 && calls >= 1 &&
+                       call_seqs * (call_seqs ^ (uint64_t)calls) == 0 &&
+                       counters[DD_WORDS] >= counters[DD_ALLOCS] &&
+                       (counters[DD_ALLOCS] == 0) == (counters[DD_WORDS] == 0);
+    if (plain) {
+        checker->totals.call_seqs += call_seqs;
+        checker->totals.quanta += counters[DD_QUANTA];
+    }
+    return plain;
+}
+
 /* statics.c. The last checks the labels that the first collects. */
 void dd_check_ps(dd_checker *checker, const dd_record *record);
 void dd_check_css(dd_checker *checker, const dd_record *record);

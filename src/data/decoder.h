@@ -23,7 +23,16 @@ typedef struct {
 /* Decodes a whole header, first line included. `tracer` may be NULL. */
 bool dd_decode_header(dd_bytes input, dd_header *header, dd_fault *fault, const dd_tracer *tracer);
 
-dd_decoder dd_decoder_for(dd_task *task, dd_bytes input, const dd_header *header);
+static inline dd_decoder dd_decoder_for(dd_task *task, dd_bytes input, const dd_header *header)
+{
+    return (dd_decoder){.task = task,
+                        .input = input,
+                        .version = header->version,
+                        .coverage = dd_coverage_of(header)};
+}
+
+/* Frees the lists before the task ends. */
+void dd_decoder_free(dd_decoder *decoder);
 
 /* Decodes the record at `offset`. On failure its kind and id are set as far as they were read. */
 bool dd_decode_record(dd_decoder *decoder, size_t offset, dd_record *record);

@@ -56,6 +56,7 @@ static void append_csd(dd_output *out, const dd_record *record)
     if (mask & DD_STORED_CALLS_BIT) {
         at = dd_put_number(at, csd->stored_calls);
     }
+#pragma GCC unroll 8
     for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
         if (mask & dd_counter_bits[i]) {
             at = dd_put_number(at, csd->counters[i]);

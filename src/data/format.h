@@ -40,6 +40,7 @@ static const dd_kind dd_table_order[] = {DD_CSD, DD_CSS, DD_PD, DD_PS};
 static inline uint64_t dd_mask_for(const uint64_t *counters)
 {
     uint64_t mask = 0;
+#pragma GCC unroll 8
     for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
         mask |= (counters[i] != 0) * (uint64_t)dd_counter_bits[i];
     }
@@ -61,6 +62,7 @@ static inline bool dd_calls_match(const uint64_t *counters)
 static inline bool dd_counters_in_range(const uint64_t *counters)
 {
     uint64_t all = 0;
+#pragma GCC unroll 8
     for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
         all |= counters[i];
     }

@@ -7,7 +7,7 @@
 #include "base/text.h"
 #include "deepdata/records.h"
 
-static inline dd_label dd_read_label(dd_cursor *c)
+DD_INLINE dd_label dd_read_label(dd_cursor *c)
 {
     dd_label label = {.kind = dd_read_byte(c, FIELD_LABEL_KIND, DD_COMPILER_MADE, DD_BAD_KIND)};
     if (label.kind == DD_COMPILER_MADE) {

@@ -145,15 +145,6 @@ static inline dd_run dd_take_run(dd_task *task, uint32_t *used, size_t count)
 /* The graph whose vertices are the node ids, 0 included, and whose arcs are the calls. */
 dd_digraph dd_digraph_of(dd_task *task, const dd_profile *profile);
 
-/* A profile with this header and empty tables, which belongs to the task until it is kept. */
-dd_profile *dd_new_profile(dd_task *task, const dd_header *header);
-
-/* Lengthens a table, with zeroed items, until it has this id. */
-void dd_reach_id(dd_task *task, dd_profile *profile, dd_kind kind, uint64_t id);
-
-/* Stores a record under its id. Its ids and CSD counters must fit in 32 bits. */
-void dd_store(dd_task *task, dd_profile *profile, const dd_record *record);
-
 /* Lets a profile outlive its task. */
 void dd_keep_profile(dd_profile *profile);
 

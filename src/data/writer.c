@@ -5,6 +5,7 @@
 static void fetch_csd(const dd_edge *edge, dd_csd *csd)
 {
     csd->callee = edge->callee;
+#pragma GCC unroll 8
     for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
         csd->counters[i] = edge->counters[i];
     }

@@ -3,7 +3,7 @@
 #define DD_EDIT_PROGRAM_H
 
 #include "base/random.h"
-#include "data/model.h"
+#include "data/store.h"
 
 enum {
     DD_ROOT_PROC = 1,

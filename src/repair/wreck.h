@@ -2,7 +2,7 @@
 #ifndef DD_REPAIR_WRECK_H
 #define DD_REPAIR_WRECK_H
 
-#include "data/model.h"
+#include "data/store.h"
 #include "repair/remains.h"
 
 typedef struct {

@@ -1,0 +1,105 @@
+#include "data/store.h"
+
+static void *lengthened(dd_task *task, void *table, uint64_t last, uint64_t id, size_t item_size)
+{
+    size_t length = table != NULL ? (size_t)last + 1 : 0;
+    return dd_extend(task, table, &length, (size_t)id, item_size);
+}
+
+static void lengthen(dd_task *task, dd_profile *p, dd_kind kind, uint64_t id)
+{
+    const uint64_t last = p->header.sizes[kind];
+    if (id > DD_MAX_RECORDS) {
+        dd_abandon(task, DD_TOO_LARGE);
+    }
+    if (kind == DD_CSS) {
+        p->sites = lengthened(task, p->sites, last, id, sizeof *p->sites);
+    } else if (kind == DD_CSD) {
+        p->edges = lengthened(task, p->edges, last, id, sizeof *p->edges);
+    } else if (kind == DD_PS) {
+        p->procs = lengthened(task, p->procs, last, id, sizeof *p->procs);
+    } else {
+        p->nodes = lengthened(task, p->nodes, last, id, sizeof *p->nodes);
+    }
+    p->header.sizes[kind] = id;
+}
+
+void dd_reach_id(dd_task *task, dd_profile *profile, dd_kind kind, uint64_t id)
+{
+    if (id > profile->header.sizes[kind]) {
+        lengthen(task, profile, kind, id);
+    }
+}
+
+void dd_expect_records(dd_task *task, dd_profile *profile, const uint64_t *sizes)
+{
+    dd_profile *p = profile;
+    uint64_t total = 0;
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        dd_reach_id(task, p, kind, sizes[kind]);
+        total += sizes[kind];
+    }
+    p->calls = dd_grow(task, p->calls, (size_t)sizes[DD_CSD], sizeof *p->calls);
+    p->order = dd_grow(task, p->order, dd_index32(task, total), sizeof *p->order);
+}
+
+dd_profile *dd_new_profile(dd_task *task, const dd_header *header)
+{
+    dd_profile *p = dd_alloc(task, 1, sizeof *p);
+    p->header = *header;
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        lengthen(task, p, kind, 0);
+    }
+    /* No pool is NULL, so that even an empty run has an address. */
+    p->site_ids = dd_alloc(task, 0, 1);
+    p->points = dd_alloc(task, 0, 1);
+    p->slots = dd_alloc(task, 0, 1);
+    p->calls = dd_alloc(task, 0, 1);
+    p->counts = dd_alloc(task, 0, 1);
+    return p;
+}
+
+static void store_ps(dd_task *task, dd_profile *p, dd_proc *proc, const dd_ps *ps)
+{
+    *proc = (dd_proc){
+        .label = ps->label, .file = ps->file, .line = ps->line, .in_interface = ps->in_interface};
+    proc->sites = dd_take_run(task, &p->used.site_ids, ps->site_count);
+    p->site_ids = dd_grow(task, p->site_ids, p->used.site_ids, sizeof *p->site_ids);
+    for (size_t i = 0; i < ps->site_count; i++) {
+        p->site_ids[proc->sites.first + i] = (uint32_t)ps->sites[i];
+    }
+    proc->points = dd_take_run(task, &p->used.points, ps->point_count);
+    p->points = dd_grow(task, p->points, p->used.points, sizeof *p->points);
+    for (size_t i = 0; i < ps->point_count; i++) {
+        p->points[proc->points.first + i] = ps->points[i];
+    }
+}
+
+uint32_t dd_store_wide_count(dd_task *task, dd_profile *profile, uint64_t count)
+{
+    dd_profile *p = profile;
+    const uint32_t marked = dd_index32(task, (uint64_t)DD_WIDE_COUNT + p->used.wide_counts++);
+    p->wide_counts = dd_grow(task, p->wide_counts, p->used.wide_counts, sizeof *p->wide_counts);
+    p->wide_counts[marked - DD_WIDE_COUNT] = count;
+    return marked;
+}
+
+void dd_store(dd_task *task, dd_profile *profile, const dd_record *record)
+{
+    if (record->kind == DD_END) {
+        return;
+    }
+    dd_reach_id(task, profile, record->kind, record->id);
+    const uint32_t id = (uint32_t)record->id;
+    if (record->kind == DD_CSD) {
+        dd_store_csd(task, profile, id, &record->csd);
+    } else if (record->kind == DD_PD) {
+        dd_store_pd(task, profile, id, &record->pd);
+    } else if (record->kind == DD_CSS) {
+        profile->sites[id] = record->css;
+        dd_store_order(task, profile, DD_CSS, id);
+    } else {
+        store_ps(task, profile, &profile->procs[id], &record->ps);
+        dd_store_order(task, profile, DD_PS, id);
+    }
+}
