@@ -10,7 +10,7 @@ PROFILE_TARGETS := agree canonicalize convert diff repair roundtrip validate
 export PROFILE_TARGETS
 
 FUZZ_SUPPORT := $(filter-out fuzz/replay.c fuzz/hook_%,$(wildcard fuzz/*.c fuzz/reference/*.c))
-TEXT_FORM_OBJ := $(addprefix $(B)/src/cli/,text_read.o text_write.o json_fields.o messages.o)
+TEXT_FORM_OBJ := $(addprefix $(B)/src/cli/,text_read.o text_write.o json_fields.o messages.o progress.o)
 FUZZ_PROGRAMS := $(FUZZ_TARGET:%=$(B)/fuzz/%)
 
 # What differs between engines. These defaults are for replaying.

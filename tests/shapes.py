@@ -1,5 +1,7 @@
 """Large profiles of awkward shape, for the tests and the benchmark."""
 
+import random
+
 import codec
 import samples
 from codec import number
@@ -33,3 +35,41 @@ def chain(n, closed=False):
     for i in range(1, n + 1):
         body += [csd(i, i + 1), pd(i + 1, [i + 1] if i < n or closed else [])]
     return around(body + [csd(n + 1, 2)] * closed, n + closed, n + 1, n + closed)
+
+
+def clique(n):
+    return chain(n, closed=True)
+
+
+def siblings(n, counters=lambda i: ONE_CALL, call_seqs=None):
+    """One list of n contexts, identical unless their counters differ."""
+    body = [pd(1, range(1, n + 1))]
+    for i in range(1, n + 1):
+        body += [csd(i, i + 1, counters(i)), pd(i + 1, [])]
+    return around(body, n, n + 1, n if call_seqs is None else call_seqs)
+
+
+def long_list(n):
+    return siblings(n, lambda i: b"\x02" + number(i * 7919 % n + 1), 0)
+
+
+def faults(n):
+    """Each call's call_seqs contradicts its exits."""
+    return siblings(n, lambda i: b"\x0a\x02\x01")
+
+
+def shuffled(n):
+    """A binary tree whose records are in random order."""
+    body = [pd(1, [1])]
+    for i in range(1, n + 1):
+        body += [csd(i, i + 1), pd(i + 1, [child for child in (2 * i, 2 * i + 1) if child <= n])]
+    random.Random(1).shuffle(body)
+    return around(body, n, n + 1, n)
+
+
+def noise(n):
+    return codec.encode(samples.tiny()[:1]) + random.Random(1).randbytes(100 * n)
+
+
+def zeros(n):
+    return codec.encode(samples.tiny()[:1]) + bytes(100 * n)

@@ -17,7 +17,7 @@ export ASAN_OPTIONS := exitcode=99
 export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: coverage test exhaustive memcheck lint strict format corpus findings-list repair-rates programs run-unit run-cli
+.PHONY: bench coverage test exhaustive memcheck lint strict format corpus findings-list repair-rates programs run-unit run-cli
 
 $(B)/tests/%.o: OWN_CFLAGS := $(TEST_CFLAGS)
 
@@ -69,6 +69,9 @@ lint: strict ## Check format, run clang-tidy, and compile strictly with gcc and 
 
 format: ## Reformat the C code
 	clang-format -i $(C_FILES)
+
+bench: $(B)/deepdata ## Measure speed and memory
+	@python3 tests/bench.py $< build/bench
 
 repair-rates: $(B)/deepdata ## Measure what repair gets back from each kind of damage
 	python3 tests/damage.py $< 100

@@ -6,15 +6,8 @@
 #define DD_BASE_CURSOR_H
 
 #include "base/field.h"
+#include "base/hints.h"
 #include "deepdata/findings.h"
-
-#ifdef __OPTIMIZE__
-#define DD_INLINE static inline __attribute__((always_inline))
-#else
-#define DD_INLINE static inline
-#endif
-
-#define DD_LIKELY(condition) __builtin_expect((condition), 1)
 
 typedef struct {
     dd_code code;

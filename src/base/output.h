@@ -61,7 +61,7 @@ static inline uint8_t *dd_put_long_number(uint8_t *at, uint64_t value)
 /* Up to four bytes take no branch, since lengths are hard to predict. All four are written. */
 static inline uint8_t *dd_put_number(uint8_t *at, uint64_t value)
 {
-    if (__builtin_expect(value >> 28 != 0, 0)) {
+    if (!DD_LIKELY(value >> 28 == 0)) {
         return dd_put_long_number(at, value);
     }
     const uint32_t v = (uint32_t)value;
@@ -74,6 +74,16 @@ static inline uint8_t *dd_put_number(uint8_t *at, uint64_t value)
     at[2] = (uint8_t)(word >> 8);
     at[3] = (uint8_t)word;
     return at + 4 - unused / 8;
+}
+
+/* The same, for a number that is usually below 128. */
+static inline uint8_t *dd_put_small_number(uint8_t *at, uint64_t value)
+{
+    if (value < 0x80) {
+        *at = (uint8_t)value;
+        return at + 1;
+    }
+    return dd_put_number(at, value);
 }
 
 static inline uint8_t *dd_put_u64(uint8_t *at, uint64_t value)

@@ -117,17 +117,6 @@ void *dd_enlarge(dd_task *task, void *array, size_t count, size_t item_size)
     return resize(task, array, dd_max(count, capacity + capacity / 2 + 4), item_size);
 }
 
-void *dd_extend(dd_task *task, void *table, size_t *length, size_t index, size_t item_size)
-{
-    if (index < *length) {
-        return table;
-    }
-    uint8_t *bytes = dd_grow(task, table, index + 1, item_size);
-    memset(bytes + *length * item_size, 0, (index + 1 - *length) * item_size);
-    *length = index + 1;
-    return bytes;
-}
-
 void dd_keep(void *array)
 {
     dd_block *block = array != NULL ? (dd_block *)array - 1 : NULL;

@@ -6,7 +6,9 @@
 #define DD_BASE_TASK_H
 
 #include <setjmp.h>
+#include <string.h>
 
+#include "base/hints.h"
 #include "deepdata/base.h"
 
 #define DD_COUNT_OF(array) (sizeof(array) / sizeof *(array))
@@ -63,7 +65,20 @@ static inline void *dd_grow(dd_task *task, void *array, size_t count, size_t ite
 }
 
 /* Lengthens a table of `*length` items, with zeros, until it has an item at `index`. */
-void *dd_extend(dd_task *task, void *table, size_t *length, size_t index, size_t item_size);
+static inline void *dd_extend(dd_task *task, void *table, size_t *length, size_t index,
+                              size_t item_size)
+{
+    if (index < *length) {
+        return table;
+    }
+    uint8_t *bytes = dd_grow(task, table, index + 1, item_size);
+    if (index > *length) {
+        memset(bytes + *length * item_size, 0, (index - *length) * item_size);
+    }
+    memset(bytes + index * item_size, 0, item_size); /* Usually the only one, and then no call. */
+    *length = index + 1;
+    return bytes;
+}
 
 /* Lets an array outlive its task, until dd_free. NULL is accepted. */
 void dd_keep(void *array);

@@ -207,7 +207,7 @@ static bool cliques_have_one_entry(const walk *w)
     return within;
 }
 
-bool dd_prove_graph(dd_proof *proof)
+__attribute__((flatten)) bool dd_prove_graph(dd_proof *proof)
 {
     const dd_checker *checker = proof->checker;
     const uint64_t *sizes = checker->header.sizes;

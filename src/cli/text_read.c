@@ -291,15 +291,24 @@ static dd_status read_line(assembler *a, const char *line, size_t size, assembly
 static dd_status read_lines(assembler *a, FILE *stream, assembly *result)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
+    enum {
+        LINES_A_REPORT = 4096
+    };
+    uint64_t read = 0;
     char *line = NULL;
     size_t capacity = 0;
     dd_status status = DD_OK;
     for (ssize_t size = 0; status == DD_OK && (size = getline(&line, &capacity, stream)) >= 0;) {
+        read += (uint64_t)size;
+        if (result->line % LINES_A_REPORT == 0) {
+            show_progress(NULL, "assembled", read, 0);
+        }
         const size_t start = ++result->line == 1 && strncmp(line, byte_order_mark, 3) == 0 ? 3 : 0;
         if (start + strspn(line + start, " \t\r\n") < (size_t)size) {
             status = read_line(a, line + start, (size_t)size - start, result);
         }
     }
+    clear_progress();
     free(line);
     return status == DD_OK && !feof(stream) ? DD_STOPPED : status;
 }

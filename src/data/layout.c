@@ -14,9 +14,16 @@ static bool body_fits(dd_task *task, dd_bytes input, const dd_header *header)
     return !reader.failed && memcmp(counts, header->sizes, sizeof counts) == 0;
 }
 
+/* Saves decoding a large file several times more. */
+static bool is_merely_cut(dd_bytes input, const dd_gap *first)
+{
+    return first->cause == DD_TRUNCATED && (first->kind == DD_CSD || first->kind == DD_PD) &&
+           first->start > input.size / 2 + UINT16_MAX;
+}
+
 bool dd_find_layout(dd_task *task, dd_bytes input, dd_header *header, dd_gaps gaps)
 {
-    if (gaps.count == 0 || dd_sizes_unwritten(header)) {
+    if (gaps.count == 0 || dd_sizes_unwritten(header) || is_merely_cut(input, gaps.items)) {
         return false;
     }
     for (uint32_t version = 8; version <= 9; version++) {

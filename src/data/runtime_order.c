@@ -3,12 +3,11 @@
 #include "data/encoder.h"
 #include "data/writer.h"
 
-/* The calls of a written node whose edges are still to write. */
+/* An edge that a written node lists, and that is still to write. */
 typedef struct {
-    uint32_t next_call;
-    uint32_t end;
-    uint32_t next_id;
-} frame;
+    uint32_t id;
+    uint32_t new_id;
+} listed_edge;
 
 typedef struct {
     dd_output *out;
@@ -16,7 +15,8 @@ typedef struct {
     dd_fetcher fetcher;
     uint32_t *new_id[DD_KIND_COUNT]; /* For PDs and PSs; 0 until mentioned. */
     uint32_t last_id[DD_KIND_COUNT];
-    frame *stack;
+    dd_coverage coverage;
+    listed_edge *stack; /* The next is on top. */
     size_t depth;
 } layout;
 
@@ -29,39 +29,37 @@ static uint32_t mention(layout *l, dd_kind kind, uint64_t id)
     return *new_id;
 }
 
-static void append_node(layout *l, uint32_t id)
+static void append_node(layout *l, uint32_t id, uint32_t new_id)
 {
     const dd_run calls = l->profile->nodes[id].calls;
-    dd_record record;
-    dd_fetch(&l->fetcher, dd_ref_to(DD_PD, id), &record);
-    record.id = mention(l, DD_PD, id);
-    record.pd.ps = mention(l, DD_PS, record.pd.ps);
-    if (calls.count > 0) {
-        l->stack = dd_grow(l->out->task, l->stack, l->depth + 1, sizeof *l->stack);
-        l->stack[l->depth++] = (frame){calls.first, dd_run_end(calls), l->last_id[DD_CSD] + 1};
-    }
+    dd_pd pd;
+    dd_fetch_pd(&l->fetcher, &l->profile->nodes[id], &pd);
+    pd.ps = mention(l, DD_PS, pd.ps);
+    l->stack = dd_grow(l->out->task, l->stack, l->depth + calls.count, sizeof *l->stack);
+    l->depth += calls.count;
     for (uint32_t i = 0; i < calls.count; i++) {
-        l->fetcher.entries[i].csd = ++l->last_id[DD_CSD];
+        dd_entry *entry = &l->fetcher.entries[i];
+        l->stack[l->depth - 1 - i] = (listed_edge){(uint32_t)entry->csd, ++l->last_id[DD_CSD]};
+        __builtin_prefetch(&l->profile->edges[entry->csd]);
+        entry->csd = l->last_id[DD_CSD];
     }
-    dd_append_record(l->out, &l->profile->header, &record);
+    dd_append_pd(l->out, l->coverage, new_id, &pd);
+    dd_tick(l->out->task, "writing", new_id, dd_last(l->profile, DD_PD));
 }
 
-static void append_graph(layout *l)
+__attribute__((flatten)) static void append_graph(layout *l)
 {
-    append_node(l, dd_root(l->profile));
+    append_node(l, dd_root(l->profile), mention(l, DD_PD, dd_root(l->profile)));
     while (l->depth > 0) {
-        dd_tick(l->out->task, "writing", l->last_id[DD_CSD], dd_last(l->profile, DD_CSD));
-        frame *top = &l->stack[l->depth - 1];
-        dd_record record;
-        dd_fetch(&l->fetcher, dd_ref_to(DD_CSD, l->profile->calls[top->next_call].edge), &record);
-        const uint32_t callee = (uint32_t)record.csd.callee;
-        const bool is_new = l->new_id[DD_PD][callee] == 0;
-        record.id = top->next_id++;
-        record.csd.callee = mention(l, DD_PD, callee);
-        l->depth -= ++top->next_call == top->end;
-        dd_append_record(l->out, &l->profile->header, &record);
+        const listed_edge next = l->stack[--l->depth];
+        const dd_edge *edge = &l->profile->edges[next.id];
+        const bool is_new = l->new_id[DD_PD][edge->callee] == 0;
+        dd_csd csd;
+        dd_fetch_csd(edge, &csd);
+        csd.callee = mention(l, DD_PD, edge->callee);
+        dd_append_csd(l->out, next.new_id, &csd);
         if (is_new) {
-            append_node(l, callee);
+            append_node(l, edge->callee, (uint32_t)csd.callee);
         }
     }
 }
@@ -89,7 +87,10 @@ static void append_proc(layout *l, uint32_t id)
 void dd_append_in_runtime_order(dd_output *out, const dd_profile *profile, const uint32_t *procs,
                                 size_t proc_count)
 {
-    layout l = {.out = out, .profile = profile, .fetcher = {.task = out->task, .profile = profile}};
+    layout l = {.out = out,
+                .profile = profile,
+                .coverage = dd_coverage_of(&profile->header),
+                .fetcher = {.task = out->task, .profile = profile}};
     l.new_id[DD_PD] = dd_alloc(out->task, (size_t)dd_last(profile, DD_PD) + 1, sizeof(uint32_t));
     l.new_id[DD_PS] = dd_alloc(out->task, (size_t)dd_last(profile, DD_PS) + 1, sizeof(uint32_t));
     dd_header header = profile->header;

@@ -1,6 +1,6 @@
 #include "data/store.h"
 
-static void *lengthened(dd_task *task, void *table, uint64_t last, uint64_t id, size_t item_size)
+DD_INLINE void *lengthened(dd_task *task, void *table, uint64_t last, uint64_t id, size_t item_size)
 {
     size_t length = table != NULL ? (size_t)last + 1 : 0;
     return dd_extend(task, table, &length, (size_t)id, item_size);

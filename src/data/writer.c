@@ -2,37 +2,6 @@
 
 #include "data/encoder.h"
 
-static void fetch_csd(const dd_edge *edge, dd_csd *csd)
-{
-    csd->callee = edge->callee;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-        csd->counters[i] = edge->counters[i];
-    }
-    csd->mask = dd_mask_for(csd->counters);
-}
-
-static void fetch_pd(dd_fetcher *f, const dd_node *node, dd_pd *pd)
-{
-    const dd_profile *p = f->profile;
-    f->entries = dd_grow(f->task, f->entries, node->calls.count, sizeof *f->entries);
-    for (uint32_t i = 0; i < node->calls.count; i++) {
-        const dd_call call = p->calls[node->calls.first + i];
-        f->entries[i] = (dd_entry){call.edge, call.slot};
-    }
-    f->numbers = dd_grow(f->task, f->numbers, node->counts.count, sizeof *f->numbers);
-    for (uint32_t i = 0; i < node->counts.count; i++) {
-        f->numbers[i] = dd_count_at(p, node->counts.first + i);
-    }
-    *pd = (dd_pd){.ps = node->proc,
-                  .slots = p->slots + node->slots.first,
-                  .slot_count = node->slots.count,
-                  .entries = f->entries,
-                  .entry_count = node->calls.count,
-                  .counts = f->numbers,
-                  .count_count = node->counts.count};
-}
-
 static void fetch_ps(dd_fetcher *f, const dd_proc *proc, dd_ps *ps)
 {
     f->numbers = dd_grow(f->task, f->numbers, proc->sites.count, sizeof *f->numbers);
@@ -56,9 +25,9 @@ void dd_fetch(dd_fetcher *fetcher, dd_ref ref, dd_record *record)
     record->kind = dd_ref_kind(ref);
     record->id = id;
     if (record->kind == DD_CSD) {
-        fetch_csd(&p->edges[id], &record->csd);
+        dd_fetch_csd(&p->edges[id], &record->csd);
     } else if (record->kind == DD_PD) {
-        fetch_pd(fetcher, &p->nodes[id], &record->pd);
+        dd_fetch_pd(fetcher, &p->nodes[id], &record->pd);
     } else if (record->kind == DD_CSS) {
         record->css = p->sites[id];
     } else {
@@ -66,15 +35,28 @@ void dd_fetch(dd_fetcher *fetcher, dd_ref ref, dd_record *record)
     }
 }
 
-void dd_append_profile(dd_output *out, const dd_profile *profile)
+__attribute__((flatten)) void dd_append_profile(dd_output *out, const dd_profile *profile)
 {
+    const dd_coverage coverage = dd_coverage_of(&profile->header);
     dd_fetcher fetcher = {.task = out->task, .profile = profile};
     dd_append_header(out, &profile->header);
     for (uint32_t i = 0; i < profile->used.order; i++) {
-        dd_record record;
-        dd_tick(out->task, "writing", i, profile->used.order);
-        dd_fetch(&fetcher, profile->order[i], &record);
-        dd_append_record(out, &profile->header, &record);
+        const dd_ref ref = profile->order[i];
+        const uint32_t id = dd_ref_id(ref);
+        if (dd_ref_kind(ref) == DD_CSD) {
+            dd_csd csd;
+            dd_fetch_csd(&profile->edges[id], &csd);
+            dd_append_csd(out, id, &csd);
+        } else if (dd_ref_kind(ref) == DD_PD) {
+            dd_pd pd;
+            dd_fetch_pd(&fetcher, &profile->nodes[id], &pd);
+            dd_append_pd(out, coverage, id, &pd);
+            dd_tick(out->task, "writing", i, profile->used.order);
+        } else {
+            dd_record record;
+            dd_fetch(&fetcher, ref, &record);
+            dd_append_record(out, &profile->header, &record);
+        }
     }
 }
 

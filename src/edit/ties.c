@@ -28,7 +28,7 @@ typedef struct {
     uint32_t level_count;
 } refiner;
 
-static uint64_t mix(uint64_t hash, uint64_t word)
+__attribute__((flatten)) static uint64_t mix(uint64_t hash, uint64_t word)
 {
     uint8_t bytes[sizeof word];
     dd_put_u64(bytes, word);

@@ -69,6 +69,7 @@ static void add_node(builder *b, uint32_t id)
     }
     for (uint32_t call = node->calls.first; call < dd_run_end(node->calls); call++) {
         web->target[call] = dd_edge_of(web->profile, call)->callee;
+        web->weight[id] += dd_edge_of(web->profile, call)->counters[DD_EXITS] + 1;
         web->arcs[b->position++] = call;
     }
 }
@@ -140,7 +141,7 @@ static int compare_calls(const void *context, uint32_t a, uint32_t b)
     for (size_t i = 0; order == 0 && i < DD_COUNTER_COUNT; i++) {
         order = dd_compare_numbers(x->counters[i], y->counters[i]);
     }
-    return order;
+    return order != 0 ? order : dd_compare_numbers(web->weight[x->callee], web->weight[y->callee]);
 }
 
 static int compare_proc_arcs(const void *context, uint32_t a, uint32_t b)
@@ -186,6 +187,7 @@ dd_web dd_build_web(dd_task *task, const dd_profile *profile)
     web.arcs = dd_alloc(task, most_arcs, sizeof *web.arcs);
     web.target = dd_alloc(task, most_arcs, sizeof *web.target);
     web.tie = dd_alloc(task, most_arcs, sizeof *web.tie);
+    web.weight = dd_alloc(task, (size_t)nodes + 1, sizeof *web.weight);
     builder b = {&web, 0, profile->used.calls};
     for (uint32_t id = 1; id <= nodes; id++) {
         add_node(&b, id);
@@ -198,6 +200,7 @@ dd_web dd_build_web(dd_task *task, const dd_profile *profile)
         dd_tick(task, "ordering", id, nodes);
         sort_lists(&web, id);
     }
+    dd_free(web.weight);
     if (dd_sort_arcs(&web, web.first[web.top] + 1, b.position, compare_proc_arcs, &web)) {
         note_tied(&web, web.top);
     }

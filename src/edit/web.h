@@ -21,6 +21,7 @@ typedef struct {
     uint32_t *arcs;   /* By position. A call's arc is its index in the profile's pool. */
     uint8_t *tie;     /* By position. */
     uint32_t *target; /* By arc. */
+    uint32_t *weight; /* By node, while building. It settles most ties that have much below them. */
     uint32_t *tied;   /* The vertices that have a tie. */
     size_t tied_count;
 } dd_web;

@@ -87,30 +87,39 @@ static void keep_claimed_calls(dd_wreck *w, const uint32_t *claims)
 }
 
 /* A normal call's site says which procedure its lost node was of. A site that was itself lost
- * learns that first, from its other calls. */
-static void name_by_sites(dd_wreck *w, bool learning)
+ * learns that from its other calls. */
+static void name_by_sites(dd_wreck *w)
 {
     const dd_profile *p = w->profile;
+    uint32_t *waiting = NULL; /* Calls. */
+    size_t count = 0;
     for (uint32_t id = 1; id <= dd_last(p, DD_PD); id++) {
         for (uint32_t i = p->nodes[id].calls.first; i < dd_run_end(p->nodes[id].calls); i++) {
             dd_css *site = dd_site_of(p, dd_proc_of(p, id), p->calls[i].slot);
-            const uint32_t callee = dd_edge_of(p, i)->callee;
-            if (site->kind == DD_NORMAL && learning && site->callee == 0) {
-                site->callee = p->nodes[callee].proc;
-            } else if (site->kind == DD_NORMAL && !learning && site->callee != 0 &&
-                       p->nodes[callee].proc == 0) {
-                dd_note_fix(w->journal, FIX_LOST_NODE, dd_origin(w, DD_CSD, p->calls[i].edge));
-                dd_fit_node(w, callee, (uint32_t)site->callee);
+            const uint32_t proc = p->nodes[dd_edge_of(p, i)->callee].proc;
+            if (proc == 0) {
+                dd_push_id(w->task, &waiting, &count, i);
+            } else if (site->callee == 0 && site->kind == DD_NORMAL) {
+                site->callee = proc;
             }
         }
     }
+    for (size_t i = 0; i < count; i++) {
+        const dd_call call = p->calls[waiting[i]];
+        const uint32_t node = p->edges[call.edge].callee;
+        const dd_css *site = dd_site_of(p, dd_proc_of(p, w->caller[call.edge]), call.slot);
+        if (site->kind == DD_NORMAL && site->callee != 0 && p->nodes[node].proc == 0) {
+            dd_note_fix(w->journal, FIX_LOST_NODE, dd_origin(w, DD_CSD, call.edge));
+            dd_fit_node(w, node, (uint32_t)site->callee);
+        }
+    }
+    dd_free(waiting);
 }
 
 static void stand_in_for_lost_nodes(dd_wreck *w)
 {
     const dd_profile *p = w->profile;
-    name_by_sites(w, true);
-    name_by_sites(w, false);
+    name_by_sites(w);
     for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
         const uint32_t callee = p->edges[id].callee;
         if (callee != 0 && p->nodes[callee].proc == 0) {

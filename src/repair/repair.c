@@ -100,6 +100,11 @@ static dd_status mend(dd_journal *journal, const repair_call *call, dd_bytes *re
     if (!find_remains(journal, call->input, &remains)) {
         return DD_INVALID;
     }
+    if (journal->report.action_count == 0 && dd_is_valid(task, call->input)) {
+        *result = call->input;
+        sum_up_whole(journal, *result);
+        return DD_OK;
+    }
     const dd_journal before = *journal;
     dd_output out = {.task = task};
     if (dd_restore(journal, &remains, &out) && dd_is_valid(task, dd_gathered(&out))) {
@@ -128,14 +133,9 @@ static dd_status repair(dd_task *task, void *arguments)
 {
     const repair_call *call = arguments;
     dd_journal journal = {.task = task};
-    dd_bytes result = call->input;
-    dd_status status = DD_OK;
-    if (dd_is_valid(task, call->input)) {
-        sum_up_whole(&journal, result);
-    } else {
-        status = call->input.size <= task->options.max_input ? mend(&journal, call, &result)
-                                                             : DD_INVALID;
-    }
+    dd_bytes result = {0};
+    const dd_status status =
+        call->input.size <= task->options.max_input ? mend(&journal, call, &result) : DD_INVALID;
     if (status == DD_INVALID) {
         dd_report report = {.task = task};
         dd_check_data(&report, call->input, NULL);
