@@ -37,8 +37,9 @@ typedef struct {
     size_t offset;       /* Of the next record. */
     dd_sketch *sketches; /* By PS. */
     dd_slot *slots;
+    uint32_t slot_count;
     uint32_t *procs;   /* By PD. */
-    uint32_t *callees; /* By CSD. */
+    uint32_t *callees; /* By CSD. Until its record comes, its slot. */
 } dd_proof;
 
 /* proof_graph.c: takes in the PDs and CSDs. */

@@ -84,6 +84,27 @@ uint32_t dd_store_wide_count(dd_task *task, dd_profile *profile, uint64_t count)
     return marked;
 }
 
+static void store_pd(dd_task *task, dd_profile *p, uint32_t id, const dd_pd *pd)
+{
+    const dd_node node = {(uint32_t)pd->ps, dd_take_run(task, &p->used.slots, pd->slot_count),
+                          dd_take_run(task, &p->used.calls, pd->entry_count),
+                          dd_make_counts(task, p, pd->count_count)};
+    uint8_t *slots = p->slots = dd_grow(task, p->slots, p->used.slots, sizeof *slots);
+    dd_call *calls = p->calls = dd_grow(task, p->calls, p->used.calls, sizeof *calls);
+    for (size_t i = 0; i < node.slots.count; i++) {
+        slots[node.slots.first + i] = pd->slots[i];
+    }
+    for (size_t i = 0; i < node.calls.count; i++) {
+        calls[node.calls.first + i] =
+            (dd_call){(uint32_t)pd->entries[i].csd, (uint32_t)pd->entries[i].slot};
+    }
+    for (uint32_t i = 0; i < node.counts.count; i++) {
+        dd_store_count(task, p, node.counts.first + i, pd->counts[i]);
+    }
+    p->nodes[id] = node;
+    dd_store_order(task, p, DD_PD, id);
+}
+
 void dd_store(dd_task *task, dd_profile *profile, const dd_record *record)
 {
     if (record->kind == DD_END) {
@@ -94,7 +115,7 @@ void dd_store(dd_task *task, dd_profile *profile, const dd_record *record)
     if (record->kind == DD_CSD) {
         dd_store_csd(task, profile, id, &record->csd);
     } else if (record->kind == DD_PD) {
-        dd_store_pd(task, profile, id, &record->pd);
+        store_pd(task, profile, id, &record->pd);
     } else if (record->kind == DD_CSS) {
         profile->sites[id] = record->css;
         dd_store_order(task, profile, DD_CSS, id);

@@ -38,28 +38,17 @@ static inline void dd_store_csd(dd_task *task, dd_profile *p, uint32_t id, const
     dd_store_order(task, p, DD_CSD, id);
 }
 
-static inline void dd_store_pd(dd_task *task, dd_profile *p, uint32_t id, const dd_pd *pd)
+static inline dd_run dd_make_counts(dd_task *task, dd_profile *p, size_t count)
 {
-    const dd_node node = {(uint32_t)pd->ps, dd_take_run(task, &p->used.slots, pd->slot_count),
-                          dd_take_run(task, &p->used.calls, pd->entry_count),
-                          dd_take_run(task, &p->used.counts, pd->count_count)};
-    uint8_t *slots = p->slots = dd_grow(task, p->slots, p->used.slots, sizeof *slots);
-    dd_call *calls = p->calls = dd_grow(task, p->calls, p->used.calls, sizeof *calls);
-    uint32_t *counts = p->counts = dd_grow(task, p->counts, p->used.counts, sizeof *counts);
-    for (size_t i = 0; i < node.slots.count; i++) {
-        slots[node.slots.first + i] = pd->slots[i];
-    }
-    for (size_t i = 0; i < node.calls.count; i++) {
-        calls[node.calls.first + i] =
-            (dd_call){(uint32_t)pd->entries[i].csd, (uint32_t)pd->entries[i].slot};
-    }
-    for (size_t i = 0; i < node.counts.count; i++) {
-        const uint64_t count = pd->counts[i];
-        counts[node.counts.first + i] =
-            count < DD_WIDE_COUNT ? (uint32_t)count : dd_store_wide_count(task, p, count);
-    }
-    p->nodes[id] = node;
-    dd_store_order(task, p, DD_PD, id);
+    const dd_run run = dd_take_run(task, &p->used.counts, count);
+    p->counts = dd_grow(task, p->counts, p->used.counts, sizeof *p->counts);
+    return run;
+}
+
+static inline void dd_store_count(dd_task *task, dd_profile *p, uint32_t index, uint64_t count)
+{
+    p->counts[index] =
+        count < DD_WIDE_COUNT ? (uint32_t)count : dd_store_wide_count(task, p, count);
 }
 
 #endif

@@ -35,7 +35,7 @@ void dd_fetch(dd_fetcher *fetcher, dd_ref ref, dd_record *record)
     }
 }
 
-__attribute__((flatten)) void dd_append_profile(dd_output *out, const dd_profile *profile)
+DD_APART void dd_append_profile(dd_output *out, const dd_profile *profile)
 {
     const dd_coverage coverage = dd_coverage_of(&profile->header);
     dd_fetcher fetcher = {.task = out->task, .profile = profile};

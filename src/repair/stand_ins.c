@@ -102,9 +102,7 @@ void dd_fit_node(dd_wreck *w, uint32_t node, uint32_t proc)
     dd_profile *p = w->profile;
     const uint32_t chosen = dd_can_fit(w, node, proc) ? proc : dd_unknown_proc(w);
     const dd_run old = p->nodes[node].counts;
-    const dd_run counts =
-        dd_take_run(w->task, &p->used.counts, dd_counts_due(p, &p->procs[chosen]));
-    p->counts = dd_grow(w->task, p->counts, p->used.counts, sizeof *p->counts);
+    const dd_run counts = dd_make_counts(w->task, p, dd_counts_due(p, &p->procs[chosen]));
     for (uint32_t i = 0; i < counts.count; i++) {
         p->counts[counts.first + i] = i < old.count ? p->counts[old.first + i] : 0;
     }
