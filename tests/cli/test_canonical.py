@@ -3,6 +3,7 @@ import copy
 import hashlib
 import random
 
+import canonical_form
 import codec
 import samples
 import shapes
@@ -22,6 +23,15 @@ def variants(value):
                 changed = copy.copy(value)
                 changed[key] = other
                 yield changed
+
+
+def weighted_tangle(rng):
+    """A tangle whose weights depend on the exits, and may wrap."""
+    profile = samples.tangle(rng)
+    profile[0]["call_seqs"] = 0
+    for csd in codec.tables(profile)["csd"].values():
+        csd.update(exits=rng.choice([1, 1, 1, 1, 4, 2**32 - 1]), call_seqs=0)
+    return profile
 
 
 class Canonical(Case):
@@ -93,10 +103,21 @@ class Canonical(Case):
                 self.assertTrue(same_meaning(changed, codec.decode(result)))
         self.assertGreater(tried, 150)
 
+    def test_agrees_with_a_plain_reading_of_the_spec(self):
+        inputs = {path.name: path.read_bytes() for path in sorted(CORPUS.glob("valid/*.data"))}
+        for make, count in [(samples.tangle, 60), (weighted_tangle, 80), (samples.cycles, 40)]:
+            for seed in range(count):
+                rng = random.Random(seed)
+                inputs[make.__name__, seed] = codec.encode(respelled(make(rng), rng))
+        for name, data in inputs.items():
+            with self.subTest(name):
+                expected = canonical_form.canonical(codec.decode(data))
+                self.assertEqual(self.canonical(data, 0 if expected else 2), expected or b"")
+
     def test_the_bytes_never_change(self):
         for name, digest in [("sample", "1604bde51b0bed38"), ("twins", "fcf316021ff7f738")]:
             self.assertEqual(hashlib.sha256(self.canonical((CORPUS / f"valid/{name}.data").read_bytes())).hexdigest()[:16], digest)
-        for make, digest in [(samples.tangle, "f5005c500828de8b"), (samples.cycles, "fe2f815c19c81bed")]:
+        for make, digest in [(samples.tangle, "b16f5128156e2aea"), (samples.cycles, "50060b5d6283022c")]:
             forms = b"".join(self.canonical(codec.encode(make(random.Random(seed))), (0, 2)) for seed in range(40))
             self.assertEqual(hashlib.sha256(forms).hexdigest()[:16], digest)
 
