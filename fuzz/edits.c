@@ -1,4 +1,5 @@
 #include "check/validate.h"
+#include "data/store.h"
 #include "data/writer.h"
 #include "mutator.h"
 #include "respell.h"

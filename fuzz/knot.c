@@ -1,4 +1,5 @@
 #include "data/label.h"
+#include "data/store.h"
 #include "mutator.h"
 #include "respell.h"
 

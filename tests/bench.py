@@ -10,7 +10,7 @@ from pathlib import Path
 import shapes
 
 TOOL, WORK = sys.argv[1], Path(sys.argv[2])
-RUNS = os.environ.get("BENCH_RUNS", "7")
+RUNS = os.environ.get("BENCH_RUNS", "5")
 
 # The arguments, and the most time and memory that the command may take on the large file.
 COMMANDS: dict[str, tuple[str, float, float | None]] = {

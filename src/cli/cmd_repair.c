@@ -56,8 +56,7 @@ static void print_report(FILE *stream, const arguments *args, const input *in,
             " call_seqs (%.2f%%)\n",
             r->pds, r->csds, r->call_seqs_kept, r->call_seqs_total, 100 * share_kept(r));
     fprintf(stream,
-            "of the procedures that ran, %" PRIu64
-            " keep their names, %zu are inferred and %" PRIu64 " are placeholders\n",
+            "names of the procedures that ran: %" PRIu64 " kept, %zu inferred, %" PRIu64 " lost\n",
             r->names_kept, r->inferred_count, r->names_lost);
     if (r->names_lost > 0 && !given(args, OPT_DONOR)) {
         fputs("--donor, with a profile of any other run of this executable, can bring names back\n",

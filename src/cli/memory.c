@@ -7,7 +7,9 @@
 #include "cli.h"
 
 enum {
-    LARGE_BLOCK = 4 << 20
+    HUGE_PAGE = 2 << 20,
+    LARGE_BLOCK = 2 * HUGE_PAGE,
+    MALLOC_OVERHEAD = 64
 };
 
 void *resize_block(void *context, void *block, size_t old_size, size_t new_size)
@@ -17,8 +19,13 @@ void *resize_block(void *context, void *block, size_t old_size, size_t new_size)
         free(block);
         return NULL;
     }
-    char *moved = realloc(block, new_size);
-    if (moved != NULL && new_size >= LARGE_BLOCK) {
+    if (new_size < LARGE_BLOCK) {
+        return realloc(block, new_size);
+    }
+    /* Linux aligns a mapping to huge pages only if its length is a whole number of them. */
+    const size_t pages = (new_size + MALLOC_OVERHEAD) / HUGE_PAGE + 1;
+    char *moved = realloc(block, pages * HUGE_PAGE - MALLOC_OVERHEAD);
+    if (moved != NULL) {
         /* The advice covers the whole mapping, since one that is split cannot grow in place. */
         const size_t lead = (uintptr_t)moved % (size_t)getpagesize();
         madvise(moved - lead, lead + malloc_usable_size(moved), MADV_HUGEPAGE);

@@ -24,7 +24,7 @@ typedef struct {
     size_t depth;
 } search;
 
-static void enter(search *s, uint32_t vertex)
+DD_INLINE void enter(search *s, uint32_t vertex)
 {
     dd_tick(s->task, "finding cliques", s->closed_count + s->open_count, s->graph->vertex_count);
     s->open = dd_grow(s->task, s->open, (size_t)s->open_count + 1, sizeof *s->open);
@@ -50,7 +50,7 @@ static void lower(frame *f, uint32_t position)
     f->low = position < f->low ? position : f->low;
 }
 
-static void search_from(search *s, uint32_t start)
+DD_INLINE void search_from(search *s, uint32_t start)
 {
     enter(s, start);
     while (s->depth > 0) {

@@ -68,7 +68,7 @@ static void note_mention(dd_evidence *evidence, dd_kind kind, uint64_t id)
     evidence->highest[kind] = id > evidence->highest[kind] ? id : evidence->highest[kind];
 }
 
-bool dd_witness(dd_evidence *evidence, const dd_record *record)
+DD_APART bool dd_witness(dd_evidence *evidence, const dd_record *record)
 {
     if (record->kind == DD_PD) {
         note_shape(evidence, record);

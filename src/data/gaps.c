@@ -36,9 +36,9 @@ typedef struct {
     dd_gaps gaps;
 } scanner;
 
-static void accept(scanner *s, const dd_record *record)
+/* The sequence must have moved past the record. */
+DD_INLINE void accept(scanner *s, const dd_record *record)
 {
-    dd_advance(&s->sequence, record);
     const bool is_new = dd_witness(&s->prober.evidence, record);
     s->held = (held_record){record->place, record->kind, record->id, is_new};
     s->offset += record->place.size;
@@ -52,6 +52,7 @@ static void accept_next(scanner *s)
     dd_record record;
     s->prober.decoder.input = s->prober.input;
     dd_decode_record(&s->prober.decoder, s->offset, &record);
+    dd_advance(&s->sequence, &record);
     accept(s, &record);
 }
 
@@ -374,7 +375,8 @@ static dd_gaps scan(dd_task *task, dd_bytes input, const dd_header *header, bool
     while (!at_end(&s, input)) {
         dd_record record;
         dd_tick(task, "looking for damage", s.offset, input.size);
-        if (dd_peek(&s.prober, s.offset, &record) && dd_fits(&s.prober, &s.sequence, &record)) {
+        if (dd_peek(&s.prober, s.offset, &record) &&
+            dd_advance_if_fits(&s.prober, &s.sequence, &record)) {
             accept(&s, &record);
         } else {
             overcome_trouble(&s);

@@ -11,7 +11,7 @@ enum {
     NATURAL_RUN = 2,
 };
 
-static bool peek_within(dd_prober *p, size_t offset, size_t least_window, dd_record *record)
+DD_INLINE bool peek_within(dd_prober *p, size_t offset, size_t least_window, dd_record *record)
 {
     const uint64_t window = p->credit > least_window ? p->credit : least_window;
     const bool narrowed = window < p->input.size - offset;
@@ -33,11 +33,6 @@ bool dd_peek(dd_prober *prober, size_t offset, dd_record *record)
     return peek_within(prober, offset, RUN_WINDOW, record);
 }
 
-bool dd_fits(const dd_prober *prober, const dd_sequence *sequence, const dd_record *record)
-{
-    return prober->ordered ? dd_follows(sequence, record) : dd_looks_new(&prober->evidence, record);
-}
-
 typedef struct {
     size_t end;
     size_t repeats_end; /* Of the records at its start whose ids are taken. */
@@ -46,10 +41,10 @@ typedef struct {
     dd_vote vote;
 } run;
 
-static bool continues_run(const dd_prober *p, const run *r, const dd_record *record)
+static bool continue_run(dd_prober *p, const run *r, const dd_record *record)
 {
-    return dd_fits(p, &p->trial, record) &&
-           (r->length >= NATURAL_RUN || dd_looks_true(&p->evidence, record));
+    return (r->length >= NATURAL_RUN || dd_looks_true(&p->evidence, record)) &&
+           dd_advance_if_fits(p, &p->trial, record);
 }
 
 /* Follows records from `start` for as long as they fit together. */
@@ -61,8 +56,7 @@ static run follow_run(dd_prober *p, size_t start, bool on_path)
         return r;
     }
     dd_rejoin(&p->trial);
-    while (continues_run(p, &r, &record)) {
-        dd_advance(&p->trial, &record);
+    while (continue_run(p, &r, &record)) {
         dd_cast_vote(&p->evidence, &record, &r.vote);
         r.first[record.kind] = r.first[record.kind] != 0 ? r.first[record.kind] : record.id;
         if (r.repeats_end == r.end && dd_set_has(&p->evidence.defined[record.kind], record.id)) {
@@ -128,15 +122,22 @@ static size_t judge_place(dd_prober *p, bool on_path, bool inside, dd_resumption
     return r.repeats_end;
 }
 
+static size_t next_tag(const uint8_t *data, size_t at, size_t limit)
+{
+    while (at < limit && (data[at] == DD_END || data[at] >= DD_KIND_COUNT)) {
+        at++;
+    }
+    return at;
+}
+
 dd_resumption dd_find_resumption(dd_prober *prober, size_t start, size_t limit, bool inside)
 {
     dd_resumption found = {.offset = start};
     size_t path = inside ? SIZE_MAX : start;
     while (found.offset < limit) {
-        const uint8_t tag = prober->input.data[found.offset];
-        if (tag == DD_END || tag >= DD_KIND_COUNT) {
-            found.offset++;
-            continue;
+        found.offset = next_tag(prober->input.data, found.offset, limit);
+        if (found.offset == limit) {
+            break;
         }
         dd_tick(prober->decoder.task, "looking for damage", found.offset, prober->input.size);
         path = walk_to(prober, path, found.offset, &found);

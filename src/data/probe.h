@@ -31,8 +31,13 @@ typedef struct {
  * is DD_GARBLED_BYTES. */
 bool dd_peek(dd_prober *prober, size_t offset, dd_record *record);
 
-/* Whether a record is what should come after those that `sequence` has seen. */
-bool dd_fits(const dd_prober *prober, const dd_sequence *sequence, const dd_record *record);
+/* Moves past a record if it is what should come after those that `sequence` has seen. */
+static inline bool dd_advance_if_fits(const dd_prober *prober, dd_sequence *sequence,
+                                      const dd_record *record)
+{
+    return prober->ordered ? dd_advance_if_follows(sequence, record)
+                           : dd_looks_new(&prober->evidence, record);
+}
 
 /* `inside` says that the range seems to lie within one record, so that only a long run will do. */
 dd_resumption dd_find_resumption(dd_prober *prober, size_t start, size_t limit, bool inside);

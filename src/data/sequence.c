@@ -110,12 +110,8 @@ static void advance_past_pd(dd_sequence *s, uint64_t id, const dd_pd *pd)
     }
 }
 
-void dd_advance(dd_sequence *sequence, const dd_record *record)
+static void move_past(dd_sequence *s, const dd_record *record)
 {
-    dd_sequence *s = sequence;
-    if (!dd_expects(s, record->kind, record->id)) {
-        dd_rejoin(s);
-    }
     s->previous = record->kind;
     s->previous_link = record->kind == DD_CSD ? record->csd.callee : record->id;
     if (record->kind == DD_PD) {
@@ -129,4 +125,21 @@ void dd_advance(dd_sequence *sequence, const dd_record *record)
         s->sites = (dd_id_range){record->ps.sites[0], record->ps.sites[0] + record->ps.site_count};
         s->unmentioned[DD_CSS] = s->sites.end;
     }
+}
+
+void dd_advance(dd_sequence *sequence, const dd_record *record)
+{
+    if (!dd_expects(sequence, record->kind, record->id)) {
+        dd_rejoin(sequence);
+    }
+    move_past(sequence, record);
+}
+
+DD_APART bool dd_advance_if_follows(dd_sequence *sequence, const dd_record *record)
+{
+    const bool follows = dd_follows(sequence, record);
+    if (follows) {
+        move_past(sequence, record);
+    }
+    return follows;
 }

@@ -36,4 +36,7 @@ bool dd_follows(const dd_sequence *sequence, const dd_record *record);
 /* Moves past a record, rejoining at it if it does not follow. */
 void dd_advance(dd_sequence *sequence, const dd_record *record);
 
+/* The last two in one step, for a record that follows. */
+bool dd_advance_if_follows(dd_sequence *sequence, const dd_record *record);
+
 #endif

@@ -1,35 +1,6 @@
 #include "data/store.h"
 
-DD_INLINE void *lengthened(dd_task *task, void *table, uint64_t last, uint64_t id, size_t item_size)
-{
-    size_t length = table != NULL ? (size_t)last + 1 : 0;
-    return dd_extend(task, table, &length, (size_t)id, item_size);
-}
-
-static void lengthen(dd_task *task, dd_profile *p, dd_kind kind, uint64_t id)
-{
-    const uint64_t last = p->header.sizes[kind];
-    if (id > DD_MAX_RECORDS) {
-        dd_abandon(task, DD_TOO_LARGE);
-    }
-    if (kind == DD_CSS) {
-        p->sites = lengthened(task, p->sites, last, id, sizeof *p->sites);
-    } else if (kind == DD_CSD) {
-        p->edges = lengthened(task, p->edges, last, id, sizeof *p->edges);
-    } else if (kind == DD_PS) {
-        p->procs = lengthened(task, p->procs, last, id, sizeof *p->procs);
-    } else {
-        p->nodes = lengthened(task, p->nodes, last, id, sizeof *p->nodes);
-    }
-    p->header.sizes[kind] = id;
-}
-
-void dd_reach_id(dd_task *task, dd_profile *profile, dd_kind kind, uint64_t id)
-{
-    if (id > profile->header.sizes[kind]) {
-        lengthen(task, profile, kind, id);
-    }
-}
+#include "base/output.h"
 
 void dd_expect_records(dd_task *task, dd_profile *profile, const uint64_t *sizes)
 {
@@ -48,7 +19,7 @@ dd_profile *dd_new_profile(dd_task *task, const dd_header *header)
     dd_profile *p = dd_alloc(task, 1, sizeof *p);
     p->header = *header;
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
-        lengthen(task, p, kind, 0);
+        dd_lengthen(task, p, kind, 0);
     }
     /* No pool is NULL, so that even an empty run has an address. */
     p->site_ids = dd_alloc(task, 0, 1);
@@ -91,9 +62,7 @@ static void store_pd(dd_task *task, dd_profile *p, uint32_t id, const dd_pd *pd)
                           dd_make_counts(task, p, pd->count_count)};
     uint8_t *slots = p->slots = dd_grow(task, p->slots, p->used.slots, sizeof *slots);
     dd_call *calls = p->calls = dd_grow(task, p->calls, p->used.calls, sizeof *calls);
-    for (size_t i = 0; i < node.slots.count; i++) {
-        slots[node.slots.first + i] = pd->slots[i];
-    }
+    dd_put_bytes(slots + node.slots.first, (dd_bytes){pd->slots, pd->slot_count});
     for (size_t i = 0; i < node.calls.count; i++) {
         calls[node.calls.first + i] =
             (dd_call){(uint32_t)pd->entries[i].csd, (uint32_t)pd->entries[i].slot};

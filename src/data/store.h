@@ -7,8 +7,45 @@
 /* A profile with this header and empty tables, which belongs to the task until it is kept. */
 dd_profile *dd_new_profile(dd_task *task, const dd_header *header);
 
+DD_INLINE void *dd_lengthened(dd_task *task, void *table, uint64_t last, uint64_t id,
+                              size_t item_size)
+{
+    size_t length = table != NULL ? (size_t)last + 1 : 0;
+    return dd_extend(task, table, &length, (size_t)id, item_size);
+}
+
+DD_INLINE void dd_lengthen(dd_task *task, dd_profile *p, dd_kind kind, uint64_t id)
+{
+    const uint64_t last = p->header.sizes[kind];
+    if (id > DD_MAX_RECORDS) {
+        dd_abandon(task, DD_TOO_LARGE);
+    }
+    if (kind == DD_CSS) {
+        p->sites = dd_lengthened(task, p->sites, last, id, sizeof *p->sites);
+    } else if (kind == DD_CSD) {
+        p->edges = dd_lengthened(task, p->edges, last, id, sizeof *p->edges);
+    } else if (kind == DD_PS) {
+        p->procs = dd_lengthened(task, p->procs, last, id, sizeof *p->procs);
+    } else {
+        p->nodes = dd_lengthened(task, p->nodes, last, id, sizeof *p->nodes);
+    }
+    p->header.sizes[kind] = id;
+}
+
 /* Lengthens a table, with zeroed items, until it has this id. */
-void dd_reach_id(dd_task *task, dd_profile *profile, dd_kind kind, uint64_t id);
+DD_INLINE void dd_reach_id(dd_task *task, dd_profile *profile, dd_kind kind, uint64_t id)
+{
+    if (id > profile->header.sizes[kind]) {
+        dd_lengthen(task, profile, kind, id);
+    }
+}
+
+/* Lengthens a table by one item, and returns its id. */
+DD_INLINE uint32_t dd_add_id(dd_task *task, dd_profile *profile, dd_kind kind)
+{
+    dd_lengthen(task, profile, kind, profile->header.sizes[kind] + 1);
+    return dd_last(profile, kind);
+}
 
 /* Stores a record under its id. Its ids and CSD counters must fit in 32 bits. */
 void dd_store(dd_task *task, dd_profile *profile, const dd_record *record);

@@ -220,6 +220,7 @@ static uint32_t run_callback(run *r, uint32_t proc)
     roll_counters(r, edge.counters, true);
     r->profile->edges[id] = edge;
     while (r->depth > 0) {
+        dd_tick(r->task, "simulating", dd_last(r->profile, DD_CSD), r->wanted);
         frame *top = &r->stack[r->depth];
         if (top->next_call < r->profile->nodes[top->node].calls.count) {
             make_call(r, top->node, top->next_call++);

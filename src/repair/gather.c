@@ -13,7 +13,7 @@ typedef struct {
     size_t came_announced_length;
 } gatherer;
 
-static uint32_t id_in_model(gatherer *g, dd_kind kind, uint64_t id)
+DD_INLINE uint32_t id_in_model(gatherer *g, dd_kind kind, uint64_t id)
 {
     if (id == 0 || id > g->most_id) {
         dd_note_fix(g->wreck->journal, FIX_BAD_ID, g->offset);
@@ -22,7 +22,7 @@ static uint32_t id_in_model(gatherer *g, dd_kind kind, uint64_t id)
     g->ids[kind] =
         dd_extend(g->wreck->task, g->ids[kind], &g->lengths[kind], (size_t)id, sizeof(uint32_t));
     if (g->ids[kind][id] == 0) {
-        g->ids[kind][id] = dd_new_id(g->wreck, kind);
+        g->ids[kind][id] = dd_add_id(g->wreck->task, g->wreck->profile, kind);
     }
     return g->ids[kind][id];
 }
@@ -49,7 +49,7 @@ static void translate_links(gatherer *g, dd_record *record)
     }
 }
 
-static void set_origin(dd_wreck *w, dd_kind kind, uint32_t id, size_t offset)
+DD_INLINE void set_origin(dd_wreck *w, dd_kind kind, uint32_t id, size_t offset)
 {
     dd_origins *o = &w->origins[kind];
     o->offsets = dd_extend(w->task, o->offsets, &o->length, id, sizeof *o->offsets);
@@ -104,7 +104,7 @@ static bool lacks_any(const dd_wreck *w, dd_kind kind)
     return count < dd_last(w->profile, kind) || count < w->remains->header.sizes[kind];
 }
 
-void dd_gather(dd_wreck *w)
+DD_APART void dd_gather(dd_wreck *w)
 {
     const dd_remains *remains = w->remains;
     gatherer g = {.wreck = w,

@@ -54,7 +54,8 @@ static const dd_action fixes[FIX_COUNT] = {
     [FIX_SHARED_EDGE] = LOSSY(DD_SHARED_CSD, "left a call in only one of its slots"),
     [FIX_UNOWNED_EDGE] = LOSSY(DD_UNOWNED_CSD, "hung a call that lost its caller under lost+found"),
     [FIX_SLOT_COUNT] = LOSSY(DD_SLOT_COUNT_MISMATCH, "gave a context the slots of its procedure"),
-    [FIX_SLOT_KIND] = LOSSY(DD_SLOT_KIND_MISMATCH, "gave a slot the kind of its call site"),
+    [FIX_SLOT_KIND] =
+        LOSSY(DD_SLOT_KIND_MISMATCH, "gave a context's slots the kinds of their call sites"),
     [FIX_COVERAGE_COUNTS] = LOSSY(DD_COVERAGE_COUNT_MISMATCH,
                                   "cut a context's coverage counts, or filled them up with 0"),
     [FIX_SITE_CALLEE] =

@@ -66,33 +66,41 @@ static bool is_live(const dd_wreck *w, uint32_t edge)
     return w->profile->edges[edge].callee != 0 && w->caller[edge] != DD_DROPPED;
 }
 
-/* By clique: whether the root leads to it. */
-static bool *find_reached(const dd_wreck *w, const dd_digraph *graph, const dd_cliques *cliques)
+typedef struct {
+    dd_digraph graph;
+    dd_cliques cliques;
+    bool *reached; /* By clique: whether the root leads to it. NULL until that matters. */
+} survey;
+
+static bool is_reached(const dd_wreck *w, survey *s, uint32_t node)
 {
-    bool *reached = dd_alloc(w->task, cliques->count, sizeof *reached);
-    reached[cliques->of[dd_root(w->profile)]] = true;
-    for (uint32_t i = graph->vertex_count; i-- > 0;) {
-        const uint32_t v = cliques->members[i];
-        for (uint32_t arc = graph->first[v]; arc < graph->first[v + 1]; arc++) {
-            reached[cliques->of[graph->target[arc]]] |= reached[cliques->of[v]];
+    const uint32_t *clique = s->cliques.of;
+    if (s->reached == NULL) {
+        s->reached = dd_alloc(w->task, s->cliques.count, sizeof *s->reached);
+        s->reached[clique[dd_root(w->profile)]] = true;
+        for (uint32_t i = s->graph.vertex_count; i-- > 0;) {
+            const uint32_t v = s->cliques.members[i];
+            for (uint32_t arc = s->graph.first[v]; arc < s->graph.first[v + 1]; arc++) {
+                s->reached[clique[s->graph.target[arc]]] |= s->reached[clique[v]];
+            }
         }
     }
-    return reached;
+    return s->reached[clique[node]];
 }
 
 /* An entry from the root's side is best, and then the one that stands first in the file, as the
  * true entry does in the runtime's order. */
-static bool is_better_entry(const dd_wreck *w, const dd_cliques *cliques, const bool *reached,
-                            uint32_t a, uint32_t b)
+static bool is_better_entry(const dd_wreck *w, survey *s, uint32_t a, uint32_t b)
 {
-    const bool a_reached = reached[cliques->of[w->caller[a]]];
-    const bool b_reached = reached[cliques->of[w->caller[b]]];
+    const bool a_reached = is_reached(w, s, w->caller[a]);
+    const bool b_reached = is_reached(w, s, w->caller[b]);
     return a_reached != b_reached ? a_reached : dd_origin(w, DD_CSD, a) < dd_origin(w, DD_CSD, b);
 }
 
 /* By clique: the one edge that is left to enter it; 0 if none does. */
-static uint32_t *choose_entries(dd_wreck *w, const dd_cliques *cliques, const bool *reached)
+static uint32_t *choose_entries(dd_wreck *w, survey *s)
 {
+    const dd_cliques *cliques = &s->cliques;
     const dd_profile *p = w->profile;
     uint32_t *entries = dd_alloc(w->task, cliques->count, sizeof *entries);
     for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
@@ -101,8 +109,7 @@ static uint32_t *choose_entries(dd_wreck *w, const dd_cliques *cliques, const bo
             continue;
         }
         const uint32_t rival = entries[clique];
-        entries[clique] =
-            rival == 0 || is_better_entry(w, cliques, reached, id, rival) ? id : rival;
+        entries[clique] = rival == 0 || is_better_entry(w, s, id, rival) ? id : rival;
         if (rival != 0) {
             redirect(w, entries[clique] == id ? rival : id, FIX_SECOND_ENTRY);
         }
@@ -140,15 +147,14 @@ void dd_relink(dd_wreck *w)
             redirect(w, id, FIX_ROOT_CALLED);
         }
     }
-    dd_digraph graph = dd_digraph_of(w->task, p);
-    dd_cliques cliques = dd_find_cliques(w->task, &graph);
-    bool *reached = find_reached(w, &graph, &cliques);
-    dd_digraph_free(&graph);
-    uint32_t *entries = choose_entries(w, &cliques, reached);
-    adopt_unentered(w, &cliques, entries, graph.vertex_count);
+    survey s = {.graph = dd_digraph_of(w->task, p)};
+    s.cliques = dd_find_cliques(w->task, &s.graph);
+    uint32_t *entries = choose_entries(w, &s);
+    adopt_unentered(w, &s.cliques, entries, s.graph.vertex_count);
     dd_free(entries);
-    dd_free(reached);
-    dd_cliques_free(&cliques);
+    dd_free(s.reached);
+    dd_digraph_free(&s.graph);
+    dd_cliques_free(&s.cliques);
 }
 
 /* Adds edges to the first slot of a node that has no other. */

@@ -3,9 +3,7 @@
 
 uint32_t dd_new_id(dd_wreck *w, dd_kind kind)
 {
-    const uint32_t id = dd_last(w->profile, kind) + 1;
-    dd_reach_id(w->task, w->profile, kind, id);
-    return id;
+    return dd_add_id(w->task, w->profile, kind);
 }
 
 uint32_t dd_new_site(dd_wreck *w, dd_css site)

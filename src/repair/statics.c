@@ -102,14 +102,21 @@ static void settle_site(dd_wreck *w, uint32_t id, uint32_t observed)
     }
 }
 
+uint8_t *dd_site_kinds(dd_task *task, const dd_profile *profile)
+{
+    uint8_t *kinds = dd_alloc(task, profile->used.site_ids, 1);
+    for (uint32_t i = 0; i < profile->used.site_ids; i++) {
+        kinds[i] = profile->sites[profile->site_ids[i]].kind;
+    }
+    return kinds;
+}
+
 /* All nodes of a procedure share one run of slot kinds. */
 static void copy_kinds_to_slots(dd_wreck *w)
 {
     dd_profile *p = w->profile;
-    p->slots = dd_grow(w->task, p->slots, p->used.site_ids, 1);
-    for (uint32_t i = 0; i < p->used.site_ids; i++) {
-        p->slots[i] = p->sites[p->site_ids[i]].kind;
-    }
+    dd_free(p->slots);
+    p->slots = dd_site_kinds(w->task, p);
     for (uint32_t id = 1; id <= dd_last(p, DD_PD); id++) {
         p->nodes[id].slots = dd_proc_of(p, id)->sites;
     }

@@ -90,6 +90,8 @@ dd_status dd_borrow_names(dd_wreck *w, const dd_profile *donor);
 void dd_assign_sites(dd_wreck *w);
 void dd_complete_statics(dd_wreck *w);
 void dd_settle_sites(dd_wreck *w);
+/* The kind of each site, in the order of the pool `site_ids`. */
+uint8_t *dd_site_kinds(dd_task *task, const dd_profile *profile);
 
 /* contexts.c */
 void dd_mend_contexts(dd_wreck *w);
