@@ -6,7 +6,7 @@ ALL_TARGETS := $(basename $(notdir $(wildcard fuzz/targets/*.c)))
 FUZZ_TARGET ?= $(ALL_TARGETS)
 
 # The targets whose input is a whole Deep.data. They share a corpus, and get the mutator.
-PROFILE_TARGETS := agree canonicalize convert diff repair roundtrip validate
+PROFILE_TARGETS := agree canonicalize convert diff repair reports roundtrip validate
 export PROFILE_TARGETS
 
 FUZZ_SUPPORT := $(filter-out fuzz/replay.c fuzz/hook_%,$(wildcard fuzz/*.c fuzz/reference/*.c))

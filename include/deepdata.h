@@ -12,5 +12,7 @@
 #include "deepdata/profile.h"
 #include "deepdata/records.h"
 #include "deepdata/repair.h"
+#include "deepdata/report.h"
+#include "deepdata/walk.h"
 
 #endif

@@ -18,6 +18,9 @@ COMMANDS: dict[str, tuple[str, float, float | None]] = {
     "roundtrip": ("roundtrip", 4, 5),
     "canonicalize": ("canonicalize -o /dev/null", 10, 6),
     "repair": ("repair -o /dev/null", 12, 6),
+    "stats": ("stats", 10, None),
+    "top": ("top", 10, None),
+    "graph": ("graph", 10, None),
 }
 
 SHAPES = [

@@ -3,8 +3,8 @@
 set -eu
 
 build="gcc make libc6-dev libjansson-dev libxxhash-dev"
-test="$build libcmocka-dev python3"
-all="$test clang clang-format clang-tidy valgrind shellcheck libclang-rt-14-dev llvm afl++ gcovr"
+test="$build libcmocka-dev python3 graphviz valgrind jq"
+all="$test clang clang-format clang-tidy shellcheck libclang-rt-14-dev llvm afl++ gcovr hyperfine time"
 
 case "${1:-test}" in
 build) wanted=$build ;;

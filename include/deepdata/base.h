@@ -29,6 +29,7 @@ typedef enum {
     DD_BAD_ARGUMENT, /* The caller asked for something that the format cannot hold. */
     DD_AMBIGUOUS,    /* The profile is valid, but has no canonical form. */
     DD_WRONG_DONOR,  /* The donor is not a profile of the same executable. */
+    DD_NOT_FOUND,    /* No procedure has the name that was asked for. */
 } dd_status;
 
 /* Bytes that belong to someone else. They have no terminator and may hold any value. */

@@ -18,6 +18,7 @@ const char *dd_status_text(dd_status status)
         [DD_BAD_ARGUMENT] = "a value that the format cannot hold",
         [DD_AMBIGUOUS] = "ambiguous-order: the profile has no canonical form",
         [DD_WRONG_DONOR] = "the donor is not a profile of the same executable",
+        [DD_NOT_FOUND] = "no procedure has that name",
     };
     return (size_t)status < DD_COUNT_OF(texts) ? texts[status] : "unknown status";
 }

@@ -9,6 +9,9 @@
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* By dd_coverage. */
+static const char *const coverage_names[] = {"none", "static", "dynamic", NULL};
+
 typedef enum {
     EXIT_FINE,      /* Valid, the same, or written with nothing lost. */
     EXIT_INVALID,   /* Invalid, different, or beyond repair. */
@@ -29,6 +32,18 @@ typedef enum {
     OPT_COVERAGE,
     OPT_PROCS,
     OPT_PROGRAM_SEED,
+    OPT_RANK_BY,
+    OPT_TOTAL,
+    OPT_ROWS,
+    OPT_MODULE,
+    OPT_MODULES,
+    OPT_ROOT,
+    OPT_GRAPH_DEPTH,
+    OPT_GRAPH_LIMIT,
+    OPT_GRAPH_FORMAT,
+    OPT_EXPORT_FORMAT,
+    OPT_STACK_DEPTH,
+    OPT_BY,
     OPT_ALLOW,
     OPT_JSON,
     OPT_MAX_REPEATS,
@@ -69,6 +84,10 @@ extern const command convert_command;
 extern const command diff_command;
 extern const command repair_command;
 extern const command generate_command;
+extern const command stats_command;
+extern const command top_command;
+extern const command graph_command;
+extern const command export_command;
 
 static inline bool given(const arguments *args, option_id option)
 {
@@ -80,6 +99,12 @@ static inline exit_status worse(exit_status a, exit_status b)
     return a > b ? a : b;
 }
 
+/* 0 where there is no whole. */
+static inline double share(uint64_t part, uint64_t whole)
+{
+    return whole > 0 ? (double)part / (double)whole : 0;
+}
+
 /* options.c. Those that return bool have complained when they return false. */
 bool parse_arguments(const command *cmd, int argc, char **argv, arguments *args);
 bool number_option(const arguments *args, option_id option, uint64_t least, uint64_t most,
@@ -88,6 +113,8 @@ bool number_option(const arguments *args, option_id option, uint64_t least, uint
  */
 bool choice_option(const arguments *args, option_id option, const char *const *names,
                    size_t *choice);
+/* --by, whose default is call_seqs. */
+bool metric_option(const arguments *args, dd_metric *metric);
 exit_status complain_of_usage(const command *cmd);
 void print_command_help(const command *cmd, FILE *stream);
 

@@ -9,12 +9,7 @@ static exit_status report_errors(const arguments *args, const input *in)
 {
     dd_findings findings;
     const dd_status status = dd_validate(in->bytes, &findings, &args->library);
-    if (status == DD_INVALID) {
-        fflush(stdout);
-        print_findings(stderr, in, &findings);
-    }
-    dd_findings_free(&findings);
-    return exit_for(status, in->name);
+    return conclude_despite_errors(in, status, &findings);
 }
 
 static exit_status dump_file(const arguments *args, const input *in)

@@ -2,7 +2,6 @@
 
 static bool read_recipe(const arguments *args, dd_recipe *recipe)
 {
-    static const char *const modes[] = {"none", "static", "dynamic", NULL};
     uint64_t csds = 1000;
     uint64_t procs = 0;
     uint64_t version = 9;
@@ -16,7 +15,7 @@ static bool read_recipe(const arguments *args, dd_recipe *recipe)
                       number_option(args, OPT_NODES, 0, 400000000, &csds) &&
                       number_option(args, OPT_PROCS, DD_FEWEST_PROCS, 10000000, &procs) &&
                       number_option(args, OPT_VERSION, 8, 9, &version) &&
-                      choice_option(args, OPT_COVERAGE, modes, &coverage);
+                      choice_option(args, OPT_COVERAGE, coverage_names, &coverage);
     recipe->csds = (uint32_t)csds;
     recipe->procs = (uint32_t)procs;
     recipe->version = (uint32_t)version;

@@ -73,20 +73,32 @@ void print_findings(FILE *stream, const input *in, const dd_findings *findings)
     }
 }
 
-exit_status conclude(const arguments *args, const input *in, dd_status status,
-                     dd_findings *findings)
+exit_status conclude_despite_errors(const input *in, dd_status status, dd_findings *findings)
 {
     if (status == DD_INVALID || status == DD_AMBIGUOUS) {
         fflush(stdout);
         print_findings(stderr, in, findings);
     }
+    dd_findings_free(findings);
+    return exit_for(status, in->name);
+}
+
+exit_status conclude(const arguments *args, const input *in, dd_status status,
+                     dd_findings *findings)
+{
+    const bool repairable = status == DD_INVALID && (findings->items[0].code > DD_OVER_LIMIT ||
+                                                     findings->items[0].code == DD_CRLF);
+    const exit_status result = conclude_despite_errors(in, status, findings);
     if (status == DD_INVALID) {
-        const bool repairable = findings->items[0].code > DD_OVER_LIMIT;
         complain("%s: %s needs a valid profile%s", shown(in->name), args->command,
                  repairable ? "; 'deepdata repair' can make one from it" : "");
     }
-    dd_findings_free(findings);
-    return exit_for(status, in->name);
+    return result;
+}
+
+void set_count(json_t *object, const char *key, uint64_t count)
+{
+    json_object_set_new(object, key, json_integer((json_int_t)count));
 }
 
 static json_t *finding_json(const dd_finding *finding)
@@ -96,12 +108,11 @@ static json_t *finding_json(const dd_finding *finding)
                   dd_describe(finding->code)->name, "offset", (json_int_t)finding->place.offset,
                   "size", (json_int_t)finding->place.size, "message", finding->message));
     if (finding->other.offset != 0) {
-        json_object_set_new(object, "other_offset",
-                            json_integer((json_int_t)finding->other.offset));
+        set_count(object, "other_offset", finding->other.offset);
     }
     if (finding->kind != DD_END) {
         json_object_set_new(object, "record", json_string(dd_kind_name(finding->kind)));
-        json_object_set_new(object, "id", json_integer((json_int_t)finding->id));
+        set_count(object, "id", finding->id);
     }
     if (finding->procedure[0] != '\0') {
         json_object_set_new(object, "procedure", json_string(finding->procedure));
@@ -119,8 +130,7 @@ void add_findings_json(json_t *object, const dd_findings *findings)
     json_t *omitted = json_object();
     for (dd_code code = 0; code < DD_CODE_COUNT; code++) {
         if (findings->omitted[code] > 0) {
-            json_object_set_new(omitted, dd_describe(code)->name,
-                                json_integer((json_int_t)findings->omitted[code]));
+            set_count(omitted, dd_describe(code)->name, findings->omitted[code]);
         }
     }
     json_object_set_new(object, "omitted", omitted);

@@ -13,6 +13,11 @@ void print_findings(FILE *stream, const input *in, const dd_findings *findings);
 exit_status conclude(const arguments *args, const input *in, dd_status status,
                      dd_findings *findings);
 
+/* The same for a call that also works on a damaged file, whose output must not pass for whole. */
+exit_status conclude_despite_errors(const input *in, dd_status status, dd_findings *findings);
+
+void set_count(json_t *object, const char *key, uint64_t count);
+
 /* Sets "findings" and "omitted" in `object`. */
 void add_findings_json(json_t *object, const dd_findings *findings);
 

@@ -27,6 +27,20 @@ static const option_info options[OPT_COUNT] = {
     [OPT_PROCS] = {"procs", 0, "N", "the number of procedures (default: to suit --nodes)"},
     [OPT_PROGRAM_SEED] = {"program-seed", 0, "N",
                           "with --procs, decides the executable (default: --seed)"},
+    [OPT_RANK_BY] = {"by", 0, "METRIC",
+                     "call_seqs (default), quanta, allocs, words, calls, contexts"},
+    [OPT_TOTAL] = {"total", 0, NULL, "rank by total cost, not by own cost"},
+    [OPT_ROWS] = {"limit", 0, "N", "list N rows (default 25), or all for 0"},
+    [OPT_MODULE] = {"module", 0, "NAME", "list only this module and those nested in it"},
+    [OPT_MODULES] = {"modules", 0, NULL, "roll the procedures up by module"},
+    [OPT_ROOT] = {"root", 0, "NAME", "start at this procedure; arity and mode may be left off"},
+    [OPT_GRAPH_DEPTH] = {"depth", 0, "N", "go at most N levels down"},
+    [OPT_GRAPH_LIMIT] = {"limit", 0, "N",
+                         "draw the N costliest contexts (default 40), or all for 0"},
+    [OPT_GRAPH_FORMAT] = {"format", 0, "FORMAT", "dot (the default) or tree"},
+    [OPT_EXPORT_FORMAT] = {"format", 0, "FORMAT", "folded or callgrind"},
+    [OPT_STACK_DEPTH] = {"depth", 0, "N", "cut folded stacks at N frames (default 128)"},
+    [OPT_BY] = {"by", 0, "METRIC", "call_seqs (the default), quanta, allocs or words"},
     [OPT_ALLOW] = {"allow", 0, "CODE", "report this code as a note; may be repeated"},
     [OPT_JSON] = {"json", 0, NULL, "print one JSON object a line"},
     [OPT_MAX_REPEATS] = {"max-repeats", 0, "N", "show each code at most N times (default 10)"},
@@ -92,6 +106,18 @@ bool choice_option(const arguments *args, option_id option, const char *const *n
     }
     complain("--%s takes %s, not '%s'", options[option].name, list_of(names).text, shown(text));
     return false;
+}
+
+bool metric_option(const arguments *args, dd_metric *metric)
+{
+    const char *names[DD_METRIC_COUNT + 1] = {NULL};
+    for (dd_metric each = 0; each < DD_METRIC_COUNT; each++) {
+        names[each] = dd_metric_name(each);
+    }
+    size_t choice = DD_COST_CALL_SEQS;
+    const bool fine = choice_option(args, OPT_BY, names, &choice);
+    *metric = (dd_metric)choice;
+    return fine;
 }
 
 exit_status complain_of_usage(const command *cmd)

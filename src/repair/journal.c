@@ -95,6 +95,9 @@ static void add_action(dd_journal *journal, dd_action action, size_t offset)
 
 void dd_note_fix(dd_journal *journal, dd_fix fix, size_t offset)
 {
+    if (journal->mended != NULL) {
+        journal->mended[offset / 8] |= (uint8_t)(1U << offset % 8);
+    }
     if (journal->action_of[fix] != 0) {
         journal->report.actions[journal->action_of[fix] - 1].count++;
         return;

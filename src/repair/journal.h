@@ -59,6 +59,7 @@ typedef struct {
     dd_task *task;
     dd_repair_report report;
     size_t action_of[FIX_COUNT]; /* From 1; 0 until the fix is first made. */
+    uint8_t *mended;             /* Unless NULL, a bit for each offset at which one is made. */
 } dd_journal;
 
 void dd_note_fix(dd_journal *journal, dd_fix fix, size_t offset);

@@ -11,6 +11,9 @@ typedef struct {
     dd_gaps gaps;
 } dd_remains;
 
+/* Returns false if the header cannot be read. */
+bool dd_find_remains(dd_journal *journal, dd_bytes input, dd_remains *r);
+
 /* Undoes what can be undone without a loss, keeping every other byte. Returns false if it sees
  * that this is not enough; the caller must validate the result anyway. */
 bool dd_restore(dd_journal *journal, const dd_remains *remains, dd_output *out);

@@ -83,34 +83,44 @@ static void write_wreck(dd_wreck *w, dd_output *out)
     dd_profile_free(p);
 }
 
-dd_status dd_salvage(dd_journal *journal, const dd_remains *remains, const dd_profile *donor,
-                     dd_output *out)
+dd_status dd_mend_wreck(dd_journal *journal, const dd_remains *remains, const dd_profile *donor,
+                        dd_wreck *w)
 {
-    dd_wreck w = {.task = journal->task,
-                  .journal = journal,
-                  .remains = remains,
-                  .spare = remains->bytes.size};
-    dd_gather(&w);
-    if (w.origins[DD_CSD].count == 0 && w.origins[DD_PS].count == 0) {
+    *w = (dd_wreck){.task = journal->task,
+                    .journal = journal,
+                    .remains = remains,
+                    .spare = remains->bytes.size};
+    dd_gather(w);
+    if (w->origins[DD_CSD].count == 0 && w->origins[DD_PS].count == 0) {
         return DD_INVALID;
     }
-    w.input_procs = dd_last(w.profile, DD_PS);
-    dd_mend_header(&w);
-    dd_assign_sites(&w);
-    dd_mend_statics(&w);
-    const dd_status status = donor != NULL ? dd_borrow_names(&w, donor) : DD_OK;
+    w->input_procs = dd_last(w->profile, DD_PS);
+    dd_mend_header(w);
+    dd_assign_sites(w);
+    dd_mend_statics(w);
+    const dd_status status = donor != NULL ? dd_borrow_names(w, donor) : DD_OK;
     if (status != DD_OK) {
         return status;
     }
-    dd_complete_statics(&w);
-    dd_settle_second_edges(&w);
-    dd_mend_contexts(&w);
-    dd_relink(&w);
-    dd_mend_totals(&w);
-    dd_hang_orphans(&w);
-    dd_settle_sites(&w);
-    journal->report.pds = w.origins[DD_PD].count;
-    journal->report.csds = w.origins[DD_CSD].count;
-    write_wreck(&w, out);
+    dd_complete_statics(w);
+    dd_settle_second_edges(w);
+    dd_mend_contexts(w);
+    dd_relink(w);
+    dd_mend_totals(w);
+    dd_hang_orphans(w);
+    dd_settle_sites(w);
     return DD_OK;
+}
+
+dd_status dd_salvage(dd_journal *journal, const dd_remains *remains, const dd_profile *donor,
+                     dd_output *out)
+{
+    dd_wreck w;
+    const dd_status status = dd_mend_wreck(journal, remains, donor, &w);
+    if (status == DD_OK) {
+        journal->report.pds = w.origins[DD_PD].count;
+        journal->report.csds = w.origins[DD_CSD].count;
+        write_wreck(&w, out);
+    }
+    return status;
 }

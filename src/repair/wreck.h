@@ -57,6 +57,10 @@ static inline void dd_push_id(dd_task *task, uint32_t **ids, size_t *count, uint
     (*ids)[(*count)++] = id;
 }
 
+/* salvage.c: takes all the steps below. */
+dd_status dd_mend_wreck(dd_journal *journal, const dd_remains *remains, const dd_profile *donor,
+                        dd_wreck *w);
+
 /* gather.c: reads the records into the model. */
 void dd_gather(dd_wreck *w);
 

@@ -130,6 +130,45 @@ static dd_status repair_with_donor(call *c)
     return status;
 }
 
+static dd_status census(call *c)
+{
+    dd_census result;
+    const dd_status status = dd_take_census(c->input, &result, c->findings, c->options);
+    dd_census_free(&result);
+    return status;
+}
+
+static dd_status tally_loaded(call *c, const dd_profile *profile)
+{
+    dd_tallies result;
+    const dd_status status = dd_tally_up(profile, false, &result, c->options);
+    dd_tallies_free(&result);
+    return status;
+}
+
+static dd_status tally(call *c)
+{
+    return with_profile(c, tally_loaded);
+}
+
+static dd_status graph(call *c)
+{
+    const dd_graph_query query = {.metric = DD_COST_CALL_SEQS, .depth = UINT32_MAX, .limit = 4};
+    return dd_draw_graph(c->input, &query, c->sink, c->findings, c->options);
+}
+
+static dd_status export_loaded(call *c, const dd_profile *profile)
+{
+    const dd_status status = dd_export_folded(profile, DD_COST_CALL_SEQS, 5, c->sink, c->options);
+    return status == DD_OK ? dd_export_callgrind(profile, DD_COST_WORDS, c->sink, c->options)
+                           : status;
+}
+
+static dd_status export_both(call *c)
+{
+    return with_profile(c, export_loaded);
+}
+
 static bool copy_header(void *context, const dd_header *header, dd_padding padding)
 {
     call *c = context;
@@ -154,9 +193,9 @@ static dd_status copy_records(call *c)
 
 typedef dd_status operation(call *);
 
-static operation *const operations[] = {validate,          roundtrip,   canonicalize, convert,
-                                        generate,          rewrite,     diff,         repair,
-                                        repair_with_donor, copy_records};
+static operation *const operations[] = {
+    validate, roundtrip,         canonicalize, convert, generate, rewrite, diff,
+    repair,   repair_with_donor, copy_records, census,  tally,    graph,   export_both};
 
 static dd_status attempt(operation *run, buffer file, world *w)
 {
@@ -216,7 +255,8 @@ TEST(every_write_can_fail)
     const buffer small = read_file("corpus/valid/sample.data");
     const buffer large = generated(1, 12000);
     for (size_t op = 0; op < COUNT_OF(operations); op++) {
-        const bool writes = operations[op] != validate && operations[op] != roundtrip;
+        const bool writes = operations[op] != validate && operations[op] != roundtrip &&
+                            operations[op] != census && operations[op] != tally;
         const size_t failures =
             fail_each(operations[op], operations[op] == copy_records ? small : large, true);
         assert_int_equal(failures > 0, writes);

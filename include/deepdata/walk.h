@@ -1,0 +1,77 @@
+/* Visiting each calling context of a profile once, cycles or not.
+ *
+ * Contexts that call each other form a clique, which one call enters, at its head. The walk sees a
+ * tree: a head hangs below its caller, and the other members of a clique hang below the head. So
+ * every cost lies in exactly one place, whatever the order of the file. */
+#ifndef DEEPDATA_WALK_H
+#define DEEPDATA_WALK_H
+
+#include "profile.h"
+
+/* The costs that callers inherit. */
+typedef enum {
+    DD_COST_QUANTA,
+    DD_COST_CALL_SEQS,
+    DD_COST_ALLOCS,
+    DD_COST_WORDS,
+    DD_METRIC_COUNT
+} dd_metric;
+
+typedef struct {
+    uint64_t of[DD_METRIC_COUNT];
+} dd_cost;
+
+/* A PD. */
+typedef struct {
+    uint32_t id;
+    uint32_t proc; /* Its PS. */
+    const dd_label *label;
+    dd_bytes file;
+    uint64_t line;
+    uint32_t parent; /* In the tree; 0 for the root. */
+    uint32_t depth;  /* The root's is 0. */
+    uint32_t size;   /* It and the contexts below it. */
+    uint32_t head;   /* Of its clique, */
+    uint32_t clique_size;
+    const uint32_t *clique_procs; /* and for a head, the PS of each member. */
+    uint64_t calls;
+    uint64_t calls_made;
+    dd_cost own;
+    dd_cost total; /* Its own and all below it. A head's is that of all in or below its clique. */
+} dd_context;
+
+/* A CSD. */
+typedef struct {
+    uint32_t id;
+    uint32_t callee; /* A PD, */
+    uint32_t callee_proc;
+    uint32_t site_id;
+    const dd_css *site;
+    bool enters;  /* It leads to another clique. */
+    bool wrapped; /* Its counters show signs of a wrap. */
+    uint64_t calls;
+    dd_cost cost; /* The callee's total if it enters; else what the callee itself spent on it. */
+} dd_context_call;
+
+typedef enum {
+    DD_GO_ON,
+    DD_SKIP, /* Leaves out the context's calls, all below it, and its `leave`. */
+    DD_STOP, /* Ends the walk with DD_STOPPED. */
+} dd_next;
+
+/* For each context: `enter`, `call` for each of its calls, the contexts below it, and `leave`. The
+ * last two may be NULL. What a callback is given lives until it returns. */
+typedef struct {
+    dd_next (*enter)(void *context, const dd_context *entered);
+    void (*call)(void *context, const dd_context *caller, const dd_context_call *call);
+    void (*leave)(void *context, uint32_t id);
+    void *context;
+} dd_walker;
+
+DD_API dd_status dd_walk(const dd_profile *profile, const dd_walker *walker,
+                         const dd_options *options);
+
+/* "quanta", "call_seqs", "allocs" or "words". */
+DD_API const char *dd_metric_name(dd_metric metric);
+
+#endif

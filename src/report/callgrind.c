@@ -1,0 +1,188 @@
+/* The callgrind format, which has procedures and call sites but no contexts. */
+#include "base/sort.h"
+#include "deepdata/report.h"
+#include "report/names.h"
+#include "report/tree.h"
+
+/* Calls from one site to one procedure. */
+typedef struct {
+    uint32_t caller;
+    uint32_t site;
+    uint32_t callee;
+    uint64_t calls;
+    dd_cost cost;
+} arc;
+
+typedef struct {
+    dd_cost own;
+    bool ran;
+    bool named; /* After its first use, a name is given by its number. */
+} function;
+
+typedef struct {
+    const dd_profile *profile;
+    dd_metric first;
+    dd_sink sink;
+    dd_output out;
+    function *functions; /* By procedure. */
+    arc *arcs;           /* From 1. Some may have the same site and callee. */
+    uint32_t arc_count;
+    uint32_t *latest; /* By site. */
+    uint64_t files;   /* How many numbers of files are taken. */
+} exporter;
+
+static dd_next add_context(void *context, const dd_context *entered)
+{
+    function *f = &((exporter *)context)->functions[entered->proc];
+    f->ran = true;
+    dd_add_cost(&f->own, &entered->own);
+    return DD_GO_ON;
+}
+
+static void add_call(void *context, const dd_context *caller, const dd_context_call *call)
+{
+    exporter *e = context;
+    uint32_t *latest = &e->latest[call->site_id];
+    if (e->arcs[*latest].callee != call->callee_proc) {
+        *latest = ++e->arc_count;
+        e->arcs = dd_grow(e->out.task, e->arcs, (size_t)e->arc_count + 1, sizeof *e->arcs);
+        e->arcs[*latest] =
+            (arc){.caller = caller->proc, .site = call->site_id, .callee = call->callee_proc};
+    }
+    e->arcs[*latest].calls += call->calls;
+    /* A call back to the head would count again what the call into the clique has. */
+    if (call->enters || (call->callee != caller->head && call->callee != caller->id)) {
+        dd_add_cost(&e->arcs[*latest].cost, &call->cost);
+    }
+}
+
+static int compare_arcs(const void *context, uint32_t a, uint32_t b)
+{
+    const arc *arcs = context;
+    int order = dd_compare_numbers(arcs[a].caller, arcs[b].caller);
+    order = order != 0 ? order : dd_compare_numbers(arcs[a].site, arcs[b].site);
+    return order != 0 ? order : dd_compare_numbers(arcs[a].callee, arcs[b].callee);
+}
+
+/* The chosen metric, then the others in their order. */
+static dd_metric event(const exporter *e, uint32_t nth)
+{
+    return nth == 0 ? e->first : (dd_metric)(nth - (nth <= e->first));
+}
+
+static void append_cost(exporter *e, const dd_cost *cost)
+{
+    for (uint32_t i = 0; i < DD_METRIC_COUNT; i++) {
+        dd_append_text(&e->out, " %" PRIu64, cost->of[event(e, i)]);
+    }
+    dd_append_byte(&e->out, '\n');
+}
+
+/* With a number before it, a name cannot be mistaken for one. */
+static void append_file(exporter *e, const char *key, dd_bytes file)
+{
+    const dd_name name = dd_name_from(file);
+    const char *text = name.text + strspn(name.text, " ");
+    dd_append_text(&e->out, "%s=(%" PRIu64 ") %s\n", key, ++e->files, *text != '\0' ? text : "???");
+}
+
+static void append_function(exporter *e, const char *key, uint32_t id)
+{
+    dd_append_text(&e->out, "%s=(%" PRIu32 ")", key, id);
+    if (!e->functions[id].named) {
+        dd_append_text(&e->out, " %s", dd_name_of(&e->profile->procs[id].label).text);
+    }
+    e->functions[id].named = true;
+    dd_append_byte(&e->out, '\n');
+}
+
+static void append_arc(exporter *e, const arc *a)
+{
+    const dd_proc *caller = &e->profile->procs[a->caller];
+    const dd_proc *callee = &e->profile->procs[a->callee];
+    const dd_css *site = &e->profile->sites[a->site];
+    const bool inlined = site->file.size > 0 && !dd_same_bytes(site->file, caller->file);
+    if (inlined) {
+        append_file(e, "fi", site->file);
+    }
+    append_file(e, "cfi", callee->file);
+    append_function(e, "cfn", a->callee);
+    dd_append_text(&e->out, "calls=%" PRIu64 " %" PRIu64 "\n%" PRIu64, a->calls, callee->line,
+                   site->line);
+    append_cost(e, &a->cost);
+    if (inlined) {
+        append_file(e, "fe", caller->file);
+    }
+}
+
+/* Returns how many of `order` it took. After "calls=0", readers would take the cost for the
+ * caller's own, so such an arc is left out. */
+static uint32_t append_arcs(exporter *e, uint32_t caller, const uint32_t *order, uint32_t count)
+{
+    uint32_t i = 0;
+    for (; i < count && e->arcs[order[i]].caller == caller; i++) {
+        const arc *a = &e->arcs[order[i]];
+        if (i + 1 < count && compare_arcs(e->arcs, order[i], order[i + 1]) == 0) {
+            e->arcs[order[i + 1]].calls += a->calls;
+            dd_add_cost(&e->arcs[order[i + 1]].cost, &a->cost);
+        } else if (a->calls > 0) {
+            append_arc(e, a);
+        }
+    }
+    return i;
+}
+
+static void append_head(exporter *e, const dd_cost *whole)
+{
+    dd_append_text(&e->out, "# callgrind format\nversion: 1\ncreator: deepdata " DD_VERSION "\n");
+    dd_append_text(&e->out, "cmd: %s\npositions: line\nevents:",
+                   dd_name_from(e->profile->header.program).text);
+    for (uint32_t i = 0; i < DD_METRIC_COUNT; i++) {
+        dd_append_text(&e->out, " %s", dd_metric_name(event(e, i)));
+    }
+    dd_append_text(&e->out, "\nsummary:");
+    append_cost(e, whole);
+}
+
+static void append_functions(exporter *e)
+{
+    const uint32_t *order = dd_sorted_range(e->out.task, 1, e->arc_count, compare_arcs, e->arcs);
+    uint32_t done = 0;
+    for (uint32_t id = 1; id <= dd_last(e->profile, DD_PS); id++) {
+        if (!e->functions[id].ran) {
+            continue;
+        }
+        dd_append_byte(&e->out, '\n');
+        append_file(e, "fl", e->profile->procs[id].file);
+        append_function(e, "fn", id);
+        dd_append_text(&e->out, "%" PRIu64, e->profile->procs[id].line);
+        append_cost(e, &e->functions[id].own);
+        done += append_arcs(e, id, order + done, e->arc_count - done);
+    }
+}
+
+static dd_status export_profile(dd_task *task, void *arguments)
+{
+    exporter *e = arguments;
+    const dd_profile *p = e->profile;
+    if (e->first >= DD_METRIC_COUNT) {
+        return DD_BAD_ARGUMENT;
+    }
+    e->out = (dd_output){.task = task, .sink = e->sink};
+    e->functions = dd_alloc(task, (size_t)dd_last(p, DD_PS) + 1, sizeof *e->functions);
+    e->latest = dd_alloc(task, (size_t)dd_last(p, DD_CSS) + 1, sizeof *e->latest);
+    e->arcs = dd_alloc(task, 1, sizeof *e->arcs);
+    const dd_tree tree = dd_grow_tree(task, p);
+    dd_walk_tree(&tree, &(dd_walker){.enter = add_context, .call = add_call, .context = e});
+    append_head(e, &tree.branches[dd_root(p)].total);
+    append_functions(e);
+    dd_flush(&e->out);
+    return DD_OK;
+}
+
+dd_status dd_export_callgrind(const dd_profile *profile, dd_metric first, dd_sink sink,
+                              const dd_options *options)
+{
+    return dd_task_run(options, export_profile,
+                       &(exporter){.profile = profile, .first = first, .sink = sink});
+}

@@ -1,0 +1,90 @@
+#include "report/census.h"
+
+#include "repair/rescue.h"
+#include "report/tree.h"
+
+typedef struct {
+    dd_census *census;
+    const dd_profile *profile;
+    bool *reached; /* By coverage point. */
+} surveyor;
+
+static dd_next count_context(void *context, const dd_context *entered)
+{
+    const surveyor *s = context;
+    dd_census *census = s->census;
+    const dd_run counts = s->profile->nodes[entered->id].counts;
+    bool *reached = s->reached + s->profile->procs[entered->proc].points.first;
+    for (uint32_t i = 0; i < counts.count; i++) {
+        reached[i] |= s->profile->counts[counts.first + i] != 0;
+    }
+    const bool is_head = entered->id == entered->head;
+    const bool is_leaf = entered->size == 1 && is_head;
+    census->cliques += is_head;
+    census->mutual_cliques += is_head && entered->clique_size > 1;
+    census->largest_clique = dd_max(census->largest_clique, entered->clique_size);
+    census->depth = dd_max(census->depth, entered->depth);
+    census->leaves += is_leaf;
+    census->branches += !is_leaf;
+    return DD_GO_ON;
+}
+
+static void survey_graph(dd_task *task, const dd_profile *p, bool valid, dd_census *census)
+{
+    surveyor s = {census, p, dd_alloc(task, p->used.points, sizeof *s.reached)};
+    const dd_tree tree = dd_grow_tree(task, p);
+    dd_walk_tree(&tree, &(dd_walker){.enter = count_context, .context = &s});
+    for (uint32_t id = 1; id <= dd_last(p, DD_PS); id++) {
+        const dd_proc *proc = &p->procs[id];
+        const bool in_file = valid || !dd_is_placeholder(&proc->label);
+        for (uint32_t i = proc->points.first; in_file && i < dd_run_end(proc->points); i++) {
+            census->points_reached += s.reached[i] || p->points[i].count != 0;
+        }
+    }
+}
+
+typedef struct {
+    dd_bytes input;
+    dd_census *census;
+    dd_findings *findings;
+} census_call;
+
+static dd_status take_census(dd_task *task, void *arguments)
+{
+    const census_call *call = arguments;
+    dd_report report = {.task = task};
+    const dd_rescued file = dd_rescue(&report, call->input);
+    dd_census census = {.header = file.remains.header};
+    if (census.header.version == 0) {
+        return dd_hand_over(&report, call->findings);
+    }
+    dd_measure_records(task, &file.remains, &census);
+    census.bytes[DD_END] = call->input.size - census.header.size;
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        census.bytes[DD_END] -= census.bytes[kind];
+    }
+    if (file.profile != NULL) {
+        survey_graph(task, file.profile, file.at_fault == NULL, &census);
+    }
+    uint8_t *program = dd_alloc(task, census.header.program.size, 1);
+    dd_put_bytes(program, census.header.program);
+    const dd_status verdict = dd_hand_over(&report, call->findings);
+    dd_keep(program);
+    census.header.program.data = program;
+    *call->census = census;
+    return verdict;
+}
+
+dd_status dd_take_census(dd_bytes input, dd_census *census, dd_findings *findings,
+                         const dd_options *options)
+{
+    *census = (dd_census){0};
+    return dd_task_run_reporting(options, take_census, &(census_call){input, census, findings},
+                                 findings);
+}
+
+void dd_census_free(dd_census *census)
+{
+    dd_free((void *)census->header.program.data);
+    *census = (dd_census){0};
+}

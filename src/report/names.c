@@ -1,0 +1,39 @@
+#include "report/names.h"
+
+static const char ellipsis[] = "...";
+
+static void mark_if_cut(dd_name *name, size_t whole_length)
+{
+    const size_t length = strlen(name->text);
+    if (length < whole_length) {
+        memcpy(name->text + length, ellipsis, sizeof ellipsis);
+    }
+}
+
+dd_name dd_name_of(const dd_label *label)
+{
+    dd_name name;
+    mark_if_cut(&name, dd_label_name(label, name.text, sizeof name.text - strlen(ellipsis)));
+    return name;
+}
+
+dd_name dd_name_from(dd_bytes string)
+{
+    dd_name name;
+    const dd_bytes start = dd_slice(string, 0, dd_min(string.size, sizeof name.text));
+    mark_if_cut(&name, dd_escape(start, name.text, sizeof name.text - strlen(ellipsis)));
+    return name;
+}
+
+void dd_append_replacing(dd_output *out, const char *text, const char *special,
+                         const char *const *replacements)
+{
+    while (*text != '\0') {
+        const size_t plain = strcspn(text, special);
+        dd_append(out, (dd_bytes){(const uint8_t *)text, plain});
+        text += plain;
+        if (*text != '\0') {
+            dd_append(out, dd_bytes_of(replacements[strchr(special, *text++) - special]));
+        }
+    }
+}

@@ -1,0 +1,20 @@
+/* Names as they stand in a report: escaped, and cut where they are absurdly long, since a report
+ * may repeat one many times. */
+#ifndef DD_REPORT_NAMES_H
+#define DD_REPORT_NAMES_H
+
+#include "base/output.h"
+#include "data/model.h"
+
+typedef struct {
+    char text[400];
+} dd_name;
+
+dd_name dd_name_of(const dd_label *label);
+dd_name dd_name_from(dd_bytes string);
+
+/* Appends text, with each of the `special` characters as its entry in `replacements`. */
+void dd_append_replacing(dd_output *out, const char *text, const char *special,
+                         const char *const *replacements);
+
+#endif

@@ -1,0 +1,54 @@
+/* What the walk works out before it starts, so that a report can walk several times. */
+#ifndef DD_REPORT_TREE_H
+#define DD_REPORT_TREE_H
+
+#include "data/model.h"
+#include "deepdata/walk.h"
+
+typedef struct {
+    dd_cost total;
+    uint64_t calls;
+    uint32_t size;
+    uint32_t head;
+} dd_branch;
+
+typedef struct {
+    dd_task *task;
+    const dd_profile *profile;
+    dd_branch *branches;   /* By node. */
+    uint32_t *next_member; /* By node: a list of each clique's members, from the head; 0 ends it. */
+    bool repaired;
+} dd_tree;
+
+dd_tree dd_grow_tree(dd_task *task, const dd_profile *profile);
+
+/* Abandons the task if the walker stops. */
+void dd_walk_tree(const dd_tree *tree, const dd_walker *walker);
+
+static inline void dd_add_cost(dd_cost *sum, const dd_cost *cost)
+{
+    for (size_t i = 0; i < DD_METRIC_COUNT; i++) {
+        sum->of[i] += cost->of[i];
+    }
+}
+
+static inline dd_cost dd_cost_of(const dd_edge *edge)
+{
+    const uint32_t *c = edge->counters;
+    return (dd_cost){{c[DD_QUANTA], c[DD_CALL_SEQS], c[DD_ALLOCS], c[DD_WORDS]}};
+}
+
+/* Below 0 if the port counts have wrapped. */
+static inline int64_t dd_port_sum(const dd_edge *edge)
+{
+    const uint32_t *c = edge->counters;
+    return (int64_t)c[DD_EXITS] + c[DD_FAILS] + c[DD_EXCPS] - c[DD_REDOS];
+}
+
+static inline uint64_t dd_calls_along(const dd_edge *edge)
+{
+    const int64_t sum = dd_port_sum(edge);
+    return sum >= 0 ? (uint64_t)sum : (uint32_t)sum;
+}
+
+#endif

@@ -1,0 +1,190 @@
+#include "report/tree.h"
+
+typedef struct {
+    uint32_t id;
+    uint32_t next_member;
+    uint32_t next_call;
+    uint32_t end;
+    uint32_t clique_size;
+} frame;
+
+typedef struct {
+    const dd_tree *tree;
+    const dd_walker *walker;
+    frame *stack;
+    uint32_t depth;
+    uint32_t entered;
+    uint32_t *clique_procs;
+} walk;
+
+static void take_cost(dd_cost *sum, const dd_cost *cost)
+{
+    for (size_t i = 0; i < DD_METRIC_COUNT; i++) {
+        sum->of[i] -= cost->of[i];
+    }
+}
+
+static bool enters_clique(const dd_tree *t, uint32_t caller, uint32_t callee)
+{
+    return t->branches[callee].head != t->branches[caller].head;
+}
+
+static void describe_clique(walk *w, dd_context *c)
+{
+    const dd_tree *t = w->tree;
+    for (uint32_t member = c->id; member != 0; member = t->next_member[member]) {
+        w->clique_procs =
+            dd_grow(t->task, w->clique_procs, (size_t)c->clique_size + 1, sizeof(uint32_t));
+        w->clique_procs[c->clique_size++] = t->profile->nodes[member].proc;
+        if (member != c->id) {
+            take_cost(&c->own, &t->branches[member].total);
+        }
+    }
+    c->clique_procs = w->clique_procs;
+}
+
+/* Own costs are not stored: they are what the branches below leave of the total. */
+static dd_context describe(walk *w, uint32_t id)
+{
+    const dd_tree *t = w->tree;
+    const dd_branch *branch = &t->branches[id];
+    const dd_node *node = &t->profile->nodes[id];
+    const dd_proc *proc = &t->profile->procs[node->proc];
+    dd_context c = {.id = id,
+                    .proc = node->proc,
+                    .label = &proc->label,
+                    .file = proc->file,
+                    .line = proc->line,
+                    .parent = w->depth > 0 ? w->stack[w->depth - 1].id : 0,
+                    .depth = w->depth,
+                    .size = branch->size,
+                    .head = branch->head,
+                    .calls = branch->calls,
+                    .own = branch->total,
+                    .total = branch->total};
+    for (uint32_t call = node->calls.first; call < dd_run_end(node->calls); call++) {
+        const dd_edge *edge = dd_edge_of(t->profile, call);
+        c.calls_made += dd_calls_along(edge);
+        if (enters_clique(t, id, edge->callee)) {
+            take_cost(&c.own, &t->branches[edge->callee].total);
+        }
+    }
+    if (id == c.head) {
+        describe_clique(w, &c);
+    } else {
+        c.clique_size = w->stack[w->depth - 1].clique_size;
+    }
+    return c;
+}
+
+/* The signs of spec/rules.md. A call with no counts is how repair hangs things up. */
+static bool shows_wrap(const dd_tree *t, const dd_edge *edge)
+{
+    static const uint32_t blank[DD_COUNTER_COUNT];
+    return edge->counters[DD_WORDS] < edge->counters[DD_ALLOCS] ||
+           (dd_port_sum(edge) < 1 &&
+            !(t->repaired && memcmp(edge->counters, blank, sizeof blank) == 0));
+}
+
+static void report_calls(const walk *w, const dd_context *caller)
+{
+    const dd_tree *t = w->tree;
+    const dd_profile *p = t->profile;
+    const dd_run calls = p->nodes[caller->id].calls;
+    for (uint32_t i = calls.first; i < dd_run_end(calls); i++) {
+        const dd_edge *edge = dd_edge_of(p, i);
+        const uint32_t site = p->site_ids[p->procs[caller->proc].sites.first + p->calls[i].slot];
+        const bool enters = enters_clique(t, caller->id, edge->callee);
+        const dd_context_call call = {.id = p->calls[i].edge,
+                                      .callee = edge->callee,
+                                      .callee_proc = p->nodes[edge->callee].proc,
+                                      .site_id = site,
+                                      .site = &p->sites[site],
+                                      .enters = enters,
+                                      .wrapped = shows_wrap(t, edge),
+                                      .calls = dd_calls_along(edge),
+                                      .cost = enters ? t->branches[edge->callee].total
+                                                     : dd_cost_of(edge)};
+        w->walker->call(w->walker->context, caller, &call);
+    }
+}
+
+static void enter(walk *w, uint32_t id)
+{
+    const dd_tree *t = w->tree;
+    const dd_context context = describe(w, id);
+    dd_tick(t->task, "walking", w->entered++, dd_last(t->profile, DD_PD));
+    const dd_next next = w->walker->enter(w->walker->context, &context);
+    if (next == DD_STOP) {
+        dd_abandon(t->task, DD_STOPPED);
+    }
+    if (next == DD_SKIP) {
+        return;
+    }
+    if (w->walker->call != NULL) {
+        report_calls(w, &context);
+    }
+    const dd_run calls = t->profile->nodes[id].calls;
+    w->stack = dd_grow(t->task, w->stack, (size_t)w->depth + 1, sizeof *w->stack);
+    w->stack[w->depth++] = (frame){id, id == context.head ? t->next_member[id] : 0, calls.first,
+                                   dd_run_end(calls), context.clique_size};
+}
+
+/* The next context that hangs below the one on top of the stack, or 0. */
+static uint32_t next_child(const dd_tree *t, frame *top)
+{
+    const uint32_t member = top->next_member;
+    if (member != 0) {
+        top->next_member = t->next_member[member];
+        return member;
+    }
+    while (top->next_call < top->end) {
+        const uint32_t callee = dd_edge_of(t->profile, top->next_call++)->callee;
+        if (enters_clique(t, top->id, callee)) {
+            return callee;
+        }
+    }
+    return 0;
+}
+
+void dd_walk_tree(const dd_tree *tree, const dd_walker *walker)
+{
+    walk w = {.tree = tree, .walker = walker};
+    enter(&w, dd_root(tree->profile));
+    while (w.depth > 0) {
+        const uint32_t child = next_child(tree, &w.stack[w.depth - 1]);
+        if (child != 0) {
+            enter(&w, child);
+            continue;
+        }
+        w.depth--;
+        if (walker->leave != NULL) {
+            walker->leave(walker->context, w.stack[w.depth].id);
+        }
+    }
+    dd_free(w.stack);
+    dd_free(w.clique_procs);
+}
+
+typedef struct {
+    const dd_profile *profile;
+    const dd_walker *walker;
+} walk_call;
+
+static dd_status walk_profile(dd_task *task, void *arguments)
+{
+    const walk_call *call = arguments;
+    const dd_tree tree = dd_grow_tree(task, call->profile);
+    dd_walk_tree(&tree, call->walker);
+    return DD_OK;
+}
+
+dd_status dd_walk(const dd_profile *profile, const dd_walker *walker, const dd_options *options)
+{
+    return dd_task_run(options, walk_profile, &(walk_call){profile, walker});
+}
+
+const char *dd_metric_name(dd_metric metric)
+{
+    return dd_counter_name((dd_counter)(DD_QUANTA + metric));
+}
