@@ -67,6 +67,15 @@ typedef enum {
     DD_CALLS_MISMATCH,
     DD_CALL_SEQS_SUM,
     DD_QUANTA_SUM,
+    /* Only in a procrep. */
+    DD_BAD_BLOCK_SIZE,
+    DD_BAD_STRING_TABLE,
+    DD_BAD_STRING_REF,
+    DD_BAD_TYPE_TABLE,
+    DD_BAD_TYPE_REF,
+    DD_BAD_VARIABLE,
+    DD_DUPLICATE_NAME,
+    DD_ANOTHER_BUILD,
     /* From other operations than validation. */
     DD_AMBIGUOUS_ORDER,
     /* Warnings and notes. */
@@ -80,6 +89,8 @@ typedef enum {
     DD_STATIC_COVERAGE,
     DD_INITIALISE_LABEL,
     DD_PLACEHOLDERS,
+    DD_UNREADABLE_TABLE,
+    DD_ODD_PROCREP,
     DD_COUNTER_WRAPPED,
     DD_CODE_COUNT
 } dd_code;

@@ -21,6 +21,7 @@ static const char repair_salvages[] = "Try: deepdata repair, which keeps the rec
 static const char repair_relinks[] =
     "Try: deepdata repair, which keeps the counts and puts placeholders where links are lost.";
 static const char repair_field[] = "Try: deepdata repair, which replaces only this field.";
+static const char run_again[] = "Take the .procrep of any other run of the same executable.";
 static const char canonicalize[] = "deepdata canonicalize writes the usual spelling.";
 
 #define FATAL DD_ERROR, false
@@ -207,6 +208,29 @@ static const dd_code_info table[DD_CODE_COUNT] = {
                        "The calls' quanta add up to more than the header's.", damaged, misleads,
                        "Pass --allow quanta-sum to use it as it is, or try: deepdata repair"},
 
+    [DD_BAD_BLOCK_SIZE] = {"bad-block-size", FATAL,
+                           "A block of a procrep has another size than it states.", damaged, aborts,
+                           run_again},
+    [DD_BAD_STRING_TABLE] = {"bad-string-table", FATAL,
+                             "A module's string table starts or ends wrongly.", damaged,
+                             "mdprof would load it and might show wrong names.", run_again},
+    [DD_BAD_STRING_REF] = {"bad-string-ref", FATAL, "A reference names no string of its module.",
+                           damaged, "mdprof would abort, or show a wrong name.", run_again},
+    [DD_BAD_TYPE_TABLE] = {"bad-type-table", FATAL,
+                           "A module's type table fits no dialect of the format.", damaged, aborts,
+                           run_again},
+    [DD_BAD_TYPE_REF] = {"bad-type-ref", FATAL, "A variable's type is not in its module's table.",
+                         damaged, aborts, run_again},
+    [DD_BAD_VARIABLE] = {"bad-variable", FATAL, "A variable has the number 0.", damaged,
+                         "mdprof would load it and analyse the body wrongly.", run_again},
+    [DD_DUPLICATE_NAME] = {"duplicate-name", FATAL,
+                           "A procrep has a module, a body or a variable's name twice.", damaged,
+                           aborts, run_again},
+    [DD_ANOTHER_BUILD] =
+        {"another-build", FATAL, "The procrep and the profile come from different executables.",
+         "The program was rebuilt between two runs, and their files were mixed up.",
+         "mdprof would throw on its coverage pages and in feedback analysis.",
+         "Take the .procrep of any run of the executable that wrote this profile."},
     [DD_AMBIGUOUS_ORDER] =
         {"ambiguous-order", FATAL,
          "The profile is valid, but its content does not decide an order for it.",
@@ -252,6 +276,14 @@ static const dd_code_info table[DD_CODE_COUNT] = {
                          "mdprof would show them in the module lost+found.",
                          "Repair the damaged file again with --donor to bring back names, or pass "
                          "--allow placeholders."},
+    [DD_UNREADABLE_TABLE] =
+        {"unreadable-table", WARNING, "A procrep has a table that mdprof cannot read.",
+         "An oisu declaration involves a function type or a name that is not ASCII, and Mercury's "
+         "writer and reader disagree on those.",
+         "mdprof would fail to read the procrep.",
+         "The profile itself is still usable; for the rest, build without that declaration."},
+    [DD_ODD_PROCREP] = {"odd-procrep", WARNING, "A procrep has what no compiler is known to write.",
+                        damaged, loads, run_again},
     [DD_COUNTER_WRAPPED] =
         {"counter-wrapped", NOTE, "There are signs that a counter wrapped.",
          "Counters have 32 bits, and about a minute in a hot loop wraps one. It is not damage.",

@@ -221,14 +221,37 @@ DD_INLINE size_t dd_read_count(dd_cursor *c, dd_field field, size_t least_size)
     return dd_backed_count(c, field, offset, dd_read_number(c, field), least_size);
 }
 
+/* The bytes whose length was read at `offset`. */
+DD_INLINE dd_bytes dd_read_bytes(dd_cursor *c, dd_field field, size_t offset, uint64_t length)
+{
+    const size_t size = dd_backed_count(c, field, offset, length, 1);
+    const dd_bytes bytes = {c->at, size};
+    c->at += size;
+    return bytes;
+}
+
 DD_INLINE dd_bytes dd_read_string(dd_cursor *c, dd_field field)
 {
     const size_t offset = dd_offset(c);
-    const size_t size = dd_backed_count(c, field, offset, dd_take_number(c, field), 1);
-    const dd_bytes string = {c->at, size};
-    c->at += size;
-    dd_trace(c, field, DD_STRING, offset, size);
+    const dd_bytes string = dd_read_bytes(c, field, offset, dd_take_number(c, field));
+    dd_trace(c, field, DD_STRING, offset, string.size);
     return string;
+}
+
+/* A number of 1 to 4 bytes, whose top bit must be clear. */
+DD_INLINE uint32_t dd_read_big_endian(dd_cursor *c, dd_field field, size_t size)
+{
+    const size_t offset = dd_offset(c);
+    if (dd_left(c) < size) {
+        return (uint32_t)dd_fail(c, DD_TRUNCATED, field, offset, 0, 0);
+    }
+    const uint32_t most = UINT32_MAX >> (33 - 8 * size);
+    uint32_t value = 0;
+    for (size_t i = 0; i < size; i++) {
+        value = value << 8 | *c->at++;
+    }
+    return value <= most ? value
+                         : (uint32_t)dd_fail(c, DD_NUMBER_TOO_LARGE, field, offset, value, most);
 }
 
 #endif

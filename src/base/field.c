@@ -38,6 +38,21 @@ const char *dd_field_name(dd_field field)
         [FIELD_PS] = "procedure",
         [FIELD_ENTRY] = "slot entry",
         [FIELD_LIST_END] = "end of a slot",
+        [FIELD_MARKER] = "marker of a module or procedure",
+        [FIELD_STRING_TABLE] = "string table",
+        [FIELD_STRING_REF] = "string reference",
+        [FIELD_TYPE_REF] = "type reference",
+        [FIELD_BLOCK] = "block",
+        [FIELD_LIST] = "list",
+        [FIELD_WIDTH] = "width of variables",
+        [FIELD_TABLE_FLAGS] = "flags byte",
+        [FIELD_VARIABLE] = "variable",
+        [FIELD_INST] = "inst",
+        [FIELD_DET] = "determinism",
+        [FIELD_GOAL] = "kind of goal",
+        [FIELD_FLAG] = "flag",
+        [FIELD_METHOD] = "method number",
+        [FIELD_NESTING] = "nesting of goals",
     };
     return names[field];
 }

@@ -38,6 +38,22 @@ typedef enum {
     FIELD_PS,
     FIELD_ENTRY,
     FIELD_LIST_END,
+    /* Only in a procrep. */
+    FIELD_MARKER,
+    FIELD_STRING_TABLE,
+    FIELD_STRING_REF,
+    FIELD_TYPE_REF,
+    FIELD_BLOCK,
+    FIELD_LIST,
+    FIELD_WIDTH,
+    FIELD_TABLE_FLAGS,
+    FIELD_VARIABLE,
+    FIELD_INST,
+    FIELD_DET,
+    FIELD_GOAL,
+    FIELD_FLAG,
+    FIELD_METHOD,
+    FIELD_NESTING,
 } dd_field;
 
 const char *dd_field_name(dd_field field);

@@ -77,32 +77,13 @@ void dd_relate(dd_finding *finding, dd_place other)
     }
 }
 
-dd_finding *dd_add_fault(dd_report *report, const dd_fault *fault)
+void dd_name_finding(dd_finding *finding, const char *procedure)
 {
-    dd_finding *finding =
-        dd_add_finding(report, fault->code, fault->place, "the %s ", dd_field_name(fault->field));
-    switch (fault->code) {
-    case DD_TRUNCATED:
-        dd_amend(finding, "is cut off by the end of the file");
-        break;
-    case DD_NUMBER_TOO_LARGE:
-        dd_amend(finding, "has more than 63 bits");
-        break;
-    case DD_COUNT_TOO_LARGE:
-        dd_amend(finding,
-                 "claims a length of %" PRIu64 ", but the bytes left can hold at most %" PRIu64,
-                 fault->value, fault->most);
-        break;
-    case DD_BAD_ID:
-        dd_amend(finding, "is a padded 0, but ids count from 1");
-        break;
-    case DD_BAD_FLAGS:
-        dd_amend(finding, "0x%" PRIx64 " gives coverage mode 3; expected 0 to 2", fault->value);
-        break;
-    default:
-        dd_amend(finding, "is %" PRIu64 "; expected at most %" PRIu64, fault->value, fault->most);
+    if (finding != NULL) {
+        dd_text text = dd_text_in(finding->procedure, sizeof finding->procedure);
+        dd_print(&text, "%s", procedure);
+        dd_introduce(finding, "%s: ", procedure);
     }
-    return finding;
 }
 
 dd_status dd_verdict(const dd_report *report)

@@ -32,8 +32,12 @@ DD_PRINTF(2, 3) void dd_introduce(dd_finding *finding, const char *format, ...);
 /* Gives the second place, which the message so far must end by naming. */
 void dd_relate(dd_finding *finding, dd_place other);
 
-/* Reports what stopped a cursor. */
+/* Gives a finding its procedure, and starts the message with that. Accepts NULL. */
+void dd_name_finding(dd_finding *finding, const char *procedure);
+
+/* faults.c: these report what stopped a cursor, and a number that it found padded. */
 dd_finding *dd_add_fault(dd_report *report, const dd_fault *fault);
+dd_finding *dd_report_if_padded(dd_report *report, dd_bytes input, const dd_span *span);
 
 /* DD_INVALID if a finding is an error, DD_TOO_LARGE if that error is a limit, else DD_OK. */
 dd_status dd_verdict(const dd_report *report);

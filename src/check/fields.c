@@ -9,18 +9,8 @@ typedef struct {
 static void report_if_padded(void *context, const dd_span *span)
 {
     const padding_search *search = context;
-    dd_checker *c = search->checker;
-    if (span->encoding == DD_FIXED || c->input.data[span->place.offset] != 0x80) {
-        return;
-    }
-    const bool is_string = span->encoding == DD_STRING;
-    const dd_place number = {span->place.offset,
-                             span->place.size - (is_string ? (size_t)span->value : 0)};
-    dd_finding *finding = dd_add_finding(
-        c->report, DD_PADDED_NUMBER, number,
-        "the %s%s, %" PRIu64 ", is padded to %zu bytes; the runtime writes the "
-        "shortest form",
-        dd_field_name(span->field), is_string ? "'s length" : "", span->value, number.size);
+    dd_finding *finding =
+        dd_report_if_padded(search->checker->report, search->checker->input, span);
     if (finding != NULL && search->record != NULL) {
         finding->kind = search->record->kind;
         finding->id = search->record->id;

@@ -6,7 +6,11 @@
 const dd_file_type dd_data_file = {
     DD_DATA_MAGIC, 8, 9, DD_PROCREP_MAGIC,
     "this is a Deep.procrep, which holds procedure bodies and no measurements; expected the .data "
-    "file beside it"};
+    "file beside it (" DD_PROCREP_ADVICE ")"};
+
+const dd_file_type dd_procrep_file = {
+    DD_PROCREP_MAGIC, 5, 6, DD_ANY_MAGIC "data",
+    "this is a Deep.data, which holds measurements; expected the .procrep file beside it"};
 
 static bool report_compression(dd_report *report, dd_bytes input)
 {

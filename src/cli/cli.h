@@ -44,6 +44,8 @@ typedef enum {
     OPT_EXPORT_FORMAT,
     OPT_STACK_DEPTH,
     OPT_BY,
+    OPT_PAIR,
+    OPT_PROCEDURE,
     OPT_ALLOW,
     OPT_JSON,
     OPT_MAX_REPEATS,

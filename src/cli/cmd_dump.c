@@ -2,6 +2,7 @@
 
 #include "findings.h"
 #include "listing.h"
+#include "output.h"
 #include "text_form.h"
 
 /* A listing alone must not let a cut file pass for a whole one. */
@@ -12,8 +13,27 @@ static exit_status report_errors(const arguments *args, const input *in)
     return conclude_despite_errors(in, status, &findings);
 }
 
+static exit_status dump_procrep(const arguments *args, const input *in)
+{
+    if (given(args, OPT_JSON)) {
+        return complain("%s: a procrep has no JSON form; leave out --json", shown(in->name));
+    }
+    const char *name = args->values[OPT_PROCEDURE];
+    dd_findings findings;
+    const dd_status status =
+        dd_list_procrep(in->bytes, name, stdout_sink(), &findings, &args->library);
+    return conclude_despite_errors(in, status, &findings);
+}
+
 static exit_status dump_file(const arguments *args, const input *in)
 {
+    if (dd_is_procrep(in->bytes)) {
+        return dump_procrep(args, in);
+    }
+    if (given(args, OPT_PROCEDURE)) {
+        return complain("%s: --proc is for a procrep; for a profile, try 'deepdata graph --root'",
+                        shown(in->name));
+    }
     const dd_status status = given(args, OPT_JSON)
                                  ? write_text_form(stdout, in->bytes, &args->library)
                                  : list_records(args, in);
@@ -33,7 +53,7 @@ const command dump_command = {
     .operands = "FILE",
     .least_files = 1,
     .most_files = 1,
-    .options = OPT(JSON) | OPT(ALLOW),
-    .summary = "List the header and records, or with --json write them as editable text.",
+    .options = OPT(JSON) | OPT(PROCEDURE) | OPT(ALLOW),
+    .summary = "List the records of a file, or with --json write them as editable text.",
     .example = "deepdata dump Deep.data | less",
 };

@@ -39,7 +39,8 @@ static exit_status roundtrip_file(const arguments *args, const input *in)
 {
     dd_findings findings;
     dd_match match;
-    const dd_status status = dd_roundtrip(in->bytes, &match, &findings, &args->library);
+    const dd_status status = (dd_is_procrep(in->bytes) ? dd_roundtrip_procrep : dd_roundtrip)(
+        in->bytes, &match, &findings, &args->library);
     const exit_status result = status == DD_OK ? print_match(in, match, &findings) : EXIT_FINE;
     return worse(result, conclude(args, in, status, &findings));
 }

@@ -1,3 +1,6 @@
+#include <stdlib.h>
+#include <string.h>
+
 #include "findings.h"
 
 static void print_count(const dd_findings *findings, dd_severity severity)
@@ -8,8 +11,15 @@ static void print_count(const dd_findings *findings, dd_severity severity)
     }
 }
 
+static json_t *pairing_json(const dd_pairing *pairing)
+{
+    return json_pack("{sI sI sI}", "procedures", (json_int_t)pairing->bodies, "call_sites",
+                     (json_int_t)pairing->sites, "coverage_points", (json_int_t)pairing->points);
+}
+
+/* `pairing` is NULL unless the file was held against a profile. */
 static exit_status print_verdict(const arguments *args, const input *in,
-                                 const dd_findings *findings)
+                                 const dd_findings *findings, const dd_pairing *pairing)
 {
     const bool sound = dd_count_findings(findings, DD_ERROR) == 0;
     const bool valid =
@@ -17,6 +27,9 @@ static exit_status print_verdict(const arguments *args, const input *in,
     if (given(args, OPT_JSON)) {
         json_t *object = json_pack("{ss sb}", "file", shown(in->name), "valid", valid);
         add_findings_json(object, findings);
+        if (pairing != NULL) {
+            json_object_set_new(object, "resolved", pairing_json(pairing));
+        }
         print_json_line(stdout, object);
     } else {
         print_findings(stdout, in, findings);
@@ -24,6 +37,11 @@ static exit_status print_verdict(const arguments *args, const input *in,
         print_count(findings, DD_ERROR);
         print_count(findings, DD_WARNING);
         print_count(findings, DD_NOTE);
+        if (pairing != NULL && sound) {
+            printf("; it matches the profile in %" PRIu64 " procedures, %" PRIu64
+                   " call sites and %" PRIu64 " coverage points",
+                   pairing->bodies, pairing->sites, pairing->points);
+        }
         putchar('\n');
     }
     return valid ? EXIT_FINE : EXIT_INVALID;
@@ -40,24 +58,57 @@ static exit_status no_verdict(const arguments *args, const char *name, const cha
 }
 
 static exit_status give_verdict(const arguments *args, const input *in, dd_status status,
-                                dd_findings *findings)
+                                dd_findings *findings, const dd_pairing *pairing)
 {
     const exit_status result = exit_for(status, in->name) == EXIT_NO_ANSWER
                                    ? no_verdict(args, in->name, dd_status_text(status))
-                                   : print_verdict(args, in, findings);
+                                   : print_verdict(args, in, findings, pairing);
     dd_findings_free(findings);
     return result;
 }
 
-static exit_status validate_file(const arguments *args, const char *path)
+/* With a `profile`, the file must be its procrep. */
+static exit_status validate_file(const arguments *args, const char *path, const dd_profile *profile)
 {
     input in;
     if (!read_input(path, &in)) {
         return no_verdict(args, path, in.problem);
     }
     dd_findings findings;
-    const dd_status status = dd_validate(in.bytes, &findings, &args->library);
-    const exit_status result = give_verdict(args, &in, status, &findings);
+    dd_pairing pairing;
+    const dd_options *options = &args->library;
+    const dd_status status =
+        profile != NULL ? dd_validate_pair(in.bytes, profile, &pairing, &findings, options)
+        : dd_is_procrep(in.bytes) ? dd_validate_procrep(in.bytes, &findings, options)
+                                  : dd_validate(in.bytes, &findings, options);
+    const exit_status result =
+        give_verdict(args, &in, status, &findings, profile != NULL ? &pairing : NULL);
+    free_input(&in);
+    return result;
+}
+
+static exit_status validate_pair(const arguments *args, const char *path)
+{
+    static const char problem[] =
+        "--pair needs a name that ends in .data, to find the .procrep beside it";
+    const char *ending = strrchr(path, '.');
+    if (ending == NULL || strcmp(ending, ".data") != 0) {
+        complain("%s: %s", shown(path), problem);
+        return no_verdict(args, path, problem);
+    }
+    input in;
+    if (!read_input(path, &in)) {
+        return no_verdict(args, path, in.problem);
+    }
+    dd_findings findings;
+    dd_profile *profile = NULL;
+    const dd_status status = dd_load(in.bytes, &profile, &findings, &args->library);
+    const exit_status own = give_verdict(args, &in, status, &findings, NULL);
+    char *companion = NULL;
+    must(asprintf(&companion, "%.*s.procrep", (int)(ending - path), path) >= 0 ? companion : NULL);
+    const exit_status result = worse(own, validate_file(args, companion, profile));
+    free(companion);
+    dd_profile_free(profile);
     free_input(&in);
     return result;
 }
@@ -66,7 +117,8 @@ static exit_status validate(const arguments *args)
 {
     exit_status worst = EXIT_FINE;
     for (size_t i = 0; i < args->file_count; i++) {
-        worst = worse(worst, validate_file(args, args->files[i]));
+        worst = worse(worst, given(args, OPT_PAIR) ? validate_pair(args, args->files[i])
+                                                   : validate_file(args, args->files[i], NULL));
     }
     return worst;
 }
@@ -77,7 +129,7 @@ const command validate_command = {
     .operands = "FILE...",
     .least_files = 1,
     .most_files = SIZE_MAX,
-    .options = OPT(STRICT) | OPT(JSON) | OPT(ALLOW) | OPT(MAX_REPEATS),
+    .options = OPT(STRICT) | OPT(PAIR) | OPT(JSON) | OPT(ALLOW) | OPT(MAX_REPEATS),
     .summary = "Check files, naming the byte and the cause of each fault.",
     .example = "deepdata validate --strict profiles/*.data",
 };

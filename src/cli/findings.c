@@ -1,6 +1,7 @@
 #include "findings.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -52,8 +53,11 @@ static void print_finding(FILE *stream, const input *in, const dd_finding *findi
     if (finding->other.offset != 0) {
         print_bytes(stream, in->bytes, finding->other, '-', c);
     }
+    /* A procrep's findings say themselves what to do, and it is never to run deepdata on it. */
+    const bool remedy_fits = !dd_is_procrep(in->bytes) || strstr(info->remedy, "deepdata") == NULL;
     if (advise) {
-        fprintf(stream, "  %s %s\n", info->mdprof, info->remedy);
+        fprintf(stream, "  %s%s%s\n", info->mdprof, remedy_fits ? " " : "",
+                remedy_fits ? info->remedy : "");
     }
 }
 
@@ -86,12 +90,16 @@ exit_status conclude_despite_errors(const input *in, dd_status status, dd_findin
 exit_status conclude(const arguments *args, const input *in, dd_status status,
                      dd_findings *findings)
 {
-    const bool repairable = status == DD_INVALID && (findings->items[0].code > DD_OVER_LIMIT ||
-                                                     findings->items[0].code == DD_CRLF);
+    const bool repairable =
+        status == DD_INVALID && !dd_is_procrep(in->bytes) &&
+        (findings->items[0].code > DD_OVER_LIMIT || findings->items[0].code == DD_CRLF);
+    const bool is_foreign = status == DD_INVALID && findings->items[0].code == DD_WRONG_FILE;
     const exit_status result = conclude_despite_errors(in, status, findings);
     if (status == DD_INVALID) {
-        complain("%s: %s needs a valid profile%s", shown(in->name), args->command,
-                 repairable ? "; 'deepdata repair' can make one from it" : "");
+        complain("%s: %s needs a valid %s", shown(in->name), args->command,
+                 repairable   ? "profile; 'deepdata repair' can make one from it"
+                 : is_foreign ? "profile, and this is a procrep"
+                              : "file");
     }
     return result;
 }

@@ -20,7 +20,6 @@ static bool take_decimal(dd_bytes *path, uint64_t *number)
 
 static bool take_operands(dd_bytes *path, dd_step *step)
 {
-    uint64_t functors = 0;
     switch (step->letter) {
     case 'c':
     case 'd':
@@ -28,7 +27,7 @@ static bool take_operands(dd_bytes *path, dd_step *step)
         return take_decimal(path, &step->number);
     case 's':
         return take_decimal(path, &step->number) && dd_strip_prefix(path, "-") &&
-               (dd_strip_prefix(path, "na") || take_decimal(path, &functors));
+               (dd_strip_prefix(path, "na") || take_decimal(path, &step->functors));
     case 'q':
         step->number = dd_strip_prefix(path, "!");
         return true;
@@ -42,7 +41,7 @@ bool dd_take_step(dd_bytes *path, dd_step *step)
     if (path->size == 0) {
         return false;
     }
-    *step = (dd_step){.letter = path->data[0]};
+    *step = (dd_step){.letter = path->data[0], .functors = UINT64_MAX};
     dd_bytes rest = dd_after(*path, 1);
     if (!take_operands(&rest, step) || !dd_strip_prefix(&rest, ";")) {
         return false;

@@ -8,8 +8,9 @@
 #define DD_NOWHERE "o0;"
 
 typedef struct {
-    uint8_t letter;  /* The step's first byte. */
-    uint64_t number; /* The N of cN, dN, oN and sN-M; 1 for "q!"; else 0. */
+    uint8_t letter;    /* The step's first byte. */
+    uint64_t number;   /* The N of cN, dN, oN and sN-M; 1 for "q!"; else 0. */
+    uint64_t functors; /* The M of sN-M; UINT64_MAX for "na". */
 } dd_step;
 
 /* Removes one step and its ';' from the front of `path`, if a well-formed one stands there. */

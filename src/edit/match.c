@@ -1,5 +1,5 @@
 /* Comparing what would be written with a file, piece by piece, so that no copy is needed. */
-#include "base/bytes.h"
+#include "check/procrep.h"
 #include "deepdata/check.h"
 #include "deepdata/edit.h"
 
@@ -51,6 +51,39 @@ dd_status dd_roundtrip(dd_bytes input, dd_match *match, dd_findings *findings,
                        const dd_options *options)
 {
     return match_rewritten(load_and_write, input, match, findings, options);
+}
+
+typedef struct {
+    dd_bytes input;
+    dd_sink sink;
+    dd_findings *findings;
+} rewrite_call;
+
+static dd_status decode_and_write(dd_task *task, void *arguments)
+{
+    const rewrite_call *call = arguments;
+    dd_report report = {.task = task};
+    const dd_procrep procrep = dd_check_procrep(&report, call->input);
+    const dd_status verdict = dd_hand_over(&report, call->findings);
+    if (verdict == DD_OK) {
+        dd_output out = {.task = task, .sink = call->sink};
+        dd_append_procrep(&out, &procrep);
+        dd_flush(&out);
+    }
+    return verdict;
+}
+
+static dd_status rewrite_procrep(dd_bytes input, dd_sink sink, dd_findings *findings,
+                                 const dd_options *options)
+{
+    return dd_task_run_reporting(options, decode_and_write, &(rewrite_call){input, sink, findings},
+                                 findings);
+}
+
+dd_status dd_roundtrip_procrep(dd_bytes input, dd_match *match, dd_findings *findings,
+                               const dd_options *options)
+{
+    return match_rewritten(rewrite_procrep, input, match, findings, options);
 }
 
 dd_status dd_check_canonical(dd_bytes input, dd_match *match, dd_findings *findings,

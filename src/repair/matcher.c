@@ -3,8 +3,8 @@
  * or because it holds under every supposition that survives. */
 #include "repair/matcher.h"
 
-#include "base/sort.h"
 #include "data/label.h"
+#include "data/lookup.h"
 
 /* Steps of work for each procedure and site, after which the donor counts as too large. */
 enum {
@@ -128,43 +128,15 @@ static bool same_source(const dd_profile *p, const dd_proc *ours, const dd_profi
     return same;
 }
 
-static int compare_labels(const void *context, uint32_t a, uint32_t b)
-{
-    const dd_profile *p = context;
-    return dd_compare_labels(&p->procs[a].label, &p->procs[b].label);
-}
-
-/* How many of the donor's procedures have this label, up to 2; `*found` is the first. */
-static size_t look_up(const matcher *m, const uint32_t *by_label, const dd_label *label,
-                      uint32_t *found)
-{
-    const size_t count = dd_last(m->donor, DD_PS);
-    size_t low = 0;
-    for (size_t high = count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        const bool before = dd_compare_labels(&m->donor->procs[by_label[middle]].label, label) < 0;
-        low = before ? middle + 1 : low;
-        high = before ? high : middle;
-    }
-    size_t equal = 0;
-    while (equal < 2 && low + equal < count &&
-           dd_compare_labels(&m->donor->procs[by_label[low + equal]].label, label) == 0) {
-        equal++;
-    }
-    *found = equal > 0 ? by_label[low] : 0;
-    return equal;
-}
-
 static dd_status match_labels(matcher *m)
 {
     const dd_profile *p = m->wreck->profile;
-    const uint32_t *by_label =
-        dd_sorted_range(m->wreck->task, 1, dd_last(m->donor, DD_PS), compare_labels, m->donor);
+    const uint32_t *by_label = dd_sort_by_label(m->wreck->task, m->donor);
     for (uint32_t id = 1; id <= m->wreck->input_procs; id++) {
         const dd_proc *proc = &p->procs[id];
         uint32_t theirs = 0;
         const size_t namesakes =
-            dd_has_label(proc) ? look_up(m, by_label, &proc->label, &theirs) : 2;
+            dd_has_label(proc) ? dd_look_up_label(m->donor, by_label, &proc->label, &theirs) : 2;
         const bool paired = namesakes == 1 && pair_up(m, id, theirs);
         if (!m->outlines[id].known || namesakes > 1) {
             continue;

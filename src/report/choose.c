@@ -42,21 +42,13 @@ static void set_path(chooser *c, uint32_t depth, uint32_t value)
     c->path[depth] = value;
 }
 
-static bool has_name(const dd_label *label, const char *wanted, bool whole)
-{
-    const dd_name name = dd_name_of(label);
-    const size_t length = strlen(wanted);
-    return strncmp(name.text, wanted, length) == 0 && name.text[length] == (whole ? '\0' : '/');
-}
-
 static bool *find_wanted(const dd_tree *tree, const char *root)
 {
     const dd_profile *p = tree->profile;
     bool *wanted = dd_alloc(tree->task, (size_t)dd_last(p, DD_PS) + 1, sizeof *wanted);
     wanted[p->nodes[dd_root(p)].proc] = root == NULL;
     for (uint32_t id = 1; root != NULL && id <= dd_last(p, DD_PS); id++) {
-        wanted[id] =
-            has_name(&p->procs[id].label, root, true) || has_name(&p->procs[id].label, root, false);
+        wanted[id] = dd_answers_to(&p->procs[id].label, root);
     }
     return wanted;
 }

@@ -25,6 +25,14 @@ dd_name dd_name_from(dd_bytes string)
     return name;
 }
 
+bool dd_answers_to(const dd_label *label, const char *wanted)
+{
+    const dd_name name = dd_name_of(label);
+    const size_t length = strlen(wanted);
+    return strncmp(name.text, wanted, length) == 0 &&
+           (name.text[length] == '\0' || name.text[length] == '/');
+}
+
 void dd_append_replacing(dd_output *out, const char *text, const char *special,
                          const char *const *replacements)
 {

@@ -13,6 +13,9 @@ typedef struct {
 dd_name dd_name_of(const dd_label *label);
 dd_name dd_name_from(dd_bytes string);
 
+/* Whether `wanted` is the name, whole or up to the slash before its arity. */
+bool dd_answers_to(const dd_label *label, const char *wanted);
+
 /* Appends text, with each of the `special` characters as its entry in `replacements`. */
 void dd_append_replacing(dd_output *out, const char *text, const char *special,
                          const char *const *replacements);

@@ -1,5 +1,7 @@
 #include "report/tree.h"
 
+#include "data/lookup.h"
+
 /* Gives each node its own cost and calls. Returns the head of each clique. */
 static uint32_t *credit_callees(const dd_tree *t, const dd_cliques *cliques)
 {
@@ -52,15 +54,13 @@ dd_tree dd_grow_tree(dd_task *task, const dd_profile *profile)
     dd_cliques cliques = dd_find_cliques(task, &graph);
     dd_tree t = {.task = task,
                  .profile = profile,
+                 .repaired = dd_has_placeholders(profile),
                  .branches = dd_alloc(task, graph.vertex_count, sizeof *t.branches),
                  .next_member = dd_alloc(task, graph.vertex_count, sizeof *t.next_member)};
     uint32_t *heads = credit_callees(&t, &cliques);
     for (uint32_t i = 0; i < graph.vertex_count; i++) {
         const uint32_t id = cliques.members[i];
         sum_member(&t, &graph, &cliques, id, heads[cliques.of[id]]);
-    }
-    for (uint32_t id = 1; id <= dd_last(profile, DD_PS); id++) {
-        t.repaired |= dd_is_placeholder(&profile->procs[id].label);
     }
     dd_free(heads);
     dd_cliques_free(&cliques);

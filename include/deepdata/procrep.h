@@ -1,0 +1,37 @@
+/* Deep.procrep, which holds the body of each procedure. See spec/procrep.md. */
+#ifndef DEEPDATA_PROCREP_H
+#define DEEPDATA_PROCREP_H
+
+#include "edit.h"
+
+/* How deep the goals of one body may nest. */
+#define DD_MAX_NESTING 100000
+
+/* Whether the bytes start as a procrep does, rather than as a Deep.data. */
+DD_API bool dd_is_procrep(dd_bytes input);
+
+/* What a procrep and a profile were found to agree on. */
+typedef struct {
+    uint64_t bodies;
+    uint64_t sites;
+    uint64_t points;
+} dd_pairing;
+
+/* Checks a procrep, as dd_validate does a Deep.data. */
+DD_API dd_status dd_validate_procrep(dd_bytes input, dd_findings *findings,
+                                     const dd_options *options);
+
+/* The same, and if it is valid, that it belongs to the executable that wrote `profile`. */
+DD_API dd_status dd_validate_pair(dd_bytes procrep, const dd_profile *profile, dd_pairing *pairing,
+                                  dd_findings *findings, const dd_options *options);
+
+/* As dd_roundtrip. */
+DD_API dd_status dd_roundtrip_procrep(dd_bytes input, dd_match *match, dd_findings *findings,
+                                      const dd_options *options);
+
+/* Checks a procrep, and lists as text the bodies that decode. Unless `name` is NULL, it lists only
+ * the procedures that have it, with or without arity and mode, or returns DD_NOT_FOUND. */
+DD_API dd_status dd_list_procrep(dd_bytes input, const char *name, dd_sink sink,
+                                 dd_findings *findings, const dd_options *options);
+
+#endif

@@ -1,0 +1,18 @@
+/* Checking a Deep.procrep from inside another operation. */
+#ifndef DD_CHECK_PROCREP_H
+#define DD_CHECK_PROCREP_H
+
+#include "base/report.h"
+#include "deepdata/procrep.h"
+#include "procrep/model.h"
+
+/* Applies every rule, into an empty report. The model has the bodies that decode. */
+dd_procrep dd_check_procrep(dd_report *report, dd_bytes input);
+
+/* procrep_rules.c: the rules that look beyond one field. */
+void dd_check_procrep_model(dd_report *report, dd_bytes input, const dd_procrep *procrep);
+
+/* pair.c */
+dd_pairing dd_check_pair(dd_report *report, const dd_procrep *procrep, const dd_profile *profile);
+
+#endif

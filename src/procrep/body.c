@@ -1,0 +1,208 @@
+/* A body's variables and goals. Goals nest without recursion: each knows its parent. */
+#include "deepdata/procrep.h"
+#include "procrep/decoder.h"
+#include "procrep/strings.h"
+
+static void push(dd_procrep_decoder *d, uint32_t word)
+{
+    dd_procrep *m = &d->model;
+    const dd_run run = dd_take_run(d->report->task, &m->used.words, 1);
+    m->words = dd_grow(d->report->task, m->words, m->used.words, sizeof *m->words);
+    m->words[run.first] = word;
+}
+
+uint32_t dd_read_string_ref(const dd_procrep_decoder *d, dd_cursor *c)
+{
+    const size_t offset = dd_offset(c);
+    const uint32_t ref = dd_read_big_endian(c, FIELD_STRING_REF, 4);
+    return dd_is_string_ref(d->model.dialect, d->module->strings, ref)
+               ? ref
+               : (uint32_t)dd_fail(c, DD_BAD_STRING_REF, FIELD_STRING_REF, offset, ref, 0);
+}
+
+uint32_t dd_read_type_ref(dd_cursor *c, uint64_t type_count)
+{
+    const size_t offset = dd_offset(c);
+    const uint64_t ref = dd_read_number(c, FIELD_TYPE_REF);
+    return (uint32_t)(ref < type_count
+                          ? ref
+                          : dd_fail(c, DD_BAD_TYPE_REF, FIELD_TYPE_REF, offset, ref, type_count));
+}
+
+static uint32_t read_variable(dd_procrep_decoder *d)
+{
+    dd_cursor *c = &d->cursor;
+    const size_t offset = dd_offset(c);
+    const size_t size = dd_variable_size(d->flags);
+    const uint32_t number = size == 1 && d->model.dialect == DD_5A
+                                ? dd_read_byte(c, FIELD_VARIABLE, UINT8_MAX, DD_BAD_ID)
+                                : dd_read_big_endian(c, FIELD_VARIABLE, size);
+    return number != 0 ? number
+                       : (uint32_t)dd_fail(c, DD_BAD_VARIABLE, FIELD_VARIABLE, offset, 0, 0);
+}
+
+static uint32_t read_cnt(dd_procrep_decoder *d, dd_field field)
+{
+    return dd_read_big_endian(&d->cursor, field, d->model.dialect == DD_5A ? 2 : 4);
+}
+
+static uint32_t read_length(dd_procrep_decoder *d)
+{
+    const size_t offset = dd_offset(&d->cursor);
+    return (uint32_t)dd_backed_count(&d->cursor, FIELD_LIST, offset, read_cnt(d, FIELD_LIST), 1);
+}
+
+static uint8_t read_flag(dd_cursor *c)
+{
+    return dd_read_byte(c, FIELD_FLAG, 1, DD_BAD_KIND);
+}
+
+static uint8_t read_det(dd_cursor *c)
+{
+    const size_t offset = dd_offset(c);
+    const uint8_t det = dd_read_byte(c, FIELD_DET, UINT8_MAX, DD_BAD_KIND);
+    return dd_det_name(det) != NULL ? det
+                                    : (uint8_t)dd_fail(c, DD_BAD_KIND, FIELD_DET, offset, det, 0);
+}
+
+static void read_list(dd_procrep_decoder *d, char letter)
+{
+    dd_cursor *c = &d->cursor;
+    const uint32_t length = read_length(d);
+    push(d, length);
+    for (uint32_t i = 0; i < length && !c->failed; i++) {
+        if (letter == 'S') {
+            push(d, dd_read_string_ref(d, c));
+            push(d, dd_read_big_endian(c, FIELD_ARITY, 2));
+        } else {
+            push(d, letter == 'V' || read_flag(c) != 0 ? read_variable(d) : 0);
+        }
+    }
+}
+
+/* Returns where the words start. */
+static uint32_t read_fields(dd_procrep_decoder *d, const char *letters, bool atomic)
+{
+    dd_cursor *c = &d->cursor;
+    const uint32_t first = d->model.used.words;
+    for (; *letters != '\0'; letters++) {
+        switch (*letters) {
+        case 'f':
+            push(d, read_flag(c));
+            break;
+        case 'v':
+            push(d, read_variable(d));
+            break;
+        case 's':
+            push(d, dd_read_string_ref(d, c));
+            break;
+        case 'h':
+            push(d, dd_read_big_endian(c, atomic ? FIELD_METHOD : FIELD_ARITY, 2));
+            break;
+        case 'n':
+            push(d, atomic ? read_cnt(d, FIELD_LINE) : read_length(d));
+            break;
+        default:
+            read_list(d, *letters);
+        }
+    }
+    return first;
+}
+
+/* Reads a goal up to those within it, and returns its index. */
+static uint32_t open_goal(dd_procrep_decoder *d, uint32_t parent, uint32_t nth, bool is_case)
+{
+    dd_procrep *m = &d->model;
+    dd_cursor *c = &d->cursor;
+    dd_goal goal = {.parent = parent, .nth = nth};
+    goal.functors = read_fields(d, is_case ? DD_CASE_FIELDS : "", false);
+    goal.offset = dd_offset(c);
+    goal.tag = dd_read_byte(c, FIELD_GOAL, GOAL_LAST, DD_BAD_KIND);
+    if (goal.tag == 0) {
+        dd_fail(c, DD_BAD_KIND, FIELD_GOAL, goal.offset, 0, GOAL_LAST);
+    } else {
+        const dd_goal_kind *kind = &dd_goal_kinds[goal.tag];
+        goal.fields = read_fields(d, kind->fields, dd_is_atomic(&goal));
+        goal.children = kind->children > 0 || dd_is_atomic(&goal) ? kind->children
+                                                                  : m->words[m->used.words - 1];
+    }
+    const dd_run run = dd_take_run(d->report->task, &m->used.goals, 1);
+    m->goals = dd_grow(d->report->task, m->goals, m->used.goals, sizeof *m->goals);
+    m->goals[run.first] = goal;
+    return run.first;
+}
+
+static void read_goals(dd_procrep_decoder *d)
+{
+    dd_cursor *c = &d->cursor;
+    uint32_t open = open_goal(d, d->model.used.goals, 0, false);
+    uint32_t done = 0; /* Of the goals within it. */
+    for (size_t depth = 1; depth > 0 && !c->failed;) {
+        dd_goal *goal = &d->model.goals[open];
+        if (done == goal->children) {
+            goal->det = read_det(c);
+            done = goal->nth + 1;
+            open = goal->parent;
+            depth--;
+        } else if (++depth > DD_MAX_NESTING) {
+            dd_fail(c, DD_OVER_LIMIT, FIELD_NESTING, dd_offset(c), depth, DD_MAX_NESTING);
+        } else {
+            open = open_goal(d, open, done, goal->tag == GOAL_SWITCH);
+            done = 0;
+        }
+    }
+}
+
+static uint8_t read_flags(dd_procrep_decoder *d)
+{
+    dd_cursor *c = &d->cursor;
+    if (d->model.dialect != DD_6) {
+        const uint8_t width =
+            dd_read_byte(c, FIELD_WIDTH, d->model.dialect == DD_5A ? 1 : 2, DD_BAD_KIND);
+        return (uint8_t)(width << DD_WIDTH_SHIFT | DD_HAS_TABLE);
+    }
+    const size_t offset = dd_offset(c);
+    const uint8_t flags = dd_read_byte(c, FIELD_TABLE_FLAGS, 11, DD_BAD_KIND);
+    return (flags & (DD_HAS_TABLE | DD_TYPED_TABLE)) != DD_TYPED_TABLE
+               ? flags
+               : (uint8_t)dd_fail(c, DD_BAD_KIND, FIELD_TABLE_FLAGS, offset, flags, 11);
+}
+
+static dd_run read_table(dd_procrep_decoder *d)
+{
+    dd_cursor *c = &d->cursor;
+    dd_run table = {d->model.used.words, 0};
+    if ((d->flags & DD_HAS_TABLE) != 0) {
+        table.count =
+            d->model.dialect == DD_6 ? (uint32_t)dd_read_count(c, FIELD_LIST, 1) : read_length(d);
+    }
+    for (uint32_t i = 0; i < table.count && !c->failed; i++) {
+        read_fields(d, "vs", false);
+        push(d, d->flags & DD_TYPED_TABLE ? dd_read_type_ref(c, d->module->types.count) : 0);
+    }
+    return table;
+}
+
+static dd_run read_head(dd_procrep_decoder *d)
+{
+    dd_cursor *c = &d->cursor;
+    const dd_run head = {d->model.used.words, read_length(d)};
+    for (uint32_t i = 0; i < head.count && !c->failed; i++) {
+        push(d, read_variable(d));
+        push(d, dd_read_byte(c, FIELD_INST, 2, DD_BAD_KIND));
+        push(d, dd_read_byte(c, FIELD_INST, 2, DD_BAD_KIND));
+    }
+    return head;
+}
+
+void dd_read_body(dd_procrep_decoder *d, dd_body *body)
+{
+    body->file = dd_read_string_ref(d, &d->cursor);
+    body->flags = d->flags = read_flags(d);
+    body->table = read_table(d);
+    body->head = read_head(d);
+    body->goals.first = d->model.used.goals;
+    read_goals(d);
+    body->goals.count = d->model.used.goals - body->goals.first;
+    body->det = read_det(&d->cursor);
+}

@@ -1,0 +1,131 @@
+/* A procrep in flat arrays. It keeps each table, reference and order as it was read. */
+#ifndef DD_PROCREP_MODEL_H
+#define DD_PROCREP_MODEL_H
+
+#include "base/output.h"
+#include "data/model.h"
+
+/* 6a to 6c differ only within type tables, which are kept as bytes. */
+typedef enum {
+    DD_5A,
+    DD_5B,
+    DD_5C,
+    DD_6,
+} dd_dialect;
+
+enum {
+    GOAL_CONJUNCTION = 1,
+    GOAL_DISJUNCTION,
+    GOAL_SWITCH,
+    GOAL_IF_THEN_ELSE,
+    GOAL_NEGATION,
+    GOAL_SCOPE,
+    GOAL_FOREIGN = 14,
+    GOAL_HIGHER_ORDER,
+    GOAL_METHOD,
+    GOAL_CALL,
+    GOAL_LAST = 19,
+};
+
+/* A goal's fields are stored as words, and spelled as these letters say:
+ *   f a flag    v a variable    s a string    h a 16-bit number    n a count or a line
+ *   V a count, and that many variables        O the same, where 0 stands for an absent one
+ *   S a count, and that many pairs of s and h. */
+typedef struct {
+    const char *name;
+    const char *fields;
+    uint8_t children; /* With none here, a compound goal's last field counts them. */
+} dd_goal_kind;
+
+extern const dd_goal_kind dd_goal_kinds[GOAL_LAST + 1];
+
+/* What stands before a case of a switch. */
+#define DD_CASE_FIELDS "shS"
+
+/* A determinism's name, or NULL for a byte that is none. */
+const char *dd_det_name(uint8_t det);
+
+typedef struct {
+    size_t offset;
+    uint32_t parent; /* That of a body's top goal is itself. */
+    uint32_t nth;    /* Among its parent's goals, from 0. */
+    uint32_t children;
+    uint32_t functors; /* In `words`, for a case. */
+    uint32_t fields;   /* In `words`. */
+    uint8_t tag;
+    uint8_t det;
+} dd_goal;
+
+enum {
+    DD_TYPED_TABLE = 1,
+    DD_HAS_TABLE = 2,
+    DD_WIDTH_SHIFT = 2,
+    DD_TABLE_WORDS = 3, /* A variable, its name and its type. */
+    DD_HEAD_WORDS = 3,  /* A variable, and its insts before and after. */
+};
+
+typedef struct {
+    dd_label label;
+    size_t offset;
+    uint32_t module;
+    uint32_t file;
+    dd_run table; /* In `words`; the count is of entries, as is that of `head`. */
+    dd_run head;
+    dd_run goals;  /* In file order, so each comes before those within it. */
+    uint8_t flags; /* As version 6 has them. */
+    uint8_t det;
+} dd_body;
+
+/* A table of version 6. */
+typedef struct {
+    uint64_t count;
+    dd_bytes bytes;
+} dd_kept_table;
+
+typedef struct {
+    dd_bytes name;
+    size_t offset;
+    dd_bytes strings;
+    dd_kept_table oisu;
+    dd_kept_table types;
+    dd_run bodies;
+} dd_module;
+
+typedef struct {
+    dd_dialect dialect;
+    dd_module *modules;
+    dd_body *bodies;
+    dd_goal *goals;
+    uint32_t *words;
+    struct {
+        uint32_t modules, bodies, goals, words;
+    } used;
+} dd_procrep;
+
+static inline bool dd_is_atomic(const dd_goal *goal)
+{
+    return goal->tag > GOAL_SCOPE;
+}
+
+static inline size_t dd_variable_size(uint8_t flags)
+{
+    return (size_t)1 << (flags >> DD_WIDTH_SHIFT);
+}
+
+/* The words that the field at `words` takes, if it is spelled by this letter. */
+static inline size_t dd_field_size(char letter, const uint32_t *words)
+{
+    return letter == 'V' || letter == 'O' ? 1 + (size_t)*words
+           : letter == 'S'                ? 1 + 2 * (size_t)*words
+                                          : 1;
+}
+
+/* An atomic goal's last fields: its file, its line, and the variables that it binds. */
+const uint32_t *dd_tail_of(const dd_procrep *procrep, const dd_goal *goal);
+
+void dd_procrep_free(dd_procrep *procrep);
+
+/* writer.c */
+void dd_append_procrep(dd_output *out, const dd_procrep *procrep);
+
+#endif

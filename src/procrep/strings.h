@@ -1,0 +1,27 @@
+/* A module's string table, and references into it. */
+#ifndef DD_PROCREP_STRINGS_H
+#define DD_PROCREP_STRINGS_H
+
+#include "procrep/model.h"
+
+/* The first byte of a table that is not as it must be; its size if there is none; SIZE_MAX if it is
+ * sound. */
+size_t dd_flaw_in_strings(dd_bytes table);
+
+/* The table must be sound. */
+bool dd_is_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref);
+
+/* Only the start of a long string is looked at, since many goals may refer to it. */
+typedef struct {
+    uint8_t data[256];
+    size_t size;
+} dd_spelled;
+
+dd_spelled dd_spell_ref(dd_dialect dialect, dd_bytes table, uint32_t ref);
+
+static inline dd_bytes dd_spelled_bytes(const dd_spelled *spelled)
+{
+    return (dd_bytes){spelled->data, spelled->size};
+}
+
+#endif

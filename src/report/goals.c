@@ -1,0 +1,209 @@
+/* The bodies of a procrep as text: each goal on a line, indented, with its goal path. */
+#include "base/sort.h"
+#include "check/procrep.h"
+#include "data/label.h"
+#include "procrep/strings.h"
+#include "report/names.h"
+
+enum {
+    MOST_LEVELS = 60 /* Of indentation and of a path, so that the text does not grow as a square. */
+};
+
+typedef struct {
+    dd_bytes input;
+    const char *wanted;
+    dd_sink sink;
+    dd_findings *findings;
+    dd_output out;
+    dd_procrep procrep;
+    const dd_body *body;
+    uint32_t *by_number; /* The entries of its table. */
+} lister;
+
+static const uint32_t *table_entry(const lister *l, uint32_t index)
+{
+    return l->procrep.words + l->body->table.first + (size_t)index * DD_TABLE_WORDS;
+}
+
+static int compare_entries(const void *context, uint32_t a, uint32_t b)
+{
+    return dd_compare_numbers(*table_entry(context, a), *table_entry(context, b));
+}
+
+static void append_ref(lister *l, uint32_t ref)
+{
+    const dd_spelled s =
+        dd_spell_ref(l->procrep.dialect, l->procrep.modules[l->body->module].strings, ref);
+    dd_append_text(&l->out, "%s%s", dd_name_from(dd_spelled_bytes(&s)).text,
+                   s.size == sizeof s.data ? "..." : "");
+}
+
+static void append_variable(lister *l, uint32_t number)
+{
+    uint32_t low = 0;
+    for (uint32_t high = l->body->table.count; low < high;) {
+        const uint32_t middle = low + (high - low) / 2;
+        const bool before = *table_entry(l, l->by_number[middle]) < number;
+        low = before ? middle + 1 : low;
+        high = before ? high : middle;
+    }
+    const uint32_t *entry = low < l->body->table.count ? table_entry(l, l->by_number[low]) : NULL;
+    if (entry != NULL && entry[0] == number && entry[1] != 0) {
+        append_ref(l, entry[1]);
+    } else if (number != 0) {
+        dd_append_byte(&l->out, 'V');
+    }
+    dd_append_text(&l->out, "_%.0" PRIu32, number);
+}
+
+static void append_variables(lister *l, const uint32_t *list)
+{
+    for (uint32_t i = 1; i <= list[0]; i++) {
+        dd_append_text(&l->out, i > 1 ? ", " : "(");
+        append_variable(l, list[i]);
+    }
+    dd_append_text(&l->out, list[0] > 0 ? ")" : "");
+}
+
+static void append_atomic(lister *l, const dd_goal *goal)
+{
+    const uint32_t *tail = dd_tail_of(&l->procrep, goal);
+    const uint32_t *words = l->procrep.words + goal->fields;
+    const char *letter = dd_goal_kinds[goal->tag].fields;
+    for (char previous = ' '; words < tail;
+         previous = *letter, words += dd_field_size(*letter++, words)) {
+        if (*letter == 'V' || *letter == 'O') {
+            append_variables(l, words);
+            continue;
+        }
+        dd_append_text(&l->out, previous == 's'                     ? "."
+                                : previous == 'v' && *letter != 'h' ? " = "
+                                                                    : " ");
+        if (*letter == 'h') {
+            dd_append_text(&l->out, "#%" PRIu32, *words);
+        } else {
+            (*letter == 'v' ? append_variable : append_ref)(l, *words);
+        }
+    }
+    dd_append_text(&l->out, ", line %" PRIu32 "%s", tail[1], tail[0] != 0 ? " of " : "");
+    append_ref(l, tail[0]);
+    dd_append_text(&l->out, tail[2] > 0 ? ", binds " : "");
+    append_variables(l, tail + 2);
+}
+
+static void append_functors(lister *l, const uint32_t *words)
+{
+    for (uint32_t i = 0; i <= words[2]; i++) {
+        const uint32_t *functor = i == 0 ? words : words + 1 + 2 * (size_t)i;
+        dd_append_text(&l->out, i == 0 ? "case " : ", ");
+        append_ref(l, functor[0]);
+        dd_append_text(&l->out, "/%" PRIu32, functor[1]);
+    }
+    dd_append_text(&l->out, ": ");
+}
+
+/* A procrep does not say how many functors a switch's type has, which a profile's paths do. */
+static void append_step(lister *l, const dd_goal *goal)
+{
+    const dd_goal *parent = &l->procrep.goals[goal->parent];
+    if (parent->tag <= GOAL_SWITCH) {
+        dd_append_text(&l->out, "%c%" PRIu32 "%s;", "cds"[parent->tag - 1], goal -> nth + 1,
+                       parent -> tag == GOAL_SWITCH ? "-na" : "");
+    } else if (parent->tag == GOAL_SCOPE) {
+        dd_append_text(&l->out, l->procrep.words[parent->fields] != 0 ? "q!;" : "q;");
+    } else {
+        dd_append_text(&l->out, "%c;", parent->tag == GOAL_NEGATION ? '~' : "?te"[goal->nth]);
+    }
+}
+
+static void append_goal(lister *l, uint32_t index)
+{
+    const dd_goal *goals = l->procrep.goals;
+    const dd_goal *goal = &goals[index];
+    uint32_t way[MOST_LEVELS];
+    uint32_t levels = 0;
+    for (; index != l->body->goals.first && levels < MOST_LEVELS; index = goals[index].parent) {
+        way[levels++] = index;
+    }
+    dd_append_text(&l->out, "%08zx    %*s", goal->offset, 2 * (int)levels, "");
+    if (levels > 0 && goals[goal->parent].tag == GOAL_SWITCH) {
+        append_functors(l, l->procrep.words + goal->functors);
+    }
+    dd_append_text(&l->out, "%s", dd_goal_kinds[goal->tag].name);
+    if (dd_is_atomic(goal)) {
+        append_atomic(l, goal);
+    } else if (goal->tag == GOAL_SWITCH) {
+        dd_append_text(&l->out,
+                       l->procrep.words[goal->fields] != 0 ? " on " : " that can fail, on ");
+        append_variable(l, l->procrep.words[goal->fields + 1]);
+    }
+    dd_append_text(&l->out, ", %s  [%s", dd_det_name(goal->det),
+                   index != l->body->goals.first ? "...;" : "");
+    while (levels > 0) {
+        append_step(l, &goals[way[--levels]]);
+    }
+    dd_append_text(&l->out, "]\n");
+}
+
+static void append_body(lister *l, const dd_body *body)
+{
+    static const char *const insts[] = {"free", "ground", "other"};
+    l->body = body;
+    l->by_number = dd_sorted_range(l->out.task, 0, body->table.count, compare_entries, l);
+    dd_append_text(&l->out, "%08zx  %s is %s, file \"", body->offset, dd_name_of(&body->label).text,
+                   dd_det_name(body->det));
+    append_ref(l, body->file);
+    dd_append_byte(&l->out, '"');
+    for (size_t i = 0; i < body->head.count; i++) {
+        const uint32_t *argument = l->procrep.words + body->head.first + i * DD_HEAD_WORDS;
+        dd_append_text(&l->out, i == 0 ? ", head " : ", ");
+        append_variable(l, argument[0]);
+        dd_append_text(&l->out, " %s>>%s", insts[argument[1]], insts[argument[2]]);
+    }
+    dd_append_byte(&l->out, '\n');
+    for (uint32_t i = body->goals.first; i < dd_run_end(body->goals); i++) {
+        append_goal(l, i);
+    }
+    dd_free(l->by_number);
+}
+
+static void append_module(lister *l, const dd_module *module)
+{
+    static const char *const dialects[] = {"5a", "5b", "5c", "6"};
+    if (l->wanted == NULL) {
+        dd_append_text(&l->out, "%08zx  module %s", module->offset,
+                       dd_name_from(module->name).text);
+        dd_append_text(&l->out,
+                       ": dialect %s, %" PRIu32 " procedures, %zu bytes of strings, %" PRIu64
+                       " types\n",
+                       dialects[l->procrep.dialect], module->bodies.count, module->strings.size,
+                       module->types.count);
+    }
+    for (uint32_t i = module->bodies.first; i < dd_run_end(module->bodies); i++) {
+        if (l->wanted == NULL || dd_answers_to(&l->procrep.bodies[i].label, l->wanted)) {
+            append_body(l, &l->procrep.bodies[i]);
+        }
+    }
+}
+
+static dd_status list(dd_task *task, void *arguments)
+{
+    lister *l = arguments;
+    dd_report report = {.task = task};
+    l->procrep = dd_check_procrep(&report, l->input);
+    l->out = (dd_output){.task = task, .sink = l->sink};
+    const dd_status verdict = dd_hand_over(&report, l->findings);
+    for (uint32_t i = 0; i < l->procrep.used.modules; i++) {
+        append_module(l, &l->procrep.modules[i]);
+    }
+    dd_flush(&l->out);
+    return verdict == DD_OK && l->wanted != NULL && l->body == NULL ? DD_NOT_FOUND : verdict;
+}
+
+dd_status dd_list_procrep(dd_bytes input, const char *name, dd_sink sink, dd_findings *findings,
+                          const dd_options *options)
+{
+    return dd_task_run_reporting(
+        options, list,
+        &(lister){.input = input, .wanted = name, .sink = sink, .findings = findings}, findings);
+}
