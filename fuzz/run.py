@@ -38,14 +38,14 @@ class Target:
 
     @property
     def longest_input(self) -> int:
-        return 6000 if self.takes_files else 300
+        return 6000 if self.takes_files or self.name in ("pair", "procrep_module") else 600 if "procrep" in self.name else 300
 
     @property
     def takes_files(self) -> bool:
-        return self.takes_profiles or self.name == "assemble"
+        return self.takes_profiles or self.name in ("assemble", "procrep")
 
     def seed_folders(self) -> list[Path]:
-        folders = [CORPUS / "fuzz" / self.corpus_name, CORPUS / "regressions" / self.corpus_name]
+        folders = [CORPUS / kind / self.corpus_name for kind in ["seeds", "fuzz", "regressions"]]
         folders += [CORPUS / "valid", CORPUS / "invalid"] if self.takes_files else []
         return [folder for folder in folders if folder.is_dir()]
 

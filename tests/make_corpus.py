@@ -1,4 +1,4 @@
-"""Rebuilds corpus/valid, corpus/invalid and corpus/expected.tsv: `make corpus`.
+"""Rebuilds corpus/valid, corpus/invalid, corpus/seeds and corpus/expected.tsv: `make corpus`.
 
 Each case is a healthy sample with one change. The code and offset that it must draw come from the
 tests' own codec, not from the library.
@@ -11,6 +11,7 @@ import sys
 import zlib
 
 import codec
+import procrep
 import samples
 
 cases = []
@@ -232,6 +233,81 @@ def graph():
     in_header("quanta-sum", "user_quanta", user_quanta=7)
 
 
+def add_procrep(name, data, offset, folder="invalid"):
+    add(name, data, name.split(".")[0], offset, folder, ".procrep")
+
+
+def procrep_fields():
+    w = procrep.sample("6")
+    for name, at, new, folder in [
+        ("bad-tag", w.at(4, "marker"), b"\2", "invalid"),
+        ("bad-kind.goal", w.at(3, "goal", nth=2), b"\x14", "invalid"),
+        ("bad-kind.no-goal", w.at(3, "goal", nth=2), b"\0", "invalid"),
+        ("bad-kind.det", w.at(3, "det"), b"\5", "invalid"),
+        ("bad-kind.flags", w.at(3, "flags"), b"\1", "invalid"),
+        ("number-too-large", w.at(3, "line"), b"\x80", "invalid"),
+        ("count-too-large", w.at(3, "length", nth=2), b"\1", "invalid"),
+        ("bad-block-size.small", w.at(3, "size"), b"\0\0\0\3", "invalid"),
+        ("bad-block-size.short", w.at(2, "size"), b"\0\0\0\x0b", "invalid"),
+        ("bad-block-size.long", w.at(2, "size"), b"\0\0\1\0", "invalid"),
+        ("bad-string-table", w.at("list", "strings") + 4, b"x", "invalid"),
+        ("bad-string-ref", w.at(3, "ref"), b"\0\0\0\4", "invalid"),
+        ("bad-string-ref.template", w.at(3, "ref"), b"\0\0\0\x0d", "invalid"),
+        ("bad-type-table", w.at("demo", "selector", nth=6), b"\x16", "invalid"),
+        ("bad-type-ref", w.at(3, "type"), b"\7", "invalid"),
+        ("bad-variable", w.at(3, "variable"), b"\0", "invalid"),
+        ("nul-in-string", w.at(3, "name"), b"\4ma\0n", "invalid"),
+        ("zeroed-bytes", w.at(3, "goal", nth=2), bytes(200), "invalid"),
+        ("unreadable-table.oisu", w.at("demo", "oisu"), b"\6", "valid"),
+        ("odd-procrep.cut", w.at(3, "cut"), b"\0", "valid"),
+    ]:
+        add_procrep(name, w.data[:at] + new + w.data[at + len(new):], at, folder)
+    at = w.at(3, "arity")
+    add_procrep("padded-number", w.data[:at] + b"\x80" + w.data[at:], at, "valid")
+    add_procrep("truncated", w.data[:w.at(3, "goal")], w.at(3, "size"))
+    add_procrep("data-after-end", w.data + b"more", w.at("end"))
+    add_procrep("joined-files", w.data * 2, len(w.data))
+    add_procrep("crlf", w.data.replace(b"\n", b"\r\n"), 39)
+    at = w.at(3, "variable")
+    add_procrep("duplicate-name.variable", w.data[:at] + b"\1" + w.data[at + 1:], w.at(3, "label"))
+
+
+def procreps():
+    for dialect in ["5b", "5c", "6", "6a"]:
+        add(f"dialect-{dialect}", procrep.sample(dialect).data, "-", 0, "valid", ".procrep")
+    add_procrep("old-version", procrep.sample("5a").data, 38)
+    for name, edit, field, nth, folder in [
+        ("duplicate-name.module", lambda m: m.append(m[2]), ("empty", "module"), 1, "invalid"),
+        ("duplicate-name.label", lambda m: m[0]["bodies"].append(m[0]["bodies"][0]), (3, "label"), 1, "invalid"),
+        ("number-too-large.arity", lambda m: m[0]["bodies"][0]["label"].update(arity=2**31), (3, "label"), 0, "invalid"),
+        ("odd-procrep.module", lambda m: m[0]["bodies"][0]["label"].update(def_module=b"x"), (3, "label"), 0, "valid"),
+        ("odd-procrep.strings", lambda m: m[2].update(more_strings=b"\0"), ("empty", "count"), 0, "valid"),
+        ("unreadable-table", lambda m: m[0].update(types=[[21], [12, 1, 0]]), ("demo", "selector"), 1, "valid"),
+    ]:
+        modules = procrep.pair("6")[1]
+        edit(modules)
+        w = procrep.write(modules, "6")
+        add_procrep(name, w.data, w.at(*field, nth=nth) - name.endswith("strings"), folder)
+    procrep_fields()
+
+
+def seeds():
+    """For the fuzz targets that take only a part of a procrep, or a pair."""
+    for choice, dialect in enumerate(["5c", "6"]):
+        profile, modules = procrep.pair(dialect)
+        w = procrep.write(modules, dialect)
+        parts = {"module": (w.at("demo", "strings"), w.at("list", "marker")),
+                 "body": (w.at(7, "size") + 4, w.at(7, "end")), "goal": (w.at(7, "goal"), w.at(7, "end") - 1)}
+        for part, (start, end) in parts.items():
+            data = bytearray(w.data[start:end])
+            for at in w.places[7, "ref"] if part != "module" else []:
+                if at >= start:
+                    data[at - start:at - start + 4] = b"\0\0\0\x2c"  # The one string of the wrapping.
+            yield f"procrep_{part}/{dialect}", bytes([choice]) + data
+        yield f"procrep_strings/{dialect}", bytes([choice]) + b"\0\x16\0\x81abc\0"
+        yield f"pair/{dialect}", codec.encode(profile) + w.data
+
+
 def main(corpus):
     sample = codec.write(samples.sample())
     healthy()
@@ -241,6 +317,10 @@ def main(corpus):
     fields(sample)
     ids()
     graph()
+    procreps()
+    for path, data in seeds():
+        (corpus / "seeds" / path).parent.mkdir(parents=True, exist_ok=True)
+        (corpus / "seeds" / path).write_bytes(data)
     for folder in ["valid", "invalid"]:
         (corpus / folder).mkdir(parents=True, exist_ok=True)
         for old in (corpus / folder).iterdir():

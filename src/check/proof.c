@@ -65,7 +65,7 @@ static bool take_css(prover *p, const dd_record *record)
         return true;
     }
     const dd_slot slot = p->proof.slots[p->sites.first++];
-    return slot == css->kind || slot == css->callee << DD_KIND_BITS;
+    return slot == css->kind || (css->kind == DD_NORMAL && slot == css->callee << DD_KIND_BITS);
 }
 
 static bool take_statics(prover *p)

@@ -60,6 +60,9 @@ static exit_status no_verdict(const arguments *args, const char *name, const cha
 static exit_status give_verdict(const arguments *args, const input *in, dd_status status,
                                 dd_findings *findings, const dd_pairing *pairing)
 {
+    if (status == DD_TOO_LARGE) {
+        print_findings(stderr, in, findings);
+    }
     const exit_status result = exit_for(status, in->name) == EXIT_NO_ANSWER
                                    ? no_verdict(args, in->name, dd_status_text(status))
                                    : print_verdict(args, in, findings, pairing);

@@ -79,7 +79,7 @@ void print_findings(FILE *stream, const input *in, const dd_findings *findings)
 
 exit_status conclude_despite_errors(const input *in, dd_status status, dd_findings *findings)
 {
-    if (status == DD_INVALID || status == DD_AMBIGUOUS) {
+    if (status == DD_INVALID || status == DD_AMBIGUOUS || status == DD_TOO_LARGE) {
         fflush(stdout);
         print_findings(stderr, in, findings);
     }

@@ -247,6 +247,7 @@ static dd_status refuse(assembly *result, const char *problem)
 static const char *other_kind_of_file(const char *line)
 {
     static const char *const kinds[][2] = {
+        {"Mercury deep profiler procrep", "this is a procrep, which has no text form"},
         {"Mercury deep",
          "this is a binary profile; assemble reads the text that dump --json writes"},
         {"00000000  header", "this is a listing; assemble reads the text that dump --json writes"},

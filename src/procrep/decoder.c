@@ -61,29 +61,46 @@ static void report_fault(dd_procrep_decoder *d, const dd_body *body, bool at_top
     }
 }
 
+/* Reads a body that starts at `start` and must end by `end`. Returns where it does end, or 0. */
+static size_t read_body_within(dd_procrep_decoder *d, dd_body *body, size_t start, size_t end,
+                               const dd_tracer *tracer)
+{
+    const dd_cursor outer = d->cursor;
+    d->cursor = dd_cursor_at(dd_slice(d->input, 0, end), start, &d->fault, tracer);
+    dd_read_body(d, body);
+    const size_t reached = d->cursor.failed ? 0 : dd_offset(&d->cursor);
+    d->cursor = outer;
+    return reached;
+}
+
 /* Returns whether the body decodes. If its block has the wrong size, so that nothing after it can
  * be found, the file's cursor fails too. */
 static bool read_block_of(dd_procrep_decoder *d, dd_body *body)
 {
     const size_t offset = dd_offset(&d->cursor);
-    const dd_bytes block = dd_read_block(&d->cursor);
+    dd_read_block(&d->cursor);
     if (d->cursor.failed) {
         return false;
     }
-    const dd_cursor outer = d->cursor;
-    d->cursor = dd_cursor_at(dd_slice(d->input, 0, dd_offset(&outer)), offset + SIZE_BYTES,
-                             &d->fault, &d->tracer);
-    dd_read_body(d, body);
-    const dd_cursor inner = d->cursor;
-    d->cursor = outer;
-    if (inner.failed && d->fault.code != DD_TRUNCATED) {
+    const size_t end = dd_offset(&d->cursor);
+    size_t reached = read_body_within(d, body, offset + SIZE_BYTES, end, &d->tracer);
+    if (reached == end) {
+        return true;
+    }
+    const dd_fault fault = d->fault;
+    if (reached == 0 && fault.code == DD_COUNT_TOO_LARGE && !d->overran) {
+        d->overran = true;
+        reached = read_body_within(d, body, offset + SIZE_BYTES, d->input.size, NULL);
+    }
+    if (reached == 0 && fault.code != DD_TRUNCATED) {
+        d->fault = fault;
         report_fault(d, body, false);
-    } else if (inner.failed || dd_left(&inner) > 0) {
-        dd_fail(&d->cursor, DD_BAD_BLOCK_SIZE, FIELD_BLOCK, offset, block.size + SIZE_BYTES,
-                inner.failed ? 0 : dd_offset(&inner) - offset);
+    } else {
+        dd_fail(&d->cursor, DD_BAD_BLOCK_SIZE, FIELD_BLOCK, offset, end - offset,
+                reached > 0 ? reached - offset : 0);
         d->fault.place.size = SIZE_BYTES;
     }
-    return !inner.failed && !d->cursor.failed;
+    return false;
 }
 
 static bool read_marker(dd_cursor *c)

@@ -27,6 +27,7 @@ typedef struct {
     const dd_module *module;
     uint8_t flags;         /* Of the body in hand. */
     uint8_t type_dialects; /* A bit for each way of numbering types that all tables so far fit. */
+    bool overran; /* A body was read past its block. That is tried once, to keep the time linear. */
 } dd_procrep_decoder;
 
 /* A number of 31 bits, which is all that a procrep's have. */

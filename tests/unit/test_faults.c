@@ -250,6 +250,37 @@ TEST(every_allocation_can_fail)
     }
 }
 
+static dd_status list_procrep(call *c)
+{
+    return dd_list_procrep(c->input, NULL, c->sink, c->findings, c->options);
+}
+
+static dd_status roundtrip_procrep(call *c)
+{
+    return dd_roundtrip_procrep(c->input, &(dd_match){0}, c->findings, c->options);
+}
+
+static dd_status pair(call *c)
+{
+    const buffer file = read_file("corpus/valid/sample.data");
+    dd_profile *profile = load(file);
+    const dd_status status =
+        dd_validate_pair(c->input, profile, &(dd_pairing){0}, c->findings, c->options);
+    dd_profile_free(profile);
+    free(file.data);
+    return status;
+}
+
+TEST(so_can_those_for_a_procrep)
+{
+    const buffer file = read_file("corpus/valid/dialect-5b.procrep");
+    assert_true(fail_each(list_procrep, file, false) > 0);
+    assert_true(fail_each(list_procrep, file, true) > 0);
+    assert_true(fail_each(roundtrip_procrep, file, false) > 0);
+    assert_true(fail_each(pair, file, false) > 0);
+    free(file.data);
+}
+
 TEST(every_write_can_fail)
 {
     const buffer small = read_file("corpus/valid/sample.data");
@@ -269,6 +300,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_allocation_can_fail),
+        cmocka_unit_test(so_can_those_for_a_procrep),
         cmocka_unit_test(every_write_can_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

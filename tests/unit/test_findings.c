@@ -11,7 +11,8 @@ static void check_case(const char *name, dd_code code, size_t offset)
     snprintf(path, sizeof path, "corpus/%s", name);
     const buffer file = read_file(path);
     dd_findings findings;
-    const dd_status status = dd_validate(bytes_of(file), &findings, NULL);
+    const dd_status status = (strstr(name, ".procrep") != NULL ? dd_validate_procrep : dd_validate)(
+        bytes_of(file), &findings, NULL);
     const dd_finding *first = findings.items;
     if (findings.count != (code != DD_CODE_COUNT) ||
         (findings.count > 0 && (first->code != code || first->place.offset != offset))) {
@@ -51,6 +52,24 @@ static void check_ambiguity(void)
     free(file.data);
 }
 
+/* The sample's coverage points name a switch where the first body that has any has a conjunction.
+ */
+static void check_pair(void)
+{
+    const buffer data = read_file("corpus/valid/sample.data");
+    const buffer bodies = read_file("corpus/valid/dialect-6.procrep");
+    dd_profile *profile = load(data);
+    dd_findings findings;
+    assert_int_equal(dd_validate_pair(bytes_of(bodies), profile, &(dd_pairing){0}, &findings, NULL),
+                     DD_INVALID);
+    assert_int_equal(findings.items[0].code, DD_ANOTHER_BUILD);
+    assert_memory_equal(bodies.data + findings.items[0].place.offset, "\1\0\0\0\6", 5);
+    dd_findings_free(&findings);
+    dd_profile_free(profile);
+    free(data.data);
+    free(bodies.data);
+}
+
 TEST(every_code_is_triggered_at_its_offset)
 {
     bool triggered[DD_CODE_COUNT + 1] = {false};
@@ -67,6 +86,8 @@ TEST(every_code_is_triggered_at_its_offset)
     fclose(list);
     check_limit();
     triggered[DD_OVER_LIMIT] = true;
+    check_pair();
+    triggered[DD_ANOTHER_BUILD] = true;
     check_ambiguity();
     triggered[DD_AMBIGUOUS_ORDER] = true;
     for (dd_code each = 0; each < DD_CODE_COUNT; each++) {

@@ -1,0 +1,8 @@
+/* A whole procrep. */
+#include "procrep_unit.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    check_procrep((dd_bytes){data, size});
+    return 0;
+}

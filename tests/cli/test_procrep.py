@@ -1,0 +1,122 @@
+import codec
+import procrep
+from cli.support import CORPUS, SAMPLE, Case, shared
+
+SIX = CORPUS / "valid/dialect-6.procrep"
+
+
+class Alone(Case):
+    def test_each_dialect_passes_and_comes_back(self):
+        for dialect in ["5b", "5c", "6", "6a"]:
+            path = CORPUS / f"valid/dialect-{dialect}.procrep"
+            self.run_tool("validate", "--strict", path)
+            self.run_tool("roundtrip", path)
+            self.assertIn(f"dialect {dialect.rstrip('a')},", self.run_tool("dump", path).out)
+        self.assertIn("because of padded-number", self.run_tool("roundtrip", CORPUS / "valid/padded-number.procrep", status=1).out)
+
+    def test_the_listing(self):
+        out = self.run_tool("dump", "--proc", "list.map", SIX).out
+        self.assertNotIn("demo.main", out)
+        for line in ["list.map/2-0 is det, file \"demo.m\", head P_1 ground>>ground, Xs_2 free>>ground",
+                     "      higher-order call P_1(Xs_2), line 11, det  [c1;]",
+                     "construct P_1 = STATE_VARIABLE__1(Xs_2), line 20, binds (P_1), det  [c3;c1;]",
+                     "partial construct P_1 = TypeInfo_7(_, Xs_2), line 22, det  [c3;c3;]",
+                     "            test P_1 = Xs_2, line 27, semidet  [c3;c8;?;~;]",
+                     "case b/0, c/1: disjunction, failure  [c3;c10;s2-na;]", '"a\\x0ab"', "[c3;c9;q!;d2;q;]"]:
+            self.assertIn(line, out)
+        self.assertIn("no procedure", self.run_tool("dump", "--proc", "list.ma", SIX, status=2).err)
+
+    def test_independent_faults_are_all_reported_and_the_rest_is_listed(self):
+        w = procrep.sample("5b")
+        w.data[w.at(3, "det")] = 5
+        w.data[w.at(10, "inst")] = 3
+        self.assertEqual([(f["code"], f["procedure"]) for f in self.findings(bytes(w.data))],
+                         [("bad-kind", "demo.main/2-0"), ("bad-kind", "demo.size/2+1-0 [T = int]")])
+        self.assertIn("list.map/2-0 is det", self.run_tool("dump", "-", stdin=bytes(w.data), status=1).out)
+
+    def test_nesting(self):
+        def nested(depth):
+            goal = b"\x05" * (depth - 1) + b"\x01\0\0\0\0" + b"\x06" * depth
+            w = procrep.write([{"name": b"demo", "bodies": [{**procrep.pair("6")[1][0]["bodies"][0], "goal": (1, 6), "typed": False}]}], "6")
+            size, start = w.at(3, "size"), w.at(3, "goal")
+            content = w.data[size + 4:start] + goal + b"\x06"
+            return bytes(w.data[:size] + (len(content) + 4).to_bytes(4, "big") + content + b"\0\0")
+
+        self.run_tool("roundtrip", "-", stdin=nested(100000))
+        self.assertLess(len(self.run_tool("dump", "-", stdin=nested(10000)).out), 10000 * 300)
+        self.assertRegex(self.run_tool("validate", "-", stdin=nested(100001), status=2).err, "nesting of goals.*100000")
+
+    def test_a_damaged_one_needs_no_repair(self):
+        cut = SIX.read_bytes()[:500]
+        for done in [self.run_tool("validate", "-", stdin=cut, status=1).out,
+                     self.run_tool("repair", "-", "-o", "out", stdin=cut, status=1).err]:
+            self.assertIn("every run of the same executable writes the same one", done)
+            self.assertNotIn("deepdata repair", done)
+
+    def test_other_commands_say_that_it_is_a_procrep(self):
+        for args in [["stats"], ["top"], ["graph"], ["export", "--format", "folded"], ["diff", SAMPLE], ["dump", "--json"],
+                     ["canonicalize", "--check"], ["convert", "--to", "8", "-o", "out"], ["assemble", "-o", "out"]]:
+            done = self.run_tool(*args, SIX, status=(1, 2))
+            self.assertRegex(done.err.replace(str(SIX), ""), "procrep")
+            self.assertEqual((done.out, list(self.dir.iterdir())), ("", []))
+
+    def test_the_real_one(self):
+        self.run_tool("validate", "--strict", shared("healthy/mandelbrot.procrep"))
+        self.run_tool("roundtrip", shared("healthy/mandelbrot.procrep"))
+
+
+class Pairs(Case):
+    def verdict(self, data, bodies, status=0):
+        self.file("x.procrep", bodies)
+        return self.lines("validate", "--json", "--pair", self.file("x.data", data), status=status)[1]
+
+    def test_each_dialect(self):
+        for dialect in ["5b", "5c", "6"]:
+            profile, modules = procrep.pair(dialect)
+            verdict = self.verdict(codec.encode(profile), procrep.write(modules, dialect).data)
+            self.assertEqual(verdict["resolved"], {"procedures": 10, "call_sites": 12, "coverage_points": 7})
+
+    def test_each_difference_is_one_finding(self):
+        for table, key, change, words in [
+            ("css", 2, {"line": 99}, "on line 11 here, and on line 99"),
+            ("css", 2, {"goal_path": b"c9;"}, "leads to no goal"),
+            ("css", 2, {"goal_path": b"d1;"}, "leads to no goal"),
+            ("css", 4, {"goal_path": b"c1;"}, "method call where"),
+            ("css", 6, {"callee": 2}, "another callee"),
+            ("ps", 3, {"points": [{"goal_path": p, "type": 0} for p in [b"", b"c6;c10;s1-2;"]]}, "coverage point"),
+            ("ps", 3, {"points": [{"goal_path": p, "type": 0} for p in [b"", b"c6;c9;q;"]]}, "coverage point"),
+        ]:
+            profile, modules = procrep.pair("6")
+            codec.tables(profile)[table][key].update(change)
+            [finding] = self.verdict(codec.encode(profile), procrep.write(modules, "6").data, 1)["findings"]
+            self.assertRegex(finding["message"], "another build.* 1 of its 10 .*demo.main/2-0: .*" + words)
+
+    def test_calls_that_the_profile_lacks_or_has_in_another_order(self):
+        profile, modules = procrep.pair("6")
+        modules[0]["bodies"][0]["goal"] += ((15, 6, 1, [], 5),)
+        self.assertIn("6 calls here, and 5", self.verdict(codec.encode(profile), procrep.write(modules, "6").data, 1)["findings"][0]["message"])
+        profile, modules = procrep.pair("6")
+        main = modules[0]["bodies"][0]
+        main["goal"] = (1, 6, main["goal"][3], main["goal"][2], *main["goal"][4:])
+        sites = codec.tables(profile)["css"]
+        sites[2]["goal_path"], sites[3]["goal_path"] = b"c2;", b"c1;"
+        self.assertIn("another order", self.verdict(codec.encode(profile), procrep.write(modules, "6").data, 1)["findings"][0]["message"])
+
+    def test_what_repair_made_up_is_no_fault(self):
+        profile, modules = procrep.pair("6")
+        w = codec.write(profile)
+        for cut in [w.at("pd", 8, "tag"), w.at("css", 4, "tag"), w.at("ps", 7, "tag"), w.at("css", 13, "tag")]:
+            self.verdict(self.output("repair", "-", stdin=bytes(w.data[:cut]), status=3), procrep.write(modules, "6").data)
+
+    def test_the_companion_must_be_there(self):
+        self.assertIn("x.procrep", self.run_tool("validate", "--pair", self.file("x.data", SAMPLE.read_bytes()), status=2).err)
+        self.assertIn("ends in .data", self.run_tool("validate", "--pair", SIX, status=2).err)
+        self.assertEqual(self.verdict(SAMPLE.read_bytes(), SAMPLE.read_bytes(), 1)["findings"][0]["code"], "wrong-file")
+
+    def test_the_real_pair(self):
+        data, bodies = shared("healthy/mandelbrot.data").read_bytes(), shared("healthy/mandelbrot.procrep").read_bytes()
+        for profile in [data, self.output("canonicalize", "-", stdin=data)]:
+            self.assertEqual(self.verdict(profile, bodies)["resolved"], {"procedures": 8490, "call_sites": 21985, "coverage_points": 20172})
+        for name in ["killed-early", "hole-in-names"]:
+            self.verdict(self.output("repair", shared(f"damaged/{name}.data"), status=3), bodies)
+        self.assertEqual([f["code"] for f in self.verdict(self.generated(1, 100), bodies, 1)["findings"]], ["another-build"])
