@@ -53,6 +53,6 @@ clean: ## Remove everything built
 help: ## Show this list
 	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 15
 
-include tests/tests.mk fuzz/fuzz.mk
+include packaging/packaging.mk tests/tests.mk fuzz/fuzz.mk
 
 -include $(wildcard $(B)/*/*.d $(B)/*/*/*.d)

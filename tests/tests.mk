@@ -6,7 +6,8 @@ JOBS := -j$(shell nproc)
 
 COVERED := B=build/coverage CC=gcc CFLAGS="-O0 -g --coverage"
 GCOVR := gcovr --root . build/coverage --print-summary
-DECODERS := src/base/cursor.h src/data/decoder.c src/data/label.h
+DECODERS := src/base/cursor.h src/base/cursor.c src/data/decoder.c src/data/grammar.h src/data/label.h \
+    $(addprefix src/procrep/,decoder.c body.c tables.c)
 
 UNIT_SRC := $(wildcard tests/unit/test_*.c)
 UNIT_TESTS := $(UNIT_SRC:%.c=$(B)/%)
@@ -17,7 +18,7 @@ export ASAN_OPTIONS := exitcode=99
 export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: bench coverage test exhaustive memcheck lint strict format corpus findings-list repair-rates programs run-unit run-cli
+.PHONY: replay-32 test-install bench coverage test exhaustive memcheck lint strict format corpus findings-list repair-rates programs run-unit run-cli
 
 $(B)/tests/%.o: OWN_CFLAGS := $(TEST_CFLAGS)
 
@@ -44,6 +45,14 @@ memcheck: ## Run the unit tests and replay the fuzz corpus, under Valgrind
 	@$(MAKE) -s $(JOBS) programs
 	@$(MAKE) -s run-replay run-unit RUNNER="valgrind -q --error-exitcode=99 --leak-check=full"
 
+# Size arithmetic overflows first here. Only `assemble` needs Jansson, of which there is no such build.
+replay-32: ## Replay the fuzz corpus against a 32-bit build of the library
+	@$(MAKE) -s $(JOBS) B=build/32-bit CC=gcc CFLAGS="-m32 -O0 -g -Werror -fsanitize=undefined -fno-sanitize-recover=all" \
+	    FUZZ_TARGET="$(filter-out assemble,$(ALL_TARGETS))" TEXT_FORM_OBJ= run-replay
+
+test-install: ## Install from the tarball and from a clone, and use the result
+	@bash tests/install.sh
+
 coverage: ## Measure what the tests, and the fuzz corpus alone, reach of the library
 	@$(MAKE) -s $(JOBS) all
 	@$(MAKE) -s $(JOBS) $(COVERED) programs
@@ -65,7 +74,7 @@ lint: strict ## Check format, run clang-tidy, and compile strictly with gcc and 
 	@clang-format --dry-run -Werror $(C_FILES)
 	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(shell nproc) -I {} \
 	    sh -c 'out=$$(clang-tidy --quiet {} -- $(BASE_CFLAGS) $(TEST_CFLAGS) 2>&1) || { echo "$$out"; exit 1; }'
-	shellcheck .ci/run .clusterfuzzlite/build.sh $(wildcard tools/*.sh fuzz/*.sh tests/*.sh)
+	shellcheck .ci/run .clusterfuzzlite/build.sh packaging/deepdata.bash $(wildcard tools/*.sh fuzz/*.sh tests/*.sh)
 
 format: ## Reformat the C code
 	clang-format -i $(C_FILES)
@@ -76,7 +85,7 @@ bench: $(B)/deepdata ## Measure speed and memory
 repair-rates: $(B)/deepdata ## Measure what repair gets back from each kind of damage
 	python3 tests/damage.py $< 100
 
-corpus: ## Rebuild corpus/valid and corpus/invalid
+corpus: ## Rebuild the samples in corpus/
 	python3 tests/make_corpus.py corpus
 
 findings-list: $(B)/deepdata ## Rewrite the list in spec/findings.md from the table of codes

@@ -2,9 +2,10 @@
 # Installs the missing Debian packages for: build, test (the default) or all.
 set -eu
 
-build="gcc make libc6-dev libjansson-dev libxxhash-dev"
+build="gcc make libc6-dev libjansson-dev libxxhash-dev scdoc"
 test="$build libcmocka-dev python3 graphviz valgrind jq"
 all="$test clang clang-format clang-tidy shellcheck libclang-rt-14-dev llvm afl++ gcovr hyperfine time"
+all="$all gcc-multilib g++ pkg-config git"
 
 case "${1:-test}" in
 build) wanted=$build ;;

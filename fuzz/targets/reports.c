@@ -92,12 +92,14 @@ static void check_valid(dd_bytes input, dd_graph_query query, const dd_options *
         reference_check(input.data, input.size).counter_sums[DD_QUANTA + query.metric];
     dd_profile *profile = NULL;
     dd_tallies all;
+    const bool by_module = query.limit % 2 == 0;
     REQUIRE(dd_load(input, &profile, NULL, options) == DD_OK);
-    REQUIRE(dd_tally_up(profile, query.as_tree, &all, options) == DD_OK);
+    REQUIRE(dd_tally_up(profile, by_module, &all, options) == DD_OK);
     check_tallies(&all, query.metric, whole);
     check_exports(profile, &query, whole, options);
     char name[200];
-    if (dd_label_name(all.items[query.limit % all.count].label, name, sizeof name) < sizeof name) {
+    if (!by_module &&
+        dd_label_name(all.items[query.limit % all.count].label, name, sizeof name) < sizeof name) {
         query.root = name;
         check_graph(input, DD_OK, &query, options);
     }

@@ -36,6 +36,51 @@ static const command *command_named(const char *name)
     return NULL;
 }
 
+enum {
+    LONGEST_NAME = 16,
+    MOST_TYPOS = 2
+};
+
+/* Levenshtein's distance. */
+static size_t typos_between(const char *typed, const char *name)
+{
+    const size_t length = strlen(name);
+    size_t row[LONGEST_NAME + 1];
+    for (size_t j = 0; j <= length; j++) {
+        row[j] = j;
+    }
+    for (; *typed != '\0'; typed++) {
+        size_t diagonal = row[0]++;
+        for (size_t j = 1; j <= length; j++) {
+            const size_t replaced = diagonal + (*typed != name[j - 1]);
+            const size_t moved = (row[j] < row[j - 1] ? row[j] : row[j - 1]) + 1;
+            diagonal = row[j];
+            row[j] = replaced < moved ? replaced : moved;
+        }
+    }
+    return row[length];
+}
+
+static exit_status complain_of_command(const char *word)
+{
+    const char *meant = NULL;
+    size_t fewest = MOST_TYPOS + 1;
+    for (size_t i = 0; commands[i] != NULL; i++) {
+        const char *name = commands[i]->name;
+        const bool begun = word[0] != '\0' && strncmp(name, word, strlen(word)) == 0;
+        const size_t typos = begun ? 0 : typos_between(word, name);
+        meant = typos < fewest ? name : meant;
+        fewest = typos < fewest ? typos : fewest;
+    }
+    if (meant != NULL) {
+        return complain("there is no command '%s'; did you mean '%s'?", shown(word), meant);
+    }
+    return complain(
+        "there is no command '%s'; a command comes first, as in 'deepdata validate FILE', "
+        "and 'deepdata --help' lists them",
+        shown(word));
+}
+
 static exit_status run(const command *cmd, int argc, char **argv)
 {
     arguments args;
@@ -68,7 +113,7 @@ static exit_status dispatch(int argc, char **argv)
     }
     const command *cmd = command_named(word);
     if (cmd == NULL) {
-        return complain("there is no command '%s'; see 'deepdata --help'", shown(word));
+        return complain_of_command(word);
     }
     return run(cmd, argc - 1, argv + 1);
 }

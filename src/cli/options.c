@@ -69,7 +69,7 @@ void print_command_help(const command *cmd, FILE *stream)
             const int width = (o->letter != 0 ? fprintf(stream, "  -%c, ", o->letter)
                                               : fprintf(stream, "      "));
             const int rest = fprintf(stream, "--%s %s", o->name, o->value != NULL ? o->value : "");
-            fprintf(stream, "%*s%s\n", 26 - width - rest, "", o->help);
+            fprintf(stream, "%*s%s\n", 24 - width - rest, "", o->help);
         }
     }
     fprintf(stream, "\nExample:\n  %s\n", cmd->example);

@@ -69,7 +69,7 @@ class Top(Case):
         self.assertIn("nothing ran", self.run_tool("top", "--module", "lis", SAMPLE, status=2).err)
 
     def test_wraps_are_shown(self):
-        for path in (CORPUS / "valid").glob("counter-wrapped*"):
+        for path in (CORPUS / "valid").glob("counter-wrapped*.data"):
             out = self.run_tool("top", path).out
             self.assertIn("counter-wrapped", out)
             self.assertEqual("(wrapped?)" in out, "sum" not in path.name)

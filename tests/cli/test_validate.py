@@ -5,6 +5,7 @@ import re
 import resource
 import subprocess
 import sys
+import time
 
 import codec
 import samples
@@ -189,6 +190,22 @@ class Specification(Case):
     def test_the_corpus_is_what_its_script_builds(self):
         subprocess.run([sys.executable, TOP / "tests/make_corpus.py", self.dir], check=True)
         self.assertEqual((self.dir / "expected.tsv").read_text(), (CORPUS / "expected.tsv").read_text())
-        for built in self.dir.glob("*/*"):
+        for built in [*self.dir.glob("*valid/*"), *self.dir.glob("seeds/*/*")]:
             if not built.name.startswith("compressed"):  # Those bytes vary with the compressor.
                 self.assertEqual(built.read_bytes(), (CORPUS / built.relative_to(self.dir)).read_bytes())
+
+
+class Progress(Case):
+    def test_slow_work_shows_progress_only_on_a_terminal(self):
+        data = shapes.chain(20000)
+        for on_terminal in [True, False]:
+            reader, writer = pty.openpty() if on_terminal else os.pipe()
+            with subprocess.Popen([PLAIN_TOOL, "validate", "-"], stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=writer) as tool:
+                tool.stdin.write(data[:-1])  # This returns once the tool is reading.
+                tool.stdin.flush()
+                time.sleep(1.1)
+                tool.stdin.write(data[-1:])
+            os.write(writer, b".")
+            shown = os.read(reader, 1000)
+            os.close(reader), os.close(writer)
+            self.assertRegex(shown, rb"(?s)\A\rdeepdata: read 0 MiB.*\r\x1b\[K\.?\Z" if on_terminal else rb"\A\.\Z")

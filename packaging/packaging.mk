@@ -1,0 +1,42 @@
+# Installing, and the source tarball.
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
+
+TOPIC_HEADERS := $(wildcard include/deepdata/*.h)
+DIST := deepdata-$(VERSION)
+DIST_FILES := .ci .clang-format .clang-tidy .clusterfuzzlite CHANGELOG.md Makefile README.md \
+    corpus docs fuzz include packaging spec src tests tools
+
+.PHONY: install uninstall dist
+
+$(B)/deepdata.1: packaging/deepdata.1.scd
+	@mkdir -p $(@D)
+	scdoc < $< > $@
+
+install: all $(B)/deepdata.1 ## Install under PREFIX (default /usr/local), within DESTDIR
+	install -D -m 755 $(B)/deepdata "$(DESTDIR)$(BINDIR)/deepdata"
+	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)" $(B)/libdeepdata.a $(B)/$(SONAME)
+	ln -sf $(SONAME) "$(DESTDIR)$(LIBDIR)/libdeepdata.so"
+	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)" include/deepdata.h
+	install -D -m 644 -t "$(DESTDIR)$(INCLUDEDIR)/deepdata" $(TOPIC_HEADERS)
+	sed -e 's|@PREFIX@|$(PREFIX)|' -e 's|@LIBDIR@|$(LIBDIR)|' -e 's|@INCLUDEDIR@|$(INCLUDEDIR)|' \
+	    -e 's|@VERSION@|$(VERSION)|' packaging/deepdata.pc.in > $(B)/deepdata.pc
+	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)/pkgconfig" $(B)/deepdata.pc
+	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man1" $(B)/deepdata.1
+	install -D -m 644 packaging/deepdata.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/deepdata"
+
+uninstall: ## Remove what install put there
+	rm -f "$(DESTDIR)$(BINDIR)/deepdata" "$(DESTDIR)$(DATADIR)/man/man1/deepdata.1" \
+	    "$(DESTDIR)$(DATADIR)/bash-completion/completions/deepdata" \
+	    $(patsubst %,"$(DESTDIR)$(LIBDIR)/%",libdeepdata.a libdeepdata.so $(SONAME) pkgconfig/deepdata.pc) \
+	    $(patsubst include/%,"$(DESTDIR)$(INCLUDEDIR)/%",include/deepdata.h $(TOPIC_HEADERS))
+	[ ! -d "$(DESTDIR)$(INCLUDEDIR)/deepdata" ] || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(INCLUDEDIR)/deepdata"
+
+dist: ## Make a source tarball in build/
+	@mkdir -p build
+	tar -czf build/$(DIST).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
+	    --exclude=__pycache__ --transform 's|^|$(DIST)/|' $(DIST_FILES)

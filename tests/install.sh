@@ -1,0 +1,64 @@
+#!/bin/bash
+# Installs from the tarball and from a clone, and uses what is installed as a stranger would.
+set -euo pipefail
+top=$PWD
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+use_library() {
+    export PKG_CONFIG_PATH=$1/lib/pkgconfig
+    read -ra flags <<<"$(pkg-config --cflags --libs deepdata)"
+    # shellcheck disable=SC2016 # the backquotes are Markdown
+    sed -n '/^```c$/,/^```$/{/^```/!p}' "$top/docs/library.md" >example.c
+    cc -std=c11 -Wall -Wextra -Wpedantic -Werror example.c "${flags[@]}" -o shared
+    cc -static example.c "${flags[@]}" -o static
+    c++ -x c++ -std=c++20 -Wall -Wpedantic -Werror -Wno-missing-field-initializers example.c "${flags[@]}" -o c++
+    readelf -d shared | grep -F "[libdeepdata.so.0]" >/dev/null
+    for program in shared static c++; do
+        LD_LIBRARY_PATH=$1/lib "./$program" <"$top/corpus/valid/sample.data" | grep -x "list.map/2-0 80015" >/dev/null
+    done
+    # The library exports just what the headers declare.
+    diff <(nm -D --defined-only "$1/lib/libdeepdata.so" | awk '{ print $3 }' | sort) \
+        <(cat "$1"/include/deepdata/*.h | sed -n 's/^DD_API [^(]*\(dd_[a-z_]*\)(.*/\1/p' | sort)
+}
+
+completes() {
+    COMP_WORDS=("${@:2}")
+    COMP_CWORD=$(($# - 2))
+    _deepdata "$2" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+    [ "${COMPREPLY[*]}" = "$1" ]
+}
+
+use_tool() {
+    local tool=$1/bin/deepdata command
+    "$tool" validate "$top/corpus/valid/sample.data"
+    for command in $("$tool" --help | sed -n 's/^  \([a-z][a-z]*\) .*/\1/p'); do
+        grep -qF "\\fB$command\\fR" "$1/share/man/man1/deepdata.1"
+    done
+    # shellcheck source=packaging/deepdata.bash
+    . "$1/share/bash-completion/completions/deepdata"
+    completes "roundtrip repair" "$tool" r
+    completes "--donor --dry-run" "$tool" repair --d
+    completes "end-token" "$tool" validate --allow end
+}
+
+check_installed() {
+    local source=$1 prefix=$scratch/$2-prefix
+    make -s -C "$source" -j"$(nproc)" install PREFIX="$prefix" "${@:3}"
+    (cd "$scratch" && use_library "$prefix" && use_tool "$prefix")
+    make -s -C "$source" install PREFIX=/usr DESTDIR="$scratch/staged"
+    grep -qx prefix=/usr "$scratch/staged/usr/lib/pkgconfig/deepdata.pc"
+    make -s -C "$source" uninstall PREFIX=/usr DESTDIR="$scratch/staged"
+    [ -z "$(find "$scratch/staged" ! -type d)" ]
+}
+
+make -s dist
+tar -xzf build/deepdata-*.tar.gz -C "$scratch"
+check_installed "$scratch"/deepdata-*/ tarball CC=clang CFLAGS=-O0 LDFLAGS=-Wl,-z,now
+readelf -p .comment -d "$scratch/tarball-prefix/lib/libdeepdata.so" >"$scratch/elf"
+grep -q clang "$scratch/elf"
+grep -q NOW "$scratch/elf"
+
+git clone -q . "$scratch/clone"
+check_installed "$scratch/clone" clone CFLAGS=-O0
+echo "Installed from the tarball and from a clone."
