@@ -5,6 +5,10 @@ FUZZ_SECONDS ?= 10
 ALL_TARGETS := $(basename $(notdir $(wildcard fuzz/targets/*.c)))
 FUZZ_TARGET ?= $(ALL_TARGETS)
 
+ifneq ($(filter-out $(ALL_TARGETS),$(FUZZ_TARGET)),)
+$(error FUZZ_TARGET must be among: $(ALL_TARGETS))
+endif
+
 # The targets whose input is a whole Deep.data. They share a corpus, and get the mutator.
 PROFILE_TARGETS := agree canonicalize convert diff repair reports roundtrip validate
 export PROFILE_TARGETS

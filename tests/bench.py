@@ -30,6 +30,7 @@ SHAPES = [
     ("one clique", shapes.clique, ["validate", "canonicalize"]),
     ("random order", shapes.shuffled, ["validate", "canonicalize"]),
     ("a fault in each call", shapes.faults, ["validate", "repair"]),
+    ("repeated ids", shapes.repeated_ids, ["validate"]),
     ("noise", shapes.noise, ["repair"]),
     ("zeros", shapes.zeros, ["repair"]),
 ]

@@ -105,7 +105,6 @@ def strangers(w):
     one_raw_block = (len(data) << 3 | 1).to_bytes(3, "little") + data
     add("compressed.zstd", b"\x28\xb5\x2f\xfd\x00\x08" + one_raw_block, "compressed", 0)
     add("crlf", data.replace(b"\n", b"\r\n"), "crlf", version + 1)
-    add("wrong-file", b"Mercury deep profiler procrep version 6\n\0", "wrong-file", 22)
     spliced("old-version", w, version, 1, b"7")
     spliced("old-version.2001", w, 26, 11, b"")
     spliced("new-version", w, version, 1, b"10")

@@ -73,3 +73,8 @@ def noise(n):
 
 def zeros(n):
     return codec.encode(samples.tiny()[:1]) + bytes(100 * n)
+
+
+def repeated_ids(n):
+    """No order to go by, and every second record has the id of the one before."""
+    return codec.encode(samples.tiny()[:1]) + b"".join(b"\x01" + number(i // 2 + 1) + b"\x03\0\1\0" for i in range(n))

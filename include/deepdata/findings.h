@@ -98,7 +98,8 @@ typedef enum {
 typedef struct {
     const char *name; /* Stable, such as "slot-kind-mismatch". */
     dd_severity severity;
-    bool allowable;      /* Whether dd_options.allowed can make it a note. */
+    bool allowable; /* Whether dd_options.allowed can make it a note. */
+    bool is_damage; /* Whether it is an error in a file that is of the right kind and version. */
     const char *meaning; /* This and the rest are whole sentences. */
     const char *cause;
     const char *mdprof; /* What Mercury's own tools would do. */

@@ -41,7 +41,7 @@ typedef struct {
  * another run of the same executable, from which lost names are taken.
  *
  * Writes nothing unless it returns DD_OK. With DD_INVALID nothing could be saved, and `findings`
- * say why. `report` is always set, and must be freed. */
+ * say why; otherwise there are none. `report` is always set, and must be freed. */
 DD_API dd_status dd_repair(dd_bytes input, const dd_profile *donor, dd_sink sink,
                            dd_repair_report *report, dd_findings *findings,
                            const dd_options *options);

@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     dd_header header; /* Its version is 0 if it does not decode; then all else is 0 too. */
     uint64_t records[DD_KIND_COUNT];
+    uint64_t call_seqs; /* The sum of the calls', which is the header's unless that has wrapped. */
     uint64_t modules;
     uint64_t procs_run;
     uint64_t sites[DD_CALLBACK + 1]; /* By dd_call_kind. */
@@ -75,12 +76,13 @@ typedef struct {
     bool as_tree;     /* Indented text, not DOT. */
     dd_metric metric; /* The cost to show and to prune by. */
     const char *root; /* A procedure's name, with or without arity and mode; NULL for the root. */
-    uint32_t depth;   /* Levels below that. */
-    uint32_t limit;   /* Contexts chosen by cost. As many more may be added to show damage. */
+    uint32_t depth;   /* Levels below that; UINT32_MAX for all. */
+    uint32_t limit;   /* Contexts chosen by cost, or 0 for all. As many more may show damage. */
 } dd_graph_query;
 
 /* Checks `input` as dd_validate does, and draws it. With DD_INVALID it draws what dd_repair would
- * keep, if anything. Returns DD_NOT_FOUND if no procedure named `root` ran. */
+ * keep, if anything. Returns DD_NOT_FOUND if the file is valid and no procedure named `root` ran.
+ */
 DD_API dd_status dd_draw_graph(dd_bytes input, const dd_graph_query *query, dd_sink sink,
                                dd_findings *findings, const dd_options *options);
 

@@ -15,6 +15,8 @@ static const char refuses[] = "mdprof would refuse this file without saying wher
 static const char aborts[] = "mdprof would abort with an internal message.";
 static const char short_of_data[] = "mdprof would abort, or load it silently short of data.";
 static const char throws_later[] = "mdprof would load it, then throw on the page that shows this.";
+static const char aborts_or_throws[] =
+    "mdprof would abort, or throw later on the page that shows this.";
 static const char misleads[] = "mdprof would load this file and show wrong numbers.";
 static const char loads[] = "mdprof would load this file.";
 static const char repair_salvages[] = "Try: deepdata repair, which keeps the records that survive.";
@@ -24,39 +26,40 @@ static const char repair_field[] = "Try: deepdata repair, which replaces only th
 static const char run_again[] = "Take the .procrep of any other run of the same executable.";
 static const char canonicalize[] = "deepdata canonicalize writes the usual spelling.";
 
-#define FATAL DD_ERROR, false
-#define ALLOWABLE DD_ERROR, true
-#define WARNING DD_WARNING, true
-#define NOTE DD_NOTE, true
+#define FOREIGN DD_ERROR, false, false
+#define FATAL DD_ERROR, false, true
+#define ALLOWABLE DD_ERROR, true, true
+#define WARNING DD_WARNING, true, false
+#define NOTE DD_NOTE, true, false
 
 static const dd_code_info table[DD_CODE_COUNT] = {
     [DD_EMPTY_FILE] =
-        {"empty-file", FATAL, "The file has no bytes.",
+        {"empty-file", FOREIGN, "The file has no bytes.",
          "The program died before its first write reached the disk, or a copy failed.", refuses,
          "Nothing can be saved: copy the file again, or run the program again."},
-    [DD_COMPRESSED] = {"compressed", FATAL, "The file is compressed.",
+    [DD_COMPRESSED] = {"compressed", FOREIGN, "The file is compressed.",
                        "It went through gzip, xz, zstd or bzip2.", refuses,
                        "Decompress it, or pipe it in and give - as the file name."},
     [DD_CRLF] = {"crlf", FATAL, "Line feeds were turned into CR LF.",
                  "The file was copied as text, as by FTP or by git with core.autocrlf.", refuses,
                  "Copy it again as binary, or try: deepdata repair, which undoes the conversion."},
     [DD_WRONG_FILE] =
-        {"wrong-file", FATAL, "This is the other one of the profiler's two files.",
+        {"wrong-file", FOREIGN, "This is the other one of the profiler's two files.",
          "A run writes measurements to a .data file and procedure bodies to a .procrep file.",
          refuses, "Give the companion file, whose name differs only in its ending."},
-    [DD_OLD_VERSION] = {"old-version", FATAL, "The format is older than any that deepdata reads.",
+    [DD_OLD_VERSION] = {"old-version", FOREIGN, "The format is older than any that deepdata reads.",
                         "The program was built with a Mercury from before release 11.01.", refuses,
                         "Use the mdprof of that release, or profile again with a later one."},
-    [DD_NEW_VERSION] = {"new-version", FATAL, "The format is newer than any that deepdata reads.",
+    [DD_NEW_VERSION] = {"new-version", FOREIGN, "The format is newer than any that deepdata reads.",
                         "A later Mercury wrote it, or the version was damaged.",
                         "Only the mdprof of that Mercury would load it.",
                         "Look for a later deepdata."},
     [DD_NOT_A_PROFILE] =
-        {"not-a-profile", FATAL, "The first line is not a deep profile's.",
+        {"not-a-profile", FOREIGN, "The first line is not a deep profile's.",
          "This is some other file, or its start was overwritten.", refuses,
          "Check the file name: a profile is called Deep.data or PROGRAM_on_DATE_at_TIME.data."},
     [DD_OVER_LIMIT] =
-        {"over-limit", FATAL, "The input is larger than deepdata's limit.",
+        {"over-limit", FOREIGN, "The input is larger than deepdata's limit.",
          "The file may be healthy. It was not read, and the exit status is 2.",
          "mdprof would need several times the file's size in memory.",
          "Check that this is the file you meant. A library caller can raise max_input."},
@@ -67,7 +70,7 @@ static const dd_code_info table[DD_CODE_COUNT] = {
          "The program was killed or crashed while it wrote the profile, or is writing it still. A "
          "large profile takes minutes to write.",
          "mdprof would abort with an array bounds violation.",
-         "Try: deepdata repair, with --donor and another run's profile to bring back names."},
+         "Try: deepdata repair; if names are lost, --donor takes them from another run's profile."},
     [DD_TRUNCATED] = {"truncated", FATAL, "The file ends before its contents do.",
                       "A copy was cut short, or a disk filled up.", short_of_data,
                       "Copy it again if you can. If not, try: deepdata repair"},
@@ -144,10 +147,10 @@ static const dd_code_info table[DD_CODE_COUNT] = {
     [DD_TABLE_SIZE] =
         {"table-size", FATAL, "A table size in the header is not the number of records.",
          "The size was damaged, or the file lost its last procedures and nothing refers to them.",
-         "mdprof would abort, or allocate until memory runs out.",
+         "mdprof would abort, allocate until memory runs out, or load it with dummy records.",
          "Try: deepdata repair, which counts the records."},
-    [DD_BAD_ID] = {"bad-id", FATAL, "An id is 0 or above its table's size.", damaged, aborts,
-                   repair_relinks},
+    [DD_BAD_ID] = {"bad-id", FATAL, "An id is 0 or above its table's size.", damaged,
+                   aborts_or_throws, repair_relinks},
     [DD_DUPLICATE_ID] =
         {"duplicate-id", FATAL, "Two records of one kind have the same id.",
          "A record was repeated, or an id was damaged.",
@@ -174,14 +177,14 @@ static const dd_code_info table[DD_CODE_COUNT] = {
     [DD_SLOT_COUNT_MISMATCH] =
         {"slot-count-mismatch", FATAL,
          "A proc dynamic does not have one slot for each call site of its procedure.", damaged,
-         throws_later, repair_relinks},
+         aborts_or_throws, repair_relinks},
     [DD_SLOT_KIND_MISMATCH] = {"slot-kind-mismatch", FATAL,
                                "A slot and its call site are different kinds of call.", damaged,
                                throws_later, repair_relinks},
     [DD_COVERAGE_COUNT_MISMATCH] =
         {"coverage-count-mismatch", FATAL,
          "A proc dynamic does not have one count for each coverage point of its procedure.",
-         damaged, throws_later, repair_relinks},
+         damaged, aborts_or_throws, repair_relinks},
     [DD_CALLEE_MISMATCH] = {"callee-mismatch", FATAL,
                             "A normal call reaches another procedure than its call site names.",
                             damaged, throws_later, repair_relinks},
@@ -198,8 +201,12 @@ static const dd_code_info table[DD_CODE_COUNT] = {
          misleads, "Try: deepdata repair, which gives each further call a context of its own."},
     [DD_CALLS_MISMATCH] =
         {"calls-mismatch", ALLOWABLE, "The port counts of a call do not add up to its call_seqs.",
-         runtime_or_damage, misleads,
-         "Try: deepdata repair, which asks the header's sum which of the two is right."},
+         "Either a byte was damaged, or the runtime counted wrongly, as it does when a program "
+         "uses thread.spawn, "
+         "applies compare_representation to tuples, re-enters Mercury from C undeclared, shuts "
+         "Mercury down from inside a call, "
+         "or calls one closure of unify or compare on both built-in types and others.",
+         misleads, "Try: deepdata repair, which asks the header's sum which of the two is right."},
     [DD_CALL_SEQS_SUM] = {"call-seqs-sum", ALLOWABLE,
                           "The calls' call_seqs do not add up to the header's.", runtime_or_damage,
                           misleads,
@@ -217,8 +224,8 @@ static const dd_code_info table[DD_CODE_COUNT] = {
     [DD_BAD_STRING_REF] = {"bad-string-ref", FATAL, "A reference names no string of its module.",
                            damaged, "mdprof would abort, or show a wrong name.", run_again},
     [DD_BAD_TYPE_TABLE] = {"bad-type-table", FATAL,
-                           "A module's type table fits no dialect of the format.", damaged, aborts,
-                           run_again},
+                           "A module's type table fits no dialect of the format.", damaged,
+                           "mdprof would abort, or go on without the procrep.", run_again},
     [DD_BAD_TYPE_REF] = {"bad-type-ref", FATAL, "A variable's type is not in its module's table.",
                          damaged, aborts, run_again},
     [DD_BAD_VARIABLE] = {"bad-variable", FATAL, "A variable has the number 0.", damaged,
@@ -227,12 +234,12 @@ static const dd_code_info table[DD_CODE_COUNT] = {
                            "A procrep has a module, a body or a variable's name twice.", damaged,
                            aborts, run_again},
     [DD_ANOTHER_BUILD] =
-        {"another-build", FATAL, "The procrep and the profile come from different executables.",
+        {"another-build", FOREIGN, "The procrep and the profile come from different executables.",
          "The program was rebuilt between two runs, and their files were mixed up.",
          "mdprof would throw on its coverage pages and in feedback analysis.",
          "Take the .procrep of any run of the executable that wrote this profile."},
     [DD_AMBIGUOUS_ORDER] =
-        {"ambiguous-order", FATAL,
+        {"ambiguous-order", FOREIGN,
          "The profile is valid, but its content does not decide an order for it.",
          "Entries of a list, or procedures, are alike in every count and name, yet are wired "
          "together so that no two can simply be exchanged. The exit status is 2.",
@@ -270,12 +277,12 @@ static const dd_code_info table[DD_CODE_COUNT] = {
          "Mercury up to release 14.01.1 makes one for a solver type. The file is healthy.",
          "mdprof would abort, through a bug of its own.",
          "For mdprof, rename it through deepdata dump --json and deepdata assemble."},
-    [DD_PLACEHOLDERS] = {"placeholders", WARNING,
-                         "The profile holds placeholders for what was lost.",
-                         "deepdata repair made it from a damaged file.",
-                         "mdprof would show them in the module lost+found.",
-                         "Repair the damaged file again with --donor to bring back names, or pass "
-                         "--allow placeholders."},
+    [DD_PLACEHOLDERS] =
+        {"placeholders", WARNING, "The profile holds placeholders for what was lost.",
+         "deepdata repair made it from a damaged file.",
+         "mdprof would show them in the module lost+found, and throw on the coverage page of a "
+         "procedure that lost a call site.",
+         "Pass --allow placeholders. If no donor was tried, repair the original with --donor."},
     [DD_UNREADABLE_TABLE] =
         {"unreadable-table", WARNING, "A procrep has a table that mdprof cannot read.",
          "An oisu declaration involves a function type or a name that is not ASCII, and Mercury's "

@@ -23,6 +23,8 @@ static void add_account(const dd_index *x, dd_finding *finding)
     const uint64_t claimed = x->checker->header.sizes[DD_CSD];
     if (measurements_whole(x)) {
         dd_amend(finding, "; the measurements are whole");
+    } else if (claimed == calls) {
+        dd_amend(finding, "; measurements are missing: every call survives, but not every context");
     } else if (claimed > calls) {
         dd_amend(finding, "; measurements are missing: %" PRIu64 " of %" PRIu64 " calls survive",
                  calls, claimed);

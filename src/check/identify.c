@@ -27,7 +27,7 @@ static bool report_compression(dd_report *report, dd_bytes input)
         if (dd_has_prefix(input, formats[i].magic)) {
             dd_add_finding(report, DD_COMPRESSED, (dd_place){0, strlen(formats[i].magic)},
                            "the file is compressed with %s; pipe it in: %s -dc FILE | deepdata "
-                           "validate -",
+                           "COMMAND -",
                            formats[i].name, formats[i].name);
             return true;
         }

@@ -230,7 +230,11 @@ dd_pairing dd_check_pair(dd_report *report, const dd_procrep *procrep, const dd_
             m.pairing.bodies += !m.body_differs;
         }
     }
-    if (m.differing > 0) {
+    if (procrep->used.bodies == 0 && dd_last(profile, DD_CSS) > 1) {
+        dd_add_finding(
+            report, DD_ANOTHER_BUILD, (dd_place){0, 1},
+            "this procrep is from another build than the profile: it has no procedure at all");
+    } else if (m.differing > 0) {
         dd_finding *finding = dd_add_finding(
             report, DD_ANOTHER_BUILD, m.example.place,
             "this procrep is from another build than the profile: %" PRIu64 " of its %" PRIu32

@@ -35,8 +35,7 @@ static void advise(const dd_report *report)
     dd_finding *first = NULL;
     for (size_t i = report->findings.count; i-- > 0;) {
         dd_finding *finding = &report->findings.items[i];
-        const bool is_damage = finding->code > DD_OVER_LIMIT || finding->code == DD_CRLF;
-        first = finding->severity == DD_ERROR && is_damage ? finding : first;
+        first = dd_describe(finding->code)->is_damage ? finding : first;
     }
     dd_amend(first, "; " DD_PROCREP_ADVICE);
 }

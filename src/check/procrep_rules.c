@@ -70,9 +70,8 @@ static void check_body(const rules *r, const dd_body *body)
     const dd_procrep *p = r->procrep;
     uint32_t first = 0;
     uint32_t second = 0;
-    const uint32_t *table = body->table.count > 0 ? p->words + body->table.first : NULL;
-    if (table != NULL &&
-        find_twins(r->report->task, body->table.count, compare_variables, table, &first, &second)) {
+    const uint32_t *table = p->words + body->table.first;
+    if (find_twins(r->report->task, body->table.count, compare_variables, table, &first, &second)) {
         blame(r, DD_DUPLICATE_NAME, body, body->offset,
               "its table names variable %" PRIu32 " twice", table[(size_t)second * DD_TABLE_WORDS]);
     }

@@ -42,7 +42,9 @@ static bool fails_to_decode(dd_task *task, dd_bytes input, const dd_header *head
     dd_reader reader = dd_reader_for(task, input, header, (dd_gaps){0});
     dd_record record;
     reader.offset = offset;
-    return !(dd_next_record(&reader, &record) && dd_next_record(&reader, &record)) && reader.failed;
+    for (int tried = 0; tried < 2 && dd_next_record(&reader, &record); tried++) {
+    }
+    return reader.failed;
 }
 
 dd_gaps dd_find_damage(dd_task *task, dd_bytes input, const dd_header *header)

@@ -117,7 +117,7 @@ bool choice_option(const arguments *args, option_id option, const char *const *n
                    size_t *choice);
 /* --by, whose default is call_seqs. */
 bool metric_option(const arguments *args, dd_metric *metric);
-exit_status complain_of_usage(const command *cmd);
+exit_status complain_of_usage(const command *cmd, const char *problem);
 void print_command_help(const command *cmd, FILE *stream);
 
 /* memory.c: a dd_allocator's function. */

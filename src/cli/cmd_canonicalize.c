@@ -33,7 +33,8 @@ static exit_status canonicalize(const arguments *args)
 {
     const bool check = given(args, OPT_CHECK);
     if (check == given(args, OPT_OUTPUT) || (!check && args->file_count != 1)) {
-        return complain_of_usage(&canonicalize_command);
+        return complain_of_usage(&canonicalize_command,
+                                 "give one file and -o OUT, or else --check");
     }
     return for_each_input(args, check ? check_file : write_canonical);
 }

@@ -12,6 +12,9 @@ static exit_status convert_file(const arguments *args, const input *in)
     uint64_t lost = 0;
     const dd_status status =
         dd_convert(in->bytes, (uint32_t)version, sink_for(&out), &lost, &findings, &args->library);
+    if (status == DD_OK && dd_count_findings(&findings, DD_WARNING) > 0) {
+        print_findings(stderr, in, &findings); /* Whoever gets the file will meet them in mdprof. */
+    }
     const exit_status result = close_output(&out, conclude(args, in, status, &findings));
     if (result != EXIT_FINE || lost == 0) {
         return result;

@@ -37,8 +37,14 @@ static exit_status dump_file(const arguments *args, const input *in)
     const dd_status status = given(args, OPT_JSON)
                                  ? write_text_form(stdout, in->bytes, &args->library)
                                  : list_records(args, in);
-    return status == DD_OK || status == DD_INVALID ? report_errors(args, in)
-                                                   : exit_for(status, in->name);
+    const exit_status result = status == DD_OK || status == DD_INVALID ? report_errors(args, in)
+                                                                       : exit_for(status, in->name);
+    if (status == DD_INVALID) {
+        complain("%s: the dump stops where the file does not decode, and lacks all that follows; "
+                 "'deepdata repair' reads on past damage",
+                 shown(in->name));
+    }
+    return result;
 }
 
 static exit_status dump(const arguments *args)

@@ -18,7 +18,7 @@ static bool read_query(const arguments *args, dd_graph_query *query)
                       number_option(args, OPT_GRAPH_LIMIT, 0, UINT32_MAX, &limit);
     query->as_tree = format == 1;
     query->depth = (uint32_t)depth;
-    query->limit = limit > 0 ? (uint32_t)limit : UINT32_MAX;
+    query->limit = (uint32_t)limit;
     return fine;
 }
 

@@ -62,6 +62,11 @@ static void print_report(FILE *stream, const arguments *args, const input *in,
         fputs("--donor, with a profile of any other run of this executable, can bring names back\n",
               stream);
     }
+    if (r->action_count == 0 && given(args, OPT_DONOR)) {
+        fputs(
+            "the donor was not used: give it with the damaged original, not with a repaired file\n",
+            stream);
+    }
     const char *outcome = r->action_count == 0 ? "the input is valid, and is left as it is"
                           : r->lossy           ? "something was lost"
                                                : "nothing was lost";
@@ -114,7 +119,10 @@ static void print_failure(FILE *stream, const arguments *args, const input *in,
     } else {
         print_findings(stderr, in, findings);
     }
-    complain("%s: nothing can be saved from this file, so nothing was written", shown(in->name));
+    const bool is_damage = dd_describe(findings->items[0].code)->is_damage;
+    complain("%s: %s, so nothing was written", shown(in->name),
+             is_damage ? "nothing can be saved from this file"
+                       : "repair cannot read this kind of file");
 }
 
 static bool discard(void *context, dd_bytes bytes)
@@ -180,7 +188,7 @@ static exit_status repair_file(const arguments *args, const input *in)
 static exit_status repair(const arguments *args)
 {
     if (!given(args, OPT_OUTPUT) && !given(args, OPT_DRY_RUN)) {
-        return complain_of_usage(&repair_command);
+        return complain_of_usage(&repair_command, "give -o OUT, or --dry-run");
     }
     return for_each_input(args, repair_file);
 }

@@ -26,20 +26,21 @@ static void print_run(const dd_header *h)
     free(program);
     printf("run time      %.2f s, of which %.2f s in the program and the rest in profiling\n",
            run_time(h), share(h->user_quanta, h->ticks_per_second));
-    printf("call_seqs     %" PRIu64 "\n", h->call_seqs);
 }
 
-static void print_counts(const dd_census *c)
+static void print_counts(const dd_census *c, bool valid)
 {
-    printf("modules       %" PRIu64 "\nprocedures    %" PRIu64 " linked, %" PRIu64 " run\n",
-           c->modules, c->records[DD_PS], c->procs_run);
+    printf("call_seqs     %" PRIu64 "%s\n", c->call_seqs,
+           c->call_seqs > UINT32_MAX ? ", so counters may have wrapped at 2^32" : "");
+    printf("modules       %" PRIu64 "\nprocedures    %" PRIu64 " %s, %" PRIu64 " run\n", c->modules,
+           c->records[DD_PS], valid ? "linked" : "with a name", c->procs_run);
     printf("call sites    %" PRIu64, c->records[DD_CSS]);
     for (dd_call_kind kind = DD_NORMAL; kind <= DD_CALLBACK; kind++) {
         printf("%s %" PRIu64 " %s", kind == DD_NORMAL ? ":" : ",", c->sites[kind],
                dd_call_kind_name(kind));
     }
-    printf("\ncontexts      %" PRIu64 ": %" PRIu64 " branches, %" PRIu64 " leaves, depth %" PRIu64
-           "\n",
+    printf("\ncontexts      %" PRIu64 "\ngraph         %" PRIu64 " branches, %" PRIu64
+           " leaves, depth %" PRIu64 "\n",
            c->records[DD_PD], c->branches, c->leaves, c->depth);
     printf("edges         %" PRIu64 "\n", c->records[DD_CSD]);
     printf("cliques       %" PRIu64 ", %" PRIu64
@@ -83,7 +84,7 @@ static void print_census(const input *in, const dd_census *c, bool valid)
              "cliques are those of the graph that repair would make of it.\n");
     }
     print_run(&c->header);
-    print_counts(c);
+    print_counts(c, valid);
     print_bytes(in, c);
     print_heaviest(in, "\nThe modules that take most\n", c->heaviest_modules);
     print_heaviest(in, "\nThe procedures that take most\n", c->heaviest_procs);
@@ -115,7 +116,7 @@ static void add_counts_json(json_t *object, const dd_census *c)
     const struct {
         const char *key;
         uint64_t value;
-    } counts[] = {{"call_seqs", c->header.call_seqs},
+    } counts[] = {{"call_seqs", c->call_seqs},
                   {"modules", c->modules},
                   {"procedures", c->records[DD_PS]},
                   {"procedures_run", c->procs_run},

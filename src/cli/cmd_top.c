@@ -13,6 +13,7 @@ enum {
 typedef struct {
     size_t key;       /* A dd_metric, BY_CALLS or BY_CONTEXTS. */
     dd_metric metric; /* The cost to show. */
+    const char *key_name;
     bool by_total;
     bool by_module;
 } ranking;
@@ -97,11 +98,19 @@ static void print_row(const ranking *r, const dd_tally *row, uint64_t whole, uin
 
 static void print_table(const ranking *r, const dd_tally *const *rows, size_t count, uint64_t whole)
 {
+    char own[32];
+    snprintf(own, sizeof own, "own %s", dd_metric_name(r->metric));
     printf("%-*s %18s %18s %10s %8s  %s (and min / mean / max for a context)\n", BAR,
-           dd_metric_name(r->metric), "own", "total", "calls", "contexts",
+           r->key < DD_METRIC_COUNT ? "" : r->key_name, own, "total", "calls", "contexts",
            r->by_module ? "module" : "procedure");
+    bool nameless = false;
     for (size_t i = 0; i < count; i++) {
         print_row(r, rows[i], whole, rank_of(r, rows[0]));
+        nameless |= dd_is_placeholder(rows[i]->label);
+    }
+    if (nameless) {
+        puts("lost+found holds what repair could not name; repairing the original with --donor "
+             "may.");
     }
 }
 
@@ -164,8 +173,8 @@ static exit_status top_file(const arguments *args, const input *in)
 {
     static const char *const keys[] = {"quanta", "call_seqs", "allocs", "words",
                                        "calls",  "contexts",  NULL};
-    ranking r = {DD_COST_CALL_SEQS, DD_COST_CALL_SEQS, given(args, OPT_TOTAL),
-                 given(args, OPT_MODULES)};
+    ranking r = {DD_COST_CALL_SEQS, DD_COST_CALL_SEQS, args->values[OPT_RANK_BY],
+                 given(args, OPT_TOTAL), given(args, OPT_MODULES)};
     uint64_t limit = ROWS;
     if (!choice_option(args, OPT_RANK_BY, keys, &r.key) ||
         !number_option(args, OPT_ROWS, 0, UINT32_MAX, &limit)) {

@@ -37,7 +37,9 @@ static exit_status print_verdict(const arguments *args, const input *in,
         print_count(findings, DD_ERROR);
         print_count(findings, DD_WARNING);
         print_count(findings, DD_NOTE);
-        if (pairing != NULL && sound) {
+        if (pairing == NULL && given(args, OPT_PAIR) && dd_is_procrep(in->bytes)) {
+            fputs("; not compared, since the profile is not valid", stdout);
+        } else if (pairing != NULL && sound) {
             printf("; it matches the profile in %" PRIu64 " procedures, %" PRIu64
                    " call sites and %" PRIu64 " coverage points",
                    pairing->bodies, pairing->sites, pairing->points);
@@ -70,7 +72,7 @@ static exit_status give_verdict(const arguments *args, const input *in, dd_statu
     return result;
 }
 
-/* With a `profile`, the file must be its procrep. */
+/* With --pair the file must be a procrep, and `profile` is its companion if that is valid. */
 static exit_status validate_file(const arguments *args, const char *path, const dd_profile *profile)
 {
     input in;
@@ -80,10 +82,11 @@ static exit_status validate_file(const arguments *args, const char *path, const 
     dd_findings findings;
     dd_pairing pairing;
     const dd_options *options = &args->library;
-    const dd_status status =
-        profile != NULL ? dd_validate_pair(in.bytes, profile, &pairing, &findings, options)
-        : dd_is_procrep(in.bytes) ? dd_validate_procrep(in.bytes, &findings, options)
-                                  : dd_validate(in.bytes, &findings, options);
+    const dd_status status = profile != NULL
+                                 ? dd_validate_pair(in.bytes, profile, &pairing, &findings, options)
+                             : given(args, OPT_PAIR) || dd_is_procrep(in.bytes)
+                                 ? dd_validate_procrep(in.bytes, &findings, options)
+                                 : dd_validate(in.bytes, &findings, options);
     const exit_status result =
         give_verdict(args, &in, status, &findings, profile != NULL ? &pairing : NULL);
     free_input(&in);

@@ -90,9 +90,8 @@ exit_status conclude_despite_errors(const input *in, dd_status status, dd_findin
 exit_status conclude(const arguments *args, const input *in, dd_status status,
                      dd_findings *findings)
 {
-    const bool repairable =
-        status == DD_INVALID && !dd_is_procrep(in->bytes) &&
-        (findings->items[0].code > DD_OVER_LIMIT || findings->items[0].code == DD_CRLF);
+    const bool repairable = status == DD_INVALID && !dd_is_procrep(in->bytes) &&
+                            dd_describe(findings->items[0].code)->is_damage;
     const bool is_foreign = status == DD_INVALID && findings->items[0].code == DD_WRONG_FILE;
     const exit_status result = conclude_despite_errors(in, status, findings);
     if (status == DD_INVALID) {

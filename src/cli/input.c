@@ -66,6 +66,9 @@ static bool read_all(int fd, input *in)
     if (fstat(fd, &status) != 0) {
         return fail(in, strerror(errno));
     }
+    if (S_ISDIR(status.st_mode)) {
+        return fail(in, "this is a folder; name the files in it, as in FOLDER/*.data");
+    }
     const off_t left = S_ISREG(status.st_mode) ? status.st_size - lseek(fd, 0, SEEK_CUR) : 0;
     const uint64_t expected = left > 0 ? (uint64_t)left : 0;
     if (expected > DD_MAX_INPUT) {

@@ -1,6 +1,7 @@
 #include "listing.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "text_form.h"
 
@@ -24,6 +25,14 @@ static bool note_coverage(void *context, const dd_header *header, dd_padding pad
     return true;
 }
 
+/* Each reference repeats the name, so an absurdly long one is cut. */
+static char *short_name_of(const dd_label *label)
+{
+    char name[400];
+    dd_label_name(label, name, sizeof name);
+    return must(strdup(name));
+}
+
 static bool collect_name(void *context, const dd_record *record, dd_padding padding)
 {
     (void)padding;
@@ -35,7 +44,7 @@ static bool collect_name(void *context, const dd_record *record, dd_padding padd
         l->capacity *= 2;
         l->procedures = must(reallocarray(l->procedures, l->capacity, sizeof *l->procedures));
     }
-    l->procedures[l->count++] = (procedure){record->id, name_of(&record->ps.label)};
+    l->procedures[l->count++] = (procedure){record->id, short_name_of(&record->ps.label)};
     return true;
 }
 
@@ -50,20 +59,18 @@ static void print_procedure(const listing *l, uint64_t id)
 {
     const procedure key = {.id = id};
     const procedure *found = bsearch(&key, l->procedures, l->count, sizeof key, compare_ids);
-    printf("ps %" PRIu64 " (%s)", id, found != NULL ? found->name : "no name in the file");
-}
-
-void print_quoted(dd_bytes string)
-{
-    char *text = escaped(string);
-    printf("\"%s\"", text);
-    free(text);
+    printf("ps %" PRIu64 " (%s)", id, found != NULL ? found->name : "name unknown");
 }
 
 static void print_field(const char *name, dd_bytes string)
 {
-    printf(" %s ", name);
-    print_quoted(string);
+    char *text = escaped(string);
+    printf(" %s \"", name);
+    for (const char *at = text; *at != '\0'; at++) {
+        *at == '"' ? fputs("\\x22", stdout) : putchar(*at);
+    }
+    putchar('"');
+    free(text);
 }
 
 static void print_numbers(const char *name, const uint64_t *numbers, size_t count)

@@ -7,7 +7,4 @@
 /* Prints the header and records up to the first that does not decode. */
 dd_status list_records(const arguments *args, const input *in);
 
-/* Prints a string from a file, escaped and in quotes. */
-void print_quoted(dd_bytes string);
-
 #endif

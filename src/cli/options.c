@@ -122,10 +122,10 @@ bool metric_option(const arguments *args, dd_metric *metric)
     return fine;
 }
 
-exit_status complain_of_usage(const command *cmd)
+exit_status complain_of_usage(const command *cmd, const char *problem)
 {
-    return complain("usage: deepdata %s [OPTION]... %s\nFor example: %s", cmd->name, cmd->operands,
-                    cmd->example);
+    return complain("%s: %s\nUsage: deepdata %s [OPTION]... %s\nFor example: %s", cmd->name,
+                    problem, cmd->name, cmd->operands, cmd->example);
 }
 
 static bool allow(arguments *args, const char *name)
@@ -187,6 +187,10 @@ static bool read_options(const command *cmd, int argc, char **argv, arguments *a
                      shown(is_letter ? letter : argv[optind - 1]), cmd->name);
             return false;
         }
+        if (id == OPT_OUTPUT && strncmp(optarg, "--", 2) == 0) {
+            complain("%s: a file name must follow -o, not '%s'", cmd->name, shown(optarg));
+            return false;
+        }
         args->values[id] = options[id].value != NULL ? optarg : "";
         if (id == OPT_ALLOW && !allow(args, optarg)) {
             return false;
@@ -197,14 +201,20 @@ static bool read_options(const command *cmd, int argc, char **argv, arguments *a
 
 static bool check_operands(const command *cmd, const arguments *args)
 {
-    bool fine = args->file_count >= cmd->least_files && args->file_count <= cmd->most_files;
+    if (args->file_count < cmd->least_files || args->file_count > cmd->most_files) {
+        complain_of_usage(cmd, args->file_count < cmd->least_files ? "a file name is missing"
+                                                                   : "too many operands");
+        return false;
+    }
     for (option_id id = 0; id < OPT_COUNT; id++) {
-        fine &= (cmd->required >> id & 1) == 0 || given(args, id);
+        if ((cmd->required >> id & 1) != 0 && !given(args, id)) {
+            phrase problem;
+            snprintf(problem.text, sizeof problem.text, "--%s is missing", options[id].name);
+            complain_of_usage(cmd, problem.text);
+            return false;
+        }
     }
-    if (!fine) {
-        complain_of_usage(cmd);
-    }
-    return fine;
+    return true;
 }
 
 bool parse_arguments(const command *cmd, int argc, char **argv, arguments *args)

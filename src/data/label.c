@@ -160,9 +160,22 @@ size_t dd_label_name(const dd_label *label, char *buffer, size_t capacity)
     return text.length;
 }
 
+dd_label dd_clipped_label(const dd_label *label)
+{
+    enum {
+        LONGEST_STRING = 2048
+    };
+    dd_label clipped = *label;
+    clipped.type_name.size = dd_min(clipped.type_name.size, LONGEST_STRING);
+    clipped.module.size = dd_min(clipped.module.size, LONGEST_STRING);
+    clipped.name.size = dd_min(clipped.name.size, LONGEST_STRING);
+    return clipped;
+}
+
 dd_excerpt dd_label_excerpt(const dd_label *label)
 {
     char name[2 * sizeof(dd_excerpt)];
-    dd_label_name(label, name, sizeof name);
+    const dd_label clipped = dd_clipped_label(label);
+    dd_label_name(&clipped, name, sizeof name);
     return dd_excerpt_of(dd_bytes_of(name));
 }

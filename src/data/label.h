@@ -32,6 +32,9 @@ bool dd_is_root_label(const dd_label *label);
 /* Whether the compiler could have made this name. */
 bool dd_has_sound_name(const dd_label *label);
 
+/* The label with any absurdly long string cut, so that naming it takes bounded time. */
+dd_label dd_clipped_label(const dd_label *label);
+
 /* Mercury's name for the procedure, shortened for a message. */
 dd_excerpt dd_label_excerpt(const dd_label *label);
 

@@ -117,6 +117,13 @@ static inline dd_edge *dd_edge_of(const dd_profile *profile, uint32_t call)
     return &profile->edges[profile->calls[call].edge];
 }
 
+/* As dd_calls_of. */
+static inline int64_t dd_port_sum(const dd_edge *edge)
+{
+    const uint32_t *c = edge->counters;
+    return (int64_t)c[DD_EXITS] + c[DD_FAILS] + c[DD_EXCPS] - c[DD_REDOS];
+}
+
 static inline uint32_t dd_root(const dd_profile *profile)
 {
     return (uint32_t)profile->header.root;

@@ -9,6 +9,8 @@ enum {
     /* A run of this many records is believed. Fewer will do where the boundary is natural. */
     CONVINCING_RUN = 5,
     NATURAL_RUN = 2,
+    /* With the credit spent, no run is followed further than this. */
+    LONG_RUN = 32,
 };
 
 DD_INLINE bool peek_within(dd_prober *p, size_t offset, size_t least_window, dd_record *record)
@@ -64,7 +66,8 @@ static run follow_run(dd_prober *p, size_t start, bool on_path)
         }
         r.length++;
         r.end += record.place.size;
-        if (r.end == p->input.size || !dd_peek(p, r.end, &record)) {
+        if (r.end == p->input.size || (p->credit == 0 && r.length >= LONG_RUN) ||
+            !dd_peek(p, r.end, &record)) {
             break;
         }
     }

@@ -135,13 +135,13 @@ static bool mend_points(dd_wreck *w, dd_run run, size_t offset)
     return (run.count > 1 && separate_points(w, points, run.count, offset)) || changed;
 }
 
-static bool mend_site(dd_wreck *w, uint32_t id)
+static bool mend_site(dd_wreck *w, uint32_t id, uint32_t slot)
 {
     dd_css *site = &w->profile->sites[id];
     const size_t offset = dd_origin(w, DD_CSS, id);
     bool changed = mend_string(w, &site->type_subst, offset);
     changed |= mend_string(w, &site->file, offset);
-    return mend_path(w, &site->goal_path, 0, offset) || changed;
+    return mend_path(w, &site->goal_path, slot, offset) || changed;
 }
 
 static bool mend_proc(dd_wreck *w, dd_proc *proc, size_t offset)
@@ -150,7 +150,7 @@ static bool mend_proc(dd_wreck *w, dd_proc *proc, size_t offset)
     changed |= mend_string(w, &proc->file, offset);
     changed |= mend_points(w, proc->points, offset);
     for (uint32_t i = proc->sites.first; i < dd_run_end(proc->sites); i++) {
-        changed |= mend_site(w, w->profile->site_ids[i]);
+        changed |= mend_site(w, w->profile->site_ids[i], i - proc->sites.first);
     }
     if (proc->in_interface > 1) {
         proc->in_interface = 1;

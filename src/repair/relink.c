@@ -33,6 +33,7 @@ static uint32_t find_root(dd_wreck *w)
         dd_note_fix(w->journal, FIX_ROOT_LABEL, dd_origin(w, DD_PD, stated));
         proc->label = dd_root_label();
         proc->file = proc->label.module;
+        dd_site_of(p, proc, 0)->goal_path.size = 0;
         return stated;
     }
     dd_note_fix(w->journal, FIX_ROOT, dd_totals_offset(&p->header));

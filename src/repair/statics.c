@@ -1,6 +1,4 @@
 /* Gives every procedure a label and call sites, and in the end makes those agree with its calls. */
-#include "base/bytes.h"
-#include "data/goal_path.h"
 #include "repair/wreck.h"
 
 #define DISAGREEING UINT32_MAX
@@ -50,10 +48,9 @@ static void complete_sites(dd_wreck *w, uint32_t id, const dd_node *example)
         }
         const uint8_t kind =
             slot < example->slots.count ? p->slots[example->slots.first + slot] : DD_NORMAL;
-        const uint32_t site = dd_new_site(w, (dd_css){.kind = kind});
-        p->site_ids[sites.first + slot] = site;
+        const dd_css site = {.kind = kind, .goal_path = dd_path_to_nowhere(w, slot)};
+        p->site_ids[sites.first + slot] = dd_new_site(w, site);
         if (dd_origin(w, DD_PS, id) != 0) {
-            p->sites[site].goal_path = dd_bytes_of(DD_NOWHERE);
             dd_note_fix(w->journal, FIX_LOST_SITE, dd_origin(w, DD_PS, id));
         }
     }

@@ -1,6 +1,10 @@
 /* Makes the counters agree with each other and with the header. */
 #include "repair/wreck.h"
 
+enum {
+    LONG_RUN = 1 << 24 /* In call_seqs. */
+};
+
 static uint64_t sum_of(const dd_profile *p, dd_counter counter)
 {
     uint64_t sum = 0;
@@ -33,14 +37,10 @@ void dd_settle_second_edges(dd_wreck *w)
     }
 }
 
-static uint32_t calls_of(const uint32_t *counters)
+static bool calls_match(const dd_edge *edge)
 {
-    return counters[DD_EXITS] + counters[DD_FAILS] + counters[DD_EXCPS] - counters[DD_REDOS];
-}
-
-static bool calls_match(const uint32_t *counters)
-{
-    return counters[DD_CALL_SEQS] == 0 || counters[DD_CALL_SEQS] == calls_of(counters);
+    return edge->counters[DD_CALL_SEQS] == 0 ||
+           edge->counters[DD_CALL_SEQS] == (uint32_t)dd_port_sum(edge);
 }
 
 /* The port that all calls left by, or NULL. */
@@ -62,12 +62,12 @@ static void mend_calls(dd_wreck *w)
     for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
         const uint32_t *counters = p->edges[id].counters;
         as_stated += counters[DD_CALL_SEQS];
-        by_ports += counters[DD_CALL_SEQS] != 0 ? calls_of(counters) : 0;
-        any |= !calls_match(counters);
+        by_ports += counters[DD_CALL_SEQS] != 0 ? (uint32_t)dd_port_sum(&p->edges[id]) : 0;
+        any |= !calls_match(&p->edges[id]);
     }
     for (uint32_t id = 1; any && id <= dd_last(p, DD_CSD); id++) {
         uint32_t *counters = p->edges[id].counters;
-        if (calls_match(counters)) {
+        if (calls_match(&p->edges[id])) {
             continue;
         }
         dd_fix fix = FIX_UNSURE_CALL_SEQS;
@@ -75,13 +75,23 @@ static void mend_calls(dd_wreck *w)
             *only_port(counters) = counters[DD_CALL_SEQS];
             fix = FIX_PORTS;
         } else if (as_stated != by_ports && by_ports == p->header.call_seqs) {
-            counters[DD_CALL_SEQS] = calls_of(counters);
+            counters[DD_CALL_SEQS] = (uint32_t)dd_port_sum(&p->edges[id]);
             fix = FIX_CALL_SEQS;
         } else {
             counters[DD_CALL_SEQS] = 0;
+            w->measurements_lost = true;
         }
         dd_note_fix(w->journal, fix, dd_origin(w, DD_CSD, id));
     }
+}
+
+/* Modulo 2^32, more call_seqs than the header has look like a vast loss from a run that wrapped.
+ * That is believed only of a long run which has lost measurements, away from the header. */
+static bool could_have_wrapped(const dd_wreck *w, uint64_t kept)
+{
+    const dd_gaps gaps = w->remains->gaps;
+    return w->measurements_lost && kept >= LONG_RUN &&
+           (gaps.count == 0 || gaps.items->start > w->remains->header.size);
 }
 
 static void mend_call_seqs(dd_wreck *w)
@@ -90,8 +100,8 @@ static void mend_call_seqs(dd_wreck *w)
     const size_t offset = dd_totals_offset(&p->header);
     const uint64_t kept = sum_of(p, DD_CALL_SEQS);
     uint32_t missing = (uint32_t)(p->header.call_seqs - kept);
-    /* Modulo 2^32 an excess looks like a vast loss. It is one only if measurements are gone. */
-    const bool excess = kept > p->header.call_seqs && missing > INT32_MAX && !w->measurements_lost;
+    const bool excess =
+        kept > p->header.call_seqs && missing > INT32_MAX && !could_have_wrapped(w, kept);
     if (excess || w->remains->header.call_seqs > UINT32_MAX) {
         p->header.call_seqs = (uint32_t)kept;
         missing = 0;
@@ -109,17 +119,28 @@ static void mend_call_seqs(dd_wreck *w)
     }
 }
 
-static void mend_quanta(dd_wreck *w)
+/* Drops each count of quanta that is above `most`, or that would take the sum to 2^32. */
+static void drop_quanta(dd_wreck *w, uint64_t most)
 {
-    dd_profile *p = w->profile;
     uint32_t sum = 0;
-    for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
-        uint32_t *quanta = &p->edges[id].counters[DD_QUANTA];
-        if (*quanta > UINT32_MAX - sum) {
+    for (uint32_t id = 1; id <= dd_last(w->profile, DD_CSD); id++) {
+        uint32_t *quanta = &w->profile->edges[id].counters[DD_QUANTA];
+        if (*quanta > most || *quanta > UINT32_MAX - sum) {
             *quanta = 0;
             dd_note_fix(w->journal, FIX_RANGE, dd_origin(w, DD_CSD, id));
         }
         sum += *quanta;
+    }
+}
+
+/* Either side may be the damaged one, so the header gives way unless it cannot hold the sum. */
+static void mend_quanta(dd_wreck *w)
+{
+    dd_profile *p = w->profile;
+    uint64_t sum = sum_of(p, DD_QUANTA);
+    if (sum > UINT32_MAX) {
+        drop_quanta(w, p->header.user_quanta);
+        sum = sum_of(p, DD_QUANTA);
     }
     if (sum > p->header.user_quanta) {
         p->header.user_quanta = sum;

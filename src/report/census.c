@@ -1,5 +1,6 @@
 #include "report/census.h"
 
+#include "data/goal_path.h"
 #include "repair/rescue.h"
 #include "report/tree.h"
 
@@ -34,11 +35,12 @@ static void survey_graph(dd_task *task, const dd_profile *p, bool valid, dd_cens
     surveyor s = {census, p, dd_alloc(task, p->used.points, sizeof *s.reached)};
     const dd_tree tree = dd_grow_tree(task, p);
     dd_walk_tree(&tree, &(dd_walker){.enter = count_context, .context = &s});
+    census->call_seqs = tree.branches[dd_root(p)].total.of[DD_COST_CALL_SEQS];
     for (uint32_t id = 1; id <= dd_last(p, DD_PS); id++) {
         const dd_proc *proc = &p->procs[id];
-        const bool in_file = valid || !dd_is_placeholder(&proc->label);
-        for (uint32_t i = proc->points.first; in_file && i < dd_run_end(proc->points); i++) {
-            census->points_reached += s.reached[i] || p->points[i].count != 0;
+        for (uint32_t i = proc->points.first; i < dd_run_end(proc->points); i++) {
+            const bool in_file = valid || !dd_leads_nowhere(p->points[i].goal_path);
+            census->points_reached += in_file && (s.reached[i] || p->points[i].count != 0);
         }
     }
 }
@@ -54,7 +56,7 @@ static dd_status take_census(dd_task *task, void *arguments)
     const census_call *call = arguments;
     dd_report report = {.task = task};
     const dd_rescued file = dd_rescue(&report, call->input);
-    dd_census census = {.header = file.remains.header};
+    dd_census census = {.header = file.remains.header, .call_seqs = file.remains.header.call_seqs};
     if (census.header.version == 0) {
         return dd_hand_over(&report, call->findings);
     }

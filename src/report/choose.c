@@ -183,7 +183,7 @@ static dd_next add_box(void *context, const dd_context *entered)
     set_path(c, entered->depth, p->box_count);
     p->boxes = dd_grow(c->tree->task, p->boxes, (size_t)p->box_count + 1, sizeof *p->boxes);
     p->boxes[p->box_count++] = (dd_box){.id = entered->id,
-                                        .proc = entered->proc,
+
                                         .head = entered->head,
                                         .clique_size = entered->clique_size,
                                         .level = level,

@@ -174,7 +174,7 @@ typedef struct {
 static dd_status draw(dd_task *task, void *arguments)
 {
     const draw_call *call = arguments;
-    if (call->query->metric >= DD_METRIC_COUNT || call->query->limit == 0) {
+    if (call->query->metric >= DD_METRIC_COUNT) {
         return DD_BAD_ARGUMENT;
     }
     dd_report report = {.task = task};
@@ -184,9 +184,11 @@ static dd_status draw(dd_task *task, void *arguments)
         return verdict;
     }
     const dd_tree tree = dd_grow_tree(task, file.profile);
-    const dd_picture picture = dd_choose_picture(&tree, file.at_fault, call->query);
+    dd_graph_query query = *call->query;
+    query.limit = query.limit > 0 ? query.limit : UINT32_MAX;
+    const dd_picture picture = dd_choose_picture(&tree, file.at_fault, &query);
     if (picture.box_count == 0) {
-        return DD_NOT_FOUND;
+        return verdict == DD_OK ? DD_NOT_FOUND : verdict;
     }
     dd_output out = {.task = task, .sink = call->sink};
     (call->query->as_tree ? append_text : append_dot)(&out, &picture);

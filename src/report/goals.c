@@ -53,7 +53,7 @@ static void append_variable(lister *l, uint32_t number)
     } else if (number != 0) {
         dd_append_byte(&l->out, 'V');
     }
-    dd_append_text(&l->out, "_%.0" PRIu32, number);
+    dd_append_text(&l->out, "_%.0" PRIu32, number); /* An absent one, 0, shows no digit. */
 }
 
 static void append_variables(lister *l, const uint32_t *list)
@@ -150,10 +150,9 @@ static void append_body(lister *l, const dd_body *body)
     static const char *const insts[] = {"free", "ground", "other"};
     l->body = body;
     l->by_number = dd_sorted_range(l->out.task, 0, body->table.count, compare_entries, l);
-    dd_append_text(&l->out, "%08zx  %s is %s, file \"", body->offset, dd_name_of(&body->label).text,
+    dd_append_text(&l->out, "%08zx  %s is %s, file ", body->offset, dd_name_of(&body->label).text,
                    dd_det_name(body->det));
     append_ref(l, body->file);
-    dd_append_byte(&l->out, '"');
     for (size_t i = 0; i < body->head.count; i++) {
         const uint32_t *argument = l->procrep.words + body->head.first + i * DD_HEAD_WORDS;
         dd_append_text(&l->out, i == 0 ? ", head " : ", ");

@@ -1,5 +1,7 @@
 #include "report/names.h"
 
+#include "data/label.h"
+
 static const char ellipsis[] = "...";
 
 static void mark_if_cut(dd_name *name, size_t whole_length)
@@ -13,7 +15,8 @@ static void mark_if_cut(dd_name *name, size_t whole_length)
 dd_name dd_name_of(const dd_label *label)
 {
     dd_name name;
-    mark_if_cut(&name, dd_label_name(label, name.text, sizeof name.text - strlen(ellipsis)));
+    const dd_label clipped = dd_clipped_label(label);
+    mark_if_cut(&name, dd_label_name(&clipped, name.text, sizeof name.text - strlen(ellipsis)));
     return name;
 }
 
@@ -29,8 +32,8 @@ bool dd_answers_to(const dd_label *label, const char *wanted)
 {
     const dd_name name = dd_name_of(label);
     const size_t length = strlen(wanted);
-    return strncmp(name.text, wanted, length) == 0 &&
-           (name.text[length] == '\0' || name.text[length] == '/');
+    const char *endings = strchr(wanted, '/') != NULL ? "/+-" : "/";
+    return strncmp(name.text, wanted, length) == 0 && strchr(endings, name.text[length]) != NULL;
 }
 
 void dd_append_replacing(dd_output *out, const char *text, const char *special,

@@ -13,7 +13,7 @@ typedef struct {
 dd_name dd_name_of(const dd_label *label);
 dd_name dd_name_from(dd_bytes string);
 
-/* Whether `wanted` is the name, whole or up to the slash before its arity. */
+/* Whether `wanted` is the name, whole or less its mode, or its arity and mode. */
 bool dd_answers_to(const dd_label *label, const char *wanted);
 
 /* Appends text, with each of the `special` characters as its entry in `replacements`. */

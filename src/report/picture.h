@@ -15,7 +15,6 @@ typedef struct {
 
 typedef struct {
     uint32_t id;
-    uint32_t proc;
     uint32_t head;
     uint32_t clique_size;
     uint32_t level;

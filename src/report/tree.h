@@ -38,13 +38,6 @@ static inline dd_cost dd_cost_of(const dd_edge *edge)
     return (dd_cost){{c[DD_QUANTA], c[DD_CALL_SEQS], c[DD_ALLOCS], c[DD_WORDS]}};
 }
 
-/* Below 0 if the port counts have wrapped. */
-static inline int64_t dd_port_sum(const dd_edge *edge)
-{
-    const uint32_t *c = edge->counters;
-    return (int64_t)c[DD_EXITS] + c[DD_FAILS] + c[DD_EXCPS] - c[DD_REDOS];
-}
-
 static inline uint64_t dd_calls_along(const dd_edge *edge)
 {
     const int64_t sum = dd_port_sum(edge);

@@ -69,7 +69,7 @@ static dd_context describe(walk *w, uint32_t id)
             take_cost(&c.own, &t->branches[edge->callee].total);
         }
     }
-    if (id == c.head) {
+    if (id == c.head || w->depth == 0) {
         describe_clique(w, &c);
     } else {
         c.clique_size = w->stack[w->depth - 1].clique_size;

@@ -17,7 +17,7 @@ class Alone(Case):
     def test_the_listing(self):
         out = self.run_tool("dump", "--proc", "list.map", SIX).out
         self.assertNotIn("demo.main", out)
-        for line in ["list.map/2-0 is det, file \"demo.m\", head P_1 ground>>ground, Xs_2 free>>ground",
+        for line in ["list.map/2-0 is det, file demo.m, head P_1 ground>>ground, Xs_2 free>>ground",
                      "      higher-order call P_1(Xs_2), line 11, det  [c1;]",
                      "construct P_1 = STATE_VARIABLE__1(Xs_2), line 20, binds (P_1), det  [c3;c1;]",
                      "partial construct P_1 = TypeInfo_7(_, Xs_2), line 22, det  [c3;c3;]",
@@ -112,6 +112,11 @@ class Pairs(Case):
         self.assertIn("x.procrep", self.run_tool("validate", "--pair", self.file("x.data", SAMPLE.read_bytes()), status=2).err)
         self.assertIn("ends in .data", self.run_tool("validate", "--pair", SIX, status=2).err)
         self.assertEqual(self.verdict(SAMPLE.read_bytes(), SAMPLE.read_bytes(), 1)["findings"][0]["code"], "wrong-file")
+
+    def test_nothing_passes_for_want_of_a_comparison(self):
+        self.assertEqual(self.verdict(SAMPLE.read_bytes(), procrep.write([], "6").data, 1)["findings"][0]["code"], "another-build")
+        self.assertFalse(self.verdict(b"", SAMPLE.read_bytes(), 1)["valid"])
+        self.assertNotIn("resolved", self.verdict(b"", SIX.read_bytes(), 1))
 
     def test_the_real_pair(self):
         data, bodies = shared("healthy/mandelbrot.data").read_bytes(), shared("healthy/mandelbrot.procrep").read_bytes()

@@ -6,7 +6,7 @@ import damage
 import samples
 from cli.support import CORPUS, PLAIN_TOOL, SAMPLE, Case, shared
 
-UNREADABLE = {"empty-file", "compressed", "wrong-file", "old-version", "new-version", "not-a-profile"}
+UNREADABLE = {"empty-file", "compressed", "old-version", "new-version", "not-a-profile"}
 
 
 class RepairCase(Case):
@@ -158,3 +158,29 @@ class RealDamage(RepairCase):
     def test_the_format_of_2001_is_refused(self):
         self.assertIn("old-version", self.run_tool("repair", shared("damaged/format-of-2001.data"), "-o", "out", status=1).err)
         self.assertEqual(list(self.dir.iterdir()), [])
+
+
+class Totals(RepairCase):
+    def test_a_damaged_header_is_not_taken_for_a_wrap(self):
+        w = codec.write(samples.sample())
+        w.data[w.at("header", "ticks_per_second")] ^= 0x80
+        self.assertEqual(self.repaired(bytes(w.data))[1]["summary"]["call_seqs_total"], 80664)
+
+    def test_a_loss_from_a_wrapped_run_stays_visible(self):
+        b = samples.Builder()
+        b.proc("main")
+        b.call("root", 0, "first", "main", exits=5, fails=7, call_seqs=3 * 10**9)
+        b.call("root", 0, "second", "main", exits=2 * 10**9, call_seqs=2 * 10**9)
+        summary = self.repaired(codec.encode(b.build()))[1]["summary"]
+        self.assertEqual((summary["call_seqs_kept"], summary["call_seqs_total"]), (2 * 10**9, 5 * 10**9))
+
+    def test_an_impossible_count_of_quanta_costs_no_other(self):
+        profile = samples.sample()
+        codec.tables(profile)["csd"][2]["quanta"] = 2**32 - 1
+        after = codec.decode(self.repaired(codec.encode(profile))[0])
+        self.assertEqual((after[0]["user_quanta"], [r["quanta"] for r in after if "quanta" in r]), (9, [3, 4]))
+
+    def test_made_up_call_sites_have_paths_of_their_own(self):
+        t = codec.tables(codec.decode(self.repaired((CORPUS / "invalid/writer-interrupted.early.data").read_bytes())[0]))
+        for ps in t["ps"].values():
+            self.assertEqual(len({t["css"][site]["goal_path"] for site in ps["sites"]}), len(ps["sites"]))

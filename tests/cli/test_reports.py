@@ -153,6 +153,8 @@ class Graph(Case):
         self.assertEqual(sorted(self.drawn("--depth", 1, SAMPLE)["nodes"]), ["n1", "n2", "n3"])
         self.assertEqual(sorted(self.drawn("--root", "list.map", SAMPLE)["nodes"]), ["n7", "n8", "n9"])
         self.assertEqual(sorted(self.drawn("--root", "demo.odd/2-0", "--depth", 0, SAMPLE)["nodes"]), ["n4", "n5"])
+        self.assertEqual(sorted(self.drawn("--root", "demo.size/2", SAMPLE)["nodes"]), ["n11"])
+        self.assertIn("truncated", self.run_tool("graph", "--root", "list.map", "-", stdin=SAMPLE.read_bytes()[:400], status=1).err)
         self.assertIn("no procedure named", self.run_tool("graph", "--root", "demo.unused", SAMPLE, status=2).err)
 
     def test_damage_is_red(self):

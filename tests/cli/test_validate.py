@@ -209,3 +209,16 @@ class Progress(Case):
             shown = os.read(reader, 1000)
             os.close(reader), os.close(writer)
             self.assertRegex(shown, rb"(?s)\A\rdeepdata: read 0 MiB.*\r\x1b\[K\.?\Z" if on_terminal else rb"\A\.\Z")
+
+
+class Listing(Case):
+    def test_a_name_cannot_swell_the_listing_or_leave_its_quotes(self):
+        profile = codec.decode(shapes.chain(1000))
+        codec.tables(profile)["ps"][2].update(file=b'a" line 99 "')
+        codec.tables(profile)["ps"][2]["label"].update(name=b"x" * 50000)
+        out = self.run_tool("dump", "-", stdin=codec.encode(profile)).out
+        self.assertLess(len(out), 1000 * 600 + 50000)
+        self.assertIn(r'file "a\x22 line 99 \x22" line 10', out)
+
+    def test_a_dump_that_stops_early_says_so(self):
+        self.assertIn("the dump stops", self.run_tool("dump", "--json", CORPUS / "invalid/bad-kind.slot.data", status=1).err)

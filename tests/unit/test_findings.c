@@ -70,6 +70,17 @@ static void check_pair(void)
     free(bodies.data);
 }
 
+static void check_wrong_file(void)
+{
+    const buffer file = read_file("corpus/valid/dialect-6.procrep");
+    dd_findings findings;
+    assert_int_equal(dd_validate(bytes_of(file), &findings, NULL), DD_INVALID);
+    assert_int_equal(findings.items[0].code, DD_WRONG_FILE);
+    assert_int_equal(findings.items[0].place.offset, strlen("Mercury deep profiler "));
+    dd_findings_free(&findings);
+    free(file.data);
+}
+
 TEST(every_code_is_triggered_at_its_offset)
 {
     bool triggered[DD_CODE_COUNT + 1] = {false};
@@ -86,6 +97,8 @@ TEST(every_code_is_triggered_at_its_offset)
     fclose(list);
     check_limit();
     triggered[DD_OVER_LIMIT] = true;
+    check_wrong_file();
+    triggered[DD_WRONG_FILE] = true;
     check_pair();
     triggered[DD_ANOTHER_BUILD] = true;
     check_ambiguity();
