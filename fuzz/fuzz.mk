@@ -35,7 +35,7 @@ afl_BUILD := B=build/afl CC=afl-clang-fast CFLAGS="$(FUZZ_SANITIZE)" AFL_QUIET=1
 
 $(B)/fuzz/%.o: OWN_CFLAGS := $(TEST_CFLAGS) -fPIC
 # The engine should steer by the library's branches, not by those of the code that checks it.
-$(FUZZ_SUPPORT:%.c=$(B)/%.o): override CFLAGS := $(filter-out -fsanitize=fuzzer-no-link,$(CFLAGS))
+$(FUZZ_SUPPORT:%.c=$(B)/%.o): override CFLAGS := $(filter-out -fsanitize=fuzzer-no-link -fsanitize-coverage=%,$(CFLAGS))
 
 $(B)/libfuzzsupport.a: $(FUZZ_SUPPORT:%.c=$(B)/%.o) $(TEXT_FORM_OBJ)
 	rm -f $@
@@ -71,5 +71,8 @@ fuzz: $(FUZZ_ENGINE)-programs ## Fuzz (FUZZ_ENGINE=libfuzzer|afl, FUZZ_SECONDS=N
 fuzz-minimise: libfuzzer-programs ## Shrink a failing INPUT for one FUZZ_TARGET
 	@python3 fuzz/run.py minimise --programs build/libfuzzer/fuzz --input '$(INPUT)' --seconds $(FUZZ_SECONDS) $(FUZZ_TARGET)
 
-fuzz-prune: libfuzzer-programs ## Replace corpus/fuzz by the fewest inputs that reach all that was found
-	@python3 fuzz/run.py prune --programs build/libfuzzer/fuzz $(ALL_TARGETS)
+# Unoptimised, so that each branch of the source counts once, however often it is inlined.
+fuzz-prune: ## Replace corpus/fuzz by a few inputs that reach all that was found
+	@$(MAKE) -s $(JOBS) B=build/prune CC=clang CFLAGS="-O0 -fsanitize-coverage=inline-8bit-counters,pc-table" \
+	    ENGINE_OBJ= ENGINE_LINK=-fsanitize=fuzzer fuzz-programs
+	@python3 fuzz/run.py prune --programs build/prune/fuzz $(ALL_TARGETS)

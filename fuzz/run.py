@@ -1,7 +1,6 @@
 """Runs the built fuzz targets. fuzz/fuzz.mk calls it; docs/fuzzing.md has the commands."""
 
 import argparse
-import hashlib
 import os
 import re
 import shutil
@@ -15,6 +14,7 @@ from typing import Callable
 
 CORPUS = Path("corpus")
 WORK = Path("build/fuzz-work")
+PRUNED = WORK / "pruned"
 DICTIONARY = "fuzz/deepdata.dict"
 SLOWEST_RUN_SECONDS = 10
 
@@ -131,26 +131,21 @@ def minimise(target: Target) -> tuple[bool, str]:
 
 
 def select(target: Target) -> tuple[bool, str]:
-    """Picks, from all that the target has found, a few inputs that reach what its samples miss."""
-    kept = target.folder("pruned")
+    """Adds, from all that was found, a few inputs that reach what the samples and those kept miss."""
+    kept = PRUNED / target.corpus_name
+    kept.mkdir(parents=True, exist_ok=True)
     samples = [path for path in target.seeds() if path.parent.parent.name != "fuzz"]
     for number, sample in enumerate(samples):
         shutil.copy(sample, kept / f"sample-{number}")
     sources = [target.folder("corpus", empty=False), *target.seed_folders()]
     passed, log = run([target.program, "-set_cover_merge=1", "-use_counters=0", str(kept), *map(str, sources)])
-    for sample in kept.glob("sample-*"):
-        sample.unlink()
-    return passed, f"{target.name:<16} {len(list(kept.iterdir()))} inputs kept" if passed else failure(target, log, [])
-
-
-def replace_corpus(targets: list[Target]) -> None:
-    shutil.rmtree(CORPUS / "fuzz")
-    for target in targets:
-        folder = CORPUS / "fuzz" / target.corpus_name
-        folder.mkdir(parents=True, exist_ok=True)
-        for path in target.folder("pruned", empty=False).iterdir():
-            data = path.read_bytes()
-            (folder / hashlib.sha1(data).hexdigest()[:12]).write_bytes(data)
+    for path in list(kept.iterdir()):
+        if path.name.startswith("sample-"):
+            path.unlink()
+        else:
+            path.rename(kept / path.name[:12])
+    line = f"{target.name:<16} {len(list(kept.iterdir()))} inputs in {target.corpus_name}"
+    return passed, line if passed else failure(target, log, [])
 
 
 def export(target: Target) -> tuple[bool, str]:
@@ -182,12 +177,16 @@ def main() -> int:
         parser.error("give one FUZZ_TARGET and an INPUT")
     targets = [Target(name, options) for name in options.targets]
     all_passed = True
-    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+    pruning = options.action == "prune"  # Targets share folders, so they take turns.
+    if pruning:
+        shutil.rmtree(PRUNED, ignore_errors=True)
+    with ThreadPoolExecutor(1 if pruning else len(os.sched_getaffinity(0))) as pool:
         for passed, text in pool.map(ACTIONS[options.action], targets):
             print(text, flush=True)
             all_passed &= passed
-    if options.action == "prune" and all_passed:
-        replace_corpus(targets)
+    if pruning and all_passed:
+        shutil.rmtree(CORPUS / "fuzz")
+        shutil.move(PRUNED, CORPUS / "fuzz")
     return 0 if all_passed else 1
 
 
