@@ -93,7 +93,8 @@ void require_sound_findings(dd_findings *findings, dd_status status, size_t inpu
     for (dd_code code = 0; code < DD_CODE_COUNT; code++) {
         REQUIRE(shown[code] || findings->omitted[code] == 0);
     }
-    REQUIRE(status == DD_OK || status == DD_INVALID || status == DD_AMBIGUOUS);
+    REQUIRE(status == DD_OK || status == DD_INVALID || status == DD_AMBIGUOUS ||
+            status == DD_TOO_LARGE);
     REQUIRE((status == DD_OK) == (dd_count_findings(findings, DD_ERROR) == 0));
     dd_findings_free(findings);
 }

@@ -55,7 +55,7 @@ static void append_procedure(buffer *file, procrep_part part, uint8_t choice, dd
 {
     const bool six = choice % 2 == 1;
     const uint8_t width = choice / 2 % 3;
-    uint8_t head[13] = {[4] = six ? (uint8_t)(width << 2) : width}; /* No names and no head. */
+    uint8_t head[13] = {[4] = (uint8_t)(six ? width << 2 : width)}; /* No names and no head. */
     if (part == PART_STRINGS) {
         memcpy(head, input.data, 4);
     }

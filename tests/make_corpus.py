@@ -291,7 +291,8 @@ def procreps():
 
 
 def seeds():
-    """For the fuzz targets that take only a part of a procrep, or a pair."""
+    """For the fuzz targets that take only a part of a procrep, or a pair; and one over the limit."""
+    yield "procrep/too-deep", procrep.nested(100001)
     for choice, dialect in enumerate(["5c", "6"]):
         profile, modules = procrep.pair(dialect)
         w = procrep.write(modules, dialect)

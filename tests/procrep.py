@@ -190,5 +190,13 @@ def pair(dialect):
     return profile, [*modules.values(), {"name": b"empty", "bodies": []}]
 
 
+def nested(depth):
+    """One body, of negations within each other."""
+    w = write([{"name": b"demo", "bodies": [{**pair("6")[1][0]["bodies"][0], "goal": (1, DET), "typed": False}]}], "6")
+    size, start = w.at(3, "size"), w.at(3, "goal")
+    content = w.data[size + 4:start] + b"\x05" * (depth - 1) + b"\x01\0\0\0\0" + b"\x06" * (depth + 1)
+    return bytes(w.data[:size] + (len(content) + 4).to_bytes(4, "big") + content + b"\0\0")
+
+
 def sample(dialect):
     return write(pair(dialect)[1], dialect)

@@ -35,16 +35,9 @@ class Alone(Case):
         self.assertIn("list.map/2-0 is det", self.run_tool("dump", "-", stdin=bytes(w.data), status=1).out)
 
     def test_nesting(self):
-        def nested(depth):
-            goal = b"\x05" * (depth - 1) + b"\x01\0\0\0\0" + b"\x06" * depth
-            w = procrep.write([{"name": b"demo", "bodies": [{**procrep.pair("6")[1][0]["bodies"][0], "goal": (1, 6), "typed": False}]}], "6")
-            size, start = w.at(3, "size"), w.at(3, "goal")
-            content = w.data[size + 4:start] + goal + b"\x06"
-            return bytes(w.data[:size] + (len(content) + 4).to_bytes(4, "big") + content + b"\0\0")
-
-        self.run_tool("roundtrip", "-", stdin=nested(100000))
-        self.assertLess(len(self.run_tool("dump", "-", stdin=nested(10000)).out), 10000 * 300)
-        self.assertRegex(self.run_tool("validate", "-", stdin=nested(100001), status=2).err, "nesting of goals.*100000")
+        self.run_tool("roundtrip", "-", stdin=procrep.nested(100000))
+        self.assertLess(len(self.run_tool("dump", "-", stdin=procrep.nested(10000)).out), 10000 * 300)
+        self.assertRegex(self.run_tool("validate", "-", stdin=procrep.nested(100001), status=2).err, "nesting of goals.*100000")
 
     def test_a_damaged_one_needs_no_repair(self):
         cut = SIX.read_bytes()[:500]
