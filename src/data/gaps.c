@@ -62,7 +62,8 @@ static void release_held(scanner *s)
         dd_retract(&s->prober.evidence, s->held.kind, s->held.id);
     }
     s->offset -= s->held.place.size;
-    s->prober.credit -= dd_min(s->prober.credit, CREDIT_FACTOR * s->held.place.size);
+    const uint64_t earned = (uint64_t)CREDIT_FACTOR * s->held.place.size;
+    s->prober.credit -= earned < s->prober.credit ? earned : s->prober.credit;
     s->held = (held_record){0};
 }
 

@@ -23,8 +23,8 @@ static dd_next count_context(void *context, const dd_context *entered)
     const bool is_leaf = entered->size == 1 && is_head;
     census->cliques += is_head;
     census->mutual_cliques += is_head && entered->clique_size > 1;
-    census->largest_clique = dd_max(census->largest_clique, entered->clique_size);
-    census->depth = dd_max(census->depth, entered->depth);
+    census->largest_clique = dd_max((size_t)census->largest_clique, entered->clique_size);
+    census->depth = dd_max((size_t)census->depth, entered->depth);
     census->leaves += is_leaf;
     census->branches += !is_leaf;
     return DD_GO_ON;

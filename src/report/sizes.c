@@ -155,7 +155,7 @@ void dd_measure_records(dd_task *task, const dd_remains *remains, dd_census *cen
 {
     scales s = {.task = task,
                 .census = census,
-                .most_id = dd_min(dd_most_id(remains->bytes.size), DD_MAX_RECORDS)};
+                .most_id = dd_min((size_t)dd_most_id(remains->bytes.size), DD_MAX_RECORDS)};
     dd_decoder decoder = dd_decoder_for(task, remains->bytes, &remains->header);
     dd_trace_at(&decoder, 0, &(dd_tracer){weigh_field, census});
     size_t start = remains->header.size;
