@@ -56,7 +56,8 @@ static dd_status tie_knot(dd_task *task, void *arguments)
 {
     knotting *k = arguments;
     dd_profile *p = dd_new_profile(
-        task, &(dd_header){.version = 9, .flags = 8, .ticks_per_second = 1, .root = 1});
+        task,
+        &(dd_header){.version = 9, .flags = 8, .ticks_per_second = 1, .user_quanta = 1, .root = 1});
     const uint32_t members = 2 + dd_below(k->random, MOST_MEMBERS - 1);
     const uint32_t all = (1U << members) - 1;
     const uint32_t pattern = (uint32_t)dd_random_bits(k->random);
@@ -71,6 +72,11 @@ static dd_status tie_knot(dd_task *task, void *arguments)
             callees[slot] |= ((bits << i | bits >> (members - i)) & all) << FIRST_MEMBER;
         }
         add_node(task, p, FIRST_MEMBER + i, callees);
+    }
+    /* Often one counter is all that tells one of the hub's calls from the rest. */
+    const dd_counter odd = (dd_counter)dd_below(k->random, 2 * DD_COUNTER_COUNT);
+    if (odd < DD_COUNTER_COUNT && odd != DD_CALL_SEQS) {
+        dd_edge_of(p, p->nodes[HUB].calls.first)->counters[odd]++;
     }
     write_spelled(task, p, (spelling){.scrambled = true}, k->random, &k->out);
     return DD_OK;
