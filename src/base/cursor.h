@@ -5,6 +5,8 @@
 #ifndef DD_BASE_CURSOR_H
 #define DD_BASE_CURSOR_H
 
+#include <string.h>
+
 #include "base/field.h"
 #include "base/hints.h"
 #include "deepdata/findings.h"
@@ -203,6 +205,25 @@ DD_INLINE uint64_t dd_read_counter(dd_cursor *c)
     const uint64_t value = dd_read_number(c, FIELD_COUNTER);
     c->unusual |= value == 0;
     return value;
+}
+
+/* Passes over `count` numbers in one step, unseen by the tracer, if they are few and each has one
+ * byte. A loop would be mispredicted at its end. */
+DD_INLINE bool dd_skip_small_numbers(dd_cursor *c, size_t count)
+{
+    static const uint8_t marks[16] = {0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80};
+    uint64_t bytes = 0;
+    uint64_t mask = 0;
+    if (count > sizeof bytes || dd_left(c) < sizeof bytes) {
+        return false;
+    }
+    memcpy(&bytes, c->at, sizeof bytes);
+    memcpy(&mask, marks + sizeof mask - count, sizeof mask);
+    if ((bytes & mask) != 0) {
+        return false;
+    }
+    c->at += count;
+    return true;
 }
 
 /* Accepts a count only if the bytes left could hold that many items of `least_size`. */

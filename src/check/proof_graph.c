@@ -71,6 +71,8 @@ DD_INLINE void take_counts(const walk *w, dd_cursor *c, dd_profile *profile, dd_
 {
     if (profile != NULL) {
         *counts = dd_make_counts(w->task, profile, counts->count);
+    } else if (dd_skip_small_numbers(c, counts->count)) {
+        return;
     }
     for (uint32_t i = 0; i < counts->count; i++) {
         const uint64_t count = dd_read_number(c, FIELD_COVERAGE_COUNT);
