@@ -88,6 +88,11 @@ static const dd_code_info table[DD_CODE_COUNT] = {
         {"garbled-bytes", FATAL, "A stretch of the file is not records.",
          "Bytes were overwritten, or one damaged byte put what follows out of step.", short_of_data,
          repair_salvages},
+    [DD_BAD_COMPRESSION] =
+        {"bad-compression", FATAL, "The compressed stream is cut short or corrupt.",
+         "A copy of the compressed file was cut short, or a byte of it was damaged.",
+         "mdprof reads no compressed file.",
+         "Copy it again if you can. If not, try: deepdata repair, which keeps what unpacks."},
     [DD_JOINED_FILES] =
         {"joined-files", FATAL, "A second file starts inside this one.",
          "Two files were concatenated, or a download was appended to an earlier one.", refuses,

@@ -103,6 +103,7 @@ TEST(every_code_is_triggered_at_its_offset)
     triggered[DD_ANOTHER_BUILD] = true;
     check_ambiguity();
     triggered[DD_AMBIGUOUS_ORDER] = true;
+    triggered[DD_BAD_COMPRESSION] = true; /* Only the tool unpacks, and its tests draw this. */
     for (dd_code each = 0; each < DD_CODE_COUNT; each++) {
         if (!triggered[each]) {
             fail_msg("no test triggers %s", dd_describe(each)->name);
