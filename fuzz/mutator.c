@@ -78,7 +78,7 @@ buffer mutated(dd_bytes file, uint64_t seed)
         return out;
     }
     if (dd_chance(&random, 15)) {
-        return knot(&random);
+        return tied_profile(&random);
     }
     return dd_chance(&random, 3) ? fresh(&random) : injured(file, &random);
 }

@@ -18,7 +18,7 @@ buffer injured(dd_bytes file, dd_random *random);
 
 /* A valid profile whose few contexts differ only in their wiring: the hardest case for the
  * canonical form, and one that edits seldom arrive at. */
-buffer knot(dd_random *random);
+buffer tied_profile(dd_random *random);
 
 /* One of the three, or now and then a generated profile. */
 buffer mutated(dd_bytes file, uint64_t seed);

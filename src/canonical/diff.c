@@ -1,5 +1,6 @@
-/* Two profiles mean the same if their canonical bytes are equal. The rest only explains. */
-#include "edit/diff.h"
+/* Two profiles mean the same if their canonical bytes are equal. If the bytes differ, the other
+ * comparisons only explain the difference. */
+#include "canonical/diff.h"
 
 #include "deepdata/edit.h"
 
@@ -62,9 +63,10 @@ static dd_status diff(dd_task *task, void *arguments)
     }
     dd_output out = {.task = task};
     diff_headers(&out, &a.profile.header, &b.profile.header);
-    dd_diff_procs(&out, &a, &b);
-    /* Having a canonical form is part of a meaning, so only two without one leave doubt. */
-    if (dd_ref_id(a.rigid) == 0 || dd_ref_id(b.rigid) == 0) {
+    dd_diff_pss(&out, &a, &b);
+    /* Whether a profile has a canonical form depends only on its meaning. Different bytes therefore
+     * prove a difference unless both profiles lack one. */
+    if (dd_ref_id(a.unsettled) == 0 || dd_ref_id(b.unsettled) == 0) {
         dd_diff_graphs(&out, &a.profile, &b.profile);
     } else if (out.size == 0) {
         return DD_AMBIGUOUS;

@@ -1,10 +1,10 @@
-#include "edit/ranks.h"
+#include "canonical/ranks.h"
 
 #include "base/sort.h"
 #include "data/label.h"
 
-static int compare_sites(const dd_proc *owner_a, const dd_css *a, const dd_proc *owner_b,
-                         const dd_css *b)
+static int compare_csss(const dd_proc *owner_a, const dd_css *a, const dd_proc *owner_b,
+                        const dd_css *b)
 {
     int order = dd_compare_numbers(a->kind, b->kind);
     order = order != 0 ? order : dd_compare_bytes(a->type_subst, b->type_subst);
@@ -20,7 +20,7 @@ static int compare_points(const dd_point *a, const dd_point *b)
     return order != 0 ? order : dd_compare_numbers(a->count, b->count);
 }
 
-int dd_compare_procs(const dd_profile *pa, uint32_t a, const dd_profile *pb, uint32_t b)
+int dd_compare_pss(const dd_profile *pa, uint32_t a, const dd_profile *pb, uint32_t b)
 {
     const dd_proc *x = &pa->procs[a];
     const dd_proc *y = &pb->procs[b];
@@ -31,7 +31,7 @@ int dd_compare_procs(const dd_profile *pa, uint32_t a, const dd_profile *pb, uin
     order = order != 0 ? order : dd_compare_numbers(x->sites.count, y->sites.count);
     order = order != 0 ? order : dd_compare_numbers(x->points.count, y->points.count);
     for (uint32_t i = 0; order == 0 && i < x->sites.count; i++) {
-        order = compare_sites(x, dd_site_of(pa, x, i), y, dd_site_of(pb, y, i));
+        order = compare_csss(x, dd_site_of(pa, x, i), y, dd_site_of(pb, y, i));
     }
     for (uint32_t i = 0; order == 0 && i < x->points.count; i++) {
         order = compare_points(&pa->points[x->points.first + i], &pb->points[y->points.first + i]);
@@ -41,10 +41,10 @@ int dd_compare_procs(const dd_profile *pa, uint32_t a, const dd_profile *pb, uin
 
 static int compare_within(const void *profile, uint32_t a, uint32_t b)
 {
-    return dd_compare_procs(profile, a, profile, b);
+    return dd_compare_pss(profile, a, profile, b);
 }
 
-dd_ranks dd_rank_procs(dd_task *task, const dd_profile *profile)
+dd_ranks dd_rank_pss(dd_task *task, const dd_profile *profile)
 {
     const size_t count = dd_last(profile, DD_PS);
     dd_ranks ranks = {.sorted = dd_sorted_range(task, 1, count, compare_within, profile),

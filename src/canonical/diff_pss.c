@@ -1,10 +1,11 @@
+/* Compares the PSs of two profiles, label by label. */
 #include "base/sort.h"
+#include "canonical/diff.h"
 #include "data/label.h"
-#include "edit/diff.h"
 
 enum {
     MOST_SHOWN = 8,
-    CONTEXTS = DD_COUNTER_COUNT,
+    PD_COUNT = DD_COUNTER_COUNT,
     SUM_COUNT
 };
 
@@ -12,20 +13,20 @@ typedef struct {
     uint64_t of[SUM_COUNT];
 } sums;
 
-/* One profile, gone through label by label. */
+/* A position in one profile's PSs, which are sorted by label. */
 typedef struct {
     const dd_profile *profile;
     const uint32_t *next;
     const uint32_t *end;
-    sums *by_proc;
+    sums *by_ps;
 } side;
 
-/* The procedures with one label in one profile. There is nearly always one, or none. */
+/* The PSs that have one label in one profile. There is nearly always one, or none. */
 typedef struct {
-    const uint32_t *procs;
+    const uint32_t *pss;
     size_t count;
     sums total;
-} namesakes;
+} label_group;
 
 typedef struct {
     const dd_label *label;
@@ -36,16 +37,16 @@ typedef struct {
 static side side_of(dd_task *task, const dd_ordered *ordered)
 {
     const dd_profile *p = &ordered->profile;
-    sums *by_proc = dd_alloc(task, (size_t)dd_last(p, DD_PS) + 1, sizeof *by_proc);
+    sums *by_ps = dd_alloc(task, (size_t)dd_last(p, DD_PS) + 1, sizeof *by_ps);
     for (uint32_t id = 1; id <= dd_last(p, DD_PD); id++) {
-        by_proc[p->nodes[id].proc].of[CONTEXTS]++;
+        by_ps[p->nodes[id].proc].of[PD_COUNT]++;
     }
     for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
         for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-            by_proc[p->nodes[p->edges[id].callee].proc].of[i] += p->edges[id].counters[i];
+            by_ps[p->nodes[p->edges[id].callee].proc].of[i] += p->edges[id].counters[i];
         }
     }
-    return (side){p, ordered->ranks.sorted, ordered->ranks.sorted + dd_last(p, DD_PS), by_proc};
+    return (side){p, ordered->ranks.sorted, ordered->ranks.sorted + dd_last(p, DD_PS), by_ps};
 }
 
 static const dd_label *next_label(const side *s)
@@ -53,13 +54,13 @@ static const dd_label *next_label(const side *s)
     return &s->profile->procs[*s->next].label;
 }
 
-static namesakes take(side *s, const dd_label *label)
+static label_group take(side *s, const dd_label *label)
 {
-    namesakes found = {.procs = s->next};
+    label_group found = {.pss = s->next};
     for (; s->next < s->end && dd_compare_labels(next_label(s), label) == 0; s->next++) {
         found.count++;
         for (size_t i = 0; i < SUM_COUNT; i++) {
-            found.total.of[i] += s->by_proc[*s->next].of[i];
+            found.total.of[i] += s->by_ps[*s->next].of[i];
         }
     }
     return found;
@@ -77,16 +78,16 @@ static bool same_callees(const dd_profile *a, const dd_proc *x, const dd_profile
     return true;
 }
 
-static bool same_statics(const dd_profile *a, const namesakes *x, const dd_profile *b,
-                         const namesakes *y)
+static bool same_statics(const dd_profile *a, const label_group *x, const dd_profile *b,
+                         const label_group *y)
 {
     for (size_t i = 0; i < x->count; i++) {
-        if (dd_compare_procs(a, x->procs[i], b, y->procs[i]) != 0) {
+        if (dd_compare_pss(a, x->pss[i], b, y->pss[i]) != 0) {
             return false;
         }
     }
     /* Twins are in no particular order, so their callees cannot be compared. */
-    return x->count > 1 || same_callees(a, &a->procs[x->procs[0]], b, &b->procs[y->procs[0]]);
+    return x->count > 1 || same_callees(a, &a->procs[x->pss[0]], b, &b->procs[y->pss[0]]);
 }
 
 static uint64_t distance(const change *c, size_t i)
@@ -119,7 +120,7 @@ static void append_changes(dd_output *out, const change *changes, size_t count)
         for (size_t i = 0; i < SUM_COUNT; i++) {
             if (distance(c, i) > 0) {
                 dd_append_text(out, "%s %s %" PRIu64 " -> %" PRIu64, separator,
-                               i == CONTEXTS ? "contexts" : dd_counter_name((dd_counter)i),
+                               i == PD_COUNT ? "contexts" : dd_counter_name((dd_counter)i),
                                c->a.of[i], c->b.of[i]);
                 separator = ",";
             }
@@ -152,7 +153,7 @@ static void append_list(dd_output *out, const name_list *list)
     }
 }
 
-void dd_diff_procs(dd_output *out, const dd_ordered *a, const dd_ordered *b)
+void dd_diff_pss(dd_output *out, const dd_ordered *a, const dd_ordered *b)
 {
     dd_task *task = out->task;
     side left = side_of(task, a);
@@ -167,8 +168,8 @@ void dd_diff_procs(dd_output *out, const dd_ordered *a, const dd_ordered *b)
             right.next == right.end ||
             (left.next < left.end && dd_compare_labels(next_label(&left), next_label(&right)) < 0);
         const dd_label *label = next_label(left_first ? &left : &right);
-        const namesakes x = take(&left, label);
-        const namesakes y = take(&right, label);
+        const label_group x = take(&left, label);
+        const label_group y = take(&right, label);
         if (x.count != y.count) {
             list_name(x.count > y.count ? &removed : &added, label);
         } else if (!same_statics(left.profile, &x, right.profile, &y)) {

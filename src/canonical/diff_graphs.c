@@ -1,6 +1,6 @@
 /* Walks two ordered graphs side by side. */
+#include "canonical/diff.h"
 #include "data/label.h"
-#include "edit/diff.h"
 
 enum {
     CALLERS_SHOWN = 6
@@ -9,25 +9,25 @@ enum {
 typedef struct {
     uint32_t a;
     uint32_t b;
-    uint32_t next_call;
+    uint32_t next_csd;
 } frame;
 
 typedef struct {
     dd_output *out;
     const dd_profile *a;
     const dd_profile *b;
-    uint32_t *partner_of_a; /* By node; 0 until it is visited. */
+    uint32_t *partner_of_a; /* By PD; 0 until it is visited. */
     uint32_t *partner_of_b;
     frame *path;
     size_t depth;
 } walk;
 
-static dd_excerpt name_of(const dd_profile *profile, uint32_t node)
+static dd_excerpt name_of(const dd_profile *profile, uint32_t pd)
 {
-    return dd_label_excerpt(&dd_proc_of(profile, node)->label);
+    return dd_label_excerpt(&dd_proc_of(profile, pd)->label);
 }
 
-/* Starts the account with the chain of calls. The caller ends its last line. */
+/* Starts the account with the PDs on the path. The last line is left unfinished. */
 static void append_place(const walk *w)
 {
     const size_t first = w->depth > CALLERS_SHOWN ? w->depth - CALLERS_SHOWN : 0;
@@ -60,11 +60,11 @@ static bool enter(walk *w, uint32_t a, uint32_t b)
     return true;
 }
 
-/* NULL past the node's last call. */
-static const dd_call *call_of(const dd_profile *profile, uint32_t node, uint32_t nth)
+/* Returns NULL past the PD's last CSD. */
+static const dd_call *csd_of(const dd_profile *profile, uint32_t pd, uint32_t nth)
 {
-    const dd_run calls = profile->nodes[node].calls;
-    return nth < calls.count ? &profile->calls[calls.first + nth] : NULL;
+    const dd_run csds = profile->nodes[pd].calls;
+    return nth < csds.count ? &profile->calls[csds.first + nth] : NULL;
 }
 
 static bool same_callee(const walk *w, const dd_call *x, const dd_call *y)
@@ -118,8 +118,8 @@ void dd_diff_graphs(dd_output *out, const dd_profile *a, const dd_profile *b)
               .partner_of_b = dd_alloc(out->task, (size_t)dd_last(b, DD_PD) + 1, sizeof(uint32_t))};
     for (bool alike = enter(&w, dd_root(a), dd_root(b)); alike && w.depth > 0;) {
         frame *top = &w.path[w.depth - 1];
-        const dd_call *x = call_of(a, top->a, top->next_call);
-        const dd_call *y = call_of(b, top->b, top->next_call++);
+        const dd_call *x = csd_of(a, top->a, top->next_csd);
+        const dd_call *y = csd_of(b, top->b, top->next_csd++);
         if (x == NULL && y == NULL) {
             w.depth--;
         } else {

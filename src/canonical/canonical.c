@@ -1,0 +1,139 @@
+#include "canonical/canonical.h"
+
+#include "base/sort.h"
+#include "canonical/order_graph.h"
+#include "check/validate.h"
+#include "data/gaps.h"
+#include "data/runtime_order.h"
+#include "deepdata/edit.h"
+
+static dd_call *csds_in_order(const dd_order_graph *graph)
+{
+    const dd_profile *p = graph->profile;
+    dd_call *csds = dd_grow(graph->task, NULL, p->used.calls, sizeof *csds);
+    for (uint32_t id = 1; id <= dd_last(p, DD_PD); id++) {
+        const uint32_t *arcs = graph->arcs + dd_first_csd(graph, id);
+        for (uint32_t i = 0; i < p->nodes[id].calls.count; i++) {
+            csds[p->nodes[id].calls.first + i] = p->calls[arcs[i]];
+        }
+    }
+    return csds;
+}
+
+/* As in the runtime's files, only the root's CSS spells out the file of its PS. */
+static dd_css *csss_respelled(dd_task *task, const dd_profile *p)
+{
+    dd_css *csss = dd_alloc(task, (size_t)dd_last(p, DD_CSS) + 1, sizeof *csss);
+    for (uint32_t id = 1; id <= dd_last(p, DD_PS); id++) {
+        const dd_proc *ps = &p->procs[id];
+        for (uint32_t i = ps->sites.first; i < dd_run_end(ps->sites); i++) {
+            dd_css *css = &csss[p->site_ids[i]];
+            *css = p->sites[p->site_ids[i]];
+            css->file = dd_file_of(ps, css);
+            if (ps != dd_proc_of(p, dd_root(p)) && dd_same_bytes(css->file, ps->file)) {
+                css->file.size = 0;
+            }
+        }
+    }
+    return csss;
+}
+
+typedef struct {
+    const dd_order_graph *graph;
+    const uint32_t *numbers; /* By PS; NULL if there are no twins. */
+} ps_ordering;
+
+static int compare_for_writing(const void *context, uint32_t a, uint32_t b)
+{
+    const ps_ordering *o = context;
+    const uint32_t root = o->graph->profile->nodes[dd_root(o->graph->profile)].proc;
+    int order = dd_compare_numbers(a != root, b != root);
+    order =
+        order != 0 ? order : dd_compare_numbers(o->graph->ranks.rank[a], o->graph->ranks.rank[b]);
+    return order != 0 ? order : dd_compare_numbers(o->numbers[a], o->numbers[b]);
+}
+
+static uint32_t *pss_in_order(dd_order_graph *graph)
+{
+    ps_ordering ordering = {graph, NULL};
+    if (graph->ranks.any_twins) {
+        uint32_t *numbers = dd_alloc(graph->task, (size_t)graph->top + 1, sizeof *numbers);
+        memset(graph->tie, DD_DECIDED, graph->first[graph->top + 1]);
+        dd_number_vertices(graph, numbers);
+        ordering.numbers = numbers + dd_last(graph->profile, DD_PD);
+    }
+    return dd_sorted_range(graph->task, 1, dd_last(graph->profile, DD_PS), compare_for_writing,
+                           &ordering);
+}
+
+dd_ordered dd_put_in_order(dd_task *task, const dd_profile *profile)
+{
+    dd_order_graph graph = dd_build_order_graph(task, profile);
+    const uint32_t unsettled = dd_settle_ties(&graph);
+    const uint32_t unsettled_ps = dd_ps_at(&graph, unsettled);
+    dd_ordered ordered = {.profile = *profile,
+                          .ranks = graph.ranks,
+                          .pss = pss_in_order(&graph),
+                          .unsettled = unsettled_ps != 0 ? dd_ref_to(DD_PS, unsettled_ps)
+                                                         : dd_ref_to(DD_PD, unsettled)};
+    ordered.profile.calls = csds_in_order(&graph);
+    ordered.profile.sites = csss_respelled(task, profile);
+    dd_order_graph_free(&graph);
+    return ordered;
+}
+
+void dd_append_ordered(dd_output *out, const dd_ordered *ordered)
+{
+    dd_append_in_runtime_order(out, &ordered->profile, ordered->pss,
+                               dd_last(&ordered->profile, DD_PS));
+}
+
+static void report_unsettled(dd_report *report, dd_bytes input, const dd_profile *profile,
+                             dd_ref unsettled)
+{
+    dd_reader reader = dd_reader_for(report->task, input, &profile->header, (dd_gaps){0});
+    dd_record record = {0};
+    while (dd_next_record(&reader, &record) &&
+           dd_ref_to(record.kind, (uint32_t)record.id) != unsettled) {
+    }
+    dd_finding *finding = dd_add_finding(
+        report, DD_AMBIGUOUS_ORDER, record.place,
+        "%s %" PRIu64 ": no content tells it from another, yet the two cannot be exchanged",
+        dd_kind_name(record.kind), record.id);
+    finding->kind = record.kind;
+    finding->id = record.id;
+}
+
+typedef struct {
+    dd_bytes input;
+    dd_sink sink;
+    dd_findings *findings;
+} canonicalize_call;
+
+static dd_status canonicalize(dd_task *task, void *arguments)
+{
+    const canonicalize_call *call = arguments;
+    dd_report report = {.task = task};
+    dd_profile *profile = NULL;
+    if (dd_check_data(&report, call->input, &profile) != DD_OK) {
+        return dd_hand_over(&report, call->findings);
+    }
+    const dd_ordered ordered = dd_put_in_order(task, profile);
+    if (dd_ref_id(ordered.unsettled) != 0) {
+        report_unsettled(&report, call->input, profile, ordered.unsettled);
+        dd_hand_over(&report, call->findings);
+        return DD_AMBIGUOUS;
+    }
+    dd_hand_over(&report, call->findings);
+    dd_output out = {.task = task, .sink = call->sink};
+    dd_append_ordered(&out, &ordered);
+    dd_flush(&out);
+    return DD_OK;
+}
+
+dd_status dd_canonicalize(dd_bytes input, dd_sink sink, dd_findings *findings,
+                          const dd_options *options)
+{
+    return dd_task_run_reporting(options, canonicalize, &(canonicalize_call){input, sink, findings},
+                                 findings);
+}

@@ -1,0 +1,122 @@
+/* Proves that two tied arcs can be exchanged without changing the bytes: step 4 of
+ * spec/canonical.md. The vertices below the two arcs must form pairs of equal content, and no other
+ * arc may lead to them.
+ *
+ * If that holds for each tied arc and the next, it holds again after any such exchange, so every
+ * order of the ties gives the same bytes. The paired subgraphs nest, and each is twice the size of
+ * any within it, so the work is at most n log n. */
+#include "base/bytes.h"
+#include "canonical/order_graph.h"
+
+typedef struct {
+    const dd_order_graph *graph;
+    uint32_t *arcs_in; /* By vertex. */
+    uint32_t *partner; /* By vertex; 0 if it has none. */
+    uint32_t *paired;  /* One vertex of each pair. */
+    size_t pair_count;
+    int64_t unfollowed; /* How many arcs into paired vertices the test has not followed. */
+} exchange_test;
+
+static bool same_csds(const dd_order_graph *graph, uint32_t x, uint32_t y)
+{
+    const dd_profile *p = graph->profile;
+    const uint32_t *a = graph->arcs + dd_first_csd(graph, x);
+    const uint32_t *b = graph->arcs + dd_first_csd(graph, y);
+    bool same = p->nodes[x].calls.count == p->nodes[y].calls.count;
+    for (uint32_t i = 0; same && i < p->nodes[x].calls.count; i++) {
+        same = p->calls[a[i]].slot == p->calls[b[i]].slot &&
+               memcmp(dd_edge_of(p, a[i])->counters, dd_edge_of(p, b[i])->counters,
+                      sizeof p->edges->counters) == 0;
+    }
+    return same;
+}
+
+/* The two vertices must be both PDs or both PSs, as the targets of corresponding arcs are. */
+static bool same_content(const dd_order_graph *graph, uint32_t x, uint32_t y)
+{
+    const dd_profile *p = graph->profile;
+    const uint32_t *rank = graph->ranks.rank;
+    if (dd_ps_at(graph, x) != 0) {
+        return rank[dd_ps_at(graph, x)] == rank[dd_ps_at(graph, y)];
+    }
+    const dd_node *a = &p->nodes[x];
+    const dd_node *b = &p->nodes[y];
+    bool same = rank[a->proc] == rank[b->proc];
+    for (uint32_t i = 0; same && i < a->counts.count; i++) {
+        same = dd_count_at(p, a->counts.first + i) == dd_count_at(p, b->counts.first + i);
+    }
+    return same && same_csds(graph, x, y);
+}
+
+/* Follows one arc to x and one to y. Returns whether the two vertices can be partners. */
+static bool pair(exchange_test *s, uint32_t x, uint32_t y)
+{
+    if (x == y) {
+        return true;
+    }
+    s->unfollowed -= 2;
+    if (s->partner[x] != 0 || s->partner[y] != 0) {
+        return s->partner[x] == y;
+    }
+    s->partner[x] = y;
+    s->partner[y] = x;
+    s->unfollowed += (int64_t)s->arcs_in[x] + s->arcs_in[y];
+    s->paired = dd_grow(s->graph->task, s->paired, s->pair_count + 1, sizeof *s->paired);
+    s->paired[s->pair_count++] = x;
+    return same_content(s->graph, x, y);
+}
+
+/* Tests the arcs of `owner` at the positions `at - 1` and `at`. The owner itself must not move. */
+static bool can_exchange(exchange_test *s, uint32_t owner, uint32_t at)
+{
+    const dd_order_graph *graph = s->graph;
+    s->pair_count = 0;
+    s->unfollowed = 0;
+    bool fine = pair(s, dd_target_at(graph, at - 1), dd_target_at(graph, at));
+    for (size_t next = 0; fine && next < s->pair_count; next++) {
+        const uint32_t x = s->paired[next];
+        const uint32_t y = s->partner[x];
+        for (uint32_t i = 0; fine && i < graph->first[x + 1] - graph->first[x]; i++) {
+            fine = pair(s, dd_target_at(graph, graph->first[x] + i),
+                        dd_target_at(graph, graph->first[y] + i));
+        }
+    }
+    fine &= s->partner[owner] == 0;
+    for (size_t i = 0; i < s->pair_count; i++) {
+        s->partner[s->partner[s->paired[i]]] = 0;
+        s->partner[s->paired[i]] = 0;
+    }
+    return fine && s->unfollowed == 0;
+}
+
+static uint32_t first_failure(exchange_test *s)
+{
+    const dd_order_graph *graph = s->graph;
+    for (size_t i = 0; i < graph->tied_count; i++) {
+        const uint32_t v = graph->tied[i];
+        for (uint32_t at = graph->first[v]; at < graph->first[v + 1]; at++) {
+            if (graph->tie[at] == DD_TIE_REST && !can_exchange(s, v, at)) {
+                return dd_target_at(graph, at);
+            }
+        }
+    }
+    return 0;
+}
+
+uint32_t dd_find_unexchangeable(const dd_order_graph *graph)
+{
+    if (graph->tied_count == 0) {
+        return 0;
+    }
+    exchange_test s = {.graph = graph,
+                       .arcs_in = dd_alloc(graph->task, (size_t)graph->top + 1, sizeof *s.arcs_in),
+                       .partner = dd_alloc(graph->task, (size_t)graph->top + 1, sizeof *s.partner)};
+    for (uint32_t at = 0; at < graph->first[graph->top + 1]; at++) {
+        s.arcs_in[dd_target_at(graph, at)]++;
+    }
+    const uint32_t unsettled = first_failure(&s);
+    dd_free(s.arcs_in);
+    dd_free(s.partner);
+    dd_free(s.paired);
+    return unsettled;
+}

@@ -1,0 +1,67 @@
+/* The PDs and PSs of a profile as one graph whose arcs are sorted by content: step 2 of
+ * spec/canonical.md. A PD's vertex is its id. The vertices of the PSs follow, and the last vertex
+ * is the top, from which all others can be reached. */
+#ifndef DD_CANONICAL_ORDER_GRAPH_H
+#define DD_CANONICAL_ORDER_GRAPH_H
+
+#include "canonical/ranks.h"
+
+/* A tie is a run of arcs that no sort has told apart and that do not all have one target. */
+enum {
+    DD_DECIDED,
+    DD_TIE_START,
+    DD_TIE_REST
+};
+
+typedef struct {
+    dd_task *task;
+    const dd_profile *profile;
+    dd_ranks ranks;
+    uint32_t top;
+    uint32_t *first;  /* By vertex: the position of its first arc. */
+    uint32_t *arcs;   /* By position. A CSD's arc is its index in `profile->calls`. */
+    uint8_t *tie;     /* By position. */
+    uint32_t *target; /* By arc. */
+    uint32_t *weight; /* By PD, while building. It spares most large ties from refinement. */
+    uint32_t *tied;   /* The vertices that have a tie. */
+    size_t tied_count;
+} dd_order_graph;
+
+dd_order_graph dd_build_order_graph(dd_task *task, const dd_profile *profile);
+void dd_order_graph_free(dd_order_graph *graph);
+
+static inline uint32_t dd_target_at(const dd_order_graph *graph, uint32_t position)
+{
+    return graph->target[graph->arcs[position]];
+}
+
+/* Returns the id of the vertex's PS, or 0 if the vertex is a PD or the top. */
+static inline uint32_t dd_ps_at(const dd_order_graph *graph, uint32_t vertex)
+{
+    const uint32_t pds = dd_last(graph->profile, DD_PD);
+    return vertex > pds && vertex != graph->top ? vertex - pds : 0;
+}
+
+/* Returns the position of a PD's first CSD, which comes after any arc to the PD's PS. */
+static inline uint32_t dd_first_csd(const dd_order_graph *graph, uint32_t pd)
+{
+    return graph->first[pd + 1] - graph->profile->nodes[pd].calls.count;
+}
+
+/* Sorts the arcs at the positions from `start` to `end`, and marks the ties that remain among
+ * them. Returns whether there are any. */
+bool dd_sort_arcs(dd_order_graph *graph, uint32_t start, uint32_t end,
+                  int (*compare)(const void *, uint32_t, uint32_t), const void *context);
+
+/* Numbers from 1 the vertices that decided arcs lead to from the top. The rest get 0. */
+void dd_number_vertices(const dd_order_graph *graph, uint32_t *numbers);
+
+/* refine.c: steps 3 to 5. Returns 0 once no order of the remaining ties can change the bytes, and
+ * otherwise the target of an arc in a tie that could not be settled. */
+uint32_t dd_settle_ties(dd_order_graph *graph);
+
+/* exchange.c: step 4. Returns 0 if each tied arc can be exchanged with the next, and otherwise the
+ * target of an arc that cannot. */
+uint32_t dd_find_unexchangeable(const dd_order_graph *graph);
+
+#endif
