@@ -1,5 +1,5 @@
 /* The canonical form is valid, has the input's meaning, is a fixed point, and is the same (or is
- * refused alike) after a respelling. */
+ * refused alike) after a respelling. A small profile is never refused. */
 #include "respell.h"
 
 static void check_respelling(dd_bytes input, uint64_t seed, dd_status status, buffer canonical)
@@ -12,6 +12,17 @@ static void check_respelling(dd_bytes input, uint64_t seed, dd_status status, bu
     free(other.data);
 }
 
+/* With at most 9 PDs and PSs, 7 vertices are searched, in under 14,000 trials. In 1 KiB, each trial
+ * costs under 1,000, so the budget suffices. */
+static bool is_small(dd_bytes input)
+{
+    dd_profile *profile = NULL;
+    REQUIRE(dd_load(input, &profile, NULL, NULL) == DD_OK);
+    const bool small = input.size <= 1024 && dd_last(profile, DD_PD) + dd_last(profile, DD_PS) <= 9;
+    dd_profile_free(profile);
+    return small;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const dd_bytes input = {data, size};
@@ -22,6 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const dd_status status = dd_canonicalize(input, sink_into(&canonical), &findings, &m.options);
     require_sound_findings(&findings, status, size);
     REQUIRE((canonical.size > 0) == (status == DD_OK));
+    REQUIRE(status != DD_AMBIGUOUS || !is_small(input));
     if (status == DD_OK) {
         dd_match match;
         REQUIRE(dd_check_canonical(bytes_of(canonical), &match, NULL, &m.options) == DD_OK &&

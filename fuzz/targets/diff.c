@@ -1,7 +1,16 @@
 /* A profile is the same as its respelling. Against an edit of itself, diff agrees with the
- * canonical bytes and the fingerprint, in both directions, and explains any difference. */
+ * canonical bytes and the fingerprint, in both directions, and explains any difference. It gives
+ * up only if neither profile has a canonical form. */
 #include "mutator.h"
 #include "respell.h"
+
+static bool is_refused(dd_bytes input)
+{
+    buffer out = {0};
+    const dd_status status = dd_canonicalize(input, sink_into(&out), NULL, NULL);
+    free(out.data);
+    return status == DD_AMBIGUOUS;
+}
 
 static dd_status compare(dd_bytes a, dd_bytes b, bool *same)
 {
@@ -14,6 +23,7 @@ static dd_status compare(dd_bytes a, dd_bytes b, bool *same)
     status = status == DD_OK ? dd_load(b, &y, NULL, &m.options) : status;
     status = status == DD_OK ? dd_diff(x, y, same, sink_into(&account), &m.options) : status;
     REQUIRE((account.size > 0) == (status == DD_OK && !*same));
+    REQUIRE(status != DD_AMBIGUOUS || (is_refused(a) && is_refused(b)));
     require_safe_text(bytes_of(account), true);
     dd_profile_free(x);
     dd_profile_free(y);

@@ -18,7 +18,8 @@ typedef struct {
 DD_API dd_status dd_roundtrip(dd_bytes input, dd_match *match, dd_findings *findings,
                               const dd_options *options);
 
-/* Writes the canonical form of spec/canonical.md, or returns DD_AMBIGUOUS if there is none. */
+/* Writes the canonical form of spec/canonical.md, or returns DD_AMBIGUOUS if the search for it
+ * exceeds the budget stated there. The outcome depends only on the profile's meaning. */
 DD_API dd_status dd_canonicalize(dd_bytes input, dd_sink sink, dd_findings *findings,
                                  const dd_options *options);
 
@@ -32,7 +33,8 @@ DD_API dd_status dd_convert(dd_bytes input, uint32_t version, dd_sink sink, uint
                             dd_findings *findings, const dd_options *options);
 
 /* Sets `*same` to whether two profiles have one meaning. If not, writes a short account in lines
- * of text. Returns DD_AMBIGUOUS if neither has a canonical form and nothing else tells. */
+ * of text. Returns DD_AMBIGUOUS if neither has a canonical form and the comparison could establish
+ * neither that they are the same nor that they differ. */
 DD_API dd_status dd_diff(const dd_profile *a, const dd_profile *b, bool *same, dd_sink account,
                          const dd_options *options);
 

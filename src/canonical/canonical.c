@@ -1,3 +1,20 @@
+/* The canonical order of a profile, as spec/canonical.md defines it.
+ *
+ * The runtime's layout fixes every id once the CSDs of each slot and the PSs are in order, so only
+ * those orders have to be chosen, and by content alone. Sorting by names and counters nearly always
+ * does it (ranks.c, order_graph.c). CSDs or PSs that sort as equal form a tie. Ties are split by a
+ * hash of the surrounding records (refine.c) until the order of those that remain provably does not
+ * matter (exchange.c). Where that fails, each choice is tried and the least result kept (search.c).
+ *
+ * For example, let one slot of a PD list CSDs to the PDs a, b and c, all of one PS.
+ *
+ * - If the three CSDs have 5, 2 and 9 exits, sorting gives b, a, c.
+ * - If they are equal, and only a calls another PD, then a comes last by its weight. Nothing tells
+ *   b from c, but exchanging them changes no byte, so either order will do.
+ * - If instead a calls b, b calls c and c calls a, all three look alike, yet the orders a, b, c and
+ *   a, c, b give different bytes. The search puts each PD first in turn, and following the CSDs
+ * from it orders the other two. Here the three trials give equal results, so any of them will do.
+ */
 #include "canonical/canonical.h"
 
 #include "base/sort.h"
@@ -98,7 +115,8 @@ static void report_unsettled(dd_report *report, dd_bytes input, const dd_profile
     }
     dd_finding *finding = dd_add_finding(
         report, DD_AMBIGUOUS_ORDER, record.place,
-        "%s %" PRIu64 ": no content tells it from another, yet the two cannot be exchanged",
+        "%s %" PRIu64
+        ": no content tells it from another, and the search for an order is over its budget",
         dd_kind_name(record.kind), record.id);
     finding->kind = record.kind;
     finding->id = record.id;

@@ -5,7 +5,6 @@
  * If that holds for each tied arc and the next, it holds again after any such exchange, so every
  * order of the ties gives the same bytes. The paired subgraphs nest, and each is twice the size of
  * any within it, so the work is at most n log n. */
-#include "base/bytes.h"
 #include "canonical/order_graph.h"
 
 typedef struct {
@@ -16,37 +15,6 @@ typedef struct {
     size_t pair_count;
     int64_t unfollowed; /* How many arcs into paired vertices the test has not followed. */
 } exchange_test;
-
-static bool same_csds(const dd_order_graph *graph, uint32_t x, uint32_t y)
-{
-    const dd_profile *p = graph->profile;
-    const uint32_t *a = graph->arcs + dd_first_csd(graph, x);
-    const uint32_t *b = graph->arcs + dd_first_csd(graph, y);
-    bool same = p->nodes[x].calls.count == p->nodes[y].calls.count;
-    for (uint32_t i = 0; same && i < p->nodes[x].calls.count; i++) {
-        same = p->calls[a[i]].slot == p->calls[b[i]].slot &&
-               memcmp(dd_edge_of(p, a[i])->counters, dd_edge_of(p, b[i])->counters,
-                      sizeof p->edges->counters) == 0;
-    }
-    return same;
-}
-
-/* The two vertices must be both PDs or both PSs, as the targets of corresponding arcs are. */
-static bool same_content(const dd_order_graph *graph, uint32_t x, uint32_t y)
-{
-    const dd_profile *p = graph->profile;
-    const uint32_t *rank = graph->ranks.rank;
-    if (dd_ps_at(graph, x) != 0) {
-        return rank[dd_ps_at(graph, x)] == rank[dd_ps_at(graph, y)];
-    }
-    const dd_node *a = &p->nodes[x];
-    const dd_node *b = &p->nodes[y];
-    bool same = rank[a->proc] == rank[b->proc];
-    for (uint32_t i = 0; same && i < a->counts.count; i++) {
-        same = dd_count_at(p, a->counts.first + i) == dd_count_at(p, b->counts.first + i);
-    }
-    return same && same_csds(graph, x, y);
-}
 
 /* Follows one arc to x and one to y. Returns whether the two vertices can be partners. */
 static bool pair(exchange_test *s, uint32_t x, uint32_t y)
@@ -63,7 +31,7 @@ static bool pair(exchange_test *s, uint32_t x, uint32_t y)
     s->unfollowed += (int64_t)s->arcs_in[x] + s->arcs_in[y];
     s->paired = dd_grow(s->graph->task, s->paired, s->pair_count + 1, sizeof *s->paired);
     s->paired[s->pair_count++] = x;
-    return same_content(s->graph, x, y);
+    return dd_compare_content(s->graph, x, y) == 0;
 }
 
 /* Tests the arcs of `owner` at the positions `at - 1` and `at`. The owner itself must not move. */

@@ -131,6 +131,15 @@ static void add_top(builder *b)
     }
 }
 
+static int compare_counters(const dd_edge *x, const dd_edge *y)
+{
+    int order = 0;
+    for (size_t i = 0; order == 0 && i < DD_COUNTER_COUNT; i++) {
+        order = dd_compare_numbers(x->counters[i], y->counters[i]);
+    }
+    return order;
+}
+
 static int compare_csds(const void *context, uint32_t a, uint32_t b)
 {
     const dd_order_graph *graph = context;
@@ -139,11 +148,39 @@ static int compare_csds(const void *context, uint32_t a, uint32_t b)
     const dd_edge *y = dd_edge_of(p, b);
     int order = dd_compare_numbers(graph->ranks.rank[p->nodes[x->callee].proc],
                                    graph->ranks.rank[p->nodes[y->callee].proc]);
-    for (size_t i = 0; order == 0 && i < DD_COUNTER_COUNT; i++) {
-        order = dd_compare_numbers(x->counters[i], y->counters[i]);
-    }
+    order = order != 0 ? order : compare_counters(x, y);
     return order != 0 ? order
                       : dd_compare_numbers(graph->weight[x->callee], graph->weight[y->callee]);
+}
+
+static int compare_pds(const dd_order_graph *graph, uint32_t a, uint32_t b)
+{
+    const dd_profile *p = graph->profile;
+    const dd_node *x = &p->nodes[a];
+    const dd_node *y = &p->nodes[b];
+    int order = dd_compare_numbers(graph->ranks.rank[x->proc], graph->ranks.rank[y->proc]);
+    for (uint32_t i = 0; order == 0 && i < x->counts.count; i++) {
+        order = dd_compare_numbers(dd_count_at(p, x->counts.first + i),
+                                   dd_count_at(p, y->counts.first + i));
+    }
+    const uint32_t *xs = graph->arcs + dd_first_csd(graph, a);
+    const uint32_t *ys = graph->arcs + dd_first_csd(graph, b);
+    for (uint32_t i = 0; order == 0 && i < dd_min(x->calls.count, y->calls.count); i++) {
+        order = dd_compare_numbers(p->calls[xs[i]].slot, p->calls[ys[i]].slot);
+        order = order != 0 ? order : compare_counters(dd_edge_of(p, xs[i]), dd_edge_of(p, ys[i]));
+    }
+    return order != 0 ? order : dd_compare_numbers(x->calls.count, y->calls.count);
+}
+
+int dd_compare_content(const void *context, uint32_t a, uint32_t b)
+{
+    const dd_order_graph *graph = context;
+    const uint32_t x = dd_ps_at(graph, a);
+    const uint32_t y = dd_ps_at(graph, b);
+    if (x != 0 && y != 0) {
+        return dd_compare_numbers(graph->ranks.rank[x], graph->ranks.rank[y]);
+    }
+    return x == 0 && y == 0 ? compare_pds(graph, a, b) : dd_compare_numbers(x == 0, y == 0);
 }
 
 static int compare_ps_arcs(const void *context, uint32_t a, uint32_t b)

@@ -48,6 +48,24 @@ static inline uint32_t dd_first_csd(const dd_order_graph *graph, uint32_t pd)
     return graph->first[pd + 1] - graph->profile->nodes[pd].calls.count;
 }
 
+/* Returns an arc's place in its vertex, given that of the arc before it. */
+static inline uint32_t dd_place_of(const dd_order_graph *graph, uint32_t vertex, uint32_t at,
+                                   uint32_t previous)
+{
+    return graph->tie[at] == DD_TIE_REST ? previous : at - graph->first[vertex];
+}
+
+/* Returns the position after the tie, or the decided arc, that starts at `at`. */
+static inline uint32_t dd_tie_end(const dd_order_graph *graph, uint32_t vertex, uint32_t at)
+{
+    while (++at < graph->first[vertex + 1] && graph->tie[at] == DD_TIE_REST) {
+    }
+    return at;
+}
+
+/* Compares two vertices in all but the targets of their arcs. The context is the graph. */
+int dd_compare_content(const void *context, uint32_t a, uint32_t b);
+
 /* Sorts the arcs at the positions from `start` to `end`, and marks the ties that remain among
  * them. Returns whether there are any. */
 bool dd_sort_arcs(dd_order_graph *graph, uint32_t start, uint32_t end,
@@ -56,6 +74,9 @@ bool dd_sort_arcs(dd_order_graph *graph, uint32_t start, uint32_t end,
 /* Numbers from 1 the vertices that decided arcs lead to from the top. The rest get 0. */
 void dd_number_vertices(const dd_order_graph *graph, uint32_t *numbers);
 
+/* The hash that the specification calls `mix`. */
+uint64_t dd_mix(uint64_t hash, uint64_t word);
+
 /* refine.c: steps 3 to 5. Returns 0 once no order of the remaining ties can change the bytes, and
  * otherwise the target of an arc in a tie that could not be settled. */
 uint32_t dd_settle_ties(dd_order_graph *graph);
@@ -63,5 +84,9 @@ uint32_t dd_settle_ties(dd_order_graph *graph);
 /* exchange.c: step 4. Returns 0 if each tied arc can be exchanged with the next, and otherwise the
  * target of an arc that cannot. */
 uint32_t dd_find_unexchangeable(const dd_order_graph *graph);
+
+/* search.c: step 5. Numbers the vertices that dd_number_vertices left at 0. Returns false, and
+ * leaves meaningless numbers, if that costs more than the budget. */
+bool dd_number_by_search(const dd_order_graph *graph, uint32_t *numbers);
 
 #endif

@@ -28,7 +28,7 @@ typedef struct {
     uint32_t level_count;
 } refiner;
 
-__attribute__((flatten)) static uint64_t mix(uint64_t hash, uint64_t word)
+__attribute__((flatten)) uint64_t dd_mix(uint64_t hash, uint64_t word)
 {
     uint8_t bytes[sizeof word];
     dd_put_u64(bytes, word);
@@ -39,17 +39,17 @@ static uint64_t first_colour(const dd_order_graph *graph, uint32_t vertex)
 {
     const dd_profile *p = graph->profile;
     if (dd_ps_at(graph, vertex) != 0) {
-        return mix(1, graph->ranks.rank[dd_ps_at(graph, vertex)]);
+        return dd_mix(1, graph->ranks.rank[dd_ps_at(graph, vertex)]);
     }
     const dd_node *pd = &p->nodes[vertex];
-    uint64_t hash = mix(2, graph->ranks.rank[pd->proc]);
+    uint64_t hash = dd_mix(2, graph->ranks.rank[pd->proc]);
     for (uint32_t i = pd->counts.first; i < dd_run_end(pd->counts); i++) {
-        hash = mix(hash, dd_count_at(p, i));
+        hash = dd_mix(hash, dd_count_at(p, i));
     }
     for (uint32_t at = dd_first_csd(graph, vertex); at < graph->first[vertex + 1]; at++) {
-        hash = mix(hash, p->calls[graph->arcs[at]].slot);
+        hash = dd_mix(hash, p->calls[graph->arcs[at]].slot);
         for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-            hash = mix(hash, dd_edge_of(p, graph->arcs[at])->counters[i]);
+            hash = dd_mix(hash, dd_edge_of(p, graph->arcs[at])->counters[i]);
         }
     }
     return hash;
@@ -101,22 +101,15 @@ static void find_levels(refiner *r)
     }
 }
 
-/* Returns an arc's place in its vertex. All arcs of a tie have the place of the first. */
-static uint32_t place_of(const dd_order_graph *graph, uint32_t vertex, uint32_t at,
-                         uint32_t previous)
-{
-    return graph->tie[at] == DD_TIE_REST ? previous : at - graph->first[vertex];
-}
-
 /* Adds a vertex's value to its unnumbered targets: those at a deeper level, or else the others. */
 static void send_value(const refiner *r, uint32_t from, uint32_t level, uint64_t value, bool deeper)
 {
     uint32_t place = 0;
     for (uint32_t at = r->graph->first[from]; at < r->graph->first[from + 1]; at++) {
-        place = place_of(r->graph, from, at, place);
+        place = dd_place_of(r->graph, from, at, place);
         coloured_vertex *to = if_unnumbered(r, dd_target_at(r->graph, at));
         if (to != NULL && (to->level > level) == deeper) {
-            to->next += mix(value, place);
+            to->next += dd_mix(value, place);
         }
     }
 }
@@ -135,7 +128,7 @@ static void sweep_down(const refiner *r)
     }
     for (uint32_t i = 0; i < r->level_count; i++) {
         coloured_vertex *v = &r->coloured[r->by_level[i]];
-        v->colour = mix(v->colour, v->next);
+        v->colour = dd_mix(v->colour, v->next);
         send_value(r, v->vertex, v->level, v->colour, true);
     }
 }
@@ -146,13 +139,13 @@ static uint64_t sum_of_targets(const refiner *r, const coloured_vertex *from)
     uint32_t place = 0;
     for (uint32_t at = r->graph->first[from->vertex]; at < r->graph->first[from->vertex + 1];
          at++) {
-        place = place_of(r->graph, from->vertex, at, place);
+        place = dd_place_of(r->graph, from->vertex, at, place);
         const uint32_t target = dd_target_at(r->graph, at);
         const coloured_vertex *to = if_unnumbered(r, target);
         const uint64_t value = to == NULL                ? r->numbers[target]
                                : to->level > from->level ? to->next
                                                          : to->colour;
-        sum += mix(value, place);
+        sum += dd_mix(value, place);
     }
     return sum;
 }
@@ -161,7 +154,7 @@ static void sweep_up(const refiner *r)
 {
     for (uint32_t i = r->level_count; i-- > 0;) {
         coloured_vertex *v = &r->coloured[r->by_level[i]];
-        v->next = mix(v->colour, sum_of_targets(r, v));
+        v->next = dd_mix(v->colour, sum_of_targets(r, v));
     }
     for (uint32_t i = 0; i < r->level_count; i++) {
         r->coloured[r->by_level[i]].colour = r->coloured[r->by_level[i]].next;
@@ -182,23 +175,17 @@ static int compare_targets(const void *context, uint32_t a, uint32_t b)
 static bool split_ties_of(refiner *r, uint32_t vertex)
 {
     dd_order_graph *graph = r->graph;
-    const uint32_t end = graph->first[vertex + 1];
     bool tied = false;
-    for (uint32_t from = graph->first[vertex], to = from; from < end; from = to) {
-        while (++to < end && graph->tie[to] == DD_TIE_REST) {
-        }
+    for (uint32_t from = graph->first[vertex], to = 0; from < graph->first[vertex + 1]; from = to) {
+        to = dd_tie_end(graph, vertex, from);
         tied |= to - from > 1 && dd_sort_arcs(graph, from, to, compare_targets, r);
     }
     return tied;
 }
 
-static void refine(refiner *r)
+static void split_ties(refiner *r)
 {
     dd_order_graph *graph = r->graph;
-    dd_number_vertices(graph, r->numbers);
-    find_levels(r);
-    sweep_down(r);
-    sweep_up(r);
     size_t still_tied = 0;
     for (size_t i = 0; i < graph->tied_count; i++) {
         if (split_ties_of(r, graph->tied[i])) {
@@ -206,6 +193,25 @@ static void refine(refiner *r)
         }
     }
     graph->tied_count = still_tied;
+}
+
+static void refine(refiner *r)
+{
+    dd_number_vertices(r->graph, r->numbers);
+    find_levels(r);
+    sweep_down(r);
+    sweep_up(r);
+    split_ties(r);
+}
+
+static bool settle_by_search(refiner *r)
+{
+    dd_number_vertices(r->graph, r->numbers);
+    const bool finished = dd_number_by_search(r->graph, r->numbers);
+    if (finished) {
+        split_ties(r);
+    }
+    return finished;
 }
 
 uint32_t dd_settle_ties(dd_order_graph *graph)
@@ -223,6 +229,9 @@ uint32_t dd_settle_ties(dd_order_graph *graph)
         refine(&r);
         unsettled = dd_find_unexchangeable(graph);
     } while (unsettled != 0 && ++round < MOST_ROUNDS);
+    if (unsettled != 0 && settle_by_search(&r)) {
+        unsettled = 0;
+    }
     dd_free(r.numbers);
     dd_free(r.index);
     dd_free(r.coloured);

@@ -1,6 +1,6 @@
-import collections
 import copy
 import hashlib
+import itertools
 import random
 
 import canonical_form
@@ -34,6 +34,48 @@ def weighted_tangle(rng):
     return profile
 
 
+def ring_links(*lengths):
+    starts = itertools.accumulate(lengths, initial=0)
+    return [(start + i, start + (i + 1) % n) for start, n in zip(starts, lengths) for i in range(n)]
+
+
+def rings(*lengths):
+    return samples.siblings(ring_links(*lengths), sum(lengths))
+
+
+def all_call_all(count):
+    return samples.siblings(list(itertools.permutations(range(count), 2)), count)
+
+
+def regular(rng):
+    """Siblings with equally many arcs in and out. Refinement seldom splits them, and trials differ."""
+    count = rng.randint(4, 12)
+    return samples.siblings([link for _ in range(rng.randint(2, 3))
+                             for link in enumerate(rng.sample(range(count), count))], count)
+
+
+def nested(rng):
+    """Equal PDs in a ring, each with rings of its own below it, and rings of twin PSs."""
+    b = samples.Builder(coverage=2)
+    b.proc("step", ["higher-order", "method"], points=1)
+    b.call("root", 0, "main", "step")
+    outer, inner = rng.randint(2, 4), [rng.randint(1, 4) for _ in range(rng.randint(1, 3))]
+    for i in range(outer):
+        b.call("main", 0, i, "step")
+        b.call(i, 1, "main")
+        for k in range(sum(inner)):
+            b.call(i, 0, (i, k), "step")
+            b.call((i, k), 1, i)
+            b.nodes[i, k]["coverage"] = [int(rng.random() < 0.05)]
+        for caller, callee in ring_links(*inner):
+            b.call((i, caller), 0, (i, callee))
+    for caller, callee in ring_links(outer):
+        b.call(caller, 1, callee)
+    for caller, callee in ring_links(*inner):
+        b.proc(f"idle{caller}", [f"idle{callee}"], name=b"idle")
+    return b.build()
+
+
 class Canonical(Case):
     def canonical(self, data, status=0):
         return self.output("canonicalize", "-", stdin=data, status=status)
@@ -62,31 +104,47 @@ class Canonical(Case):
             self.run_tool("canonicalize", "--check", "out.data")
             self.run_tool("diff", path, "out.data")
 
-    def test_tangles_give_one_answer_in_every_order(self):
-        outcomes = collections.Counter()
-        for seed in range(150):
-            rng = random.Random(seed)
-            profile = samples.tangle(rng)
-            answers = {self.output("canonicalize", "-", stdin=codec.encode(respelled(profile, rng)),
-                                   status=(0, 2), tool=PLAIN_TOOL) for _ in range(5)}
-            self.assertEqual(len(answers), 1, seed)
-            [canonical] = answers
-            outcomes[bool(canonical)] += 1
-            self.assertTrue(not canonical or same_meaning(profile, codec.decode(canonical)), seed)
-        self.assertGreater(outcomes[True], 140)
+    def test_ties_give_one_answer_in_every_order(self):
+        for make, count in [(samples.tangle, 150), (regular, 40), (nested, 20)]:
+            for seed in range(count):
+                rng = random.Random(seed)
+                profile = make(rng)
+                answers = {self.output("canonicalize", "-", stdin=codec.encode(respelled(profile, rng)),
+                                       tool=PLAIN_TOOL) for _ in range(5)}
+                self.assertEqual(len(answers), 1, (make.__name__, seed))
+                self.assertTrue(same_meaning(profile, codec.decode(answers.pop())), (make.__name__, seed))
 
     def test_ties_that_only_the_wiring_breaks(self):
         chain = [(i, i + 1) for i in range(39)]
         for links, count in [([], 5), ([(0, 1), (1, 0)], 2), (chain, 40), ([(0, 0), (1, 2), (2, 2)], 3)]:
             self.check_properties(codec.encode(samples.siblings(links, count)), random.Random(count), 4)
 
-    def test_a_tie_among_its_own_callers_is_refused_in_every_order(self):
-        profile = samples.siblings([(0, 0), (0, 1), (1, 0), (1, 1)])
-        for seed in range(12):
-            self.canonical(codec.encode(respelled(profile, random.Random(seed))), 2)
+    def test_ties_that_only_the_search_settles(self):
+        two_way = ring_links(60) + [(b, a) for a, b in ring_links(60)]
+        for profile in [samples.siblings([(0, 0), (0, 1), (1, 0), (1, 1)]), rings(3), rings(60), rings(6, 3, 3),
+                        samples.siblings(two_way, 60), all_call_all(6)]:
+            self.check_properties(codec.encode(profile), random.Random(1), 4)
 
-    def test_a_ring_of_equals_is_refused(self):
-        done = self.run_tool("canonicalize", CORPUS / "valid/ring.data", "-o", "out.data", status=2)
+    def test_a_symmetry_that_exchanges_two_ties_at_once(self):
+        paths = [CORPUS / f"cases/{name}.data" for name in ["ambiguous", "ambiguous-scrambled"]]
+        self.assertEqual(*(self.canonical(path.read_bytes()) for path in paths))
+        self.check_properties(paths[0].read_bytes(), random.Random(1), 8)
+        self.run_tool("diff", *paths)
+
+    def test_the_costs_of_independent_symmetries_add_up(self):
+        profile, rng = rings(*[2, 3, 5] * 200), random.Random(1)
+        self.assertEqual(self.canonical(codec.encode(respelled(profile, rng))), self.canonical(codec.encode(profile)))
+
+    def test_the_budget_ends_at_the_same_size_in_every_order(self):
+        for profile, status in [(rings(1847), 0), (rings(1848), 2), (all_call_all(8), 0), (all_call_all(9), 2)]:
+            answers = {self.output("canonicalize", "-", stdin=codec.encode(spelling), status=status, tool=PLAIN_TOOL)
+                       for spelling in [profile, respelled(profile, random.Random(1))]}
+            self.assertEqual(len(answers), 1)
+
+    def test_a_search_over_the_budget_writes_nothing(self):
+        profile = rings(1848)
+        self.assertIsNone(canonical_form.canonical(profile))
+        done = self.run_tool("canonicalize", "-", "-o", "out.data", stdin=codec.encode(profile), status=2)
         self.assertIn("error[ambiguous-order]", done.err)
         self.assertEqual(list(self.dir.iterdir()), [])
 
@@ -104,22 +162,32 @@ class Canonical(Case):
         self.assertGreater(tried, 150)
 
     def test_agrees_with_a_plain_reading_of_the_spec(self):
-        inputs = {path.name: path.read_bytes() for path in sorted(CORPUS.glob("valid/*.data"))}
-        for make, count in [(samples.tangle, 60), (weighted_tangle, 80), (samples.cycles, 40)]:
+        inputs = {path.name: path.read_bytes() for path in [*CORPUS.glob("valid/*.data"), *CORPUS.glob("cases/ambiguous*.data")]}
+        for make, count in [(samples.tangle, 60), (weighted_tangle, 80), (samples.cycles, 40), (regular, 60), (nested, 30)]:
             for seed in range(count):
                 rng = random.Random(seed)
                 inputs[make.__name__, seed] = codec.encode(respelled(make(rng), rng))
         for name, data in inputs.items():
             with self.subTest(name):
-                expected = canonical_form.canonical(codec.decode(data))
-                self.assertEqual(self.canonical(data, 0 if expected else 2), expected or b"")
+                self.assertEqual(self.canonical(data), canonical_form.canonical(codec.decode(data)))
+
+    def digest(self, inputs):
+        return hashlib.sha256(b"".join(map(self.canonical, inputs))).hexdigest()[:16]
+
+    def seeded_digest(self, make, seeds):
+        return self.digest(codec.encode(make(random.Random(seed))) for seed in seeds)
 
     def test_the_bytes_never_change(self):
-        for name, digest in [("sample", "1604bde51b0bed38"), ("twins", "fcf316021ff7f738")]:
-            self.assertEqual(hashlib.sha256(self.canonical((CORPUS / f"valid/{name}.data").read_bytes())).hexdigest()[:16], digest)
-        for make, digest in [(samples.tangle, "b16f5128156e2aea"), (samples.cycles, "50060b5d6283022c")]:
-            forms = b"".join(self.canonical(codec.encode(make(random.Random(seed))), (0, 2)) for seed in range(40))
-            self.assertEqual(hashlib.sha256(forms).hexdigest()[:16], digest)
+        for name, digest in [("valid/sample", "1604bde51b0bed38"), ("valid/twins", "fcf316021ff7f738"),
+                             ("valid/ring", "88275d316135c0e9"), ("cases/ambiguous", "77250dc7a9a1b5df")]:
+            self.assertEqual(self.digest([(CORPUS / f"{name}.data").read_bytes()]), digest)
+        # The first digest is of the seeds that need no search, which release 0.1.0 also accepts.
+        for make, searched, digests in [(samples.tangle, [12], ("b16f5128156e2aea", "09ba52e46878df49")),
+                                        (samples.cycles, [1, 2, 3, 5, 6, 7, 9, 10, 11, 16, 17, 18, 19, 23, 24, 26, 27, 28, 29, 33, 34, 36, 38], ("50060b5d6283022c", "94bdb75ac89fe356"))]:
+            self.assertEqual(self.seeded_digest(make, [seed for seed in range(40) if seed not in searched]), digests[0])
+            self.assertEqual(self.seeded_digest(make, searched), digests[1])
+        for make, digest in [(regular, "431de5eaf7c36de1"), (nested, "1789d5f7efa732fa")]:
+            self.assertEqual(self.seeded_digest(make, range(40)), digest)
 
     def test_a_deep_chain_needs_no_stack(self):
         data = shapes.chain(200000, closed=True)
@@ -168,12 +236,16 @@ class Diff(Case):
     def test_wiring_alone(self):
         self.assertIn("another of its contexts", self.account(samples.siblings([(0, 0), (1, 1)]), samples.siblings([(0, 1), (1, 0)])))
 
+    def test_ties_that_only_the_search_settles(self):
+        self.account(rings(3, 4), respelled(rings(4, 3), random.Random(1)), 0)
+        self.account(rings(3), rings(1, 1, 1), 1)
+        self.account(rings(3, 3), rings(6), 1)
+
     def test_without_a_canonical_form(self):
-        ring = samples.siblings([(0, 1), (1, 2), (2, 0)], 3)
+        ring = rings(1900)
         self.account(ring, ring, 0)
-        self.account(ring, samples.siblings([(0, 0), (1, 1), (2, 2)], 3), 1)
-        self.account(samples.siblings([(0, 1), (1, 2), (2, 0), (3, 4), (4, 5), (5, 3)], 6),
-                     samples.siblings([(i, (i + 1) % 6) for i in range(6)], 6), 2)
+        self.account(ring, rings(*[2] * 950), 1)
+        self.account(ring, rings(1898, 2), 2)
 
     def test_invalid_input(self):
         self.assertIn("truncated", self.run_tool("diff", SAMPLE, CORPUS / "invalid/truncated.number.data", status=1).err)

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "data/label.h"
+#include "data/store.h"
 #include "support.h"
 
 static void check_case(const char *name, dd_code code, size_t offset)
@@ -38,9 +40,53 @@ static void check_limit(void)
     free(file.data);
 }
 
+enum {
+    RING_START = 3,
+    RING_LENGTH = 2000 /* The search for its order would exceed the budget. */
+};
+
+/* Stores a PD whose one slot calls `count` consecutive PDs, and also PD 2 if it is in the ring. */
+static void store_pd(dd_task *task, dd_profile *p, uint32_t id, uint32_t first, uint32_t count)
+{
+    static const uint8_t slot = DD_CALLBACK;
+    dd_entry *entries = dd_alloc(task, count + 1, sizeof *entries);
+    dd_pd pd = {.ps = id == 1 ? 1 : 2, .slots = &slot, .slot_count = 1, .entries = entries};
+    for (uint32_t i = 0; i < count + (id >= RING_START); i++) {
+        const dd_record csd = {.kind = DD_CSD,
+                               .id = dd_last(p, DD_CSD) + 1,
+                               .csd = {i < count ? first + i : 2, 0, {1}, 0}};
+        dd_store(task, p, &csd);
+        entries[pd.entry_count++] = (dd_entry){csd.id, 0};
+    }
+    dd_store(task, p, &(dd_record){.kind = DD_PD, .id = id, .pd = pd});
+}
+
+/* The root calls PD 2, which calls every PD of a ring. */
+static dd_status write_ring(dd_task *task, void *file)
+{
+    dd_profile *p = dd_new_profile(
+        task,
+        &(dd_header){.version = 9, .flags = 8, .ticks_per_second = 1, .user_quanta = 1, .root = 1});
+    store_pd(task, p, 1, 2, 1);
+    store_pd(task, p, 2, RING_START, RING_LENGTH);
+    for (uint32_t i = 0; i < RING_LENGTH; i++) {
+        store_pd(task, p, RING_START + i, RING_START + (i + 1) % RING_LENGTH, 1);
+    }
+    for (uint64_t id = 1; id <= 2; id++) {
+        const dd_label label = id == 1 ? dd_root_label() : (dd_label){.module = dd_bytes_of("m")};
+        dd_store(task, p,
+                 &(dd_record){.kind = DD_PS,
+                              .id = id,
+                              .ps = {.label = label, .sites = &id, .site_count = 1}});
+        dd_store(task, p, &(dd_record){.kind = DD_CSS, .id = id, .css = {.kind = DD_CALLBACK}});
+    }
+    return dd_write(p, sink_into(file), NULL);
+}
+
 static void check_ambiguity(void)
 {
-    const buffer file = read_file("corpus/valid/ring.data");
+    buffer file = {0};
+    assert_int_equal(dd_task_run(NULL, write_ring, &file), DD_OK);
     buffer out = {0};
     dd_findings findings;
     assert_int_equal(dd_canonicalize(bytes_of(file), sink_into(&out), &findings, NULL),
