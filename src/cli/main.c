@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli.h"
+#include "streams.h"
 
 static const command *const commands[] = {
     &validate_command,     &explain_command, &dump_command,  &roundtrip_command, &assemble_command,
@@ -126,16 +127,20 @@ static void *allocate_or_exit(size_t size)
 
 int main(int argc, char **argv)
 {
+    if (!prepare_standard_streams()) {
+        return (int)complain("cannot reserve a closed standard descriptor: %s", strerror(errno));
+    }
     /* These become errors from write, which are reported and cleaned up after. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     json_set_alloc_funcs(allocate_or_exit, free);
     const exit_status status = dispatch(argc, argv);
-    if (fflush(stdout) != 0 || ferror(stdout)) {
+    const int error = finish_stdout();
+    if (error != 0) {
         /* A reader such as head that has seen enough needs no message. */
-        return errno == EPIPE
+        return error == EPIPE
                    ? EXIT_NO_ANSWER
-                   : (int)complain("cannot write to standard output: %s", strerror(errno));
+                   : (int)complain("cannot write to standard output: %s", strerror(error));
     }
     return (int)status;
 }
