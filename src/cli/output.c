@@ -4,94 +4,136 @@
 #include <fcntl.h>
 #include <libgen.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* Static, for the signal handler. Empty when there is no such file. */
-static char temporary_path[PATH_MAX];
+#include "compressor.h"
+#include "permissions.h"
+#include "streams.h"
+#include "temporary.h"
 
-static void remove_temporary_and_die(int signal_number)
-{
-    unlink(temporary_path);
-    signal(signal_number, SIG_DFL);
-    raise(signal_number);
-}
-
-static void remove_temporary(void)
-{
-    unlink(temporary_path);
-    temporary_path[0] = '\0';
-}
-
-static void clean_up_on_any_exit(void)
-{
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < COUNT_OF(signals); i++) {
-        if (signal(signals[i], remove_temporary_and_die) == SIG_IGN) {
-            signal(signals[i], SIG_IGN);
-        }
-    }
-    atexit(remove_temporary);
-}
+enum {
+    MOST_LINKS = 40 /* Linux follows no more. */
+};
 
 static bool is_same_file(const struct stat *a, const struct stat *b)
 {
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-static bool is_named_by(const char *path, const struct stat *file)
+/* The files, then the donor, then NULL. */
+static const char *input_name(const arguments *args, size_t index)
 {
-    struct stat other;
-    const int failed = strcmp(path, "-") == 0 ? fstat(STDIN_FILENO, &other) : stat(path, &other);
-    return !failed && is_same_file(file, &other);
+    return index < args->file_count    ? args->files[index]
+           : index == args->file_count ? args->values[OPT_DONOR]
+                                       : NULL;
+}
+
+/* False for a pipe or the like, which holds nothing to lose and whose mode says nothing. */
+static bool stat_stored_input(const char *name, struct stat *file)
+{
+    const int failed = strcmp(name, "-") == 0 ? fstat(STDIN_FILENO, file) : stat(name, file);
+    return !failed && (S_ISREG(file->st_mode) || S_ISBLK(file->st_mode));
 }
 
 static bool is_an_input(const arguments *args, const struct stat *file)
 {
-    bool found = given(args, OPT_DONOR) && is_named_by(args->values[OPT_DONOR], file);
-    for (size_t i = 0; i < args->file_count; i++) {
-        found |= is_named_by(args->files[i], file);
+    for (size_t i = 0; input_name(args, i) != NULL; i++) {
+        struct stat other;
+        if (stat_stored_input(input_name(args, i), &other) && is_same_file(file, &other)) {
+            return true;
+        }
     }
-    return found && (S_ISREG(file->st_mode) || S_ISBLK(file->st_mode));
+    return false;
 }
 
-/* The temporary file is in OUT's folder, so that renaming it is one atomic step. */
-static int create_beside(output *out, const struct stat *existing)
+static mode_t new_file_mode(const arguments *args, int fd)
 {
-    if (existing != NULL && access(out->name, W_OK) != 0) {
-        return -1;
-    }
-    out->final_path = existing != NULL ? realpath(out->name, NULL) : strdup(out->name);
-    if (out->final_path == NULL) {
-        return -1;
-    }
-    char *copy = must(strdup(out->final_path));
-    snprintf(temporary_path, sizeof temporary_path, "%s/.deepdata-XXXXXX", dirname(copy));
-    free(copy);
-    clean_up_on_any_exit();
-    const int fd = mkostemp(temporary_path, O_CLOEXEC);
     const mode_t mask = umask(0);
     umask(mask);
+    mode_t mode = DEFFILEMODE & ~mask;
+    for (size_t i = 0; input_name(args, i) != NULL; i++) {
+        const char *name = input_name(args, i);
+        struct stat file;
+        if (stat_stored_input(name, &file)) {
+            mode &= mode_allowed_by(fd, strcmp(name, "-") == 0 ? "/dev/stdin" : name, &file);
+        }
+    }
+    return mode;
+}
+
+static bool has_procrep_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return strstr(slash != NULL ? slash : path, ".procrep.") != NULL;
+}
+
+/* A compressed file is judged by its name, or by that of a link to it. */
+static bool is_a_procrep(const char *path)
+{
+    uint8_t start[64];
+    const int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) {
+        return false;
+    }
+    const ssize_t size = read(fd, start, sizeof start);
+    close(fd);
+    const dd_bytes bytes = {start, size > 0 ? (size_t)size : 0};
+    char target[PATH_MAX];
+    const bool named =
+        has_procrep_name(path) || (realpath(path, target) != NULL && has_procrep_name(target));
+    return dd_is_procrep(bytes) || (named && compressor_of(bytes) != NULL);
+}
+
+/* Unlike realpath, this does not need the last file to exist. The caller frees the result. */
+static char *follow_links(const char *name)
+{
+    char *path = must(strdup(name));
+    for (int links = 0; links <= MOST_LINKS; links++) {
+        char target[PATH_MAX] = "";
+        if (readlink(path, target, sizeof target - 1) < 0) {
+            return path;
+        }
+        char *next = NULL;
+        const int size = asprintf(&next, "%s/%s", target[0] == '/' ? "" : dirname(path), target);
+        free(path);
+        path = must(size >= 0 ? next : NULL);
+    }
+    free(path);
+    errno = ELOOP;
+    return NULL;
+}
+
+static int create_new(const arguments *args, output *out)
+{
+    out->final_path = follow_links(out->name);
+    const int fd = out->final_path != NULL ? create_temporary_beside(out->final_path) : -1;
     if (fd >= 0) {
-        fchmod(fd, existing != NULL ? existing->st_mode & 0777 : 0666 & ~mask);
+        fchmod(fd, new_file_mode(args, fd));
     }
     return fd;
 }
 
-static int open_destination(output *out, const struct stat *existing)
+static int create_replacement(output *out, const struct stat *existing)
+{
+    out->final_path = access(out->name, W_OK) == 0 ? realpath(out->name, NULL) : NULL;
+    const int fd = out->final_path != NULL ? create_temporary_beside(out->final_path) : -1;
+    if (fd >= 0) {
+        copy_permissions(fd, out->final_path, existing);
+    }
+    return fd;
+}
+
+static int open_existing(output *out, const struct stat *existing)
 {
     struct stat standard;
-    if (existing == NULL) {
-        return create_beside(out, NULL);
-    }
     if (fstat(STDOUT_FILENO, &standard) == 0 && is_same_file(existing, &standard)) {
         out->is_stdout = true;
         return dup(STDOUT_FILENO);
     }
-    return S_ISREG(existing->st_mode) ? create_beside(out, existing)
+    return S_ISREG(existing->st_mode) ? create_replacement(out, existing)
                                       : open(out->name, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 }
 
@@ -106,8 +148,13 @@ bool open_output(const arguments *args, output *out)
         complain("%s: the output would replace an input; give it another name", shown(out->name));
         return false;
     }
+    if (exists && S_ISREG(existing.st_mode) &&
+        is_a_procrep(is_stdout ? "/dev/stdout" : out->name)) {
+        complain("%s: the output would replace a procrep; give it another name", shown(out->name));
+        return false;
+    }
     if (exists || errno == ENOENT) {
-        out->fd = open_destination(out, exists ? &existing : NULL);
+        out->fd = exists ? open_existing(out, &existing) : create_new(args, out);
     }
     if (out->fd < 0) {
         complain("cannot write %s: %s", shown(out->name), strerror(errno));
@@ -125,13 +172,8 @@ bool open_output(const arguments *args, output *out)
 static bool write_all(void *context, dd_bytes bytes)
 {
     output *out = context;
-    for (size_t done = 0; done < bytes.size && out->error == 0;) {
-        const ssize_t written = write(out->fd, bytes.data + done, bytes.size - done);
-        if (written >= 0) {
-            done += (size_t)written;
-        } else if (errno != EINTR) {
-            out->error = errno;
-        }
+    if (out->error == 0) {
+        out->error = write_fully(out->fd, bytes);
     }
     return out->error == 0;
 }
@@ -163,7 +205,7 @@ exit_status close_output(output *out, exit_status status)
     note_failure(out, is_file && complete && fsync(out->fd) != 0);
     note_failure(out, close(out->fd) != 0);
     if (is_file && complete && out->error == 0) {
-        note_failure(out, rename(temporary_path, out->final_path) != 0);
+        note_failure(out, !rename_temporary(out->final_path));
         sync_folder(out->final_path);
     }
     remove_temporary();

@@ -12,7 +12,7 @@ typedef struct {
     int error;        /* The errno of the first write that failed. */
 } output;
 
-/* Complains and returns false if OUT cannot be made, is one of the inputs, or is a terminal. */
+/* Complains and returns false if OUT cannot be made, or is an input, a procrep or a terminal. */
 bool open_output(const arguments *args, output *out);
 
 dd_sink sink_for(output *out);
