@@ -22,7 +22,8 @@ typedef struct {
     char problem[400];
 } assembly;
 
-/* Returns DD_INVALID for a mistake in the text, and DD_STOPPED if the stream cannot be read. */
+/* Returns DD_INVALID for a mistake in the text, DD_STOPPED if the stream cannot be read, and
+ * DD_TOO_LARGE, with a complaint, for a line over the limit. */
 dd_status read_text_form(FILE *stream, assembly *result);
 
 #endif

@@ -1,12 +1,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compressor.h"
 #include "json_fields.h"
 #include "text_form.h"
 
 enum {
-    LOW_MASK = 0x1ff
+    LOW_MASK = 0x1ff,
+    LONGEST_LINE = 1 << 30,
+    TELLING_BYTES = 32, /* Enough to name another kind of file. */
 };
+
+typedef struct {
+    char *text; /* Ends in a NUL, which `size` does not count. */
+    size_t size;
+    size_t capacity;
+    size_t bad_column; /* That of the first byte that is not text, from 1; or 0. */
+} text_line;
 
 typedef struct {
     fields first_line; /* Kept, because the header is written last. */
@@ -253,10 +263,6 @@ static const char *other_kind_of_file(const char *line)
         {"00000000  header", "this is a listing; assemble reads the text that dump --json writes"},
         {"\xff\xfe", "the text is UTF-16; save it as UTF-8"},
         {"\xfe\xff", "the text is UTF-16; save it as UTF-8"},
-        {"\x1f\x8b", "the text is compressed; pipe it through gzip -dc"},
-        {"\xfd\x37zXZ", "the text is compressed; pipe it through xz -dc"},
-        {"\x28\xb5\x2f\xfd", "the text is compressed; pipe it through zstd -dc"},
-        {"BZh", "the text is compressed; pipe it through bzip2 -dc"},
     };
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         if (strncmp(line, kinds[i][0], strlen(kinds[i][0])) == 0) {
@@ -266,12 +272,9 @@ static const char *other_kind_of_file(const char *line)
     return NULL;
 }
 
-static dd_status read_line(assembler *a, const char *line, size_t size, assembly *result)
+static dd_status read_object(assembler *a, const char *line, size_t size, assembly *result)
 {
     const bool is_first = a->header_line == 0;
-    if (is_first && other_kind_of_file(line) != NULL) {
-        return refuse(result, other_kind_of_file(line));
-    }
     fields later;
     fields *f = is_first ? &a->first_line : &later;
     json_t *object = begin_fields(f, line, size);
@@ -289,28 +292,86 @@ static dd_status read_line(assembler *a, const char *line, size_t size, assembly
     return status;
 }
 
-static dd_status read_lines(assembler *a, FILE *stream, assembly *result)
+/* `owed` counts the bytes that a UTF-8 sequence still lacks. Jansson applies the finer rules. */
+static bool is_text(int byte, int *owed)
+{
+    if (*owed > 0) {
+        --*owed;
+        return (byte & 0xc0) == 0x80;
+    }
+    if (byte < 0x80) {
+        return byte >= ' ' || byte == '\t' || byte == '\r' || byte == '\n';
+    }
+    *owed = 1 + (byte >= 0xe0) + (byte >= 0xf0);
+    return byte >= 0xc2 && byte <= 0xf4;
+}
+
+/* Unlike getline, this stops in a line that is sure to be refused, which may have no end. */
+static bool next_line(FILE *stream, text_line *line)
+{
+    line->size = 0;
+    for (int byte = 0, owed = 0; byte != '\n' && (byte = getc_unlocked(stream)) != EOF;) {
+        if (line->size + 2 > line->capacity) {
+            line->capacity = line->size < LONGEST_LINE / 2 ? 2 * line->size + 2 : LONGEST_LINE + 2;
+            line->text = must(realloc(line->text, line->capacity));
+        }
+        line->text[line->size++] = (char)byte;
+        line->text[line->size] = '\0';
+        if (line->bad_column == 0 && !is_text(byte, &owed)) {
+            line->bad_column = line->size;
+        }
+        if (line->size > (line->bad_column > 0 ? TELLING_BYTES : LONGEST_LINE)) {
+            break;
+        }
+    }
+    return line->size > 0 && !ferror(stream);
+}
+
+static dd_status read_line(assembler *a, const text_line *line, assembly *result)
 {
     static const char byte_order_mark[] = "\xef\xbb\xbf";
+    const size_t start = result->line == 1 && strncmp(line->text, byte_order_mark, 3) == 0 ? 3 : 0;
+    const char *text = line->text + start;
+    const size_t size = line->size - start;
+    const char *compressor = compressor_of((dd_bytes){(const uint8_t *)text, size});
+    if (a->header_line == 0 && compressor != NULL) {
+        snprintf(result->problem, sizeof result->problem,
+                 "the text is compressed; pipe it through %s -dc", compressor);
+        return DD_INVALID;
+    }
+    if (a->header_line == 0 && other_kind_of_file(text) != NULL) {
+        return refuse(result, other_kind_of_file(text));
+    }
+    if (line->bad_column > 0) {
+        snprintf(result->problem, sizeof result->problem,
+                 "byte %zu of the line is 0x%02x; expected UTF-8 text", line->bad_column,
+                 (uint8_t)line->text[line->bad_column - 1]);
+        return DD_INVALID;
+    }
+    if (line->size > LONGEST_LINE) {
+        complain("line %zu is longer than the limit of %d GiB", result->line, LONGEST_LINE >> 30);
+        return DD_TOO_LARGE;
+    }
+    return strspn(text, " \t\r\n") < size ? read_object(a, text, size, result) : DD_OK;
+}
+
+static dd_status read_lines(assembler *a, FILE *stream, assembly *result)
+{
     enum {
         LINES_A_REPORT = 4096
     };
     uint64_t read = 0;
-    char *line = NULL;
-    size_t capacity = 0;
+    text_line line = {0};
     dd_status status = DD_OK;
-    for (ssize_t size = 0; status == DD_OK && (size = getline(&line, &capacity, stream)) >= 0;) {
-        read += (uint64_t)size;
-        if (result->line % LINES_A_REPORT == 0) {
+    while (status == DD_OK && next_line(stream, &line)) {
+        read += line.size;
+        if (result->line++ % LINES_A_REPORT == 0) {
             show_progress(NULL, "assembled", read, 0);
         }
-        const size_t start = ++result->line == 1 && strncmp(line, byte_order_mark, 3) == 0 ? 3 : 0;
-        if (start + strspn(line + start, " \t\r\n") < (size_t)size) {
-            status = read_line(a, line + start, (size_t)size - start, result);
-        }
+        status = read_line(a, &line, result);
     }
     clear_progress();
-    free(line);
+    free(line.text);
     return status == DD_OK && !feof(stream) ? DD_STOPPED : status;
 }
 

@@ -1,5 +1,7 @@
 import json
 import re
+import resource
+import subprocess
 
 import codec
 from cli.support import CORPUS, PLAIN_TOOL, SAMPLE, TOOL, TOP, Case, shared
@@ -78,3 +80,27 @@ class TextForm(Case):
             self.assertIn(words, self.run_tool("assemble", "-", "-o", "-", stdin=data, status=1).err)
         self.run_tool("assemble", "absent", "-o", "-", status=2)
         self.run_tool("assemble", self.dir, "-o", "-", status=2)
+
+    def test_what_is_not_text_is_refused_at_once(self):
+        def cap():
+            resource.setrlimit(resource.RLIMIT_AS, (1 << 27, 1 << 27))
+
+        for start, words in [(b"", "line 1: byte 1 of the line is 0x00"), (self.text() + b"{", "byte 2 of the line is 0x00"),
+                             (b'{"\xff', "0xff"), (b'{"\xc3\xa9\xa9', "0xa9"), (b'{"caf\xe9"', "byte 7"), (b"\x1b", "0x1b")]:
+            with open(self.dir / "zeros", "wb") as file:
+                file.write(start)
+                file.truncate(10 << 30)
+            self.assertIn(words, self.run_tool("assemble", "zeros", "-o", "-", status=1, tool=PLAIN_TOOL, preexec_fn=cap).err)
+
+    def test_any_utf_8_is_text(self):
+        name = "\x7f\x80\u07ff\u0800\uffff\U00010000\U0010ffff".encode()
+        data = self.assemble(self.text().replace(b'"program":"', b'\t"program":"' + name))
+        self.assertTrue(codec.decode(data)[0]["program"].startswith(name))
+
+    def test_the_limit_on_a_line(self):
+        with subprocess.Popen([PLAIN_TOOL, "assemble", "-", "-o", "out.data"], cwd=self.dir,
+                              stdin=subprocess.PIPE, stderr=subprocess.PIPE) as tool:
+            for _ in range(1 << 10):
+                tool.stdin.write(b" " * (1 << 20))
+            self.assertIn(b"line 1 is longer than the limit of 1 GiB", tool.communicate(b"\n")[1])
+        self.assertEqual((tool.returncode, list(self.dir.iterdir())), (2, []))
