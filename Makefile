@@ -10,6 +10,8 @@ BASE_CFLAGS := -std=c11 $(WARNINGS) -Iinclude -D_FILE_OFFSET_BITS=64
 # Only the library sees its own headers: the command line is an ordinary user of the public API.
 LIB_CFLAGS := -Isrc -fPIC -fvisibility=hidden -fno-semantic-interposition
 CLI_CFLAGS := -D_GNU_SOURCE
+# libarchive is not among them, since the tool loads it when a file needs it.
+UNPACK_LIBS := -lz -ldl
 
 CLI_SRC := $(wildcard src/cli/*.c)
 LIB_SRC := $(filter-out $(CLI_SRC),$(wildcard src/*/*.c))
@@ -37,7 +39,7 @@ $(B)/$(SONAME): $(LIB_OBJ)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) $^ -o $@
 
 $(B)/deepdata: $(CLI_OBJ) $(B)/libdeepdata.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ljansson -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ljansson $(UNPACK_LIBS) -o $@
 
 deps: ## Install the Debian packages that are missing (SET=build, test or all)
 	@sh tools/install-packages.sh $(or $(SET),test)

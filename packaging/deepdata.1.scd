@@ -18,11 +18,17 @@ or after files. An output appears whole or not at all, and never replaces an
 input. *deepdata* _COMMAND_ *--help* lists all options of a command, with an
 example.
 
+Any input may be compressed with gzip, xz, zstd or bzip2, whatever its name.
+Offsets are then of the contents. A stream that is cut short or corrupt is
+never valid, and *repair* salvages what comes out of it. The contents may have
+16 GiB, or the fewer bytes that *--max-input* _N_ gives.
+
 # COMMANDS
 
 *validate* [*--strict*] [*--json*] [*--pair*] _FILE_...
 	Check profiles or procreps. *--strict* fails on warnings too. *--pair*
-	checks X.procrep beside each X.data, and that they belong together.
+	checks X.procrep beside each X.data, and that they belong together. Either
+	name may go on with .gz, .xz, .zst or .bz2.
 
 *explain* [_CODE_]
 	Say what a finding means and what to do, or list all codes.

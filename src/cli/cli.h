@@ -47,13 +47,14 @@ typedef enum {
     OPT_PAIR,
     OPT_PROCEDURE,
     OPT_ALLOW,
+    OPT_MAX_INPUT,
     OPT_JSON,
     OPT_MAX_REPEATS,
     OPT_STRICT,
     OPT_COUNT
 } option_id;
 
-#define OPT(name) (UINT32_C(1) << OPT_##name)
+#define OPT(name) (UINT64_C(1) << OPT_##name)
 
 typedef struct {
     const char *command;
@@ -61,6 +62,7 @@ typedef struct {
     size_t file_count;
     const char *values[OPT_COUNT]; /* NULL if not given; "" for a flag. */
     bool allowed[DD_CODE_COUNT];
+    uint64_t max_input;
     dd_options library;
 } arguments;
 
@@ -70,8 +72,8 @@ typedef struct {
     const char *operands;
     size_t least_files;
     size_t most_files;
-    uint32_t options;
-    uint32_t required;
+    uint64_t options;
+    uint64_t required;
     const char *summary;
     const char *example;
 } command;

@@ -1,24 +1,38 @@
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
+#include "findings.h"
 #include "output.h"
 #include "text_form.h"
 
-static exit_status read_text(const char *path, assembly *text)
+static ssize_t read_piece(void *cookie, char *into, size_t room)
 {
-    FILE *stream = strcmp(path, "-") == 0 ? stdin : fopen(path, "re");
-    const dd_status status = stream != NULL ? read_text_form(stream, text) : DD_STOPPED;
-    if (status == DD_STOPPED) {
-        complain("%s: %s", shown(path), strerror(errno));
-    } else if (status == DD_INVALID) {
-        fprintf(stderr, "%s:%zu: error in line %zu: %s\n", shown(path), text->line, text->line,
+    contents *c = cookie;
+    const size_t got = read_contents(c, (uint8_t *)into, room < BUFSIZ ? room : BUFSIZ);
+    return got == 0 && c->from.fault != NO_FAULT ? -1 : (ssize_t)got;
+}
+
+static exit_status read_text(const arguments *args, assembly *text)
+{
+    input in;
+    open_input(args->files[0], args->max_input, &in);
+    if (in.stream.packed == NULL && !given(args, OPT_MAX_INPUT)) {
+        in.stream.limit = UINT64_MAX; /* The text of a profile within the limit can be over it. */
+    }
+    FILE *stream = must(fopencookie(&in.stream, "r", (cookie_io_functions_t){.read = read_piece}));
+    const dd_status status = read_text_form(stream, text);
+    fclose(stream);
+    if (!close_input(&in)) {
+        return EXIT_NO_ANSWER;
+    }
+    if (is_damaged(&in)) {
+        return conclude_despite_errors(&in, DD_INVALID, &(dd_findings){0});
+    }
+    if (status == DD_INVALID) {
+        fprintf(stderr, "%s:%zu: error in line %zu: %s\n", shown(in.name), text->line, text->line,
                 text->problem);
     }
-    if (stream != NULL) {
-        fclose(stream);
-    }
-    return exit_for(status, path);
+    /* The file could be read, so only a lack of memory for a line can have stopped the text. */
+    return exit_for(status == DD_STOPPED ? DD_NO_MEMORY : status, in.name);
 }
 
 static void mention_errors(const arguments *args, dd_bytes profile)
@@ -41,7 +55,7 @@ static exit_status assemble(const arguments *args)
         return EXIT_NO_ANSWER;
     }
     assembly text = {0};
-    exit_status status = read_text(args->files[0], &text);
+    exit_status status = read_text(args, &text);
     const dd_bytes profile = {text.data, text.size};
     if (status == EXIT_FINE) {
         sink_for(&out).write(&out, profile);

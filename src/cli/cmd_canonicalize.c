@@ -13,6 +13,7 @@ static exit_status check_file(const arguments *args, const input *in)
     if (match.same) {
         printf("%s: canonical\n", shown(in->name));
     } else {
+        print_offset_note(stdout, in);
         printf("%s: not canonical; it first differs at 0x%zx\n", shown(in->name), match.offset);
     }
     return match.same ? EXIT_FINE : EXIT_INVALID;

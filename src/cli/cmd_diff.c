@@ -6,7 +6,7 @@
 static exit_status read_and_load(const arguments *args, const char *path, input *in,
                                  dd_profile **profile)
 {
-    return read_input(path, in) ? load_profile(args, in, profile) : EXIT_NO_ANSWER;
+    return read_input(args, path, in) ? load_profile(args, in, profile) : EXIT_NO_ANSWER;
 }
 
 static exit_status diff(const arguments *args)

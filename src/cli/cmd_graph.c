@@ -34,7 +34,7 @@ static exit_status graph_file(const arguments *args, const input *in)
     if (status != DD_NOT_FOUND) {
         return conclude_despite_errors(in, status, &findings);
     }
-    dd_findings_free(&findings);
+    conclude_despite_errors(in, DD_OK, &findings); /* A damaged stream may be the reason. */
     return complain(
         "%s: no procedure named '%s' ran; 'deepdata top --limit 0' lists those that did",
         shown(in->name), shown(query.root));
@@ -42,7 +42,7 @@ static exit_status graph_file(const arguments *args, const input *in)
 
 static exit_status graph(const arguments *args)
 {
-    return for_each_input(args, graph_file);
+    return for_each_input_despite_damage(args, graph_file);
 }
 
 const command graph_command = {

@@ -1,3 +1,5 @@
+#include <stdlib.h>
+
 #include "findings.h"
 #include "output.h"
 
@@ -50,6 +52,9 @@ static void print_details(FILE *stream, const input *in, const dd_repair_report 
 static void print_report(FILE *stream, const arguments *args, const input *in,
                          const dd_repair_report *r)
 {
+    if (r->action_count > 0) {
+        print_offset_note(stream, in);
+    }
     print_details(stream, in, r);
     fprintf(stream,
             "kept %" PRIu64 " contexts and %" PRIu64 " calls, with %" PRIu64 " of %" PRIu64
@@ -98,7 +103,7 @@ static json_t *report_json(const arguments *args, const input *in, const dd_repa
         json_array_append_new(inferred, json_pack("{ss ss}", "name", r->inferred[i].name,
                                                   "evidence", r->inferred[i].evidence));
     }
-    return json_pack(
+    json_t *object = json_pack(
         "{ss sb sb sb so so so s{sI sI sI sI sI sI sI sf} ss}", "file", shown(in->name), "repaired",
         true, "written", !given(args, OPT_DRY_RUN), "lost", r->lossy, "actions", actions, "skipped",
         skipped, "inferred", inferred, "summary", "contexts", (json_int_t)r->pds, "calls",
@@ -106,6 +111,32 @@ static json_t *report_json(const arguments *args, const input *in, const dd_repa
         (json_int_t)r->inferred_count, "names_lost", (json_int_t)r->names_lost, "call_seqs_kept",
         (json_int_t)r->call_seqs_kept, "call_seqs_total", (json_int_t)r->call_seqs_total,
         "call_seqs_share", share_kept(r), "advice", for_mdprof);
+    add_offset_note_json(object, in);
+    return object;
+}
+
+/* The library saw only the contents, so a damaged stream is put before its actions here. */
+static void print_success(FILE *stream, const arguments *args, const input *in,
+                          const dd_repair_report *of_contents)
+{
+    dd_repair_report r = *of_contents;
+    r.actions = must(calloc(of_contents->action_count + 1, sizeof *r.actions));
+    r.action_count = 0;
+    if (is_damaged(in)) {
+        r.lossy = true;
+        r.actions[r.action_count++] = (dd_action){
+            DD_BAD_COMPRESSION, true, in->damage.place.offset, 1,
+            "used what came out of the damaged stream; it may be incomplete or changed"};
+    }
+    for (size_t i = 0; i < of_contents->action_count; i++) {
+        r.actions[r.action_count++] = of_contents->actions[i];
+    }
+    if (given(args, OPT_JSON)) {
+        print_json_line(stream, report_json(args, in, &r));
+    } else {
+        print_report(stream, args, in, &r);
+    }
+    free(r.actions);
 }
 
 static void print_failure(FILE *stream, const arguments *args, const input *in,
@@ -114,7 +145,7 @@ static void print_failure(FILE *stream, const arguments *args, const input *in,
     if (given(args, OPT_JSON)) {
         json_t *object = json_pack("{ss sb sb sb}", "file", shown(in->name), "repaired", false,
                                    "written", false, "lost", true);
-        add_findings_json(object, findings);
+        add_findings_json(object, in, findings);
         print_json_line(stream, object);
     } else {
         print_findings(stderr, in, findings);
@@ -144,18 +175,17 @@ static exit_status repair_with(const arguments *args, const input *in, const dd_
     const dd_status status =
         dd_repair(in->bytes, donor, writes ? sink_for(&out) : (dd_sink){discard, NULL}, &report,
                   &findings, &args->library);
-    exit_status result = status == DD_WRONG_DONOR
-                             ? complain("%s: %s: %s", shown(args->values[OPT_DONOR]),
-                                        dd_status_text(status), report.objection)
-                         : status == DD_OK && report.lossy ? EXIT_LOSSY
-                                                           : exit_for(status, in->name);
+    exit_status result =
+        status == DD_WRONG_DONOR ? complain("%s: %s: %s", shown(args->values[OPT_DONOR]),
+                                            dd_status_text(status), report.objection)
+        : status == DD_OK && (report.lossy || is_damaged(in)) ? EXIT_LOSSY
+                                                              : exit_for(status, in->name);
     result = writes ? close_output(&out, result) : result;
     if (result == EXIT_INVALID) {
-        print_failure(stream, args, in, &findings);
-    } else if (result != EXIT_NO_ANSWER && given(args, OPT_JSON)) {
-        print_json_line(stream, report_json(args, in, &report));
+        const dd_findings to_show = findings_for(in, &findings);
+        print_failure(stream, args, in, &to_show);
     } else if (result != EXIT_NO_ANSWER) {
-        print_report(stream, args, in, &report);
+        print_success(stream, args, in, &report);
     }
     dd_findings_free(&findings);
     dd_repair_report_free(&report);
@@ -170,12 +200,15 @@ static exit_status repair_file(const arguments *args, const input *in)
     }
     input donor_file;
     dd_profile *donor = NULL;
-    if (!read_input(path, &donor_file)) {
+    if (!read_input(args, path, &donor_file)) {
         return EXIT_NO_ANSWER;
     }
     dd_findings findings;
-    const dd_status status = dd_load(donor_file.bytes, &donor, &findings, &args->library);
-    print_findings(stderr, &donor_file, status == DD_INVALID ? &findings : &(dd_findings){0});
+    const dd_status status = load_input(args, &donor_file, &donor, &findings);
+    if (status == DD_INVALID) {
+        const dd_findings to_show = findings_for(&donor_file, &findings);
+        print_findings(stderr, &donor_file, &to_show);
+    }
     const exit_status result = status == DD_OK ? repair_with(args, in, donor)
                                                : complain("%s: cannot be the donor: %s",
                                                           shown(path), dd_status_text(status));
@@ -190,7 +223,7 @@ static exit_status repair(const arguments *args)
     if (!given(args, OPT_OUTPUT) && !given(args, OPT_DRY_RUN)) {
         return complain_of_usage(&repair_command, "give -o OUT, or --dry-run");
     }
-    return for_each_input(args, repair_file);
+    return for_each_input_despite_damage(args, repair_file);
 }
 
 const command repair_command = {

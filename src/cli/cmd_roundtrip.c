@@ -25,6 +25,7 @@ static exit_status print_match(const input *in, dd_match match, const dd_finding
         printf("%s: comes back byte for byte (%zu bytes)\n", shown(in->name), in->bytes.size);
         return EXIT_FINE;
     }
+    print_offset_note(stdout, in);
     printf("%s:0x%zx: comes back different from this offset on", shown(in->name), match.offset);
     const dd_finding *why = first_odd_spelling(findings);
     if (why != NULL) {

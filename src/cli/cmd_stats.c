@@ -166,8 +166,9 @@ static exit_status stats_file(const arguments *args, const input *in)
     dd_census census;
     dd_findings findings;
     const dd_status status = dd_take_census(in->bytes, &census, &findings, &args->library);
+    const bool valid = status == DD_OK && !is_damaged(in);
     if (census.header.version != 0) {
-        (given(args, OPT_JSON) ? print_census_json : print_census)(in, &census, status == DD_OK);
+        (given(args, OPT_JSON) ? print_census_json : print_census)(in, &census, valid);
     }
     dd_census_free(&census);
     return conclude_despite_errors(in, status, &findings);
@@ -175,7 +176,7 @@ static exit_status stats_file(const arguments *args, const input *in)
 
 static exit_status stats(const arguments *args)
 {
-    return for_each_input(args, stats_file);
+    return for_each_input_despite_damage(args, stats_file);
 }
 
 const command stats_command = {

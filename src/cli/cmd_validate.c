@@ -1,5 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "findings.h"
 
@@ -26,7 +27,7 @@ static exit_status print_verdict(const arguments *args, const input *in,
         sound && (!given(args, OPT_STRICT) || dd_count_findings(findings, DD_WARNING) == 0);
     if (given(args, OPT_JSON)) {
         json_t *object = json_pack("{ss sb}", "file", shown(in->name), "valid", valid);
-        add_findings_json(object, findings);
+        add_findings_json(object, in, findings);
         if (pairing != NULL) {
             json_object_set_new(object, "resolved", pairing_json(pairing));
         }
@@ -37,7 +38,8 @@ static exit_status print_verdict(const arguments *args, const input *in,
         print_count(findings, DD_ERROR);
         print_count(findings, DD_WARNING);
         print_count(findings, DD_NOTE);
-        if (pairing == NULL && given(args, OPT_PAIR) && dd_is_procrep(in->bytes)) {
+        if (pairing == NULL && given(args, OPT_PAIR) && dd_is_procrep(in->bytes) &&
+            !is_damaged(in)) {
             fputs("; not compared, since the profile is not valid", stdout);
         } else if (pairing != NULL && sound) {
             printf("; it matches the profile in %" PRIu64 " procedures, %" PRIu64
@@ -65,9 +67,10 @@ static exit_status give_verdict(const arguments *args, const input *in, dd_statu
     if (status == DD_TOO_LARGE) {
         print_findings(stderr, in, findings);
     }
+    const dd_findings to_show = findings_for(in, findings);
     const exit_status result = exit_for(status, in->name) == EXIT_NO_ANSWER
                                    ? no_verdict(args, in->name, dd_status_text(status))
-                                   : print_verdict(args, in, findings, pairing);
+                                   : print_verdict(args, in, &to_show, pairing);
     dd_findings_free(findings);
     return result;
 }
@@ -76,8 +79,8 @@ static exit_status give_verdict(const arguments *args, const input *in, dd_statu
 static exit_status validate_file(const arguments *args, const char *path, const dd_profile *profile)
 {
     input in;
-    if (!read_input(path, &in)) {
-        return no_verdict(args, path, in.problem);
+    if (!read_input(args, path, &in)) {
+        return no_verdict(args, path, in.stream.from.problem);
     }
     dd_findings findings;
     dd_pairing pairing;
@@ -87,31 +90,71 @@ static exit_status validate_file(const arguments *args, const char *path, const 
                              : given(args, OPT_PAIR) || dd_is_procrep(in.bytes)
                                  ? dd_validate_procrep(in.bytes, &findings, options)
                                  : dd_validate(in.bytes, &findings, options);
+    const bool compared = profile != NULL && !is_damaged(&in);
     const exit_status result =
-        give_verdict(args, &in, status, &findings, profile != NULL ? &pairing : NULL);
+        give_verdict(args, &in, status, &findings, compared ? &pairing : NULL);
     free_input(&in);
     return result;
 }
 
+/* Where ".data" stands last in `path`, or just before a compression's suffix. Otherwise NULL. */
+static const char *data_ending(const char *path)
+{
+    const char *ending = NULL;
+    for (const char *at = path; (at = strstr(at, ".data")) != NULL; at++) {
+        ending = at;
+    }
+    const char *suffix = ending != NULL ? ending + strlen(".data") : "";
+    for (size_t i = 0; i < COMPRESSION_COUNT; i++) {
+        if (suffix[0] == '\0' || strcmp(suffix, compressions[i].suffix) == 0) {
+            return ending;
+        }
+    }
+    return NULL;
+}
+
+static char *procrep_name(const char *path, const char *ending, const char *suffix)
+{
+    char *name = NULL;
+    const int length = asprintf(&name, "%.*s.procrep%s", (int)(ending - path), path, suffix);
+    return must(length >= 0 ? name : NULL);
+}
+
+/* One with the profile's own suffix is likeliest to be of its run, and then a plain one. */
+static char *find_procrep(const char *path, const char *ending)
+{
+    const char *suffixes[2 + COMPRESSION_COUNT] = {ending + strlen(".data"), ""};
+    for (size_t i = 0; i < COMPRESSION_COUNT; i++) {
+        suffixes[2 + i] = compressions[i].suffix;
+    }
+    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
+        char *name = procrep_name(path, ending, suffixes[i]);
+        if (access(name, F_OK) == 0) {
+            return name;
+        }
+        free(name);
+    }
+    return procrep_name(path, ending, "");
+}
+
 static exit_status validate_pair(const arguments *args, const char *path)
 {
-    static const char problem[] =
-        "--pair needs a name that ends in .data, to find the .procrep beside it";
-    const char *ending = strrchr(path, '.');
-    if (ending == NULL || strcmp(ending, ".data") != 0) {
+    static const char problem[] = "--pair needs a name that ends in .data, or in that and .gz, "
+                                  ".xz, .zst or .bz2, to find the .procrep beside it";
+    const char *ending = data_ending(path);
+    if (ending == NULL) {
         complain("%s: %s", shown(path), problem);
         return no_verdict(args, path, problem);
     }
     input in;
-    if (!read_input(path, &in)) {
-        return no_verdict(args, path, in.problem);
+    if (!read_input(args, path, &in)) {
+        return no_verdict(args, path, in.stream.from.problem);
     }
     dd_findings findings;
     dd_profile *profile = NULL;
-    const dd_status status = dd_load(in.bytes, &profile, &findings, &args->library);
+    const dd_status status = load_input(args, &in, &profile, &findings);
     const exit_status own = give_verdict(args, &in, status, &findings, NULL);
-    char *companion = NULL;
-    must(asprintf(&companion, "%.*s.procrep", (int)(ending - path), path) >= 0 ? companion : NULL);
+    char *companion = find_procrep(path, ending);
     const exit_status result = worse(own, validate_file(args, companion, profile));
     free(companion);
     dd_profile_free(profile);

@@ -61,8 +61,33 @@ static void print_finding(FILE *stream, const input *in, const dd_finding *findi
     }
 }
 
+dd_findings findings_for(const input *in, const dd_findings *of_contents)
+{
+    return is_damaged(in) ? (dd_findings){.items = (dd_finding *)&in->damage, .count = 1}
+                          : *of_contents;
+}
+
+void print_offset_note(FILE *stream, const input *in)
+{
+    if (in->stream.packed != NULL) {
+        fprintf(stream, "%s: offsets are of the contents, unpacked from %s\n", shown(in->name),
+                in->stream.packed->name);
+    }
+}
+
+void add_offset_note_json(json_t *object, const input *in)
+{
+    if (in->stream.packed != NULL) {
+        json_object_set_new(object, "compression", json_string(in->stream.packed->name));
+        json_object_set_new(object, "offsets", json_string("contents"));
+    }
+}
+
 void print_findings(FILE *stream, const input *in, const dd_findings *findings)
 {
+    if (findings->count > 0) {
+        print_offset_note(stream, in);
+    }
     bool seen[DD_CODE_COUNT] = {false};
     for (size_t i = 0; i < findings->count; i++) {
         const dd_finding *finding = &findings->items[i];
@@ -79,9 +104,11 @@ void print_findings(FILE *stream, const input *in, const dd_findings *findings)
 
 exit_status conclude_despite_errors(const input *in, dd_status status, dd_findings *findings)
 {
+    status = status == DD_OK && is_damaged(in) ? DD_INVALID : status;
     if (status == DD_INVALID || status == DD_AMBIGUOUS || status == DD_TOO_LARGE) {
         fflush(stdout);
-        print_findings(stderr, in, findings);
+        const dd_findings to_show = findings_for(in, findings);
+        print_findings(stderr, in, &to_show);
     }
     dd_findings_free(findings);
     return exit_for(status, in->name);
@@ -90,9 +117,10 @@ exit_status conclude_despite_errors(const input *in, dd_status status, dd_findin
 exit_status conclude(const arguments *args, const input *in, dd_status status,
                      dd_findings *findings)
 {
-    const bool repairable = status == DD_INVALID && !dd_is_procrep(in->bytes) &&
-                            dd_describe(findings->items[0].code)->is_damage;
-    const bool is_foreign = status == DD_INVALID && findings->items[0].code == DD_WRONG_FILE;
+    const dd_finding *first = findings_for(in, findings).items;
+    const bool repairable =
+        status == DD_INVALID && !dd_is_procrep(in->bytes) && dd_describe(first->code)->is_damage;
+    const bool is_foreign = status == DD_INVALID && first->code == DD_WRONG_FILE;
     const exit_status result = conclude_despite_errors(in, status, findings);
     if (status == DD_INVALID) {
         complain("%s: %s needs a valid %s", shown(in->name), args->command,
@@ -127,8 +155,9 @@ static json_t *finding_json(const dd_finding *finding)
     return object;
 }
 
-void add_findings_json(json_t *object, const dd_findings *findings)
+void add_findings_json(json_t *object, const input *in, const dd_findings *findings)
 {
+    add_offset_note_json(object, in);
     json_t *list = json_array();
     for (size_t i = 0; i < findings->count; i++) {
         json_array_append_new(list, finding_json(&findings->items[i]));

@@ -6,6 +6,14 @@
 
 #include "input.h"
 
+/* The findings to show for a file, which are not to be freed. For a damaged stream that is the
+ * damage alone, since whatever is wrong with the contents may follow from it. */
+dd_findings findings_for(const input *in, const dd_findings *of_contents);
+
+/* For a compressed file, these say what the offsets count: as a line, and as keys of `object`. */
+void print_offset_note(FILE *stream, const input *in);
+void add_offset_note_json(json_t *object, const input *in);
+
 void print_findings(FILE *stream, const input *in, const dd_findings *findings);
 
 /* Ends a call that needs a valid profile: if it had none, says why on standard error. Frees the
@@ -19,7 +27,7 @@ exit_status conclude_despite_errors(const input *in, dd_status status, dd_findin
 void set_count(json_t *object, const char *key, uint64_t count);
 
 /* Sets "findings" and "omitted" in `object`. */
-void add_findings_json(json_t *object, const dd_findings *findings);
+void add_findings_json(json_t *object, const input *in, const dd_findings *findings);
 
 /* Prints an object as one line, and frees it. */
 void print_json_line(FILE *stream, json_t *object);

@@ -11,46 +11,80 @@
 
 enum {
     FIRST_READ = 1 << 16,
-    LONGEST_READ = 1 << 24, /* So that progress can be shown. */
+    FIRST_UNPACKED = 1 << 21, /* A corrupt bzip2 block comes out as noise before its CRC fails. */
+    LONGEST_READ = 1 << 24,   /* So that progress can be shown. */
 };
 
-static bool fail(input *in, const char *problem)
+static void fail(input *in, const char *problem)
 {
-    snprintf(in->problem, sizeof in->problem, "%s", problem);
-    return false;
+    set_fault(&in->stream.from, FAULT_NO_ANSWER, "%s", problem);
 }
 
-static bool fail_over_limit(input *in)
+static bool is_standard_input(const char *path)
 {
-    snprintf(in->problem, sizeof in->problem, "%s: the file is larger than the limit of %d GiB",
-             dd_describe(DD_OVER_LIMIT)->name, (int)(DD_MAX_INPUT >> 30));
-    return false;
+    return strcmp(path, "-") == 0;
 }
 
-/* Reads until the buffer holds `capacity` bytes or the file ends. */
-static bool fill(int fd, input *in, uint64_t capacity)
+void open_input(const char *path, uint64_t limit, input *in)
+{
+    const int fd = is_standard_input(path) ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    *in = (input){.name = path, .stream.from.fd = fd};
+    struct stat status;
+    if (fd < 0 || fstat(fd, &status) != 0) {
+        fail(in, strerror(errno));
+    } else if (S_ISDIR(status.st_mode)) {
+        fail(in, "this is a folder; name the files in it, as in FOLDER/*.data");
+    } else if (is_standard_input(path) && isatty(fd)) {
+        fail(in, "standard input is a terminal; pipe a file in");
+    } else {
+        start_contents(&in->stream, fd, limit);
+    }
+}
+
+static void describe_damage(input *in)
+{
+    const contents *c = &in->stream;
+    in->damage = (dd_finding){
+        .code = DD_BAD_COMPRESSION, .severity = DD_ERROR, .place.offset = (size_t)c->size};
+    snprintf(in->damage.message, sizeof in->damage.message,
+             "the %s stream is cut short or corrupt (%s); %" PRIu64 " byte%s came out of it",
+             c->packed->name, c->from.problem, c->size, plural(c->size));
+}
+
+bool close_input(input *in)
+{
+    const source *from = &in->stream.from;
+    end_contents(&in->stream);
+    if (from->fd >= 0 && !is_standard_input(in->name)) {
+        close(from->fd);
+    }
+    clear_progress();
+    if (from->fault == FAULT_DAMAGE) {
+        describe_damage(in);
+    } else if (from->fault == FAULT_NO_ANSWER) {
+        complain("%s: %s", shown(in->name), from->problem);
+    }
+    return from->fault != FAULT_NO_ANSWER;
+}
+
+/* Returns whether the buffer now holds `capacity` bytes, so that more may follow. */
+static bool fill(input *in, uint64_t capacity)
 {
     uint8_t *buffer =
         capacity <= PTRDIFF_MAX ? resize_block(NULL, in->buffer, 0, (size_t)capacity) : NULL;
     if (buffer == NULL) {
-        return fail(in, dd_status_text(DD_NO_MEMORY));
+        fail(in, dd_status_text(DD_NO_MEMORY));
+        return false;
     }
     in->buffer = buffer;
     in->bytes.data = buffer;
-    while (in->bytes.size < capacity) {
+    for (size_t got = 1; got > 0 && in->bytes.size < capacity; in->bytes.size += got) {
         const size_t room = (size_t)capacity - in->bytes.size;
-        const ssize_t got =
-            read(fd, buffer + in->bytes.size, room < LONGEST_READ ? room : LONGEST_READ);
+        got = read_contents(&in->stream, buffer + in->bytes.size,
+                            room < LONGEST_READ ? room : LONGEST_READ);
         show_progress(NULL, "read", in->bytes.size, 0);
-        if (got == 0) {
-            break;
-        }
-        if (got < 0 && errno != EINTR) {
-            return fail(in, strerror(errno));
-        }
-        in->bytes.size += got > 0 ? (size_t)got : 0;
     }
-    return true;
+    return in->bytes.size == capacity;
 }
 
 /* The first bytes are enough to say what any other file is, however long it goes on. */
@@ -60,62 +94,45 @@ static bool worth_reading_on(const input *in)
     return memcmp(in->bytes.data, start, sizeof start - 1) == 0;
 }
 
-static bool read_all(int fd, input *in)
+/* 0 unless the file is plain and regular. */
+static uint64_t expected_size(const contents *c)
 {
     struct stat status;
-    if (fstat(fd, &status) != 0) {
-        return fail(in, strerror(errno));
+    if (c->packed != NULL || fstat(c->from.fd, &status) != 0 || !S_ISREG(status.st_mode)) {
+        return 0;
     }
-    if (S_ISDIR(status.st_mode)) {
-        return fail(in, "this is a folder; name the files in it, as in FOLDER/*.data");
+    const off_t left = status.st_size - lseek(c->from.fd, 0, SEEK_CUR) + (off_t)c->from.head_size;
+    return left > 0 ? (uint64_t)left : 0;
+}
+
+static void read_all(input *in)
+{
+    contents *c = &in->stream;
+    const uint64_t expected = expected_size(c);
+    if (!check_limit(c, expected)) {
+        return;
     }
-    const off_t left = S_ISREG(status.st_mode) ? status.st_size - lseek(fd, 0, SEEK_CUR) : 0;
-    const uint64_t expected = left > 0 ? (uint64_t)left : 0;
-    if (expected > DD_MAX_INPUT) {
-        return fail_over_limit(in);
-    }
-    for (uint64_t capacity = FIRST_READ; fill(fd, in, capacity);) {
-        if (in->bytes.size < capacity) {
-            return in->bytes.size >= expected ||
-                   fail(in, "the file shrank while it was being read");
-        }
+    for (uint64_t capacity = c->packed != NULL ? FIRST_UNPACKED : FIRST_READ; fill(in, capacity);) {
         if (!worth_reading_on(in)) {
-            return true;
-        }
-        if (capacity > DD_MAX_INPUT) {
-            return fail_over_limit(in);
+            return;
         }
         capacity = capacity <= expected ? expected + 1 : capacity + capacity / 2;
-        capacity = capacity > DD_MAX_INPUT ? DD_MAX_INPUT + 1 : capacity;
+        capacity = capacity > c->limit ? c->limit + 1 : capacity;
     }
-    return false;
+    if (in->bytes.size < expected) {
+        fail(in, "the file shrank while it was being read");
+    }
 }
 
-static bool read_path(const char *path, input *in)
+bool read_input(const arguments *args, const char *path, input *in)
 {
-    if (strcmp(path, "-") == 0) {
-        return isatty(STDIN_FILENO) ? fail(in, "standard input is a terminal; pipe a file in")
-                                    : read_all(STDIN_FILENO, in);
+    open_input(path, args->max_input, in);
+    read_all(in);
+    if (!close_input(in)) {
+        free_input(in);
+        return false;
     }
-    const int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) {
-        return fail(in, strerror(errno));
-    }
-    const bool done = read_all(fd, in);
-    close(fd);
-    return done;
-}
-
-bool read_input(const char *path, input *in)
-{
-    *in = (input){.name = path};
-    if (read_path(path, in)) {
-        clear_progress();
-        return true;
-    }
-    complain("%s: %s", shown(path), in->problem);
-    free_input(in);
-    return false;
+    return true;
 }
 
 void free_input(input *in)
@@ -125,21 +142,45 @@ void free_input(input *in)
     in->bytes = (dd_bytes){0};
 }
 
-exit_status for_each_input(const arguments *args,
-                           exit_status (*action)(const arguments *args, const input *in))
+static exit_status for_each(const arguments *args, input_action *action, input_action *if_damaged)
 {
     exit_status worst = EXIT_FINE;
     for (size_t i = 0; i < args->file_count; i++) {
         input in;
-        worst = worse(worst, read_input(args->files[i], &in) ? action(args, &in) : EXIT_NO_ANSWER);
+        worst = worse(worst, read_input(args, args->files[i], &in)
+                                 ? (is_damaged(&in) ? if_damaged : action)(args, &in)
+                                 : EXIT_NO_ANSWER);
         free_input(&in);
     }
     return worst;
 }
 
+static exit_status refuse(const arguments *args, const input *in)
+{
+    return conclude(args, in, DD_INVALID, &(dd_findings){0});
+}
+
+exit_status for_each_input(const arguments *args, input_action *action)
+{
+    return for_each(args, action, refuse);
+}
+
+exit_status for_each_input_despite_damage(const arguments *args, input_action *action)
+{
+    return for_each(args, action, action);
+}
+
+dd_status load_input(const arguments *args, const input *in, dd_profile **profile,
+                     dd_findings *findings)
+{
+    *profile = NULL;
+    *findings = (dd_findings){0};
+    return is_damaged(in) ? DD_INVALID : dd_load(in->bytes, profile, findings, &args->library);
+}
+
 exit_status load_profile(const arguments *args, const input *in, dd_profile **profile)
 {
     dd_findings findings;
-    const dd_status status = dd_load(in->bytes, profile, &findings, &args->library);
+    const dd_status status = load_input(args, in, profile, &findings);
     return conclude(args, in, status, &findings);
 }

@@ -1,23 +1,46 @@
-/* Input files, read whole into memory. They are not mapped, so one that shrinks is no signal. */
+/* Input files, unpacked if they are compressed, and read whole into memory. They are not mapped,
+ * so one that shrinks is no signal. */
 #ifndef CLI_INPUT_H
 #define CLI_INPUT_H
 
-#include "cli.h"
+#include "contents.h"
 
 typedef struct {
     const char *name; /* As given. */
-    dd_bytes bytes;
+    dd_bytes bytes;   /* The contents, or as much of them as came out of a damaged stream. */
     uint8_t *buffer;
-    char problem[160]; /* Why it could not be read. */
+    contents stream;
+    dd_finding damage; /* Set if is_damaged. */
 } input;
 
-/* Reads a file, or standard input for "-". Complains and returns false if it cannot. */
-bool read_input(const char *path, input *in);
+/* Whether the file is a compressed stream that is cut short or corrupt. */
+static inline bool is_damaged(const input *in)
+{
+    return in->stream.from.fault == FAULT_DAMAGE;
+}
+
+/* Reads a file, or standard input for "-". Complains and returns false if it cannot. A damaged
+ * stream counts as read, so the caller must not let it pass. */
+bool read_input(const arguments *args, const char *path, input *in);
 void free_input(input *in);
 
-/* Reads each of the files in turn and passes it to `action`. The highest status wins. */
-exit_status for_each_input(const arguments *args,
-                           exit_status (*action)(const arguments *args, const input *in));
+/* For contents that are not kept: the first opens `in->stream`, and the second closes it and
+ * returns what read_input would. If the file cannot be opened, the stream is empty. */
+void open_input(const char *path, uint64_t limit, input *in);
+bool close_input(input *in);
+
+typedef exit_status input_action(const arguments *args, const input *in);
+
+/* Reads each of the files in turn and passes it to `action`. The highest status wins. A damaged
+ * stream is refused. */
+exit_status for_each_input(const arguments *args, input_action *action);
+
+/* The same for an action that works on what came out of a damaged stream, and reports it. */
+exit_status for_each_input_despite_damage(const arguments *args, input_action *action);
+
+/* As dd_load, but a damaged stream is DD_INVALID. */
+dd_status load_input(const arguments *args, const input *in, dd_profile **profile,
+                     dd_findings *findings);
 
 /* Loads a valid profile. For an invalid one, prints its findings on standard error. */
 exit_status load_profile(const arguments *args, const input *in, dd_profile **profile);

@@ -44,6 +44,7 @@ static const option_info options[OPT_COUNT] = {
     [OPT_PAIR] = {"pair", 0, NULL, "for each X.data, check X.procrep too, and that they match"},
     [OPT_PROCEDURE] = {"proc", 0, "NAME", "in a procrep, list only this procedure"},
     [OPT_ALLOW] = {"allow", 0, "CODE", "report this code as a note; may be repeated"},
+    [OPT_MAX_INPUT] = {"max-input", 0, "N", "refuse contents of over N bytes (default 16 GiB)"},
     [OPT_JSON] = {"json", 0, NULL, "print one JSON object a line"},
     [OPT_MAX_REPEATS] = {"max-repeats", 0, "N", "show each code at most N times (default 10)"},
     [OPT_STRICT] = {"strict", 0, NULL, "fail on warnings too"},
@@ -54,9 +55,11 @@ enum {
     MOST_REPEATS = 100000
 };
 
+/* Every command that needs a file reads it. */
 static bool takes(const command *cmd, option_id id)
 {
-    return id == OPT_HELP || (cmd->options >> id & 1) != 0;
+    return id == OPT_HELP || (id == OPT_MAX_INPUT && cmd->least_files > 0) ||
+           (cmd->options >> id & 1) != 0;
 }
 
 void print_command_help(const command *cmd, FILE *stream)
@@ -219,11 +222,12 @@ static bool check_operands(const command *cmd, const arguments *args)
 
 bool parse_arguments(const command *cmd, int argc, char **argv, arguments *args)
 {
-    *args = (arguments){.command = cmd->name};
+    *args = (arguments){.command = cmd->name, .max_input = DD_MAX_INPUT};
     args->library = (dd_options){
         .allocator.resize = resize_block, .allowed = args->allowed, .progress.show = show_progress};
     uint64_t repeats = 0;
     if (!read_options(cmd, argc, argv, args) ||
+        !number_option(args, OPT_MAX_INPUT, 1, DD_MAX_INPUT, &args->max_input) ||
         !number_option(args, OPT_MAX_REPEATS, 1, MOST_REPEATS, &repeats)) {
         return false;
     }
