@@ -15,6 +15,7 @@ export PROFILE_TARGETS
 
 FUZZ_SUPPORT := $(filter-out fuzz/replay.c fuzz/hook_%,$(wildcard fuzz/*.c fuzz/reference/*.c))
 TEXT_FORM_OBJ := $(addprefix $(B)/src/cli/,text_read.o text_write.o json_fields.o messages.o progress.o)
+UNPACK_OBJ := $(addprefix $(B)/src/cli/,source.o contents.o unpack_gzip.o unpack_libarchive.o)
 FUZZ_PROGRAMS := $(FUZZ_TARGET:%=$(B)/fuzz/%)
 
 # What differs between engines. These defaults are for replaying.
@@ -42,10 +43,11 @@ $(B)/libfuzzsupport.a: $(FUZZ_SUPPORT:%.c=$(B)/%.o) $(TEXT_FORM_OBJ)
 	$(AR) rcs $@ $^
 
 $(PROFILE_TARGETS:%=$(B)/fuzz/%): $(MUTATOR_OBJ)
+$(B)/fuzz/unpack: $(UNPACK_OBJ)
 
 $(ALL_TARGETS:%=$(B)/fuzz/%): $(B)/fuzz/%: $(B)/fuzz/targets/%.o $(ENGINE_OBJ) $(B)/libfuzzsupport.a $(B)/libdeepdata.a
 	$(FUZZ_LD) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(ENGINE_LINK) \
-	    $(if $(filter assemble,$*),$(JANSSON)) -o $@
+	    $(if $(filter assemble,$*),$(JANSSON)) $(if $(filter unpack,$*),$(UNPACK_LIBS)) -o $@
 
 $(B)/afl-mutator.so: $(B)/fuzz/hook_afl.o $(B)/libfuzzsupport.a $(B)/libdeepdata.a
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared $^ -o $@

@@ -45,10 +45,10 @@ memcheck: ## Run the unit tests and replay the fuzz corpus, under Valgrind
 	@$(MAKE) -s $(JOBS) programs
 	@$(MAKE) -s run-replay run-unit RUNNER="valgrind -q --error-exitcode=99 --leak-check=full"
 
-# Size arithmetic overflows first here. Only `assemble` needs Jansson, of which there is no such build.
+# Size arithmetic overflows first here. `assemble` and `unpack` need libraries that have no such build.
 replay-32: ## Replay the fuzz corpus against a 32-bit build of the library
 	@$(MAKE) -s $(JOBS) B=build/32-bit CC=gcc CFLAGS="-m32 -O0 -g -Werror -fsanitize=undefined -fno-sanitize-recover=all" \
-	    FUZZ_TARGET="$(filter-out assemble,$(ALL_TARGETS))" TEXT_FORM_OBJ= run-replay
+	    FUZZ_TARGET="$(filter-out assemble unpack,$(ALL_TARGETS))" TEXT_FORM_OBJ= run-replay
 
 test-install: ## Install from the tarball and from a clone, and use the result
 	@bash tests/install.sh
