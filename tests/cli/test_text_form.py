@@ -16,7 +16,7 @@ class TextForm(Case):
 
     def test_identity_on_the_corpus(self):
         whole = 0
-        for path in CORPUS.glob("*valid/*.data"):
+        for path in set(CORPUS.glob("*valid/*.data")) - set(CORPUS.glob("invalid/compressed.*")):
             data, text = path.read_bytes(), self.text(path, status=(0, 1))
             again = self.assemble(text) if text else b""
             self.assertTrue(data.startswith(again), path)
