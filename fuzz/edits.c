@@ -133,10 +133,32 @@ static void change_counter(const editor *e, uint32_t *counters)
     }
 }
 
+/* Gives a call the counters of a catch or a closure, and its callee a label that may excuse them.
+ */
+static void count_unusually(const editor *e, dd_edge *edge)
+{
+    static const char *const names[][2] = {{"exception", "builtin_catch"},
+                                           {"builtin", "unify_tuple"},
+                                           {"builtin", "compare_tuple"},
+                                           {"m", "__Unify__"},
+                                           {"m", "__Index__"}};
+    const uint32_t pick = dd_below(e->random, DD_COUNT_OF(names));
+    dd_label *label = &dd_proc_of(e->p, edge->callee)->label;
+    label->kind = names[pick][1][0] == '_' ? DD_COMPILER_MADE : DD_PREDICATE;
+    label->module = dd_bytes_of(names[pick][0]);
+    label->name = dd_bytes_of(names[pick][1]);
+    label->arity = 2 + dd_below(e->random, 2);
+    label->mode = 3 + dd_below(e->random, 4);
+    edge->counters[DD_EXITS] = dd_below(e->random, 5);
+    edge->counters[DD_FAILS] = dd_below(e->random, 3);
+    edge->counters[DD_REDOS] = dd_below(e->random, 3);
+    edge->counters[DD_CALL_SEQS] = dd_below(e->random, 4);
+}
+
 static void edit_call(const editor *e, uint32_t node, uint32_t index)
 {
     const dd_call call = e->p->calls[index];
-    switch (dd_below(e->random, 9)) {
+    switch (dd_below(e->random, 10)) {
     case 0:
         remove_call(e, node, index);
         break;
@@ -155,6 +177,9 @@ static void edit_call(const editor *e, uint32_t node, uint32_t index)
         break;
     case 5:
         change_counter(e, e->p->edges[call.edge].counters);
+        break;
+    case 6:
+        count_unusually(e, &e->p->edges[call.edge]);
         break;
     default: /* A tie. */
         add_call(e, node, (dd_call){copy_subtree(e, call.edge), call.slot});

@@ -63,6 +63,8 @@ def healthy():
     codec.tables(profile)["pd"][3]["coverage"] = [2**63 - 1, 2**31]
     codec.tables(profile)["ps"][2]["label"].update(name=b'a"b;c\\d\n\x1b[0m (1) <&>')
     add("awkward", codec.encode(profile), "-", 0, "valid")
+    add("catch", codec.encode(samples.one_call(samples.CATCH, "higher-order", exits=3, fails=1, redos=1, call_seqs=1)), "-", 0, "valid")
+    add("closure", codec.encode(samples.one_call(samples.UNIFY, "higher-order", exits=1000, call_seqs=10)), "-", 0, "valid")
     add("twins", codec.encode(samples.siblings([], count=3)), "-", 0, "valid")
     add("ring", codec.encode(samples.siblings([(0, 1), (1, 2), (2, 0)], count=3)), "-", 0, "valid")
 
@@ -80,6 +82,12 @@ def warnings():
     edited("static-coverage", lambda h, t, p: None, "header", "flags", coverage=1, **ok)
     relabelled("initialise-label", 6, "name", name=b"__Initialise__", **ok)
     relabelled("placeholders", 2, "module", module=b"lost+found", **ok)
+
+    def no_calls(header, t, _):
+        del t["csd"][5]["exits"], t["csd"][5]["call_seqs"]
+        header["call_seqs"] -= 5
+
+    edited("zero-calls", no_calls, "csd", 5, "mask", **ok)
 
     def blank(header, t, _):
         del t["csd"][8]["exits"], t["csd"][8]["fails"]

@@ -96,6 +96,20 @@ def sample(**layout):
     return b.build()
 
 
+CATCH = {"module": b"exception", "name": b"builtin_catch", "arity": 3, "mode": 5}
+UNIFY = {"kind": "compiler-made", "type_name": b"t", "name": b"__Unify__", "arity": 0}
+
+
+def one_call(label, kind, **counters):
+    """main makes one call of this kind, with these counters, to a procedure with this label."""
+    b = Builder()
+    b.proc("main", ["callee" if kind == "normal" else kind])
+    b.proc("callee", **label)
+    b.call("root", 0, "main", "main")
+    b.call("main", 0, "callee", "callee", **counters)
+    return b.build()
+
+
 def wide(count, **layout):
     """A profile with room for damage in mid-file: `count` procedures, each in three contexts."""
     b = Builder(**layout)

@@ -14,6 +14,7 @@ enum {
 
 enum {
     CALL_NORMAL = 0,
+    CALL_HIGHER_ORDER = 2,
     CALL_CALLBACK = 4
 };
 

@@ -5,10 +5,68 @@
 
 /* The numbers. Counters are below 2^32 by now, so nothing overflows. */
 
-static int64_t calls(const ref_csd *csd)
+static int64_t port_sum(const ref_csd *csd)
 {
     const uint64_t *c = csd->counters;
     return (int64_t)(c[EXITS] + c[FAILS] + c[EXCPS]) - (int64_t)c[REDOS];
+}
+
+static bool is_predicate(const ref_label *label, const char *module, const char *name,
+                         uint64_t arity)
+{
+    return label->kind == LABEL_PREDICATE && ref_spells(label->module, module) &&
+           ref_spells(label->name, name) && label->arity == arity;
+}
+
+static const ref_label *callee_label(const ref_profile *p, const ref_csd *csd)
+{
+    return &p->pss[p->pds[csd->callee - 1].ps - 1].label;
+}
+
+static bool ports_match(const ref_csd *csd)
+{
+    const uint64_t call_seqs = csd->counters[CALL_SEQS];
+    return call_seqs == 0 || call_seqs == (uint64_t)port_sum(csd) % TWO_TO_THE_32;
+}
+
+static bool is_exempt_catch(const ref_profile *p, const ref_csd *csd)
+{
+    const ref_label *label = callee_label(p, csd);
+    const uint64_t *c = csd->counters;
+    const bool is_catch = is_predicate(label, "exception", "builtin_catch", 3) &&
+                          (label->mode == 4 || label->mode == 5);
+    return (is_catch || ref_spells(label->module, "lost+found")) && c[FAILS] == c[REDOS] &&
+           c[REDOS] <= c[CALL_SEQS];
+}
+
+static bool is_exempt_closure(const ref_profile *p, const ref_csd *csd, const ref_slot *slot)
+{
+    const ref_label *label = callee_label(p, csd);
+    const bool special =
+        label->kind == LABEL_COMPILER_MADE &&
+        (ref_spells(label->name, "__Unify__") || ref_spells(label->name, "__Compare__"));
+    const bool for_tuples = is_predicate(label, "builtin", "unify_tuple", 2) ||
+                            is_predicate(label, "builtin", "compare_tuple", 3) ||
+                            is_predicate(label, "builtin", "compare_rep_tuple", 3);
+    return slot->kind == CALL_HIGHER_ORDER &&
+           (special || for_tuples || ref_spells(label->module, "lost+found")) &&
+           (int64_t)csd->counters[CALL_SEQS] <= port_sum(csd);
+}
+
+static int64_t calls(const ref_profile *p, const ref_csd *csd)
+{
+    return !ports_match(csd) && is_exempt_catch(p, csd) ? (int64_t)csd->counters[CALL_SEQS]
+                                                        : port_sum(csd);
+}
+
+static bool slot_counts_ok(const ref_profile *p, const ref_slot *slot)
+{
+    bool ok = true;
+    for (size_t i = 0; i < slot->csds.count; i++) {
+        const ref_csd *csd = &p->csds[slot->csds.items[i] - 1];
+        ok = ok && (ports_match(csd) || is_exempt_catch(p, csd) || is_exempt_closure(p, csd, slot));
+    }
+    return ok;
 }
 
 static uint64_t counter_sum(const ref_profile *p, size_t counter)
@@ -24,9 +82,10 @@ static bool numbers_ok(const ref_profile *p)
 {
     bool ok = counter_sum(p, CALL_SEQS) % TWO_TO_THE_32 == p->call_seqs &&
               counter_sum(p, QUANTA) <= p->user_quanta;
-    for (size_t i = 0; i < p->csd_count; i++) {
-        uint64_t call_seqs = p->csds[i].counters[CALL_SEQS];
-        ok = ok && (call_seqs == 0 || call_seqs == (uint64_t)calls(&p->csds[i]) % TWO_TO_THE_32);
+    for (size_t i = 0; i < p->pd_count; i++) {
+        for (size_t slot = 0; slot < p->pds[i].slot_count; slot++) {
+            ok = ok && slot_counts_ok(p, &p->pds[i].slots[slot]);
+        }
     }
     return ok;
 }
@@ -93,6 +152,22 @@ static bool has_placeholder(const ref_profile *p)
     return false;
 }
 
+static bool costs_without_calls(const ref_profile *p, const ref_csd *csd)
+{
+    const uint64_t *c = csd->counters;
+    return calls(p, csd) == 0 && (c[QUANTA] > 0 || c[ALLOCS] > 0 || c[WORDS] > 0);
+}
+
+static bool has_zero_calls(const ref_profile *p)
+{
+    for (size_t i = 0; i < p->csd_count; i++) {
+        if (costs_without_calls(p, &p->csds[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool has_wrapped_counter(const ref_profile *p)
 {
     static const uint64_t blank[COUNTERS];
@@ -102,7 +177,8 @@ static bool has_wrapped_counter(const ref_profile *p)
         if (repaired && memcmp(csd->counters, blank, sizeof blank) == 0) {
             continue;
         }
-        if (calls(csd) < 1 || csd->counters[WORDS] < csd->counters[ALLOCS]) {
+        if ((calls(p, csd) < 1 && !costs_without_calls(p, csd)) ||
+            csd->counters[WORDS] < csd->counters[ALLOCS]) {
             return true;
         }
     }
@@ -123,6 +199,7 @@ static void draw_codes(reference_verdict *verdict, const ref_profile *p)
     draw_if(verdict, "end-token", p->has_end_token);
     draw_if(verdict, "zero-ticks", p->ticks_per_second == 0);
     draw_if(verdict, "words-without-allocs", has_words_without_allocs(p));
+    draw_if(verdict, "zero-calls", has_zero_calls(p));
     draw_if(verdict, "duplicate-label", has_duplicate_label(p));
     draw_if(verdict, "not-utf8", has_string_not_utf8(p));
     draw_if(verdict, "static-coverage", p->coverage == COVERAGE_STATIC);

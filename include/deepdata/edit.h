@@ -32,6 +32,18 @@ DD_API dd_status dd_check_canonical(dd_bytes input, dd_match *match, dd_findings
 DD_API dd_status dd_convert(dd_bytes input, uint32_t version, dd_sink sink, uint64_t *lost,
                             dd_findings *findings, const dd_options *options);
 
+/* What dd_drop_coverage left out. */
+typedef struct {
+    uint64_t file_names; /* As `lost` of dd_convert. */
+    uint64_t coverage_points;
+} dd_dropped;
+
+/* Acts as dd_convert does, and also leaves out every coverage point and count. A `version` of 0
+ * keeps the input's. */
+DD_API dd_status dd_drop_coverage(dd_bytes input, uint32_t version, dd_sink sink,
+                                  dd_dropped *dropped, dd_findings *findings,
+                                  const dd_options *options);
+
 /* Sets `*same` to whether two profiles have one meaning. If not, writes a short account in lines
  * of text. Returns DD_AMBIGUOUS if neither has a canonical form and the comparison could establish
  * neither that they are the same nor that they differ. */

@@ -13,10 +13,12 @@ static const char runtime_or_damage[] =
     "or shuts Mercury down from inside a call.";
 static const char refuses[] = "mdprof would refuse this file without saying where.";
 static const char aborts[] = "mdprof would abort with an internal message.";
-static const char short_of_data[] = "mdprof would abort, or load it silently short of data.";
-static const char throws_later[] = "mdprof would load it, then throw on the page that shows this.";
-static const char aborts_or_throws[] =
-    "mdprof would abort, or throw later on the page that shows this.";
+static const char stops_or_loads[] =
+    "mdprof can stop without saying where, or load this file silently short of data.";
+static const char can_throw[] = "mdprof would load it, and can throw on the page that shows this.";
+static const char aborts_or_throws[] = "mdprof can abort, or load it and throw on a later page.";
+static const char can_abort[] = "mdprof can abort with an internal message, or refuse the file.";
+static const char procrep_refused[] = "mdprof can abort, or go on without the procrep.";
 static const char misleads[] = "mdprof would load this file and show wrong numbers.";
 static const char loads[] = "mdprof would load this file.";
 static const char repair_salvages[] = "Try: deepdata repair, which keeps the records that survive.";
@@ -37,9 +39,10 @@ static const dd_code_info table[DD_CODE_COUNT] = {
         {"empty-file", FOREIGN, "The file has no bytes.",
          "The program died before its first write reached the disk, or a copy failed.", refuses,
          "Nothing can be saved: copy the file again, or run the program again."},
-    [DD_COMPRESSED] = {"compressed", FOREIGN, "The file is compressed.",
-                       "It went through gzip, xz, zstd or bzip2.", refuses,
-                       "Decompress it, or pipe it in and give - as the file name."},
+    [DD_COMPRESSED] =
+        {"compressed", FOREIGN, "The file is compressed.",
+         "It went through gzip, xz, zstd or bzip2.", aborts,
+         "Decompress it first. The library takes plain bytes, and the tool unpacks once."},
     [DD_CRLF] = {"crlf", FATAL, "Line feeds were turned into CR LF.",
                  "The file was copied as text, as by FTP or by git with core.autocrlf.", refuses,
                  "Copy it again as binary, or try: deepdata repair, which undoes the conversion."},
@@ -48,7 +51,8 @@ static const dd_code_info table[DD_CODE_COUNT] = {
          "A run writes measurements to a .data file and procedure bodies to a .procrep file.",
          refuses, "Give the companion file, whose name differs only in its ending."},
     [DD_OLD_VERSION] = {"old-version", FOREIGN, "The format is older than any that deepdata reads.",
-                        "The program was built with a Mercury from before release 11.01.", refuses,
+                        "The program was built with a Mercury from before release 11.01.",
+                        can_abort,
                         "Use the mdprof of that release, or profile again with a later one."},
     [DD_NEW_VERSION] = {"new-version", FOREIGN, "The format is newer than any that deepdata reads.",
                         "A later Mercury wrote it, or the version was damaged.",
@@ -72,33 +76,32 @@ static const dd_code_info table[DD_CODE_COUNT] = {
          "mdprof would abort with an array bounds violation.",
          "Try: deepdata repair; if names are lost, --donor takes them from another run's profile."},
     [DD_TRUNCATED] = {"truncated", FATAL, "The file ends before its contents do.",
-                      "A copy was cut short, or a disk filled up.", short_of_data,
+                      "A copy was cut short, or a disk filled up.", stops_or_loads,
                       "Copy it again if you can. If not, try: deepdata repair"},
     [DD_MISSING_BYTES] = {"missing-bytes", FATAL,
                           "A stretch is missing from the middle of the file.",
                           "A write failed, as on a disk that was full for a while. The runtime "
                           "does not check, so it "
                           "reported success.",
-                          short_of_data, repair_salvages},
+                          stops_or_loads, repair_salvages},
     [DD_ZEROED_BYTES] =
         {"zeroed-bytes", FATAL, "Zeros stand where records should.",
          "Blocks never reached the disk, as after a crash or an unfinished download.",
-         short_of_data, repair_salvages},
+         stops_or_loads, repair_salvages},
     [DD_GARBLED_BYTES] =
         {"garbled-bytes", FATAL, "A stretch of the file is not records.",
-         "Bytes were overwritten, or one damaged byte put what follows out of step.", short_of_data,
-         repair_salvages},
+         "Bytes were overwritten, or one damaged byte put what follows out of step.",
+         stops_or_loads, repair_salvages},
     [DD_BAD_COMPRESSION] =
         {"bad-compression", FATAL, "The compressed stream is cut short or corrupt.",
-         "A copy of the compressed file was cut short, or a byte of it was damaged.",
-         "mdprof reads no compressed file.",
+         "A copy of the compressed file was cut short, or a byte of it was damaged.", aborts,
          "Copy it again if you can. If not, try: deepdata repair, which keeps what unpacks."},
     [DD_JOINED_FILES] =
         {"joined-files", FATAL, "A second file starts inside this one.",
          "Two files were concatenated, or a download was appended to an earlier one.", refuses,
          "Split the file at this offset, or try: deepdata repair, which keeps the first."},
     [DD_MIXED_PROFILES] = {"mixed-profiles", FATAL, "Some records belong to another profile.",
-                           "Two runs in one directory wrote the same file at once.", short_of_data,
+                           "Two runs in one directory wrote the same file at once.", stops_or_loads,
                            "Try: deepdata repair, which keeps the run that the file starts with."},
     [DD_DATA_AFTER_END] =
         {"data-after-end", FATAL, "Bytes follow the end token.",
@@ -108,25 +111,27 @@ static const dd_code_info table[DD_CODE_COUNT] = {
     [DD_WRONG_LAYOUT] =
         {"wrong-layout", FATAL,
          "The records are in another version or coverage mode than the header gives.", damaged,
-         refuses, "Try: deepdata repair, which corrects the header."},
+         can_abort, "Try: deepdata repair, which corrects the header."},
 
     [DD_BAD_TAG] = {"bad-tag", FATAL, "A tag names no kind of record.", damaged, refuses,
                     repair_salvages},
     [DD_BAD_KIND] = {"bad-kind", FATAL, "A byte names no kind of call or label.", damaged, refuses,
                      repair_salvages},
     [DD_NUMBER_TOO_LARGE] = {"number-too-large", FATAL, "A number has more bits than it may.",
-                             damaged, "mdprof would silently drop the top bits.", repair_salvages},
+                             damaged,
+                             "mdprof would drop the top bits, and can load it without a word.",
+                             repair_salvages},
     [DD_COUNT_TOO_LARGE] = {"count-too-large", FATAL,
                             "A list or string claims more than the bytes left can hold.", damaged,
                             refuses, repair_salvages},
     [DD_BAD_FLAGS] =
         {"bad-flags", FATAL, "The header's flags have a value that does not exist.", damaged,
-         "mdprof would refuse this file, or for a wrong word size show wrong memory use.",
+         "mdprof can refuse this file, or for a wrong word size show wrong memory use.",
          repair_field},
     [DD_BAD_MASK] =
         {"bad-mask", FATAL, "A counter mask has bit 0x1 or a bit above 0x100.",
          "A byte was damaged, or for bit 0x1 an unsupported build of Mercury stored call counts.",
-         "mdprof would misread all that follows bit 0x1, and ignore the high bits.",
+         "mdprof can abort after misreading bit 0x1. It ignores the high bits.",
          "Try: deepdata repair, which keeps the usual counters."},
     [DD_COUNTER_RANGE] = {"counter-range", FATAL,
                           "A counter is larger than the runtime's variable for it can hold.",
@@ -137,7 +142,7 @@ static const dd_code_info table[DD_CODE_COUNT] = {
     [DD_BAD_NAME] = {"bad-name", ALLOWABLE, "A name has a form that the compiler never makes.",
                      damaged, aborts, repair_field},
     [DD_BAD_GOAL_PATH] = {"bad-goal-path", ALLOWABLE, "A goal path is not a sequence of steps.",
-                          damaged, "mdprof would abort on all but a few misspellings.",
+                          damaged, "mdprof can abort, though it lets a few misspellings through.",
                           repair_field},
     [DD_BAD_INTERFACE_FLAG] = {"bad-interface-flag", ALLOWABLE,
                                "A procedure's interface flag is neither 0 nor 1.", damaged,
@@ -147,12 +152,12 @@ static const dd_code_info table[DD_CODE_COUNT] = {
                               "mdprof would load it without checking the type.", repair_field},
     [DD_DUPLICATE_COVERAGE_POINT] = {"duplicate-coverage-point", ALLOWABLE,
                                      "A procedure has two coverage points with one path and type.",
-                                     damaged, throws_later, repair_field},
+                                     damaged, can_throw, repair_field},
 
     [DD_TABLE_SIZE] =
         {"table-size", FATAL, "A table size in the header is not the number of records.",
          "The size was damaged, or the file lost its last procedures and nothing refers to them.",
-         "mdprof would abort, allocate until memory runs out, or load it with dummy records.",
+         "mdprof can abort, allocate until memory runs out, or load it with dummy records.",
          "Try: deepdata repair, which counts the records."},
     [DD_BAD_ID] = {"bad-id", FATAL, "An id is 0 or above its table's size.", damaged,
                    aborts_or_throws, repair_relinks},
@@ -161,13 +166,15 @@ static const dd_code_info table[DD_CODE_COUNT] = {
          "A record was repeated, or an id was damaged.",
          "mdprof would silently keep the later one.",
          "Try: deepdata repair, which drops a repeat and keeps both of two that differ."},
-    [DD_UNDEFINED_ID] = {"undefined-id", FATAL, "An id has no record.",
-                         "A record was lost, or an id was damaged.", short_of_data, repair_relinks},
+    [DD_UNDEFINED_ID] =
+        {"undefined-id", FATAL, "An id has no record.", "A record was lost, or an id was damaged.",
+         "mdprof can abort, allocate until memory runs out, or throw on a later page.",
+         repair_relinks},
     [DD_UNWRITTEN_PROCS] =
         {"unwritten-procs", FATAL, "Procedures are referred to but never defined.",
          "Most often a module is missing from the program's init list, and the runtime printed "
          "\"UNWRITTEN nodes\". The file may also have lost its last records.",
-         short_of_data,
+         "mdprof can load this file silently short of data.",
          "Rebuild the program's init file and run it again, or try: deepdata repair"},
     [DD_SHARED_CSD] = {"shared-csd", FATAL, "A call site dynamic stands in two slots.", damaged,
                        aborts, repair_relinks},
@@ -182,66 +189,65 @@ static const dd_code_info table[DD_CODE_COUNT] = {
     [DD_SLOT_COUNT_MISMATCH] =
         {"slot-count-mismatch", FATAL,
          "A proc dynamic does not have one slot for each call site of its procedure.", damaged,
-         aborts_or_throws, repair_relinks},
-    [DD_SLOT_KIND_MISMATCH] = {"slot-kind-mismatch", FATAL,
-                               "A slot and its call site are different kinds of call.", damaged,
-                               throws_later, repair_relinks},
+         can_throw, repair_relinks},
+    [DD_SLOT_KIND_MISMATCH] =
+        {"slot-kind-mismatch", FATAL, "A slot and its call site are different kinds of call.",
+         damaged, "mdprof would load it. It can throw on a later page, but often notices nothing.",
+         repair_relinks},
     [DD_COVERAGE_COUNT_MISMATCH] =
         {"coverage-count-mismatch", FATAL,
          "A proc dynamic does not have one count for each coverage point of its procedure.",
-         damaged, aborts_or_throws, repair_relinks},
+         damaged, can_throw, repair_relinks},
     [DD_CALLEE_MISMATCH] = {"callee-mismatch", FATAL,
                             "A normal call reaches another procedure than its call site names.",
-                            damaged, throws_later, repair_relinks},
+                            damaged, can_throw, repair_relinks},
     [DD_BAD_ROOT] = {"bad-root", FATAL,
                      "The root is not \"Mercury runtime\" with one callback slot.", damaged,
-                     misleads, repair_relinks},
-    [DD_ROOT_CALLED] = {"root-called", FATAL, "A call leads to the root.", damaged, misleads,
+                     "mdprof would load this file without checking the root.", repair_relinks},
+    [DD_ROOT_CALLED] = {"root-called", FATAL, "A call leads to the root.", damaged, can_throw,
                         repair_relinks},
     [DD_UNREACHABLE] = {"unreachable", FATAL, "No chain of calls leads from the root to a context.",
-                        damaged, misleads,
+                        damaged,
+                        "mdprof would load it, and can show wrong figures on its menu page.",
                         "Try: deepdata repair, which hangs it under lost+found."},
     [DD_CLIQUE_ENTRIES] =
         {"clique-entries", FATAL, "More than one call enters a clique.", runtime_or_damage,
          misleads, "Try: deepdata repair, which gives each further call a context of its own."},
     [DD_CALLS_MISMATCH] =
         {"calls-mismatch", ALLOWABLE, "The port counts of a call do not add up to its call_seqs.",
-         "Either a byte was damaged, or the runtime counted wrongly, as it does when a program "
-         "uses thread.spawn, "
-         "applies compare_representation to tuples, re-enters Mercury from C undeclared, shuts "
-         "Mercury down from inside a call, "
-         "or calls one closure of unify or compare on both built-in types and others.",
-         misleads, "Try: deepdata repair, which asks the header's sum which of the two is right."},
+         runtime_or_damage, misleads,
+         "Try: deepdata repair, which asks the header's sum which of the two is right."},
     [DD_CALL_SEQS_SUM] = {"call-seqs-sum", ALLOWABLE,
                           "The calls' call_seqs do not add up to the header's.", runtime_or_damage,
-                          misleads,
+                          "mdprof would load it, and can show wrong figures on its menu page.",
                           "Pass --allow call-seqs-sum to use it as it is, or try: deepdata repair"},
     [DD_QUANTA_SUM] = {"quanta-sum", ALLOWABLE,
-                       "The calls' quanta add up to more than the header's.", damaged, misleads,
+                       "The calls' quanta add up to more than the header's.", damaged,
+                       "mdprof would load it, and can show wrong figures on its menu page.",
                        "Pass --allow quanta-sum to use it as it is, or try: deepdata repair"},
 
     [DD_BAD_BLOCK_SIZE] = {"bad-block-size", FATAL,
-                           "A block of a procrep has another size than it states.", damaged, aborts,
-                           run_again},
+                           "A block of a procrep has another size than it states.", damaged,
+                           procrep_refused, run_again},
     [DD_BAD_STRING_TABLE] = {"bad-string-table", FATAL,
                              "A module's string table starts or ends wrongly.", damaged,
-                             "mdprof would load it and might show wrong names.", run_again},
+                             "mdprof can load it and show wrong names.", run_again},
     [DD_BAD_STRING_REF] = {"bad-string-ref", FATAL, "A reference names no string of its module.",
-                           damaged, "mdprof would abort, or show a wrong name.", run_again},
+                           damaged, "mdprof can abort, or show a wrong name.", run_again},
     [DD_BAD_TYPE_TABLE] = {"bad-type-table", FATAL,
                            "A module's type table fits no dialect of the format.", damaged,
-                           "mdprof would abort, or go on without the procrep.", run_again},
+                           procrep_refused, run_again},
     [DD_BAD_TYPE_REF] = {"bad-type-ref", FATAL, "A variable's type is not in its module's table.",
-                         damaged, aborts, run_again},
+                         damaged, procrep_refused, run_again},
     [DD_BAD_VARIABLE] = {"bad-variable", FATAL, "A variable has the number 0.", damaged,
                          "mdprof would load it and analyse the body wrongly.", run_again},
     [DD_DUPLICATE_NAME] = {"duplicate-name", FATAL,
                            "A procrep has a module, a body or a variable's name twice.", damaged,
-                           aborts, run_again},
+                           procrep_refused, run_again},
     [DD_ANOTHER_BUILD] =
         {"another-build", FOREIGN, "The procrep and the profile come from different executables.",
          "The program was rebuilt between two runs, and their files were mixed up.",
-         "mdprof would throw on its coverage pages and in feedback analysis.",
+         "mdprof can throw on its coverage pages and in feedback analysis.",
          "Take the .procrep of any run of the executable that wrote this profile."},
     [DD_AMBIGUOUS_ORDER] =
         {"ambiguous-order", FOREIGN,
@@ -264,6 +270,11 @@ static const dd_code_info table[DD_CODE_COUNT] = {
                                  "A call allocated words in no allocations.",
                                  "A byte was damaged, unless allocs wrapped to exactly 0.", loads,
                                  "Distrust this call's memory figures."},
+    [DD_ZERO_CALLS] =
+        {"zero-calls", WARNING, "A call has a cost, but its port counts make 0 calls.",
+         "A byte was damaged, a port count wrapped at 2^32, or the program ended inside the call.",
+         "mdprof would load it, and its rankings per call can divide by zero.",
+         "Give the call one exit, through deepdata dump --json and deepdata assemble."},
     [DD_DUPLICATE_LABEL] = {"duplicate-label", WARNING, "Two procedures have one label.",
                             "A module was linked twice, or a label was damaged.",
                             "mdprof would show two procedures with one name.",
@@ -272,27 +283,27 @@ static const dd_code_info table[DD_CODE_COUNT] = {
                      "The source used another encoding, or a byte was damaged.",
                      "mdprof would show each byte as a character.",
                      "Nothing is needed if the name looks right."},
-    [DD_STATIC_COVERAGE] =
-        {"static-coverage", WARNING, "The profile has static coverage.",
-         "The runtime was configured for it. The file is healthy.",
-         "mdprof would abort, through a bug of its own.",
-         "For mdprof, profile again with a runtime that has dynamic coverage or none."},
+    [DD_STATIC_COVERAGE] = {"static-coverage", WARNING, "The profile has static coverage.",
+                            "The runtime was configured for it. The file is healthy.",
+                            "mdprof would abort, through a bug of its own.",
+                            "Try: deepdata convert --coverage none, whose result mdprof loads."},
     [DD_INITIALISE_LABEL] =
         {"initialise-label", WARNING, "A procedure is named __Initialise__.",
          "Mercury up to release 14.01.1 makes one for a solver type. The file is healthy.",
          "mdprof would abort, through a bug of its own.",
          "For mdprof, rename it through deepdata dump --json and deepdata assemble."},
-    [DD_PLACEHOLDERS] =
-        {"placeholders", WARNING, "The profile holds placeholders for what was lost.",
-         "deepdata repair made it from a damaged file.",
-         "mdprof would show them in the module lost+found, and throw on the coverage page of a "
-         "procedure that lost a call site.",
-         "Pass --allow placeholders. If no donor was tried, repair the original with --donor."},
+    [DD_PLACEHOLDERS] = {"placeholders", WARNING,
+                         "The profile holds placeholders for what was lost.",
+                         "deepdata repair made it from a damaged file.",
+                         "mdprof would show them in the module lost+found, and its coverage and "
+                         "recursion pages can throw.",
+                         "deepdata convert --coverage none stops that. Pass --allow placeholders "
+                         "to accept the file."},
     [DD_UNREADABLE_TABLE] =
         {"unreadable-table", WARNING, "A procrep has a table that mdprof cannot read.",
          "An oisu declaration involves a function type or a name that is not ASCII, and Mercury's "
          "writer and reader disagree on those.",
-         "mdprof would fail to read the procrep.",
+         "mdprof would abort the whole load while this procrep is beside the profile.",
          "The profile itself is still usable; for the rest, build without that declaration."},
     [DD_ODD_PROCREP] = {"odd-procrep", WARNING, "A procrep has what no compiler is known to write.",
                         damaged, loads, run_again},

@@ -4,6 +4,7 @@
 
 #include "base/report.h"
 #include "data/locate.h"
+#include "data/ports.h"
 
 /* What the CSDs add up to. */
 typedef struct {
@@ -29,6 +30,9 @@ typedef struct {
     dd_decoder locator; /* Decodes records again, leaving the one being checked alone. */
     size_t last_blamed[DD_CODE_COUNT]; /* The record that each code was last shown for. */
     dd_totals totals;
+    dd_counting (*counting_of)(const void *index, uint64_t csd); /* NULL without an index. */
+    const void *index;
+    bool needs_index; /* A CSD could not be judged without its callee's label. */
     dd_labelled *labels;
     size_t label_count;
 } dd_checker;

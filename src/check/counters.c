@@ -40,8 +40,14 @@ static void check_spelling(dd_checker *c, const dd_record *record)
 static void check_calls(dd_checker *c, const dd_record *record)
 {
     const uint64_t *counters = record->csd.counters;
-    const int64_t calls = dd_calls_of(counters);
-    if (!dd_calls_match(counters)) {
+    uint32_t narrow[DD_COUNTER_COUNT];
+    dd_narrow_counters(&record->csd, narrow);
+    const bool ordinary = dd_ports_fit(narrow, DD_COUNTED_ORDINARILY);
+    c->needs_index |= !ordinary && c->index == NULL;
+    const dd_counting counting =
+        ordinary || c->index == NULL ? DD_COUNTED_ORDINARILY : c->counting_of(c->index, record->id);
+    const int64_t calls = dd_calls(narrow, counting);
+    if (!dd_ports_fit(narrow, counting)) {
         const dd_spot ports = spot_of_ports(record);
         c->totals.correction += (uint32_t)calls - (uint32_t)counters[DD_CALL_SEQS];
         dd_finding *finding =
@@ -52,6 +58,10 @@ static void check_calls(dd_checker *c, const dd_record *record)
     } else if (calls < 1 && dd_mask_for(counters) == 0) {
         c->totals.first_blank =
             c->totals.first_blank != 0 ? c->totals.first_blank : record->place.offset;
+    } else if (calls == 0 &&
+               (counters[DD_QUANTA] | counters[DD_ALLOCS] | counters[DD_WORDS]) != 0) {
+        dd_blame(c, DD_ZERO_CALLS, spot_of_ports(record),
+                 "it has a cost, but its port counts make 0 calls");
     } else if (calls < 1) {
         dd_blame(c, DD_COUNTER_WRAPPED, spot_of_ports(record),
                  "the port counts make %" PRId64 " calls, so one of them may have wrapped at 2^32",

@@ -29,7 +29,10 @@ static uint32_t mention(dd_index *x, dd_kind kind, uint64_t id)
 static uint32_t index_pd(dd_index *x, const dd_pd *pd)
 {
     for (size_t i = 0; i < pd->entry_count; i++) {
-        mention(x, DD_CSD, pd->entries[i].csd);
+        const uint32_t csd = mention(x, DD_CSD, pd->entries[i].csd);
+        if (csd != 0) {
+            x->tables[DD_CSD].items[csd].call_kind = pd->slots[pd->entries[i].slot];
+        }
     }
     const uint32_t ps = mention(x, DD_PS, pd->ps);
     if (ps != 0) {
@@ -78,7 +81,7 @@ static void index_record(dd_index *x, const dd_record *record)
     }
     item->offset = record->place.offset;
     item->link = link;
-    item->call_kind = record->kind == DD_CSS ? record->css.kind : 0;
+    item->call_kind = record->kind == DD_CSS ? record->css.kind : item->call_kind;
     table->highest = record->id > table->highest ? record->id : table->highest;
     if (++table->defined == DD_MAX_RECORDS) {
         dd_abandon(x->checker->task, DD_TOO_LARGE);

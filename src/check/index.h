@@ -10,7 +10,7 @@ typedef struct {
     uint32_t link;     /* A CSD's or CSS's callee; a PD's PS; a PS's place in `shapes`. */
     uint32_t owner;    /* The first PD that lists a CSD, or the first PS that lists a CSS. */
     uint32_t blamed;   /* For a PS or CSS, the wrong value that it was last reported with. */
-    uint8_t call_kind; /* Of a CSS. */
+    uint8_t call_kind; /* Of a CSS, or of a CSD's slot. */
     bool mentioned : 1;
     bool ran : 1;      /* A PS that a PD names. */
     bool reported : 1; /* Its absence has been reported. */

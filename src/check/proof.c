@@ -138,7 +138,7 @@ bool dd_prove(dd_checker *checker, dd_profile *profile)
         dd_expect_records(checker->task, profile, p.sizes);
     }
     dd_check_header(checker);
-    const bool proved = dd_prove_graph(&p.proof) && take_statics(&p);
+    const bool proved = dd_prove_graph(&p.proof) && take_statics(&p) && !checker->needs_index;
     if (proved) {
         dd_check_totals(checker);
         dd_check_labels(checker);

@@ -17,7 +17,9 @@ void dd_check_totals(dd_checker *checker);
 static inline bool dd_pass_usual_csd(dd_checker *checker, const dd_csd *csd)
 {
     const uint64_t *counters = csd->counters;
-    const int64_t calls = dd_calls_of(counters);
+    uint32_t narrow[DD_COUNTER_COUNT];
+    dd_narrow_counters(csd, narrow);
+    const int64_t calls = dd_port_sum(narrow);
     const uint64_t call_seqs = counters[DD_CALL_SEQS];
     const bool plain = (csd->mask & ~(uint64_t)DD_KNOWN_MASK) == 0 && calls >= 1 &&
                        call_seqs * (call_seqs ^ (uint64_t)calls) == 0 &&

@@ -99,9 +99,22 @@ static void check_records(dd_index *x)
     }
 }
 
+static dd_counting counting_of(const void *index, uint64_t csd)
+{
+    const dd_index *x = index;
+    const size_t offset = dd_procedure_offset(x, DD_CSD, csd);
+    dd_record callee;
+    if (offset == 0 || !dd_decode_record(&x->checker->locator, offset, &callee)) {
+        return DD_COUNTED_ORDINARILY;
+    }
+    return dd_counting_of(&callee.ps.label, x->tables[DD_CSD].items[csd].call_kind);
+}
+
 static void diagnose(dd_checker *c)
 {
     dd_index index = index_true_records(c);
+    c->counting_of = counting_of;
+    c->index = &index;
     dd_check_header(c);
     dd_check_causes(&index);
     check_records(&index);
@@ -111,6 +124,7 @@ static void diagnose(dd_checker *c)
     dd_check_labels(c);
     dd_name_findings(c, dd_procedure_offset, &index);
     dd_index_free(&index);
+    c->index = NULL;
 }
 
 static dd_profile *build_model(const dd_checker *c)

@@ -2,6 +2,7 @@
 
 #include "data/goal_path.h"
 #include "data/label.h"
+#include "data/ports.h"
 
 dd_evidence dd_new_evidence(dd_task *task, const dd_header *header, size_t input_size)
 {
@@ -107,9 +108,11 @@ bool dd_nothing_missing(const dd_evidence *evidence)
 
 static bool csd_looks_true(const dd_evidence *evidence, const dd_csd *csd)
 {
+    uint32_t counters[DD_COUNTER_COUNT];
+    dd_narrow_counters(csd, counters);
     return is_id(evidence, csd->callee) && csd->mask != 0 &&
            (csd->mask & ~DD_STORED_CALLS_BIT) == dd_mask_for(csd->counters) &&
-           dd_counters_in_range(csd->counters) && dd_calls_match(csd->counters);
+           dd_counters_in_range(csd->counters) && dd_ports_fit(counters, DD_COUNTED_ORDINARILY);
 }
 
 static bool css_looks_true(const dd_evidence *evidence, const dd_css *css)

@@ -47,18 +47,6 @@ static inline uint64_t dd_mask_for(const uint64_t *counters)
     return mask;
 }
 
-/* Calls are not stored. The result is negative if a port count has wrapped. */
-static inline int64_t dd_calls_of(const uint64_t *counters)
-{
-    return (int64_t)(counters[DD_EXITS] + counters[DD_FAILS] + counters[DD_EXCPS] -
-                     counters[DD_REDOS]);
-}
-
-static inline bool dd_calls_match(const uint64_t *counters)
-{
-    return counters[DD_CALL_SEQS] == 0 || (uint32_t)dd_calls_of(counters) == counters[DD_CALL_SEQS];
-}
-
 static inline bool dd_counters_in_range(const uint64_t *counters)
 {
     uint64_t all = 0;

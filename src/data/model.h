@@ -5,6 +5,7 @@
 #include "base/task.h"
 #include "data/digraph.h"
 #include "data/format.h"
+#include "data/ports.h"
 #include "deepdata/profile.h"
 
 /* A run of items in one of the profile's pools. */
@@ -117,11 +118,15 @@ static inline dd_edge *dd_edge_of(const dd_profile *profile, uint32_t call)
     return &profile->edges[profile->calls[call].edge];
 }
 
-/* As dd_calls_of. */
-static inline int64_t dd_port_sum(const dd_edge *edge)
+/* How the runtime counted one of the pool's calls, which `caller` makes. */
+static inline dd_counting dd_counting_at(const dd_profile *profile, uint32_t caller, uint32_t call)
 {
-    const uint32_t *c = edge->counters;
-    return (int64_t)c[DD_EXITS] + c[DD_FAILS] + c[DD_EXCPS] - c[DD_REDOS];
+    const dd_edge *edge = dd_edge_of(profile, call);
+    if (DD_LIKELY(dd_ports_fit(edge->counters, DD_COUNTED_ORDINARILY))) {
+        return DD_COUNTED_ORDINARILY;
+    }
+    const uint32_t slot = profile->nodes[caller].slots.first + profile->calls[call].slot;
+    return dd_counting_of(&dd_proc_of(profile, edge->callee)->label, profile->slots[slot]);
 }
 
 static inline uint32_t dd_root(const dd_profile *profile)

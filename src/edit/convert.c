@@ -1,17 +1,24 @@
-/* The versions differ only in each CSS's file name, so conversion copies every other byte. */
+/* Versions and coverage modes differ only in a few fields, so conversion copies every other byte.
+ */
 #include "base/output.h"
 #include "check/validate.h"
-#include "data/gaps.h"
-#include "data/locate.h"
+#include "data/decoder.h"
+#include "data/model.h"
 #include "deepdata/edit.h"
 
 typedef struct {
     dd_bytes input;
     uint32_t version;
+    bool drop_coverage;
     dd_sink sink;
-    uint64_t *lost;
+    dd_dropped *dropped;
     dd_findings *findings;
-} convert_call;
+
+    const dd_profile *profile;
+    dd_output out;
+    size_t copied;
+    dd_record record; /* The one whose fields are being read. */
+} converter;
 
 static uint64_t count_own_file_names(const dd_profile *profile)
 {
@@ -25,59 +32,100 @@ static uint64_t count_own_file_names(const dd_profile *profile)
     return count;
 }
 
-static void append_converted(dd_output *out, dd_bytes input, const dd_profile *profile)
+/* Copies the input up to `place`, and leaves that out. */
+static void skip(converter *c, dd_place place)
 {
-    const bool adding = profile->header.version == 8;
-    const dd_proc *root = dd_proc_of(profile, dd_root(profile));
-    dd_reader reader = dd_reader_for(out->task, input, &profile->header, (dd_gaps){0});
-    dd_append(out, dd_bytes_of(adding ? DD_DATA_MAGIC "9\n" : DD_DATA_MAGIC "8\n"));
-    size_t copied = DD_FIRST_LINE_SIZE;
-    dd_record record;
-    while (dd_next_record(&reader, &record)) {
-        if (record.kind != DD_CSS) {
-            continue;
-        }
-        const dd_place place =
-            dd_locate(&reader.decoder, record.place.offset, adding ? FIELD_LINE : FIELD_FILE, 0);
-        dd_append(out, dd_slice(input, copied, place.offset));
-        copied = place.offset + (adding ? 0 : place.size);
-        if (adding) {
-            /* The runtime spells out the root's file name, and no other that is its procedure's. */
-            const bool is_roots = record.id == profile->site_ids[root->sites.first];
-            dd_append_string(out, is_roots ? root->file : dd_bytes_of(""));
-        }
+    dd_append(&c->out, dd_slice(c->input, c->copied, place.offset));
+    c->copied = place.offset + place.size;
+}
+
+static bool is_coverage(dd_kind kind, dd_field field)
+{
+    return field == FIELD_POINT_COUNT || field == FIELD_COVERAGE_COUNT ||
+           field == FIELD_POINT_TYPE || (field == FIELD_GOAL_PATH && kind == DD_PS);
+}
+
+static void convert_field(void *context, const dd_span *span)
+{
+    converter *c = context;
+    const dd_profile *p = c->profile;
+    const bool changes_css = c->record.kind == DD_CSS && c->version != p->header.version;
+    if ((c->drop_coverage && is_coverage(c->record.kind, span->field)) ||
+        (changes_css && span->field == FIELD_FILE)) {
+        skip(c, span->place);
+    } else if (changes_css && c->version == 9 && span->field == FIELD_LINE) {
+        /* The runtime spells out the root's file name, and no other that is its procedure's. */
+        const dd_proc *root = dd_proc_of(p, dd_root(p));
+        const bool is_roots = c->record.id == p->site_ids[root->sites.first];
+        skip(c, (dd_place){span->place.offset, 0});
+        dd_append_string(&c->out, is_roots ? root->file : dd_bytes_of(""));
     }
-    dd_append(out, dd_after(input, copied));
+}
+
+static void append_converted(converter *c)
+{
+    const dd_header *header = &c->profile->header;
+    skip(c, (dd_place){DD_VERSION_OFFSET, 1});
+    dd_append_byte(&c->out, (uint8_t)('0' + c->version));
+    if (c->drop_coverage) {
+        skip(c, (dd_place){header->flags_offset, sizeof header->flags});
+        dd_commit(&c->out, dd_put_u64(dd_reserve(&c->out, sizeof header->flags),
+                                      dd_flags_with_coverage(header->flags, DD_NO_COVERAGE)));
+    }
+    dd_decoder decoder = dd_decoder_for(c->out.task, c->input, header);
+    for (size_t at = header->size; at < c->input.size; at += c->record.place.size) {
+        dd_trace_record(&decoder, at, &c->record, &(dd_tracer){convert_field, c});
+        dd_tick(c->out.task, "converting", at, c->input.size);
+    }
+    dd_append(&c->out, dd_after(c->input, c->copied));
 }
 
 static dd_status convert(dd_task *task, void *arguments)
 {
-    const convert_call *call = arguments;
-    if (call->version != 8 && call->version != 9) {
+    converter *c = arguments;
+    if (c->version != 8 && c->version != 9 && (c->version != 0 || !c->drop_coverage)) {
         return DD_BAD_ARGUMENT;
     }
     dd_report report = {.task = task};
     dd_profile *profile = NULL;
-    dd_check_data(&report, call->input, &profile);
-    const dd_status verdict = dd_hand_over(&report, call->findings);
+    dd_check_data(&report, c->input, &profile);
+    const dd_status verdict = dd_hand_over(&report, c->findings);
     if (verdict != DD_OK) {
         return verdict;
     }
-    dd_output out = {.task = task, .sink = call->sink};
-    if (profile->header.version == call->version) {
-        dd_append(&out, call->input);
-    } else {
-        *call->lost = count_own_file_names(profile);
-        append_converted(&out, call->input, profile);
-    }
-    dd_flush(&out);
+    c->profile = profile;
+    c->version = c->version != 0 ? c->version : profile->header.version;
+    c->out = (dd_output){.task = task, .sink = c->sink};
+    c->dropped->file_names = c->version == 8 ? count_own_file_names(profile) : 0;
+    c->dropped->coverage_points = c->drop_coverage ? profile->used.points : 0;
+    append_converted(c);
+    dd_flush(&c->out);
     return DD_OK;
+}
+
+dd_status dd_drop_coverage(dd_bytes input, uint32_t version, dd_sink sink, dd_dropped *dropped,
+                           dd_findings *findings, const dd_options *options)
+{
+    *dropped = (dd_dropped){0};
+    converter c = {.input = input,
+                   .version = version,
+                   .drop_coverage = true,
+                   .sink = sink,
+                   .dropped = dropped,
+                   .findings = findings};
+    return dd_task_run_reporting(options, convert, &c, findings);
 }
 
 dd_status dd_convert(dd_bytes input, uint32_t version, dd_sink sink, uint64_t *lost,
                      dd_findings *findings, const dd_options *options)
 {
-    *lost = 0;
-    return dd_task_run_reporting(options, convert,
-                                 &(convert_call){input, version, sink, lost, findings}, findings);
+    dd_dropped dropped = {0};
+    converter c = {.input = input,
+                   .version = version,
+                   .sink = sink,
+                   .dropped = &dropped,
+                   .findings = findings};
+    const dd_status status = dd_task_run_reporting(options, convert, &c, findings);
+    *lost = dropped.file_names;
+    return status;
 }

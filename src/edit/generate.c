@@ -68,6 +68,16 @@ static void roll_counters(run *r, uint32_t *counters, bool sequenced)
     }
 }
 
+/* Turns ordinary counters into those that the runtime keeps for a catch or a closure. */
+static void recount(uint32_t *counters, dd_counting counting)
+{
+    if (counting == DD_COUNTED_AS_CATCH && counters[DD_CALL_SEQS] != 0) {
+        counters[DD_REDOS] = counters[DD_FAILS] = counters[DD_CALL_SEQS] - counters[DD_EXCPS];
+    } else if (counting == DD_COUNTED_AS_CLOSURE) {
+        counters[DD_CALL_SEQS] -= counters[DD_CALL_SEQS] / 3;
+    }
+}
+
 static uint32_t new_edge(run *r)
 {
     dd_reach_id(r->task, r->profile, DD_CSD, dd_last(r->profile, DD_CSD) + 1);
@@ -208,6 +218,7 @@ static void make_call(run *r, uint32_t node, uint32_t nth)
     const uint32_t proc = site->kind == DD_NORMAL ? (uint32_t)site->callee
                           : repeats               ? p->nodes[dd_edge_of(p, index - 1)->callee].proc
                                                   : roll_callee(r, site->kind);
+    recount(edge.counters, dd_counting_of(&p->procs[proc].label, site->kind));
     edge.callee = call_proc(r, proc, site->kind);
     p->edges[call.edge] = edge;
 }

@@ -59,6 +59,14 @@ static dd_label invent_label(inventor *v, uint32_t id)
         label.kind = id % 4 == 3 ? DD_FUNCTION : DD_PREDICATE;
         label.name = invent_name(v, id, label.kind);
     }
+    if (id == DD_CATCH_PROC) {
+        const dd_bytes module = dd_bytes_of("exception");
+        label = (dd_label){.module = module,
+                           .def_module = module,
+                           .name = dd_bytes_of("builtin_catch"),
+                           .arity = 3,
+                           .mode = 4 + label.arity % 2};
+    }
     return label;
 }
 

@@ -7,7 +7,8 @@
 
 enum {
     DD_ROOT_PROC = 1,
-    DD_MAIN_PROC = 2,      /* It has a call site of each kind. */
+    DD_MAIN_PROC = 2,   /* It has a call site of each kind. */
+    DD_CATCH_PROC = 11, /* It is the library's catch, whose ports are counted in their own way. */
     DD_SPECIAL_EVERY = 10, /* Each procedure whose id is a multiple of this is compiler-made. */
 };
 

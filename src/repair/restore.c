@@ -1,4 +1,5 @@
 #include "data/locate.h"
+#include "data/ports.h"
 #include "repair/remains.h"
 
 /* Bytes to leave out, or to replace by a number. */
@@ -29,7 +30,9 @@ static void add_patch(restorer *r, patch p)
 static void survey_csd(restorer *r, const dd_record *record)
 {
     const dd_csd *csd = &record->csd;
-    const uint32_t calls = (uint32_t)dd_calls_of(csd->counters);
+    uint32_t counters[DD_COUNTER_COUNT];
+    dd_narrow_counters(csd, counters);
+    const uint32_t calls = (uint32_t)dd_port_sum(counters);
     if ((csd->mask & dd_counter_bits[DD_CALL_SEQS]) == 0) {
         return;
     }

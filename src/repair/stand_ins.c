@@ -67,7 +67,8 @@ uint32_t dd_new_proc_and_node(dd_wreck *w, dd_label label, bool calls_back)
 {
     const uint32_t proc = new_proc(w, label);
     if (calls_back) {
-        const uint32_t site = dd_new_site(w, (dd_css){.kind = DD_CALLBACK});
+        const uint32_t site = dd_new_site(
+            w, (dd_css){.kind = dd_is_placeholder(&label) ? DD_HIGHER_ORDER : DD_CALLBACK});
         dd_give_sites(w, proc, 1);
         w->profile->site_ids[w->profile->procs[proc].sites.first] = site;
     }

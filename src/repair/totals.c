@@ -37,10 +37,29 @@ void dd_settle_second_edges(dd_wreck *w)
     }
 }
 
-static bool calls_match(const dd_edge *edge)
+/* By edge: whether its port counts and call_seqs contradict each other. */
+static bool *find_mismatches(const dd_wreck *w)
 {
-    return edge->counters[DD_CALL_SEQS] == 0 ||
-           edge->counters[DD_CALL_SEQS] == (uint32_t)dd_port_sum(edge);
+    const dd_profile *p = w->profile;
+    bool *mismatched = dd_alloc(w->task, (size_t)dd_last(p, DD_CSD) + 1, sizeof *mismatched);
+    for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
+        mismatched[id] =
+            !dd_ports_fit(p->edges[id].counters, DD_COUNTED_ORDINARILY) &&
+            !dd_ports_fit(p->edges[id].counters,
+                          dd_counting_of(&dd_proc_of(p, p->edges[id].callee)->label,
+                                         w->caller[id] == 0 ? DD_HIGHER_ORDER : DD_NORMAL));
+    }
+    for (uint32_t id = 1; id <= dd_last(p, DD_PD); id++) {
+        for (uint32_t i = p->nodes[id].calls.first; i < dd_run_end(p->nodes[id].calls); i++) {
+            const dd_edge *edge = dd_edge_of(p, i);
+            const uint8_t kind = dd_site_of(p, dd_proc_of(p, id), p->calls[i].slot)->kind;
+            bool *flag = &mismatched[p->calls[i].edge];
+            *flag =
+                *flag && !dd_ports_fit(edge->counters,
+                                       dd_counting_of(&dd_proc_of(p, edge->callee)->label, kind));
+        }
+    }
+    return mismatched;
 }
 
 /* The port that all calls left by, or NULL. */
@@ -58,16 +77,15 @@ static void mend_calls(dd_wreck *w)
     dd_profile *p = w->profile;
     uint32_t as_stated = 0;
     uint32_t by_ports = 0;
-    bool any = false;
+    const bool *mismatched = find_mismatches(w);
     for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
         const uint32_t *counters = p->edges[id].counters;
         as_stated += counters[DD_CALL_SEQS];
-        by_ports += counters[DD_CALL_SEQS] != 0 ? (uint32_t)dd_port_sum(&p->edges[id]) : 0;
-        any |= !calls_match(&p->edges[id]);
+        by_ports += mismatched[id] ? (uint32_t)dd_port_sum(counters) : counters[DD_CALL_SEQS];
     }
-    for (uint32_t id = 1; any && id <= dd_last(p, DD_CSD); id++) {
+    for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
         uint32_t *counters = p->edges[id].counters;
-        if (calls_match(&p->edges[id])) {
+        if (!mismatched[id]) {
             continue;
         }
         dd_fix fix = FIX_UNSURE_CALL_SEQS;
@@ -75,7 +93,7 @@ static void mend_calls(dd_wreck *w)
             *only_port(counters) = counters[DD_CALL_SEQS];
             fix = FIX_PORTS;
         } else if (as_stated != by_ports && by_ports == p->header.call_seqs) {
-            counters[DD_CALL_SEQS] = (uint32_t)dd_port_sum(&p->edges[id]);
+            counters[DD_CALL_SEQS] = (uint32_t)dd_port_sum(counters);
             fix = FIX_CALL_SEQS;
         } else {
             counters[DD_CALL_SEQS] = 0;

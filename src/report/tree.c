@@ -14,7 +14,7 @@ static uint32_t *credit_callees(const dd_tree *t, const dd_cliques *cliques)
             const dd_edge *edge = dd_edge_of(p, call);
             const dd_cost cost = dd_cost_of(edge);
             dd_add_cost(&t->branches[edge->callee].total, &cost);
-            t->branches[edge->callee].calls += dd_calls_along(edge);
+            t->branches[edge->callee].calls += dd_calls_along(p, id, call);
             if (cliques->of[edge->callee] != cliques->of[id]) {
                 heads[cliques->of[edge->callee]] = edge->callee;
             }

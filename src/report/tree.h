@@ -38,9 +38,11 @@ static inline dd_cost dd_cost_of(const dd_edge *edge)
     return (dd_cost){{c[DD_QUANTA], c[DD_CALL_SEQS], c[DD_ALLOCS], c[DD_WORDS]}};
 }
 
-static inline uint64_t dd_calls_along(const dd_edge *edge)
+/* The calls along one of the pool's calls, with a wrapped port count undone. */
+static inline uint64_t dd_calls_along(const dd_profile *profile, uint32_t caller, uint32_t call)
 {
-    const int64_t sum = dd_port_sum(edge);
+    const int64_t sum =
+        dd_calls(dd_edge_of(profile, call)->counters, dd_counting_at(profile, caller, call));
     return sum >= 0 ? (uint64_t)sum : (uint32_t)sum;
 }
 

@@ -64,7 +64,7 @@ static dd_context describe(walk *w, uint32_t id)
                     .total = branch->total};
     for (uint32_t call = node->calls.first; call < dd_run_end(node->calls); call++) {
         const dd_edge *edge = dd_edge_of(t->profile, call);
-        c.calls_made += dd_calls_along(edge);
+        c.calls_made += dd_calls_along(t->profile, id, call);
         if (enters_clique(t, id, edge->callee)) {
             take_cost(&c.own, &t->branches[edge->callee].total);
         }
@@ -78,11 +78,12 @@ static dd_context describe(walk *w, uint32_t id)
 }
 
 /* The signs of spec/rules.md. A call with no counts is how repair hangs things up. */
-static bool shows_wrap(const dd_tree *t, const dd_edge *edge)
+static bool shows_wrap(const dd_tree *t, uint32_t caller, uint32_t call)
 {
+    const dd_edge *edge = dd_edge_of(t->profile, call);
     static const uint32_t blank[DD_COUNTER_COUNT];
     return edge->counters[DD_WORDS] < edge->counters[DD_ALLOCS] ||
-           (dd_port_sum(edge) < 1 &&
+           (dd_calls(edge->counters, dd_counting_at(t->profile, caller, call)) < 1 &&
             !(t->repaired && memcmp(edge->counters, blank, sizeof blank) == 0));
 }
 
@@ -101,8 +102,8 @@ static void report_calls(const walk *w, const dd_context *caller)
                                       .site_id = site,
                                       .site = &p->sites[site],
                                       .enters = enters,
-                                      .wrapped = shows_wrap(t, edge),
-                                      .calls = dd_calls_along(edge),
+                                      .wrapped = shows_wrap(t, caller->id, i),
+                                      .calls = dd_calls_along(p, caller->id, i),
                                       .cost = enters ? t->branches[edge->callee].total
                                                      : dd_cost_of(edge)};
         w->walker->call(w->walker->context, caller, &call);
