@@ -1,6 +1,6 @@
 #!/bin/bash
 # Builds the fuzz targets for OSS-Fuzz and ClusterFuzzLite, from CC, CFLAGS, LIB_FUZZING_ENGINE and
-# OUT. The image needs make, python3, libjansson-dev and libxxhash-dev.
+# OUT. The image needs make, python3, libjansson-dev, libxxhash-dev, libarchive-dev and zlib1g-dev.
 set -eu
 cd "$(dirname "$0")/.."
 

@@ -50,8 +50,9 @@ never valid, and *repair* salvages what comes out of it. The contents may have
 *canonicalize* _FILE_ *-o* _OUT_ | *--check* _FILE_...
 	Write the one byte sequence that stands for a profile's meaning.
 
-*convert* *--to* 8|9 _FILE_ *-o* _OUT_
-	Change the version. Mercury up to 22.01.8 reads only version 8.
+*convert* [*--to* 8|9] [*--coverage* none] _FILE_ *-o* _OUT_
+	Change the version, or drop coverage. Mercury up to 22.01.8 reads only
+	version 8.
 
 *diff* _A_ _B_
 	Compare the meaning of two profiles.

@@ -15,6 +15,7 @@ _deepdata_words() {
         *:--by) echo call_seqs quanta allocs words ;;
         graph:--format) echo dot tree ;;
         export:--format) echo folded callgrind ;;
+        convert:--coverage) echo none ;;
         *:--coverage) echo none static dynamic ;;
         *:--to | *:--version) echo 8 9 ;;
         esac

@@ -252,8 +252,8 @@ static const dd_code_info table[DD_CODE_COUNT] = {
     [DD_AMBIGUOUS_ORDER] =
         {"ambiguous-order", FOREIGN,
          "The profile is valid, but its content does not decide an order for it.",
-         "Entries of a list, or procedures, are alike in every count and name, yet are wired "
-         "together so that no two can simply be exchanged. The exit status is 2.",
+         "Entries of a list, or procedures, are alike in every count and name, and the search for "
+         "their order exceeds its budget. The exit status is 2.",
          loads, "Use the file as it is; only its canonical form is undefined."},
 
     [DD_PADDED_NUMBER] = {"padded-number", WARNING, "A number is longer than it need be.",

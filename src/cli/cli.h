@@ -26,6 +26,7 @@ typedef enum {
     OPT_DONOR,
     OPT_DRY_RUN,
     OPT_TO,
+    OPT_DROP_COVERAGE,
     OPT_SEED,
     OPT_NODES,
     OPT_VERSION,

@@ -13,16 +13,17 @@ const compression compressions[COMPRESSION_COUNT] = {
     [BZIP2] = {"bzip2", ".bz2", "BZh", read_libarchive, end_libarchive},
 };
 
-static const compression *compression_of(const source *from)
+const compression *compression_of(dd_bytes start)
 {
     for (size_t i = 0; i < COMPRESSION_COUNT; i++) {
-        if (memcmp(from->head, compressions[i].magic, strlen(compressions[i].magic)) == 0) {
+        const size_t size = strlen(compressions[i].magic);
+        if (start.size >= size && memcmp(start.data, compressions[i].magic, size) == 0) {
             return &compressions[i];
         }
     }
     /* pzstd starts with a skippable frame, which has sixteen magic numbers. */
-    const bool skippable =
-        from->head[0] >> 4 == 5 && memcmp(from->head + 1, "\x2a\x4d\x18", 3) == 0;
+    const bool skippable = start.size >= 4 && start.data[0] >> 4 == 5 &&
+                           memcmp(start.data + 1, "\x2a\x4d\x18", 3) == 0;
     return skippable ? &compressions[ZSTD] : NULL;
 }
 
@@ -30,7 +31,7 @@ void start_contents(contents *c, int fd, uint64_t limit)
 {
     *c = (contents){.limit = limit};
     start_source(&c->from, fd);
-    c->packed = compression_of(&c->from);
+    c->packed = compression_of((dd_bytes){c->from.head, sizeof c->from.head});
 }
 
 bool check_limit(contents *c, uint64_t size)

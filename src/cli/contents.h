@@ -24,6 +24,9 @@ enum {
 
 extern const compression compressions[COMPRESSION_COUNT];
 
+/* The compression of a file that starts with these bytes, or NULL. */
+const compression *compression_of(dd_bytes start);
+
 struct contents {
     source from;               /* It also holds any fault in unpacking. */
     const compression *packed; /* NULL for a plain file. */

@@ -20,6 +20,7 @@ static const option_info options[OPT_COUNT] = {
     [OPT_DONOR] = {"donor", 0, "GOOD", "take lost names from another run of the executable"},
     [OPT_DRY_RUN] = {"dry-run", 0, NULL, "only report; -o is then not needed"},
     [OPT_TO] = {"to", 0, "8|9", "the version to write"},
+    [OPT_DROP_COVERAGE] = {"coverage", 0, "none", "leave out all coverage points and counts"},
     [OPT_SEED] = {"seed", 0, "N", "decides the run (default 1)"},
     [OPT_NODES] = {"nodes", 0, "N", "the number of call site dynamics (default 1000)"},
     [OPT_VERSION] = {"version", 0, "8|9", "the version to write (default 9)"},

@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "compressor.h"
+#include "contents.h"
 #include "permissions.h"
 #include "streams.h"
 #include "temporary.h"
@@ -84,7 +84,7 @@ static bool is_a_procrep(const char *path)
     char target[PATH_MAX];
     const bool named =
         has_procrep_name(path) || (realpath(path, target) != NULL && has_procrep_name(target));
-    return dd_is_procrep(bytes) || (named && compressor_of(bytes) != NULL);
+    return dd_is_procrep(bytes) || (named && compression_of(bytes) != NULL);
 }
 
 /* Unlike realpath, this does not need the last file to exist. The caller frees the result. */

@@ -1,7 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "compressor.h"
 #include "json_fields.h"
 #include "text_form.h"
 
@@ -333,12 +332,6 @@ static dd_status read_line(assembler *a, const text_line *line, assembly *result
     const size_t start = result->line == 1 && strncmp(line->text, byte_order_mark, 3) == 0 ? 3 : 0;
     const char *text = line->text + start;
     const size_t size = line->size - start;
-    const char *compressor = compressor_of((dd_bytes){(const uint8_t *)text, size});
-    if (a->header_line == 0 && compressor != NULL) {
-        snprintf(result->problem, sizeof result->problem,
-                 "the text is compressed; pipe it through %s -dc", compressor);
-        return DD_INVALID;
-    }
     if (a->header_line == 0 && other_kind_of_file(text) != NULL) {
         return refuse(result, other_kind_of_file(text));
     }
