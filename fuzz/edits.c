@@ -246,17 +246,10 @@ static void edit_once(const editor *e)
     }
 }
 
-typedef struct {
-    dd_bytes file;
-    dd_random *random;
-    buffer out;
-} edit_call_arguments;
-
-static dd_status edit(dd_task *task, void *arguments)
+static dd_status edit(dd_task *task, dd_bytes file, dd_random *random, buffer *out)
 {
-    edit_call_arguments *call = arguments;
-    editor e = {.task = task, .random = call->random};
-    if (dd_check_data(&(dd_report){.task = task}, call->file, &e.p) != DD_OK) {
+    editor e = {.task = task, .random = random};
+    if (dd_check_data(&(dd_finding_log){.task = task}, file, &e.p) != DD_OK) {
         return DD_OK;
     }
     do {
@@ -264,13 +257,18 @@ static dd_status edit(dd_task *task, void *arguments)
     } while (dd_chance(e.random, 40));
     spelling how = {.scrambled = dd_chance(e.random, 15)};
     how.mend_sums = dd_chance(e.random, 95);
-    write_spelled(task, e.p, how, e.random, &call->out);
+    write_spelled(task, e.p, how, e.random, out);
     return DD_OK;
+}
+
+static dd_status edit_as_task(dd_bytes file, dd_random *random, buffer *out)
+{
+    DD_RETURN_AS_TASK(NULL, NULL, edit(task, file, random, out));
 }
 
 buffer edited(dd_bytes file, dd_random *random)
 {
-    edit_call_arguments call = {file, random, {0}};
-    REQUIRE(dd_task_run(NULL, edit, &call) == DD_OK);
-    return call.out;
+    buffer out = {0};
+    REQUIRE(edit_as_task(file, random, &out) == DD_OK);
+    return out;
 }

@@ -199,24 +199,18 @@ void write_spelled(dd_task *task, dd_profile *profile, spelling how, dd_random *
     append(out, dd_gathered(&bytes));
 }
 
-typedef struct {
-    dd_profile *profile;
-    dd_random random;
-    buffer out;
-} respelling;
-
-static dd_status respell(dd_task *task, void *arguments)
+static dd_status respell(dd_profile *profile, dd_random *random, buffer *out)
 {
-    respelling *r = arguments;
-    write_spelled(task, r->profile, (spelling){.scrambled = true}, &r->random, &r->out);
-    return DD_OK;
+    static const spelling how = {.scrambled = true};
+    DD_RETURN_AS_TASK(NULL, NULL, (write_spelled(task, profile, how, random, out), DD_OK));
 }
 
 buffer respelled(dd_bytes file, uint64_t seed)
 {
-    respelling r = {.random = {seed}};
-    REQUIRE(dd_load(file, &r.profile, NULL, NULL) == DD_OK);
-    REQUIRE(dd_task_run(NULL, respell, &r) == DD_OK);
-    dd_profile_free(r.profile);
-    return r.out;
+    dd_profile *profile;
+    buffer out = {0};
+    REQUIRE(dd_load(file, &profile, NULL, NULL) == DD_OK);
+    REQUIRE(respell(profile, &(dd_random){seed}, &out) == DD_OK);
+    dd_profile_free(profile);
+    return out;
 }

@@ -10,11 +10,6 @@ enum {
     SLOTS = 2
 };
 
-typedef struct {
-    dd_random *random;
-    buffer out;
-} tied_profile_call;
-
 /* For each slot, `callees` has a bit for each PD that the slot calls. */
 static void add_pd(dd_task *task, dd_profile *p, uint32_t id, const uint32_t *callees)
 {
@@ -53,15 +48,14 @@ static void add_statics(dd_task *task, dd_profile *p)
 
 /* One PD, the parent, calls each member, and each member calls the parent and other members. Most
  * members follow one pattern, rotated, so that the profile is often symmetric. */
-static dd_status write_tied_profile(dd_task *task, void *arguments)
+static dd_status write_tied_profile(dd_task *task, dd_random *random, buffer *out)
 {
-    tied_profile_call *call = arguments;
     dd_profile *p = dd_new_profile(
         task,
         &(dd_header){.version = 9, .flags = 8, .ticks_per_second = 1, .user_quanta = 1, .root = 1});
-    const uint32_t members = 2 + dd_below(call->random, MOST_MEMBERS - 1);
+    const uint32_t members = 2 + dd_below(random, MOST_MEMBERS - 1);
     const uint32_t all = (1U << members) - 1;
-    const uint32_t pattern = (uint32_t)dd_random_bits(call->random);
+    const uint32_t pattern = (uint32_t)dd_random_bits(random);
     add_statics(task, p);
     add_pd(task, p, 1, (uint32_t[]){1U << PARENT});
     add_pd(task, p, PARENT, (uint32_t[]){all << FIRST_MEMBER, 0});
@@ -69,24 +63,28 @@ static dd_status write_tied_profile(dd_task *task, void *arguments)
         uint32_t callees[SLOTS] = {1U << PARENT, 0};
         for (uint32_t slot = 0; slot < SLOTS; slot++) {
             const uint32_t bits =
-                (dd_chance(call->random, 90) ? pattern >> 8 * slot : dd_below(call->random, all)) &
-                all;
+                (dd_chance(random, 90) ? pattern >> 8 * slot : dd_below(random, all)) & all;
             callees[slot] |= ((bits << i | bits >> (members - i)) & all) << FIRST_MEMBER;
         }
         add_pd(task, p, FIRST_MEMBER + i, callees);
     }
     /* Often one counter is all that tells one of the parent's CSDs from the rest. */
-    const dd_counter odd = (dd_counter)dd_below(call->random, 2 * DD_COUNTER_COUNT);
+    const dd_counter odd = (dd_counter)dd_below(random, 2 * DD_COUNTER_COUNT);
     if (odd < DD_COUNTER_COUNT && odd != DD_CALL_SEQS) {
         dd_edge_of(p, p->nodes[PARENT].calls.first)->counters[odd]++;
     }
-    write_spelled(task, p, (spelling){.scrambled = true}, call->random, &call->out);
+    write_spelled(task, p, (spelling){.scrambled = true}, random, out);
     return DD_OK;
+}
+
+static dd_status write_as_task(dd_random *random, buffer *out)
+{
+    DD_RETURN_AS_TASK(NULL, NULL, write_tied_profile(task, random, out));
 }
 
 buffer tied_profile(dd_random *random)
 {
-    tied_profile_call call = {random, {0}};
-    REQUIRE(dd_task_run(NULL, write_tied_profile, &call) == DD_OK);
-    return call.out;
+    buffer out = {0};
+    REQUIRE(write_as_task(random, &out) == DD_OK);
+    return out;
 }

@@ -47,7 +47,7 @@ static void require_same_pd(const dd_pd *a, const dd_pd *b)
     REQUIRE(a->ps == b->ps && a->entry_count == b->entry_count);
     REQUIRE(
         dd_same_bytes((dd_bytes){a->slots, a->slot_count}, (dd_bytes){b->slots, b->slot_count}));
-    REQUIRE(a->count_count == b->count_count && same_numbers(a->counts, b->counts, a->count_count));
+    REQUIRE(a->point_count == b->point_count && same_numbers(a->counts, b->counts, a->point_count));
     for (size_t i = 0; i < a->entry_count; i++) {
         REQUIRE(a->entries[i].csd == b->entries[i].csd && a->entries[i].slot == b->entries[i].slot);
     }
@@ -76,9 +76,8 @@ typedef struct {
     dd_bytes bytes; /* Cut to the record, if they start with one. */
 } unit;
 
-static dd_status check_alone(dd_task *task, void *arguments)
+static dd_status check_alone(dd_task *task, unit *u)
 {
-    unit *u = arguments;
     dd_decoder decoder = dd_decoder_for(task, u->bytes, &u->header);
     dd_record record;
     if (!dd_decode_record(&decoder, 0, &record)) {
@@ -97,9 +96,8 @@ static dd_status check_alone(dd_task *task, void *arguments)
 }
 
 /* The root calls a procedure that calls itself. The second record of each kind can be replaced. */
-static dd_status check_in_file(dd_task *task, void *arguments)
+static dd_status check_in_file(dd_task *task, unit *u)
 {
-    const unit *u = arguments;
     const dd_bytes name = dd_bytes_of("m");
     const dd_record host[] = {
         {.kind = DD_PD,
@@ -134,6 +132,12 @@ static dd_status check_in_file(dd_task *task, void *arguments)
     return DD_OK;
 }
 
+static dd_status run_check(dd_status (*check)(dd_task *, unit *), unit *u,
+                           const dd_options *options)
+{
+    DD_RETURN_AS_TASK(options, NULL, check(task, u));
+}
+
 void check_unit(dd_bytes prefix, dd_bytes input)
 {
     buffer record = {0};
@@ -142,8 +146,8 @@ void check_unit(dd_bytes prefix, dd_bytes input)
     unit u = {header_picked_by(input.size > 0 ? input.data[0] : 0), bytes_of(record)};
     meter m;
     start_meter(&m, input.size);
-    REQUIRE(dd_task_run(&m.options, check_alone, &u) == DD_OK);
-    REQUIRE(dd_task_run(&m.options, check_in_file, &u) == DD_OK);
+    REQUIRE(run_check(check_alone, &u, &m.options) == DD_OK);
+    REQUIRE(run_check(check_in_file, &u, &m.options) == DD_OK);
     stop_meter(&m);
     free(record.data);
 }

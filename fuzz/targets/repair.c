@@ -17,9 +17,8 @@ typedef struct {
     uint64_t sums[DD_COUNTER_COUNT];
 } survivors;
 
-static dd_status count_survivors(dd_task *task, void *arguments)
+static dd_status count_survivors(dd_task *task, survivors *s)
 {
-    survivors *s = arguments;
     dd_gaps gaps = dd_find_damage(task, s->input, &s->header);
     gaps.count = dd_find_layout(task, s->input, &s->header, gaps) ? 0 : gaps.count;
     dd_reader reader = dd_reader_for(task, s->input, &s->header, gaps);
@@ -33,6 +32,11 @@ static dd_status count_survivors(dd_task *task, void *arguments)
     return DD_OK;
 }
 
+static dd_status count_as_task(survivors *s)
+{
+    DD_RETURN_AS_TASK(NULL, NULL, count_survivors(task, s));
+}
+
 /* Memory figures are never corrected, so they show whether a count was dropped or doubled. */
 static void check_against_survivors(dd_bytes input, const outcome *o,
                                     const reference_verdict *after)
@@ -42,7 +46,7 @@ static void check_against_survivors(dd_bytes input, const outcome *o,
     if (!dd_decode_header(input, &s.header, &fault, NULL)) {
         return;
     }
-    dd_task_run(NULL, count_survivors, &s);
+    count_as_task(&s);
     REQUIRE((o->status == DD_INVALID) == (s.records[DD_CSD] + s.records[DD_PS] == 0));
     if (o->status == DD_OK) {
         REQUIRE(o->csds <= s.records[DD_CSD] && after->counter_sums[DD_WORDS] <= s.sums[DD_WORDS]);

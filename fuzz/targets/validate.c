@@ -10,21 +10,25 @@ static bool same_finding(const dd_finding *a, const dd_finding *b)
 }
 
 /* Whatever the short way proves, the long way finds too, word for word. */
-static dd_status compare_ways(dd_task *task, void *arguments)
+static dd_status compare_ways(dd_task *task, dd_bytes input)
 {
-    const dd_bytes input = *(const dd_bytes *)arguments;
-    dd_report quick = {.task = task};
-    dd_report full = {.task = task};
+    dd_finding_log quick = {.task = task};
+    dd_finding_log full = {.task = task};
     if (dd_check_the_short_way(&quick, input, NULL)) {
         dd_check_the_long_way(&full, input, NULL);
-        const dd_findings *a = &quick.findings;
-        const dd_findings *b = &full.findings;
+        const dd_finding_log *a = &quick;
+        const dd_finding_log *b = &full;
         REQUIRE(a->count == b->count && memcmp(a->omitted, b->omitted, sizeof a->omitted) == 0);
         for (size_t i = 0; i < a->count; i++) {
             REQUIRE(same_finding(&a->items[i], &b->items[i]));
         }
     }
     return DD_OK;
+}
+
+static dd_status compare_as_task(dd_bytes input)
+{
+    DD_RETURN_AS_TASK(NULL, NULL, compare_ways(task, input));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -51,6 +55,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     REQUIRE(status != DD_OK || lenient != DD_INVALID);
     require_sound_findings(&findings, lenient, size);
     stop_meter(&m);
-    REQUIRE(dd_task_run(NULL, compare_ways, &(dd_bytes){data, size}) == DD_OK);
+    REQUIRE(compare_as_task((dd_bytes){data, size}) == DD_OK);
     return 0;
 }

@@ -114,7 +114,7 @@ typedef struct {
     const dd_entry *entries; /* In slot order; at most one for a normal slot. */
     size_t entry_count;
     const uint64_t *counts; /* Dynamic coverage only. */
-    size_t count_count;
+    size_t point_count;
 } dd_pd;
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* Putting into words what a cursor has seen. */
-#include "base/report.h"
+#include "base/finding_log.h"
 
 /* What is expected of a field whose values are not simply 0 up to some most. */
 static const char *odd_values_of(dd_field field)
@@ -27,10 +27,10 @@ static void describe_value(dd_finding *finding, const dd_fault *fault)
     }
 }
 
-dd_finding *dd_add_fault(dd_report *report, const dd_fault *fault)
+dd_finding *dd_add_fault(dd_finding_log *log, const dd_fault *fault)
 {
     dd_finding *finding =
-        dd_add_finding(report, fault->code, fault->place, "the %s ", dd_field_name(fault->field));
+        dd_add_finding(log, fault->code, fault->place, "the %s ", dd_field_name(fault->field));
     if (fault->code == DD_TRUNCATED) {
         dd_amend(finding, "is cut off by the end of the file");
     } else if (fault->code == DD_NUMBER_TOO_LARGE && fault->most == 0) {
@@ -54,7 +54,7 @@ dd_finding *dd_add_fault(dd_report *report, const dd_fault *fault)
     return finding;
 }
 
-dd_finding *dd_report_if_padded(dd_report *report, dd_bytes input, const dd_span *span)
+dd_finding *dd_report_if_padded(dd_finding_log *log, dd_bytes input, const dd_span *span)
 {
     if (span->encoding == DD_FIXED || input.data[span->place.offset] != 0x80) {
         return NULL;
@@ -63,7 +63,7 @@ dd_finding *dd_report_if_padded(dd_report *report, dd_bytes input, const dd_span
     const dd_place number = {span->place.offset,
                              span->place.size - (is_string ? (size_t)span->value : 0)};
     return dd_add_finding(
-        report, DD_PADDED_NUMBER, number,
+        log, DD_PADDED_NUMBER, number,
         "the %s%s, %" PRIu64 ", is padded to %zu bytes; the runtime writes the shortest form",
         dd_field_name(span->field), is_string ? "'s length" : "", span->value, number.size);
 }

@@ -8,7 +8,7 @@
 #define DD_INLINE static inline
 #endif
 
-#define DD_APART __attribute__((noinline, flatten))
+#define DD_FLATTEN __attribute__((noinline, flatten))
 #define DD_COLD __attribute__((noinline, cold))
 #define DD_LIKELY(condition) __builtin_expect((condition), 1)
 

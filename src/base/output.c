@@ -43,7 +43,7 @@ void dd_append_text(dd_output *out, const char *format, ...)
     dd_append(out, dd_bytes_of(line));
 }
 
-dd_bytes dd_spell_list(dd_task *task, const char *format, va_list arguments)
+dd_bytes dd_format_bytes_list(dd_task *task, const char *format, va_list arguments)
 {
     dd_excerpt buffer;
     dd_text text = dd_text_in(buffer.text, sizeof buffer.text);
@@ -52,11 +52,11 @@ dd_bytes dd_spell_list(dd_task *task, const char *format, va_list arguments)
     return (dd_bytes){memcpy(dd_alloc(task, size, 1), buffer.text, size), size};
 }
 
-dd_bytes dd_spell(dd_task *task, const char *format, ...)
+dd_bytes dd_format_bytes(dd_task *task, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    const dd_bytes bytes = dd_spell_list(task, format, arguments);
+    const dd_bytes bytes = dd_format_bytes_list(task, format, arguments);
     va_end(arguments);
     return bytes;
 }

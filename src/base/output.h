@@ -106,8 +106,8 @@ static inline uint8_t *dd_put_bytes(uint8_t *at, dd_bytes bytes)
 DD_PRINTF(2, 3) void dd_append_text(dd_output *out, const char *format, ...);
 
 /* A short formatted string that lasts as long as the task. */
-DD_PRINTF(2, 3) dd_bytes dd_spell(dd_task *task, const char *format, ...);
-DD_PRINTF(2, 0) dd_bytes dd_spell_list(dd_task *task, const char *format, va_list arguments);
+DD_PRINTF(2, 3) dd_bytes dd_format_bytes(dd_task *task, const char *format, ...);
+DD_PRINTF(2, 0) dd_bytes dd_format_bytes_list(dd_task *task, const char *format, va_list arguments);
 
 void dd_append_byte(dd_output *out, uint8_t byte);
 void dd_append_number(dd_output *out, uint64_t value);

@@ -49,31 +49,30 @@ static dd_options with_defaults(const dd_options *given)
     return options;
 }
 
-/* Apart from dd_task_run, because longjmp leaves the locals of setjmp's caller indeterminate. */
-static dd_status run_guarded(dd_task *task, dd_task_body *body, void *arguments)
+void dd_begin_task(dd_task *task, const dd_options *options, dd_findings *findings,
+                   volatile dd_status *failure)
 {
-    if (setjmp(task->escape) != 0) {
-        return task->failure;
+    *task = (dd_task){.options = with_defaults(options)};
+    task->failure = failure;
+    if (findings != NULL) {
+        *findings = (dd_findings){0};
     }
-    return body(task, arguments);
 }
 
-dd_status dd_task_run(const dd_options *options, dd_task_body *body, void *arguments)
+dd_status dd_end_task(dd_task *task, dd_status status)
 {
-    dd_task task = {.options = with_defaults(options)};
-    const dd_status status = run_guarded(&task, body, arguments);
-    while (task.blocks != NULL) {
-        dd_free(task.blocks + 1);
+    while (task->blocks != NULL) {
+        dd_free(task->blocks + 1);
     }
-    if (task.steps >= DD_STEPS_A_TICK && task.options.progress.show != NULL) {
-        task.options.progress.show(task.options.progress.context, NULL, 0, 0);
+    if (task->steps >= DD_STEPS_A_TICK && task->options.progress.show != NULL) {
+        task->options.progress.show(task->options.progress.context, NULL, 0, 0);
     }
     return status;
 }
 
 void dd_abandon(dd_task *task, dd_status status)
 {
-    task->failure = status;
+    *task->failure = dd_end_task(task, status);
     longjmp(task->escape, 1);
 }
 

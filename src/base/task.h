@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "base/hints.h"
-#include "deepdata/base.h"
+#include "deepdata/findings.h"
 
 #define DD_COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -24,15 +24,31 @@ typedef struct dd_block {
 typedef struct {
     dd_options options; /* With the defaults filled in. */
     dd_block *blocks;
-    uint64_t steps; /* Calls of dd_tick. */
-    dd_status failure;
+    uint64_t steps;              /* Calls of dd_tick. */
+    volatile dd_status *failure; /* Where dd_abandon leaves its status. */
     jmp_buf escape;
 } dd_task;
 
-typedef dd_status dd_task_body(dd_task *task, void *arguments);
+/* The body of a public function. It empties `findings` unless that is NULL, declares `task`, and
+ * returns the status of `expression`, or the status that the task was abandoned with.
+ *
+ * After longjmp, a local that changed since setjmp is indeterminate unless it is volatile. So
+ * dd_abandon ends the task before it jumps, and only the volatile status is read afterwards. */
+#define DD_RETURN_AS_TASK(options, findings, expression)                                           \
+    do {                                                                                           \
+        volatile dd_status task_failure = DD_OK;                                                   \
+        dd_task task[1];                                                                           \
+        dd_begin_task(task, (options), (findings), &task_failure);                                 \
+        if (setjmp(task->escape) != 0) {                                                           \
+            return task_failure;                                                                   \
+        }                                                                                          \
+        return dd_end_task(task, (expression));                                                    \
+    } while (0)
 
-/* Returns what `body` returns, or the status that it was abandoned with. */
-dd_status dd_task_run(const dd_options *options, dd_task_body *body, void *arguments);
+/* These two serve DD_RETURN_AS_TASK. dd_end_task frees the task's blocks and returns `status`. */
+void dd_begin_task(dd_task *task, const dd_options *options, dd_findings *findings,
+                   volatile dd_status *failure);
+dd_status dd_end_task(dd_task *task, dd_status status);
 
 _Noreturn void dd_abandon(dd_task *task, dd_status status);
 

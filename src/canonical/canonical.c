@@ -105,16 +105,16 @@ void dd_append_ordered(dd_output *out, const dd_ordered *ordered)
                                dd_last(&ordered->profile, DD_PS));
 }
 
-static void report_unsettled(dd_report *report, dd_bytes input, const dd_profile *profile,
+static void report_unsettled(dd_finding_log *log, dd_bytes input, const dd_profile *profile,
                              dd_ref unsettled)
 {
-    dd_reader reader = dd_reader_for(report->task, input, &profile->header, (dd_gaps){0});
+    dd_reader reader = dd_reader_for(log->task, input, &profile->header, (dd_gaps){0});
     dd_record record = {0};
     while (dd_next_record(&reader, &record) &&
            dd_ref_to(record.kind, (uint32_t)record.id) != unsettled) {
     }
     dd_finding *finding = dd_add_finding(
-        report, DD_AMBIGUOUS_ORDER, record.place,
+        log, DD_AMBIGUOUS_ORDER, record.place,
         "%s %" PRIu64
         ": no content tells it from another, and the search for an order is over its budget",
         dd_kind_name(record.kind), record.id);
@@ -122,28 +122,21 @@ static void report_unsettled(dd_report *report, dd_bytes input, const dd_profile
     finding->id = record.id;
 }
 
-typedef struct {
-    dd_bytes input;
-    dd_sink sink;
-    dd_findings *findings;
-} canonicalize_call;
-
-static dd_status canonicalize(dd_task *task, void *arguments)
+static dd_status canonicalize(dd_task *task, dd_bytes input, dd_sink sink, dd_findings *findings)
 {
-    const canonicalize_call *call = arguments;
-    dd_report report = {.task = task};
+    dd_finding_log log = {.task = task};
     dd_profile *profile = NULL;
-    if (dd_check_data(&report, call->input, &profile) != DD_OK) {
-        return dd_hand_over(&report, call->findings);
+    if (dd_check_data(&log, input, &profile) != DD_OK) {
+        return dd_hand_over(&log, findings);
     }
     const dd_ordered ordered = dd_put_in_order(task, profile);
     if (dd_ref_id(ordered.unsettled) != 0) {
-        report_unsettled(&report, call->input, profile, ordered.unsettled);
-        dd_hand_over(&report, call->findings);
+        report_unsettled(&log, input, profile, ordered.unsettled);
+        dd_hand_over(&log, findings);
         return DD_AMBIGUOUS;
     }
-    dd_hand_over(&report, call->findings);
-    dd_output out = {.task = task, .sink = call->sink};
+    dd_hand_over(&log, findings);
+    dd_output out = {.task = task, .sink = sink};
     dd_append_ordered(&out, &ordered);
     dd_flush(&out);
     return DD_OK;
@@ -152,6 +145,5 @@ static dd_status canonicalize(dd_task *task, void *arguments)
 dd_status dd_canonicalize(dd_bytes input, dd_sink sink, dd_findings *findings,
                           const dd_options *options)
 {
-    return dd_task_run_reporting(options, canonicalize, &(canonicalize_call){input, sink, findings},
-                                 findings);
+    DD_RETURN_AS_TASK(options, findings, canonicalize(task, input, sink, findings));
 }

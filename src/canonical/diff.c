@@ -45,20 +45,13 @@ static bool same_bytes_in_order(dd_task *task, const dd_ordered *a, const dd_ord
     return same;
 }
 
-typedef struct {
-    const dd_profile *a;
-    const dd_profile *b;
-    bool *same;
-    dd_sink account;
-} diff_call;
-
-static dd_status diff(dd_task *task, void *arguments)
+static dd_status diff(dd_task *task, const dd_profile *first, const dd_profile *second, bool *same,
+                      dd_sink account)
 {
-    const diff_call *call = arguments;
-    const dd_ordered a = dd_put_in_order(task, call->a);
-    const dd_ordered b = dd_put_in_order(task, call->b);
-    *call->same = same_bytes_in_order(task, &a, &b);
-    if (*call->same) {
+    const dd_ordered a = dd_put_in_order(task, first);
+    const dd_ordered b = dd_put_in_order(task, second);
+    *same = same_bytes_in_order(task, &a, &b);
+    if (*same) {
         return DD_OK;
     }
     dd_output out = {.task = task};
@@ -75,7 +68,7 @@ static dd_status diff(dd_task *task, void *arguments)
         dd_append_text(&out,
                        "they differ in which of several procedures with one label is meant\n");
     }
-    out.sink = call->account;
+    out.sink = account;
     dd_flush(&out);
     return DD_OK;
 }
@@ -84,5 +77,5 @@ dd_status dd_diff(const dd_profile *a, const dd_profile *b, bool *same, dd_sink 
                   const dd_options *options)
 {
     *same = false;
-    return dd_task_run(options, diff, &(diff_call){a, b, same, account});
+    DD_RETURN_AS_TASK(options, NULL, diff(task, a, b, same, account));
 }

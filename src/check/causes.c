@@ -118,15 +118,15 @@ static void describe_gap(const dd_index *x, dd_finding *finding, const dd_gap *g
 
 static dd_finding *report_gap(const dd_index *x, const dd_gap *gap)
 {
-    dd_report *report = x->checker->report;
+    dd_finding_log *log = x->checker->log;
     if (gap->cause <= DD_WRONG_LAYOUT) {
-        dd_finding *finding = dd_add_finding(report, gap->cause, gap->symptom, "%s", "");
+        dd_finding *finding = dd_add_finding(log, gap->cause, gap->symptom, "%s", "");
         if (finding != NULL) {
             describe_gap(x, finding, gap);
         }
         return finding;
     }
-    dd_finding *finding = dd_add_fault(report, &gap->fault);
+    dd_finding *finding = dd_add_fault(log, &gap->fault);
     if (finding != NULL && gap->fault.field != FIELD_ID) {
         finding->kind = gap->kind;
         finding->id = gap->id;
@@ -169,7 +169,7 @@ static bool cut_between_records(const dd_index *x)
 static void report_clean_cut(const dd_index *x)
 {
     const dd_checker *c = x->checker;
-    dd_finding *finding = dd_add_finding(c->report, DD_TRUNCATED, (dd_place){c->input.size, 0},
+    dd_finding *finding = dd_add_finding(c->log, DD_TRUNCATED, (dd_place){c->input.size, 0},
                                          "the file is cut short between two records, after %" PRIu64
                                          " of %" PRIu64 " procedures",
                                          x->tables[DD_PS].defined, c->header.sizes[DD_PS]);

@@ -5,8 +5,7 @@
 dd_finding *dd_blame(dd_checker *checker, dd_code code, dd_spot spot, const char *format, ...)
 {
     const size_t offset = spot.record != NULL ? spot.record->place.offset : 0;
-    if (!dd_has_room(checker->report, code) ||
-        (offset != 0 && checker->last_blamed[code] == offset)) {
+    if (!dd_has_room(checker->log, code) || (offset != 0 && checker->last_blamed[code] == offset)) {
         dd_count_repeat(checker, code);
         return NULL;
     }
@@ -14,7 +13,7 @@ dd_finding *dd_blame(dd_checker *checker, dd_code code, dd_spot spot, const char
     const dd_place place = dd_locate(&checker->locator, offset, spot.field, spot.nth);
     va_list arguments;
     va_start(arguments, format);
-    dd_finding *finding = dd_add_finding_list(checker->report, code, place, format, arguments);
+    dd_finding *finding = dd_add_finding_list(checker->log, code, place, format, arguments);
     va_end(arguments);
     if (spot.record != NULL) {
         finding->kind = spot.record->kind;
@@ -33,7 +32,7 @@ void dd_blame_also(dd_checker *checker, dd_finding *finding, size_t offset, dd_f
 
 void dd_count_repeat(dd_checker *checker, dd_code code)
 {
-    checker->report->findings.omitted[code]++;
+    checker->log->omitted[code]++;
 }
 
 dd_excerpt dd_name_at(dd_checker *checker, size_t offset)
@@ -47,9 +46,9 @@ dd_excerpt dd_name_at(dd_checker *checker, size_t offset)
 
 void dd_name_findings(dd_checker *checker, dd_procedure_finder *find, const void *context)
 {
-    const dd_findings *findings = &checker->report->findings;
-    for (size_t i = 0; i < findings->count; i++) {
-        dd_finding *finding = &findings->items[i];
+    const dd_finding_log *log = checker->log;
+    for (size_t i = 0; i < log->count; i++) {
+        dd_finding *finding = &log->items[i];
         if (finding->kind == DD_END) {
             continue;
         }

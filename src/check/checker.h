@@ -2,7 +2,7 @@
 #ifndef DD_CHECK_CHECKER_H
 #define DD_CHECK_CHECKER_H
 
-#include "base/report.h"
+#include "base/finding_log.h"
 #include "data/locate.h"
 #include "data/ports.h"
 
@@ -26,7 +26,7 @@ typedef struct {
     dd_task *task;
     dd_bytes input;
     dd_header header;
-    dd_report *report;
+    dd_finding_log *log;
     dd_decoder locator; /* Decodes records again, leaving the one being checked alone. */
     size_t last_blamed[DD_CODE_COUNT]; /* The record that each code was last shown for. */
     dd_totals totals;

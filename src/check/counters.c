@@ -104,9 +104,9 @@ void dd_check_counters(dd_checker *checker, const dd_record *record)
 /* The header's sum shows which side of each calls-mismatch is the damaged one. */
 static void settle_mismatches(dd_checker *c, bool ports_are_wrong)
 {
-    const dd_findings *findings = &c->report->findings;
-    for (size_t i = 0; i < findings->count; i++) {
-        dd_finding *finding = &findings->items[i];
+    const dd_finding_log *log = c->log;
+    for (size_t i = 0; i < log->count; i++) {
+        dd_finding *finding = &log->items[i];
         if (finding->code != DD_CALLS_MISMATCH) {
             continue;
         }

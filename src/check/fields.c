@@ -9,8 +9,7 @@ typedef struct {
 static void report_if_padded(void *context, const dd_span *span)
 {
     const padding_search *search = context;
-    dd_finding *finding =
-        dd_report_if_padded(search->checker->report, search->checker->input, span);
+    dd_finding *finding = dd_report_if_padded(search->checker->log, search->checker->input, span);
     if (finding != NULL && search->record != NULL) {
         finding->kind = search->record->kind;
         finding->id = search->record->id;
@@ -77,7 +76,7 @@ static void check_pd(dd_checker *c, const dd_record *record)
     if (dd_word_size(&c->header) != 4) {
         return; /* Any number fits a longer word. */
     }
-    for (size_t i = 0; i < record->pd.count_count; i++) {
+    for (size_t i = 0; i < record->pd.point_count; i++) {
         dd_check_coverage_count(c, (dd_spot){record, FIELD_COVERAGE_COUNT, i},
                                 record->pd.counts[i]);
     }
@@ -94,7 +93,7 @@ void dd_check_fields(dd_checker *checker, const dd_record *record)
     } else if (record->kind == DD_PS) {
         dd_check_ps(checker, record);
     } else {
-        dd_add_finding(checker->report, DD_END_TOKEN, record->place,
+        dd_add_finding(checker->log, DD_END_TOKEN, record->place,
                        "the file closes with an end token, which the runtime never writes");
     }
     if (record->padded) {

@@ -12,7 +12,7 @@ const dd_file_type dd_procrep_file = {
     DD_PROCREP_MAGIC, 5, 6, DD_ANY_MAGIC "data",
     "this is a Deep.data, which holds measurements; expected the .procrep file beside it"};
 
-static bool report_compression(dd_report *report, dd_bytes input)
+static bool report_compression(dd_finding_log *log, dd_bytes input)
 {
     static const struct {
         const char *magic;
@@ -25,7 +25,7 @@ static bool report_compression(dd_report *report, dd_bytes input)
                    {"BZh", "bzip2"}};
     for (size_t i = 0; i < DD_COUNT_OF(formats); i++) {
         if (dd_has_prefix(input, formats[i].magic)) {
-            dd_add_finding(report, DD_COMPRESSED, (dd_place){0, strlen(formats[i].magic)},
+            dd_add_finding(log, DD_COMPRESSED, (dd_place){0, strlen(formats[i].magic)},
                            "the file is compressed with %s; pipe it in: %s -dc FILE | deepdata "
                            "COMMAND -",
                            formats[i].name, formats[i].name);
@@ -44,35 +44,35 @@ static size_t common_prefix(dd_bytes input, const char *text)
     return size;
 }
 
-static void report_cut(dd_report *report, dd_bytes input)
+static void report_cut(dd_finding_log *log, dd_bytes input)
 {
-    dd_add_finding(report, DD_TRUNCATED, (dd_place){input.size, 0},
+    dd_add_finding(log, DD_TRUNCATED, (dd_place){input.size, 0},
                    "the file is cut short inside its first line");
 }
 
-static void report_stranger(dd_report *report, dd_bytes input, const dd_file_type *type)
+static void report_stranger(dd_finding_log *log, dd_bytes input, const dd_file_type *type)
 {
     const size_t agreed = common_prefix(input, type->magic);
     const dd_place place = {agreed, 1};
     if (input.size == 0) {
-        dd_add_finding(report, DD_EMPTY_FILE, (dd_place){0, 0}, "the file is empty");
+        dd_add_finding(log, DD_EMPTY_FILE, (dd_place){0, 0}, "the file is empty");
     } else if (agreed == input.size) {
-        report_cut(report, input);
+        report_cut(log, input);
     } else if (dd_has_prefix(input, type->other_magic)) {
-        dd_add_finding(report, DD_WRONG_FILE, place, "%s", type->other_name);
+        dd_add_finding(log, DD_WRONG_FILE, place, "%s", type->other_name);
     } else if (type == &dd_data_file && agreed == strlen(DD_ANY_MAGIC "data")) {
-        dd_add_finding(report, DD_OLD_VERSION, place,
+        dd_add_finding(log, DD_OLD_VERSION, place,
                        "this is the old format of 2001, which has no version number; expected "
                        "version 8 or 9");
-    } else if (!report_compression(report, input)) {
-        dd_add_finding(report, DD_NOT_A_PROFILE, place,
+    } else if (!report_compression(log, input)) {
+        dd_add_finding(log, DD_NOT_A_PROFILE, place,
                        "this is not a deep profile: it starts \"%s\"; expected \"%s...\"",
                        dd_excerpt_of(dd_slice(input, 0, dd_min(input.size, agreed + 12))).text,
                        type->magic);
     }
 }
 
-static bool check_version(dd_report *report, dd_bytes input, const dd_file_type *type)
+static bool check_version(dd_finding_log *log, dd_bytes input, const dd_file_type *type)
 {
     dd_place digits = {strlen(type->magic), 0};
     size_t at = digits.offset;
@@ -84,17 +84,17 @@ static bool check_version(dd_report *report, dd_bytes input, const dd_file_type 
     const dd_bytes rest = dd_after(input, at);
     const bool old = version < type->oldest;
     if (rest.size == 0 || dd_is_text(rest, "\r")) {
-        report_cut(report, input);
+        report_cut(log, input);
     } else if (digits.size > 0 && (old || version > type->newest)) {
-        dd_add_finding(report, old ? DD_OLD_VERSION : DD_NEW_VERSION, digits,
+        dd_add_finding(log, old ? DD_OLD_VERSION : DD_NEW_VERSION, digits,
                        "version %" PRIu32 " is too %s; expected version %" PRIu32 " or %" PRIu32,
                        version, old ? "old" : "new", type->oldest, type->newest);
     } else if (digits.size == 1 && dd_has_prefix(rest, "\r\n")) {
-        dd_add_finding(report, DD_CRLF, (dd_place){at, 2},
+        dd_add_finding(log, DD_CRLF, (dd_place){at, 2},
                        "the first line ends in CR LF: the file went through CRLF conversion, as "
                        "if it were text");
     } else if (digits.size != 1 || rest.data[0] != '\n') {
-        dd_add_finding(report, DD_NOT_A_PROFILE, (dd_place){digits.offset, digits.size + 1},
+        dd_add_finding(log, DD_NOT_A_PROFILE, (dd_place){digits.offset, digits.size + 1},
                        "the first line does not end in a version and a line feed");
     } else {
         return true;
@@ -102,17 +102,17 @@ static bool check_version(dd_report *report, dd_bytes input, const dd_file_type 
     return false;
 }
 
-bool dd_identify(dd_report *report, dd_bytes input, const dd_file_type *type)
+bool dd_identify(dd_finding_log *log, dd_bytes input, const dd_file_type *type)
 {
-    const uint64_t limit = report->task->options.max_input;
+    const uint64_t limit = log->task->options.max_input;
     if (input.size > limit) {
-        dd_add_finding(report, DD_OVER_LIMIT, (dd_place){(size_t)limit, 0},
+        dd_add_finding(log, DD_OVER_LIMIT, (dd_place){(size_t)limit, 0},
                        "the input has %zu bytes; the limit is %" PRIu64, input.size, limit);
         return false;
     }
     if (!dd_has_prefix(input, type->magic)) {
-        report_stranger(report, input, type);
+        report_stranger(log, input, type);
         return false;
     }
-    return check_version(report, input, type);
+    return check_version(log, input, type);
 }

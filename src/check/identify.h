@@ -2,7 +2,7 @@
 #ifndef DD_CHECK_IDENTIFY_H
 #define DD_CHECK_IDENTIFY_H
 
-#include "base/report.h"
+#include "base/finding_log.h"
 
 /* A family of first lines. */
 typedef struct {
@@ -21,6 +21,6 @@ extern const dd_file_type dd_procrep_file;
 
 /* Whether `input` is within the size limit and starts with a first line of this type. If not,
  * reports what it is instead. */
-bool dd_identify(dd_report *report, dd_bytes input, const dd_file_type *type);
+bool dd_identify(dd_finding_log *log, dd_bytes input, const dd_file_type *type);
 
 #endif

@@ -24,7 +24,7 @@ static bool check_range(dd_index *x, dd_spot spot, dd_kind kind, uint64_t id)
 static void report_unwritten(dd_index *x, dd_spot spot, uint64_t id)
 {
     const uint64_t missing = x->tables[DD_PS].missing;
-    if (x->checker->report->kept[DD_UNWRITTEN_PROCS] == 0) {
+    if (x->checker->log->kept[DD_UNWRITTEN_PROCS] == 0) {
         dd_blame(x->checker, DD_UNWRITTEN_PROCS, spot,
                  "proc static %" PRIu64 " is named here but never written; %" PRIu64
                  " procedure%s missing in all, of which %" PRIu64 " ran",
@@ -176,9 +176,9 @@ static void check_owned(dd_index *x, dd_kind kind, dd_kind owner_kind, dd_code c
 static void check_complete(dd_index *x, dd_kind kind)
 {
     const dd_table *table = &x->tables[kind];
-    const dd_report *report = x->checker->report;
-    if (table->defined >= table->size || table->faulty || report->kept[DD_UNDEFINED_ID] > 0 ||
-        report->kept[DD_UNWRITTEN_PROCS] > 0) {
+    const dd_finding_log *log = x->checker->log;
+    if (table->defined >= table->size || table->faulty || log->kept[DD_UNDEFINED_ID] > 0 ||
+        log->kept[DD_UNWRITTEN_PROCS] > 0) {
         return;
     }
     uint64_t first = 1;

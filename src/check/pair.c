@@ -95,33 +95,34 @@ static uint32_t resolve(matcher *m, dd_bytes path, const char *what)
     return index;
 }
 
-static dd_spelled spell(const matcher *m, uint32_t ref)
+static dd_expanded_string expand(const matcher *m, uint32_t ref)
 {
-    return dd_spell_ref(m->procrep->dialect, m->procrep->modules[m->body->module].strings, ref);
+    return dd_expand_string_ref(m->procrep->dialect, m->procrep->modules[m->body->module].strings,
+                                ref);
 }
 
-static bool spells(const dd_spelled *spelled, dd_bytes whole)
+static bool expands_to(const dd_expanded_string *expanded, dd_bytes whole)
 {
-    return dd_same_bytes(dd_spelled_bytes(spelled),
-                         dd_slice(whole, 0, dd_min(whole.size, sizeof spelled->data)));
+    return dd_same_bytes(dd_expanded_bytes(expanded),
+                         dd_slice(whole, 0, dd_min(whole.size, sizeof expanded->data)));
 }
 
 /* A direct call to a lambda has its name from before the compiler renamed it for the label. */
 static bool is_callee(const matcher *m, const dd_css *site, const uint32_t *fields)
 {
-    const dd_spelled module = spell(m, fields[0]);
-    const dd_spelled name = spell(m, fields[1]);
-    const dd_bytes text = dd_spelled_bytes(&name);
+    const dd_expanded_string module = expand(m, fields[0]);
+    const dd_expanded_string name = expand(m, fields[1]);
+    const dd_bytes text = dd_expanded_bytes(&name);
     if (site->kind == DD_SPECIAL) {
-        return spells(&module, dd_bytes_of("builtin")) &&
+        return expands_to(&module, dd_bytes_of("builtin")) &&
                (dd_is_text(text, "unify") || dd_is_text(text, "compare") ||
                 dd_is_text(text, "compare_representation"));
     }
     const dd_label *label = &m->profile->procs[site->callee].label;
     const uint32_t body = m->body_of[site->callee];
     return dd_is_placeholder(label) ||
-           ((spells(&name, label->name) || dd_has_prefix(text, "IntroducedFrom")) &&
-            (label->kind == DD_COMPILER_MADE || spells(&module, label->module)) &&
+           ((expands_to(&name, label->name) || dd_has_prefix(text, "IntroducedFrom")) &&
+            (label->kind == DD_COMPILER_MADE || expands_to(&module, label->module)) &&
             (body == 0 || m->procrep->bodies[body - 1].head.count == fields[2]));
 }
 
@@ -213,12 +214,12 @@ static uint32_t *match_labels(dd_task *task, matcher *m)
     return proc_of;
 }
 
-dd_pairing dd_check_pair(dd_report *report, const dd_procrep *procrep, const dd_profile *profile)
+dd_pairing dd_check_pair(dd_finding_log *log, const dd_procrep *procrep, const dd_profile *profile)
 {
     matcher m = {.procrep = procrep, .profile = profile};
     const bool repaired = dd_has_placeholders(profile);
-    const uint32_t *proc_of = match_labels(report->task, &m);
-    index_goals(report->task, &m);
+    const uint32_t *proc_of = match_labels(log->task, &m);
+    index_goals(log->task, &m);
     for (uint32_t i = 0; i < procrep->used.bodies; i++) {
         m.body = &procrep->bodies[i];
         m.body_differs = false;
@@ -232,11 +233,11 @@ dd_pairing dd_check_pair(dd_report *report, const dd_procrep *procrep, const dd_
     }
     if (procrep->used.bodies == 0 && dd_last(profile, DD_CSS) > 1) {
         dd_add_finding(
-            report, DD_ANOTHER_BUILD, (dd_place){0, 1},
+            log, DD_ANOTHER_BUILD, (dd_place){0, 1},
             "this procrep is from another build than the profile: it has no procedure at all");
     } else if (m.differing > 0) {
         dd_finding *finding = dd_add_finding(
-            report, DD_ANOTHER_BUILD, m.example.place,
+            log, DD_ANOTHER_BUILD, m.example.place,
             "this procrep is from another build than the profile: %" PRIu64 " of its %" PRIu32
             " procedures differ%s; for example %s",
             m.differing, procrep->used.bodies, m.differing == 1 ? "s" : "", m.example.message);

@@ -2,17 +2,17 @@
 #ifndef DD_CHECK_PROCREP_H
 #define DD_CHECK_PROCREP_H
 
-#include "base/report.h"
+#include "base/finding_log.h"
 #include "deepdata/procrep.h"
 #include "procrep/model.h"
 
 /* Applies every rule, into an empty report. The model has the bodies that decode. */
-dd_procrep dd_check_procrep(dd_report *report, dd_bytes input);
+dd_procrep dd_check_procrep(dd_finding_log *log, dd_bytes input);
 
 /* procrep_rules.c: the rules that look beyond one field. */
-void dd_check_procrep_model(dd_report *report, dd_bytes input, const dd_procrep *procrep);
+void dd_check_procrep_model(dd_finding_log *log, dd_bytes input, const dd_procrep *procrep);
 
 /* pair.c */
-dd_pairing dd_check_pair(dd_report *report, const dd_procrep *procrep, const dd_profile *profile);
+dd_pairing dd_check_pair(dd_finding_log *log, const dd_procrep *procrep, const dd_profile *profile);
 
 #endif

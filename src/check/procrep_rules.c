@@ -4,7 +4,7 @@
 #include "procrep/strings.h"
 
 typedef struct {
-    dd_report *report;
+    dd_finding_log *log;
     dd_bytes input;
     const dd_procrep *procrep;
 } rules;
@@ -57,7 +57,7 @@ static dd_finding *blame(const rules *r, dd_code code, const dd_body *body, size
     va_list arguments;
     va_start(arguments, format);
     dd_finding *finding =
-        dd_add_finding_list(r->report, code, (dd_place){offset, 1}, format, arguments);
+        dd_add_finding_list(r->log, code, (dd_place){offset, 1}, format, arguments);
     va_end(arguments);
     if (finding != NULL) {
         dd_name_finding(finding, dd_label_excerpt(&body->label).text);
@@ -71,7 +71,7 @@ static void check_body(const rules *r, const dd_body *body)
     uint32_t first = 0;
     uint32_t second = 0;
     const uint32_t *table = p->words + body->table.first;
-    if (find_twins(r->report->task, body->table.count, compare_variables, table, &first, &second)) {
+    if (find_twins(r->log->task, body->table.count, compare_variables, table, &first, &second)) {
         blame(r, DD_DUPLICATE_NAME, body, body->offset,
               "its table names variable %" PRIu32 " twice", table[(size_t)second * DD_TABLE_WORDS]);
     }
@@ -100,15 +100,14 @@ static void check_strings(const rules *r, const dd_module *module)
     size_t count = 0;
     const dd_bytes table = module->strings;
     for (size_t at = 0; at < table.size; at += strlen(strings[count++]) + 1) {
-        strings = dd_grow(r->report->task, strings, count + 1, sizeof *strings);
+        strings = dd_grow(r->log->task, strings, count + 1, sizeof *strings);
         strings[count] = (const char *)table.data + at;
     }
     uint32_t first = 0;
     uint32_t second = 0;
-    if (count > 1 &&
-        find_twins(r->report->task, count, compare_strings, strings, &first, &second)) {
+    if (count > 1 && find_twins(r->log->task, count, compare_strings, strings, &first, &second)) {
         const size_t offset = (size_t)(strings[second] - (const char *)r->input.data);
-        dd_add_finding(r->report, DD_ODD_PROCREP, (dd_place){offset, strlen(strings[second]) + 1},
+        dd_add_finding(r->log, DD_ODD_PROCREP, (dd_place){offset, strlen(strings[second]) + 1},
                        "module %s: the string table has \"%s\" twice",
                        dd_excerpt_of(module->name).text,
                        dd_excerpt_of(dd_bytes_of(strings[second])).text);
@@ -127,8 +126,7 @@ static void check_module(const rules *r, const dd_module *module)
     const dd_body *bodies = r->procrep->bodies + module->bodies.first;
     uint32_t first = 0;
     uint32_t second = 0;
-    if (find_twins(r->report->task, module->bodies.count, compare_bodies, bodies, &first,
-                   &second)) {
+    if (find_twins(r->log->task, module->bodies.count, compare_bodies, bodies, &first, &second)) {
         dd_relate(blame(r, DD_DUPLICATE_NAME, &bodies[second], bodies[second].offset,
                         "an earlier body has this label"),
                   (dd_place){bodies[first].offset, 1});
@@ -138,15 +136,14 @@ static void check_module(const rules *r, const dd_module *module)
     }
 }
 
-void dd_check_procrep_model(dd_report *report, dd_bytes input, const dd_procrep *procrep)
+void dd_check_procrep_model(dd_finding_log *log, dd_bytes input, const dd_procrep *procrep)
 {
-    const rules r = {report, input, procrep};
+    const rules r = {log, input, procrep};
     const dd_module *modules = procrep->modules;
     uint32_t first = 0;
     uint32_t second = 0;
-    if (find_twins(report->task, procrep->used.modules, compare_modules, modules, &first,
-                   &second)) {
-        dd_relate(dd_add_finding(report, DD_DUPLICATE_NAME, (dd_place){modules[second].offset, 1},
+    if (find_twins(log->task, procrep->used.modules, compare_modules, modules, &first, &second)) {
+        dd_relate(dd_add_finding(log, DD_DUPLICATE_NAME, (dd_place){modules[second].offset, 1},
                                  "an earlier module is also named %s",
                                  dd_excerpt_of(modules[second].name).text),
                   (dd_place){modules[first].offset, 1});

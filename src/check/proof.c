@@ -29,7 +29,7 @@ static bool fits_sketch(const prover *p, const dd_ps *ps, dd_sketch sketch)
 {
     const bool counted = dd_coverage_of(&p->proof.checker->header) == DD_COVERAGE_BY_PD;
     return sketch.slots.first == 0 || (ps->site_count == sketch.slots.count &&
-                                       (!counted || ps->point_count == sketch.count_count));
+                                       (!counted || ps->point_count == sketch.point_count));
 }
 
 static bool take_ps(prover *p, const dd_record *record)

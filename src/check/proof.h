@@ -20,7 +20,7 @@ enum {
 /* A procedure as its first PD shows it. Its PS comes later, and must agree. */
 typedef struct {
     dd_run slots; /* `first` is 0 if it never ran. */
-    uint32_t count_count;
+    uint32_t point_count;
 } dd_sketch;
 
 /* A slot's dd_call_kind, and for a normal one, above that, the PS that its calls lead to. */

@@ -51,7 +51,7 @@ DD_COLD static void sketch_from(dd_proof *proof, size_t offset, dd_sketch *sketc
     }
     const dd_pd *pd = &record.pd;
     *sketch = (dd_sketch){dd_take_run(c->task, &proof->slot_count, pd->slot_count),
-                          dd_index32(c->task, pd->count_count)};
+                          dd_index32(c->task, pd->point_count)};
     proof->slots = dd_grow(c->task, proof->slots, proof->slot_count, sizeof *proof->slots);
     for (size_t i = 0; i < pd->slot_count; i++) {
         proof->slots[sketch->slots.first + i] = pd->slots[i];
@@ -120,11 +120,11 @@ DD_INLINE bool take_pd(walk *w, dd_cursor *c, dd_profile *profile)
     if (sketch->slots.first == 0) {
         sketch_from(&w->proof, offset, sketch);
     }
-    if (pd.slot_count != sketch->slots.count || pd.count_count != sketch->count_count) {
+    if (pd.slot_count != sketch->slots.count || pd.point_count != sketch->point_count) {
         return false;
     }
     dd_node node = {
-        (uint32_t)pd.ps, sketch->slots, {w->last_csd, 0}, {0, (uint32_t)pd.count_count}};
+        (uint32_t)pd.ps, sketch->slots, {w->last_csd, 0}, {0, (uint32_t)pd.point_count}};
     take_counts(w, c, profile, &node.counts);
     if (!take_slots(w, c, profile, node.slots) || !fits_call(w, node.proc)) {
         return false;
@@ -207,12 +207,12 @@ DD_INLINE bool take_records(walk *w, dd_profile *profile)
 }
 
 /* There is a copy of the loop for each of these two. */
-DD_APART static bool check_records(walk *w)
+DD_FLATTEN static bool check_records(walk *w)
 {
     return take_records(w, NULL);
 }
 
-DD_APART __attribute__((nonnull)) static bool load_records(walk *w, dd_profile *profile)
+DD_FLATTEN __attribute__((nonnull)) static bool load_records(walk *w, dd_profile *profile)
 {
     return take_records(w, profile);
 }

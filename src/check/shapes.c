@@ -70,8 +70,7 @@ static bool check_callee(dd_index *x, uint64_t csd, uint32_t site_id, bool show)
         return true;
     }
     edge->broken = true;
-    if (show && site->blamed != callee->link &&
-        dd_has_room(x->checker->report, DD_CALLEE_MISMATCH)) {
+    if (show && site->blamed != callee->link && dd_has_room(x->checker->log, DD_CALLEE_MISMATCH)) {
         site->blamed = callee->link;
         report_callee(x, csd, site_id);
     } else {
@@ -130,7 +129,7 @@ void dd_check_shape(dd_index *index, const dd_record *record)
         return;
     }
     if (dd_coverage_of(&x->checker->header) == DD_COVERAGE_BY_PD) {
-        check_count(x, record, ps, DD_COVERAGE_COUNT_MISMATCH, pd->count_count, shape->point_count);
+        check_count(x, record, ps, DD_COVERAGE_COUNT_MISMATCH, pd->point_count, shape->point_count);
     }
     check_slots(x, record, x->site_ids + shape->first_site);
 }

@@ -7,10 +7,10 @@
 #include "check/rules.h"
 #include "deepdata/check.h"
 
-static bool check_start(dd_report *report, dd_bytes input, dd_header *header)
+static bool check_start(dd_finding_log *log, dd_bytes input, dd_header *header)
 {
     dd_fault fault;
-    if (!dd_identify(report, input, &dd_data_file)) {
+    if (!dd_identify(log, input, &dd_data_file)) {
         return false;
     }
     if (dd_decode_header(input, header, &fault, NULL)) {
@@ -19,7 +19,7 @@ static bool check_start(dd_report *report, dd_bytes input, dd_header *header)
     if (fault.code == DD_COUNT_TOO_LARGE && fault.value <= UINT16_MAX) {
         fault.code = DD_TRUNCATED; /* A program name can be that long. */
     }
-    dd_introduce(dd_add_fault(report, &fault), "in the header, ");
+    dd_introduce(dd_add_fault(log, &fault), "in the header, ");
     return false;
 }
 
@@ -63,7 +63,7 @@ static bool correct_layout(dd_checker *c, dd_gaps gaps)
     }
     c->locator = dd_decoder_for(c->task, c->input, &c->header);
     if (stated.version != c->header.version) {
-        dd_add_finding(c->report, DD_WRONG_LAYOUT, (dd_place){DD_VERSION_OFFSET, 1},
+        dd_add_finding(c->log, DD_WRONG_LAYOUT, (dd_place){DD_VERSION_OFFSET, 1},
                        "the header gives version %" PRIu32
                        ", but the records are in version %" PRIu32,
                        stated.version, c->header.version);
@@ -94,7 +94,7 @@ static void check_records(dd_index *x)
         }
     }
     if (reader.failed) {
-        dd_add_finding(c->report, DD_DATA_AFTER_END, (dd_place){reader.offset, 1},
+        dd_add_finding(c->log, DD_DATA_AFTER_END, (dd_place){reader.offset, 1},
                        "an end token stands here, but more bytes follow");
     }
 }
@@ -138,32 +138,32 @@ static dd_profile *build_model(const dd_checker *c)
     return profile;
 }
 
-static dd_checker checker_for(dd_report *report, dd_bytes input, const dd_header *header)
+static dd_checker checker_for(dd_finding_log *log, dd_bytes input, const dd_header *header)
 {
-    return (dd_checker){.task = report->task,
+    return (dd_checker){.task = log->task,
                         .input = input,
                         .header = *header,
-                        .report = report,
-                        .locator = dd_decoder_for(report->task, input, header)};
+                        .log = log,
+                        .locator = dd_decoder_for(log->task, input, header)};
 }
 
-dd_status dd_check_the_long_way(dd_report *report, dd_bytes input, dd_profile **profile)
+dd_status dd_check_the_long_way(dd_finding_log *log, dd_bytes input, dd_profile **profile)
 {
     dd_header header;
-    if (!check_start(report, input, &header)) {
-        return dd_verdict(report);
+    if (!check_start(log, input, &header)) {
+        return dd_verdict(log);
     }
-    dd_checker c = checker_for(report, input, &header);
+    dd_checker c = checker_for(log, input, &header);
     diagnose(&c);
-    if (profile != NULL && dd_verdict(report) == DD_OK) {
+    if (profile != NULL && dd_verdict(log) == DD_OK) {
         *profile = build_model(&c);
     }
-    return dd_verdict(report);
+    return dd_verdict(log);
 }
 
-bool dd_check_the_short_way(dd_report *report, dd_bytes input, dd_profile **profile)
+bool dd_check_the_short_way(dd_finding_log *log, dd_bytes input, dd_profile **profile)
 {
-    dd_report trial = {.task = report->task};
+    dd_finding_log trial = {.task = log->task};
     dd_header header;
     if (!check_start(&trial, input, &header)) {
         return false;
@@ -172,9 +172,9 @@ bool dd_check_the_short_way(dd_report *report, dd_bytes input, dd_profile **prof
     dd_profile *model = profile != NULL ? dd_new_profile(c.task, &header) : NULL;
     const bool proved = dd_prove(&c, model);
     if (proved) {
-        *report = trial;
+        *log = trial;
     }
-    if (proved && profile != NULL && dd_verdict(report) == DD_OK) {
+    if (proved && profile != NULL && dd_verdict(log) == DD_OK) {
         *profile = model;
     } else {
         dd_profile_free(model);
@@ -182,46 +182,38 @@ bool dd_check_the_short_way(dd_report *report, dd_bytes input, dd_profile **prof
     return proved;
 }
 
-dd_status dd_check_data(dd_report *report, dd_bytes input, dd_profile **profile)
+dd_status dd_check_data(dd_finding_log *log, dd_bytes input, dd_profile **profile)
 {
-    return dd_check_the_short_way(report, input, profile)
-               ? dd_verdict(report)
-               : dd_check_the_long_way(report, input, profile);
+    return dd_check_the_short_way(log, input, profile) ? dd_verdict(log)
+                                                       : dd_check_the_long_way(log, input, profile);
 }
 
 bool dd_is_valid(dd_task *task, dd_bytes input)
 {
-    return dd_check_data(&(dd_report){.task = task}, input, NULL) == DD_OK;
+    return dd_check_data(&(dd_finding_log){.task = task}, input, NULL) == DD_OK;
 }
 
-typedef struct {
-    dd_bytes input;
-    dd_profile **profile; /* NULL if only validating. */
-    dd_findings *findings;
-} load_call;
-
-static dd_status load(dd_task *task, void *arguments)
+static dd_status load(dd_task *task, dd_bytes input, dd_profile **profile, dd_findings *findings)
 {
-    const load_call *call = arguments;
-    dd_report report = {.task = task};
-    dd_profile *profile = NULL;
-    dd_check_data(&report, call->input, call->profile != NULL ? &profile : NULL);
-    const dd_status verdict = dd_hand_over(&report, call->findings);
-    if (profile != NULL) {
-        dd_keep_profile(profile);
-        *call->profile = profile;
+    dd_finding_log log = {.task = task};
+    dd_profile *loaded = NULL;
+    dd_check_data(&log, input, profile != NULL ? &loaded : NULL);
+    const dd_status verdict = dd_hand_over(&log, findings);
+    if (loaded != NULL) {
+        dd_keep_profile(loaded);
+        *profile = loaded;
     }
     return verdict;
 }
 
 dd_status dd_validate(dd_bytes input, dd_findings *findings, const dd_options *options)
 {
-    return dd_task_run_reporting(options, load, &(load_call){input, NULL, findings}, findings);
+    DD_RETURN_AS_TASK(options, findings, load(task, input, NULL, findings));
 }
 
 dd_status dd_load(dd_bytes input, dd_profile **profile, dd_findings *findings,
                   const dd_options *options)
 {
     *profile = NULL;
-    return dd_task_run_reporting(options, load, &(load_call){input, profile, findings}, findings);
+    DD_RETURN_AS_TASK(options, findings, load(task, input, profile, findings));
 }

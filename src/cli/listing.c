@@ -148,7 +148,7 @@ static void print_pd(const listing *l, const dd_pd *pd)
 {
     fputs(" of ", stdout);
     print_procedure(l, pd->ps);
-    print_numbers(" coverage ", pd->counts, pd->count_count);
+    print_numbers(" coverage ", pd->counts, pd->point_count);
     size_t next = 0;
     for (size_t slot = 0; slot < pd->slot_count; slot++) {
         printf("\n            slot %zu: %s", slot, dd_call_kind_name(pd->slots[slot]));

@@ -181,7 +181,7 @@ static void read_pd(fields *f, json_t *object, dd_coverage coverage, dd_pd *pd)
 {
     *pd = (dd_pd){.ps = any_number(f, object, "ps")};
     if (coverage == DD_COVERAGE_BY_PD) {
-        pd->counts = read_numbers(f, object, "coverage", &pd->count_count);
+        pd->counts = read_numbers(f, object, "coverage", &pd->point_count);
     }
     json_t *list = field_list(f, object, "slots");
     pd->slot_count = json_array_size(list);

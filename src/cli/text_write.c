@@ -148,7 +148,7 @@ static void add_pd(json_t *object, dd_coverage coverage, const dd_pd *pd)
 {
     set(object, "ps", number(pd->ps));
     if (coverage == DD_COVERAGE_BY_PD) {
-        set(object, "coverage", numbers(pd->counts, pd->count_count));
+        set(object, "coverage", numbers(pd->counts, pd->point_count));
     }
     json_t *slots = json_array();
     size_t next = 0;

@@ -63,12 +63,12 @@ static inline uint8_t *dd_put_slots(uint8_t *at, const dd_pd *pd)
 static inline void dd_append_pd(dd_output *out, dd_coverage coverage, uint64_t id, const dd_pd *pd)
 {
     uint8_t *at =
-        dd_begin_record(out, DD_PD, id, 3 + pd->count_count + 2 * pd->slot_count + pd->entry_count);
+        dd_begin_record(out, DD_PD, id, 3 + pd->point_count + 2 * pd->slot_count + pd->entry_count);
     at = dd_put_number(at, pd->ps);
     at = dd_put_small_number(at, pd->slot_count);
     if (coverage == DD_COVERAGE_BY_PD) {
-        at = dd_put_small_number(at, pd->count_count);
-        for (size_t i = 0; i < pd->count_count; i++) {
+        at = dd_put_small_number(at, pd->point_count);
+        for (size_t i = 0; i < pd->point_count; i++) {
             at = dd_put_small_number(at, pd->counts[i]);
         }
     }

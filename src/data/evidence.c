@@ -49,7 +49,7 @@ static uint32_t shape_of(const dd_evidence *evidence, const dd_record *record, u
 {
     const bool is_pd = record->kind == DD_PD;
     const size_t sites = is_pd ? record->pd.slot_count : record->ps.site_count;
-    const size_t points = is_pd ? record->pd.count_count : record->ps.point_count;
+    const size_t points = is_pd ? record->pd.point_count : record->ps.point_count;
     *ps = is_pd ? record->pd.ps : record->id;
     return (uint32_t)((evidence->coverage == DD_COVERAGE_BY_PD ? points << 16 : 0) + sites + 1);
 }
@@ -69,7 +69,7 @@ static void note_mention(dd_evidence *evidence, dd_kind kind, uint64_t id)
     evidence->highest[kind] = id > evidence->highest[kind] ? id : evidence->highest[kind];
 }
 
-DD_APART bool dd_witness(dd_evidence *evidence, const dd_record *record)
+DD_FLATTEN bool dd_witness(dd_evidence *evidence, const dd_record *record)
 {
     if (record->kind == DD_PD) {
         note_shape(evidence, record);

@@ -132,13 +132,13 @@ DD_INLINE void dd_read_pd_head(dd_cursor *c, dd_coverage coverage, dd_pd *pd)
 {
     pd->ps = dd_read_number(c, FIELD_PS);
     pd->slot_count = dd_read_count(c, FIELD_SLOT_COUNT, 2);
-    pd->count_count = coverage == DD_COVERAGE_BY_PD ? dd_read_count(c, FIELD_POINT_COUNT, 1) : 0;
+    pd->point_count = coverage == DD_COVERAGE_BY_PD ? dd_read_count(c, FIELD_POINT_COUNT, 1) : 0;
 }
 
 DD_INLINE void dd_read_pd(dd_decoder *d, dd_cursor *c, dd_pd *pd)
 {
     dd_read_pd_head(c, d->coverage, pd);
-    pd->counts = dd_read_numbers(d, c, FIELD_COVERAGE_COUNT, pd->count_count);
+    pd->counts = dd_read_numbers(d, c, FIELD_COVERAGE_COUNT, pd->point_count);
     dd_read_slots(d, c, pd);
 }
 

@@ -47,7 +47,7 @@ static void append_node(layout *l, uint32_t id, uint32_t new_id)
     dd_tick(l->out->task, "writing", new_id, dd_last(l->profile, DD_PD));
 }
 
-DD_APART static void append_graph(layout *l)
+DD_FLATTEN static void append_graph(layout *l)
 {
     append_node(l, dd_root(l->profile), mention(l, DD_PD, dd_root(l->profile)));
     while (l->depth > 0) {

@@ -135,7 +135,7 @@ void dd_advance(dd_sequence *sequence, const dd_record *record)
     move_past(sequence, record);
 }
 
-DD_APART bool dd_advance_if_follows(dd_sequence *sequence, const dd_record *record)
+DD_FLATTEN bool dd_advance_if_follows(dd_sequence *sequence, const dd_record *record)
 {
     const bool follows = dd_follows(sequence, record);
     if (follows) {

@@ -24,27 +24,20 @@ static void find_padding(void *context, const dd_span *span)
     finder->next_number++;
 }
 
-typedef struct {
-    dd_bytes input;
-    const dd_visitor *visitor;
-} decode_call;
-
-static dd_status decode(dd_task *task, void *arguments)
+static dd_status decode(dd_task *task, dd_bytes input, const dd_visitor *visitor)
 {
-    const decode_call *call = arguments;
-    const dd_visitor *visitor = call->visitor;
-    padding_finder finder = {.task = task, .input = call->input};
+    padding_finder finder = {.task = task, .input = input};
     const dd_tracer tracer = {find_padding, &finder};
     dd_header header;
     dd_fault fault;
-    if (!dd_decode_header(call->input, &header, &fault, &tracer)) {
+    if (!dd_decode_header(input, &header, &fault, &tracer)) {
         return DD_INVALID;
     }
     bool go_on =
         visitor->header(visitor->context, &header, (dd_padding){finder.numbers, finder.count});
-    dd_decoder decoder = dd_decoder_for(task, call->input, &header);
+    dd_decoder decoder = dd_decoder_for(task, input, &header);
     dd_record record = {.kind = DD_PD};
-    for (size_t at = header.size; go_on && at < call->input.size; at += record.place.size) {
+    for (size_t at = header.size; go_on && at < input.size; at += record.place.size) {
         finder.next_number = 0;
         finder.count = 0;
         if (record.kind == DD_END || !dd_trace_record(&decoder, at, &record, &tracer)) {
@@ -58,7 +51,7 @@ static dd_status decode(dd_task *task, void *arguments)
 
 dd_status dd_decode(dd_bytes input, const dd_visitor *visitor, const dd_options *options)
 {
-    return dd_task_run(options, decode, &(decode_call){input, visitor});
+    DD_RETURN_AS_TASK(options, NULL, decode(task, input, visitor));
 }
 
 /* Copies a header or record while it is decoded, putting the padding in. */
@@ -85,55 +78,50 @@ static void insert_padding(void *context, const dd_span *span)
     p->next_number++;
 }
 
-typedef struct {
-    const dd_header *header;
-    const dd_record *record; /* NULL to encode the header. */
-    dd_padding padding;
-    dd_sink sink;
-} encode_call;
-
 /* Decoding the bytes again proves that the format can hold the values. */
-static bool decodes_again(dd_task *task, const encode_call *call, padder *p)
+static bool decodes_again(dd_task *task, const dd_header *header, const dd_record *record,
+                          padder *p)
 {
     const dd_tracer tracer = {insert_padding, p};
-    if (call->record == NULL) {
-        dd_header header;
+    if (record == NULL) {
+        dd_header again;
         dd_fault fault;
-        return dd_decode_header(p->plain, &header, &fault, &tracer) &&
-               header.version == call->header->version;
+        return dd_decode_header(p->plain, &again, &fault, &tracer) &&
+               again.version == header->version;
     }
-    dd_decoder decoder = dd_decoder_for(task, p->plain, call->header);
-    dd_record record;
-    return dd_trace_record(&decoder, 0, &record, &tracer) && record.place.size == p->plain.size &&
-           record.kind == call->record->kind &&
-           (record.kind != DD_PD || record.pd.entry_count == call->record->pd.entry_count);
+    dd_decoder decoder = dd_decoder_for(task, p->plain, header);
+    dd_record again;
+    return dd_trace_record(&decoder, 0, &again, &tracer) && again.place.size == p->plain.size &&
+           again.kind == record->kind &&
+           (again.kind != DD_PD || again.pd.entry_count == record->pd.entry_count);
 }
 
-static dd_status encode(dd_task *task, void *arguments)
+/* Encodes `record`, or the header if `record` is NULL. */
+static dd_status encode(dd_task *task, const dd_header *header, const dd_record *record,
+                        dd_padding padding, const dd_sink *sink)
 {
-    const encode_call *call = arguments;
     dd_output plain = {.task = task};
-    if (call->record == NULL) {
-        dd_append_header(&plain, call->header);
+    if (record == NULL) {
+        dd_append_header(&plain, header);
     } else {
-        dd_append_record(&plain, call->header, call->record);
+        dd_append_record(&plain, header, record);
     }
-    padder p = {.out = {.task = task}, .plain = dd_gathered(&plain), .wanted = call->padding};
-    if (!decodes_again(task, call, &p) || p.used != p.wanted.count) {
+    padder p = {.out = {.task = task}, .plain = dd_gathered(&plain), .wanted = padding};
+    if (!decodes_again(task, header, record, &p) || p.used != p.wanted.count) {
         return DD_BAD_ARGUMENT;
     }
     dd_append(&p.out, dd_after(p.plain, p.copied));
-    return call->sink.write(call->sink.context, dd_gathered(&p.out)) ? DD_OK : DD_STOPPED;
+    return sink->write(sink->context, dd_gathered(&p.out)) ? DD_OK : DD_STOPPED;
 }
 
 dd_status dd_encode_header(const dd_header *header, dd_padding padding, dd_sink sink,
                            const dd_options *options)
 {
-    return dd_task_run(options, encode, &(encode_call){header, NULL, padding, sink});
+    DD_RETURN_AS_TASK(options, NULL, encode(task, header, NULL, padding, &sink));
 }
 
 dd_status dd_encode_record(const dd_header *header, const dd_record *record, dd_padding padding,
                            dd_sink sink, const dd_options *options)
 {
-    return dd_task_run(options, encode, &(encode_call){header, record, padding, sink});
+    DD_RETURN_AS_TASK(options, NULL, encode(task, header, record, padding, &sink));
 }

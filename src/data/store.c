@@ -59,7 +59,7 @@ static void store_pd(dd_task *task, dd_profile *p, uint32_t id, const dd_pd *pd)
 {
     const dd_node node = {(uint32_t)pd->ps, dd_take_run(task, &p->used.slots, pd->slot_count),
                           dd_take_run(task, &p->used.calls, pd->entry_count),
-                          dd_make_counts(task, p, pd->count_count)};
+                          dd_make_counts(task, p, pd->point_count)};
     uint8_t *slots = p->slots = dd_grow(task, p->slots, p->used.slots, sizeof *slots);
     dd_call *calls = p->calls = dd_grow(task, p->calls, p->used.calls, sizeof *calls);
     dd_put_bytes(slots + node.slots.first, (dd_bytes){pd->slots, pd->slot_count});

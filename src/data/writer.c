@@ -35,7 +35,7 @@ void dd_fetch(dd_fetcher *fetcher, dd_ref ref, dd_record *record)
     }
 }
 
-DD_APART void dd_append_profile(dd_output *out, const dd_profile *profile)
+DD_FLATTEN void dd_append_profile(dd_output *out, const dd_profile *profile)
 {
     const dd_coverage coverage = dd_coverage_of(&profile->header);
     dd_fetcher fetcher = {.task = out->task, .profile = profile};
@@ -60,21 +60,15 @@ DD_APART void dd_append_profile(dd_output *out, const dd_profile *profile)
     }
 }
 
-typedef struct {
-    const dd_profile *profile;
-    dd_sink sink;
-} write_call;
-
-static dd_status write_profile(dd_task *task, void *arguments)
+static dd_status write_profile(dd_task *task, const dd_profile *profile, dd_sink sink)
 {
-    const write_call *call = arguments;
-    dd_output out = {.task = task, .sink = call->sink};
-    dd_append_profile(&out, call->profile);
+    dd_output out = {.task = task, .sink = sink};
+    dd_append_profile(&out, profile);
     dd_flush(&out);
     return DD_OK;
 }
 
 dd_status dd_write(const dd_profile *profile, dd_sink sink, const dd_options *options)
 {
-    return dd_task_run(options, write_profile, &(write_call){profile, sink});
+    DD_RETURN_AS_TASK(options, NULL, write_profile(task, profile, sink));
 }

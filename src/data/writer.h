@@ -47,7 +47,7 @@ static inline void dd_fetch_pd(dd_fetcher *f, const dd_node *node, dd_pd *pd)
                   .entries = f->entries,
                   .entry_count = node->calls.count,
                   .counts = f->numbers,
-                  .count_count = node->counts.count};
+                  .point_count = node->counts.count};
 }
 
 /* Appends the header and the records in the profile's own order and numbering. */

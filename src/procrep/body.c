@@ -6,8 +6,8 @@
 static void push(dd_procrep_decoder *d, uint32_t word)
 {
     dd_procrep *m = &d->model;
-    const dd_run run = dd_take_run(d->report->task, &m->used.words, 1);
-    m->words = dd_grow(d->report->task, m->words, m->used.words, sizeof *m->words);
+    const dd_run run = dd_take_run(d->log->task, &m->used.words, 1);
+    m->words = dd_grow(d->log->task, m->words, m->used.words, sizeof *m->words);
     m->words[run.first] = word;
 }
 
@@ -126,8 +126,8 @@ static uint32_t open_goal(dd_procrep_decoder *d, uint32_t parent, uint32_t nth, 
         goal.children = kind->children > 0 || dd_is_atomic(&goal) ? kind->children
                                                                   : m->words[m->used.words - 1];
     }
-    const dd_run run = dd_take_run(d->report->task, &m->used.goals, 1);
-    m->goals = dd_grow(d->report->task, m->goals, m->used.goals, sizeof *m->goals);
+    const dd_run run = dd_take_run(d->log->task, &m->used.goals, 1);
+    m->goals = dd_grow(d->log->task, m->goals, m->used.goals, sizeof *m->goals);
     m->goals[run.first] = goal;
     return run.first;
 }

@@ -23,10 +23,10 @@ static void check_spelling(void *context, const dd_span *span)
 {
     const dd_procrep_decoder *d = context;
     const size_t end = span->place.offset + span->place.size;
-    dd_report_if_padded(d->report, d->input, span);
+    dd_report_if_padded(d->log, d->input, span);
     if (span->encoding == DD_STRING && span->field != FIELD_STRING_TABLE &&
         dd_holds_nul(dd_slice(d->input, end - (size_t)span->value, end))) {
-        dd_add_finding(d->report, DD_NUL_IN_STRING, span->place, "the %s holds a NUL byte",
+        dd_add_finding(d->log, DD_NUL_IN_STRING, span->place, "the %s holds a NUL byte",
                        dd_field_name(span->field));
     }
 }
@@ -40,7 +40,7 @@ static dd_finding *report_cause(const dd_procrep_decoder *d, size_t offset)
     }
     const size_t zeros = dd_zeros_at(d->input, start, dd_min(d->input.size, offset + ZERO_BLOCK));
     if (zeros >= ZERO_BLOCK) {
-        return dd_add_finding(d->report, DD_ZEROED_BYTES, (dd_place){start, zeros},
+        return dd_add_finding(d->log, DD_ZEROED_BYTES, (dd_place){start, zeros},
                               "a run of zero bytes starts here");
     }
     return NULL;
@@ -53,7 +53,7 @@ static void report_fault(dd_procrep_decoder *d, const dd_body *body, bool at_top
         fault->code = DD_TRUNCATED; /* It could be that long. */
     }
     dd_finding *finding = report_cause(d, fault->place.offset);
-    finding = finding != NULL ? finding : dd_add_fault(d->report, fault);
+    finding = finding != NULL ? finding : dd_add_fault(d->log, fault);
     if (body != NULL) {
         dd_name_finding(finding, dd_label_excerpt(&body->label).text);
     } else if (d->module != NULL && d->module->name.size > 0) {
@@ -111,7 +111,7 @@ static bool read_marker(dd_cursor *c)
 /* A fault right after a faulty body is its echo, as after a hole. */
 static void read_procs(dd_procrep_decoder *d, dd_module *module)
 {
-    dd_task *task = d->report->task;
+    dd_task *task = d->log->task;
     dd_procrep *m = &d->model;
     bool after_fault = false;
     while (read_marker(&d->cursor)) {
@@ -145,8 +145,8 @@ static void read_module(dd_procrep_decoder *d)
 {
     dd_procrep *m = &d->model;
     dd_cursor *c = &d->cursor;
-    const dd_run run = dd_take_run(d->report->task, &m->used.modules, 1);
-    m->modules = dd_grow(d->report->task, m->modules, m->used.modules, sizeof *m->modules);
+    const dd_run run = dd_take_run(d->log->task, &m->used.modules, 1);
+    m->modules = dd_grow(d->log->task, m->modules, m->used.modules, sizeof *m->modules);
     dd_module *module = &m->modules[run.first];
     *module = (dd_module){.offset = dd_offset(c), .bodies.first = m->used.bodies};
     d->module = module;
@@ -173,20 +173,20 @@ static void report_rest(const dd_procrep_decoder *d)
     const size_t end = dd_offset(&d->cursor);
     const dd_bytes rest = dd_after(d->input, end);
     if (dd_has_prefix(rest, DD_ANY_MAGIC)) {
-        dd_add_finding(d->report, DD_JOINED_FILES, (dd_place){end, strlen(DD_ANY_MAGIC) - 1},
+        dd_add_finding(d->log, DD_JOINED_FILES, (dd_place){end, strlen(DD_ANY_MAGIC) - 1},
                        "two files were joined: a second one starts here and has %zu bytes",
                        rest.size);
     } else if (report_cause(d, end) == NULL) {
-        dd_add_finding(d->report, DD_DATA_AFTER_END, (dd_place){end - 1, 1},
+        dd_add_finding(d->log, DD_DATA_AFTER_END, (dd_place){end - 1, 1},
                        "the list of modules ends here, but the file has %zu more byte%s", rest.size,
                        dd_plural(rest.size));
     }
 }
 
-dd_procrep dd_decode_procrep(dd_report *report, dd_bytes input, dd_dialect dialect)
+dd_procrep dd_decode_procrep(dd_finding_log *log, dd_bytes input, dd_dialect dialect)
 {
     dd_procrep_decoder d = {
-        .report = report, .input = input, .model.dialect = dialect, .type_dialects = UINT8_MAX};
+        .log = log, .input = input, .model.dialect = dialect, .type_dialects = UINT8_MAX};
     d.tracer = (dd_tracer){check_spelling, &d};
     d.cursor = dd_cursor_at(input, DD_PROCREP_START, &d.fault, &d.tracer);
     while (read_marker(&d.cursor)) {

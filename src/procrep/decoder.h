@@ -2,7 +2,7 @@
 #ifndef DD_PROCREP_DECODER_H
 #define DD_PROCREP_DECODER_H
 
-#include "base/report.h"
+#include "base/finding_log.h"
 #include "data/format.h"
 #include "procrep/model.h"
 
@@ -13,12 +13,12 @@ enum {
 
 /* Reads all after the first line. The model has the bodies that decode; the report says what is
  * wrong with the rest. */
-dd_procrep dd_decode_procrep(dd_report *report, dd_bytes input, dd_dialect dialect);
+dd_procrep dd_decode_procrep(dd_finding_log *log, dd_bytes input, dd_dialect dialect);
 
 /* The rest is shared by the decoder's files. */
 
 typedef struct {
-    dd_report *report;
+    dd_finding_log *log;
     dd_bytes input;
     dd_procrep model;
     dd_cursor cursor;

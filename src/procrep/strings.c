@@ -44,17 +44,17 @@ bool dd_is_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref)
                                                   table.data[r.offset - 1] == 0));
 }
 
-static void add(dd_spelled *s, const uint8_t *text)
+static void add(dd_expanded_string *s, const uint8_t *text)
 {
     while (*text != 0 && s->size < sizeof s->data) {
         s->data[s->size++] = *text++;
     }
 }
 
-dd_spelled dd_spell_ref(dd_dialect dialect, dd_bytes table, uint32_t ref)
+dd_expanded_string dd_expand_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref)
 {
     const reference r = take_apart(dialect, ref);
-    dd_spelled s = {.size = 0};
+    dd_expanded_string s = {.size = 0};
     add(&s, (const uint8_t *)r.prefix);
     add(&s, table.data + r.offset);
     if (r.joint != NULL) {

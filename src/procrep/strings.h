@@ -15,13 +15,13 @@ bool dd_is_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref);
 typedef struct {
     uint8_t data[256];
     size_t size;
-} dd_spelled;
+} dd_expanded_string;
 
-dd_spelled dd_spell_ref(dd_dialect dialect, dd_bytes table, uint32_t ref);
+dd_expanded_string dd_expand_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref);
 
-static inline dd_bytes dd_spelled_bytes(const dd_spelled *spelled)
+static inline dd_bytes dd_expanded_bytes(const dd_expanded_string *expanded)
 {
-    return (dd_bytes){spelled->data, spelled->size};
+    return (dd_bytes){expanded->data, expanded->size};
 }
 
 #endif

@@ -66,7 +66,7 @@ static void check_types(dd_procrep_decoder *d, dd_kept_table types)
         best = !best.fits && (f.fits || f.reached > best.reached) ? f : best;
     }
     if (!best.fits) {
-        dd_add_finding(d->report, DD_BAD_TYPE_TABLE,
+        dd_add_finding(d->log, DD_BAD_TYPE_TABLE,
                        (dd_place){best.reached, best.reached < d->input.size},
                        "module %s: the type table fits no dialect beyond this byte",
                        dd_excerpt_of(d->module->name).text);
@@ -74,7 +74,7 @@ static void check_types(dd_procrep_decoder *d, dd_kept_table types)
     }
     d->type_dialects = fitting;
     if (best.function != 0) {
-        dd_add_finding(d->report, DD_UNREADABLE_TABLE, (dd_place){best.function, 1},
+        dd_add_finding(d->log, DD_UNREADABLE_TABLE, (dd_place){best.function, 1},
                        "module %s: a function type is healthy, but mdprof misreads it",
                        dd_excerpt_of(d->module->name).text);
     }
@@ -95,7 +95,7 @@ static void check_oisu(const dd_procrep_decoder *d, dd_kept_table oisu)
     }
     if (c.failed || dd_left(&c) > 0) {
         dd_add_finding(
-            d->report, DD_UNREADABLE_TABLE, (dd_place){start, oisu.bytes.size},
+            d->log, DD_UNREADABLE_TABLE, (dd_place){start, oisu.bytes.size},
             "module %s: the oisu table does not decode; the compiler garbles one with a name "
             "that is not ASCII",
             dd_excerpt_of(d->module->name).text);

@@ -60,7 +60,7 @@ void dd_mend_csd(dd_wreck *w, dd_record *record)
 void dd_mend_counts(dd_wreck *w, const dd_record *record, uint64_t *counts)
 {
     const uint64_t most = dd_most_coverage(&w->profile->header);
-    for (size_t i = 0; most < DD_MAX_NUMBER && i < record->pd.count_count; i++) {
+    for (size_t i = 0; most < DD_MAX_NUMBER && i < record->pd.point_count; i++) {
         mend_count(w, &counts[i], most, record->place.offset);
     }
 }

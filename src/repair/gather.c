@@ -104,7 +104,7 @@ static bool lacks_any(const dd_wreck *w, dd_kind kind)
     return count < dd_last(w->profile, kind) || count < w->remains->header.sizes[kind];
 }
 
-DD_APART void dd_gather(dd_wreck *w)
+DD_FLATTEN void dd_gather(dd_wreck *w)
 {
     const dd_remains *remains = w->remains;
     gatherer g = {.wreck = w,

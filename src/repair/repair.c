@@ -3,14 +3,6 @@
 #include "check/validate.h"
 #include "repair/remains.h"
 
-typedef struct {
-    dd_bytes input;
-    const dd_profile *donor;
-    dd_sink sink;
-    dd_repair_report *report;
-    dd_findings *findings;
-} repair_call;
-
 /* The summary for a file that has lost nothing. */
 static void sum_up_whole(dd_journal *journal, dd_bytes file)
 {
@@ -43,15 +35,16 @@ static void sum_up_whole(dd_journal *journal, dd_bytes file)
     report->call_seqs_total = report->call_seqs_kept;
 }
 
-static dd_status mend(dd_journal *journal, const repair_call *call, dd_bytes *result)
+static dd_status mend(dd_journal *journal, dd_bytes input, const dd_profile *donor,
+                      dd_bytes *result)
 {
     dd_task *task = journal->task;
     dd_remains remains;
-    if (!dd_find_remains(journal, call->input, &remains)) {
+    if (!dd_find_remains(journal, input, &remains)) {
         return DD_INVALID;
     }
-    if (journal->report.action_count == 0 && dd_is_valid(task, call->input)) {
-        *result = call->input;
+    if (journal->report.action_count == 0 && dd_is_valid(task, input)) {
+        *result = input;
         sum_up_whole(journal, *result);
         return DD_OK;
     }
@@ -67,7 +60,7 @@ static dd_status mend(dd_journal *journal, const repair_call *call, dd_bytes *re
     journal->report.actions = actions;
     dd_free(out.data);
     out = (dd_output){.task = task};
-    const dd_status status = dd_salvage(journal, &remains, call->donor, &out);
+    const dd_status status = dd_salvage(journal, &remains, donor, &out);
     *result = dd_gathered(&out);
     return status == DD_OK && !dd_is_valid(task, *result) ? DD_INVALID : status;
 }
@@ -79,29 +72,28 @@ static void for_each_array(dd_repair_report *report, void (*action)(void *))
     action(report->inferred);
 }
 
-static dd_status repair(dd_task *task, void *arguments)
+static dd_status repair(dd_task *task, dd_bytes input, const dd_profile *donor, dd_sink sink,
+                        dd_repair_report *report, dd_findings *findings)
 {
-    const repair_call *call = arguments;
     dd_journal journal = {.task = task};
     dd_bytes result = {0};
     const dd_status status =
-        call->input.size <= task->options.max_input ? mend(&journal, call, &result) : DD_INVALID;
+        input.size <= task->options.max_input ? mend(&journal, input, donor, &result) : DD_INVALID;
     if (status == DD_INVALID) {
-        dd_report report = {.task = task};
-        dd_check_data(&report, call->input, NULL);
-        return dd_hand_over(&report, call->findings);
+        dd_finding_log log = {.task = task};
+        dd_check_data(&log, input, NULL);
+        return dd_hand_over(&log, findings);
     }
     for_each_array(&journal.report, dd_keep);
-    *call->report = journal.report;
-    return status != DD_OK || call->sink.write(call->sink.context, result) ? status : DD_STOPPED;
+    *report = journal.report;
+    return status != DD_OK || sink.write(sink.context, result) ? status : DD_STOPPED;
 }
 
 dd_status dd_repair(dd_bytes input, const dd_profile *donor, dd_sink sink, dd_repair_report *report,
                     dd_findings *findings, const dd_options *options)
 {
     *report = (dd_repair_report){0};
-    return dd_task_run_reporting(options, repair,
-                                 &(repair_call){input, donor, sink, report, findings}, findings);
+    DD_RETURN_AS_TASK(options, findings, repair(task, input, donor, sink, report, findings));
 }
 
 void dd_repair_report_free(dd_repair_report *report)

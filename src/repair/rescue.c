@@ -29,15 +29,15 @@ static bool *find_faults(const dd_wreck *w)
     return at_fault;
 }
 
-dd_rescued dd_rescue(dd_report *report, dd_bytes input)
+dd_rescued dd_rescue(dd_finding_log *log, dd_bytes input)
 {
     dd_rescued rescued = {0};
-    const dd_status verdict = dd_check_data(report, input, &rescued.profile);
+    const dd_status verdict = dd_check_data(log, input, &rescued.profile);
     if (verdict == DD_OK) {
         rescued.remains = (dd_remains){.bytes = input, .header = rescued.profile->header};
         return rescued;
     }
-    dd_journal journal = {.task = report->task};
+    dd_journal journal = {.task = log->task};
     if (verdict != DD_INVALID || !dd_find_remains(&journal, input, &rescued.remains)) {
         return (dd_rescued){0};
     }

@@ -2,7 +2,7 @@
 #ifndef DD_REPAIR_RESCUE_H
 #define DD_REPAIR_RESCUE_H
 
-#include "base/report.h"
+#include "base/finding_log.h"
 #include "data/model.h"
 #include "repair/remains.h"
 
@@ -12,7 +12,7 @@ typedef struct {
     bool *at_fault;      /* By node. NULL for a valid file. */
 } dd_rescued;
 
-/* Checks a file into an empty report, and if it is invalid, mends it as repair would. */
-dd_rescued dd_rescue(dd_report *report, dd_bytes input);
+/* Checks a file into an empty log, and if it is invalid, mends it as repair would. */
+dd_rescued dd_rescue(dd_finding_log *log, dd_bytes input);
 
 #endif

@@ -18,14 +18,14 @@ dd_label dd_placeholder_label(dd_wreck *w, const char *format, ...)
     const dd_bytes module = dd_bytes_of(DD_PLACEHOLDER_MODULE);
     va_list arguments;
     va_start(arguments, format);
-    const dd_bytes name = dd_spell_list(w->task, format, arguments);
+    const dd_bytes name = dd_format_bytes_list(w->task, format, arguments);
     va_end(arguments);
     return (dd_label){.kind = DD_PREDICATE, .module = module, .def_module = module, .name = name};
 }
 
 dd_bytes dd_path_to_nowhere(dd_wreck *w, uint64_t nth)
 {
-    return dd_spell(w->task, DD_NOWHERE "o%" PRIu64 ";", nth + 1);
+    return dd_format_bytes(w->task, DD_NOWHERE "o%" PRIu64 ";", nth + 1);
 }
 
 void dd_give_sites(dd_wreck *w, uint32_t proc, uint32_t count)

@@ -22,7 +22,6 @@ typedef struct {
 typedef struct {
     const dd_profile *profile;
     dd_metric first;
-    dd_sink sink;
     dd_output out;
     function *functions; /* By procedure. */
     arc *arcs;           /* From 1. Some may have the same site and callee. */
@@ -161,14 +160,12 @@ static void append_functions(exporter *e)
     }
 }
 
-static dd_status export_profile(dd_task *task, void *arguments)
+static dd_status export_profile(dd_task *task, const dd_profile *p, dd_metric first, dd_sink sink)
 {
-    exporter *e = arguments;
-    const dd_profile *p = e->profile;
-    if (e->first >= DD_METRIC_COUNT) {
+    if (first >= DD_METRIC_COUNT) {
         return DD_BAD_ARGUMENT;
     }
-    e->out = (dd_output){.task = task, .sink = e->sink};
+    exporter *e = &(exporter){.profile = p, .first = first, .out = {.task = task, .sink = sink}};
     e->functions = dd_alloc(task, (size_t)dd_last(p, DD_PS) + 1, sizeof *e->functions);
     e->latest = dd_alloc(task, (size_t)dd_last(p, DD_CSS) + 1, sizeof *e->latest);
     e->arcs = dd_alloc(task, 1, sizeof *e->arcs);
@@ -183,6 +180,5 @@ static dd_status export_profile(dd_task *task, void *arguments)
 dd_status dd_export_callgrind(const dd_profile *profile, dd_metric first, dd_sink sink,
                               const dd_options *options)
 {
-    return dd_task_run(options, export_profile,
-                       &(exporter){.profile = profile, .first = first, .sink = sink});
+    DD_RETURN_AS_TASK(options, NULL, export_profile(task, profile, first, sink));
 }

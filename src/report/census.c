@@ -45,23 +45,17 @@ static void survey_graph(dd_task *task, const dd_profile *p, bool valid, dd_cens
     }
 }
 
-typedef struct {
-    dd_bytes input;
-    dd_census *census;
-    dd_findings *findings;
-} census_call;
-
-static dd_status take_census(dd_task *task, void *arguments)
+static dd_status take_census(dd_task *task, dd_bytes input, dd_census *result,
+                             dd_findings *findings)
 {
-    const census_call *call = arguments;
-    dd_report report = {.task = task};
-    const dd_rescued file = dd_rescue(&report, call->input);
+    dd_finding_log log = {.task = task};
+    const dd_rescued file = dd_rescue(&log, input);
     dd_census census = {.header = file.remains.header, .call_seqs = file.remains.header.call_seqs};
     if (census.header.version == 0) {
-        return dd_hand_over(&report, call->findings);
+        return dd_hand_over(&log, findings);
     }
     dd_measure_records(task, &file.remains, &census);
-    census.bytes[DD_END] = call->input.size - census.header.size;
+    census.bytes[DD_END] = input.size - census.header.size;
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
         census.bytes[DD_END] -= census.bytes[kind];
     }
@@ -70,10 +64,10 @@ static dd_status take_census(dd_task *task, void *arguments)
     }
     uint8_t *program = dd_alloc(task, census.header.program.size, 1);
     dd_put_bytes(program, census.header.program);
-    const dd_status verdict = dd_hand_over(&report, call->findings);
+    const dd_status verdict = dd_hand_over(&log, findings);
     dd_keep(program);
     census.header.program.data = program;
-    *call->census = census;
+    *result = census;
     return verdict;
 }
 
@@ -81,8 +75,7 @@ dd_status dd_take_census(dd_bytes input, dd_census *census, dd_findings *finding
                          const dd_options *options)
 {
     *census = (dd_census){0};
-    return dd_task_run_reporting(options, take_census, &(census_call){input, census, findings},
-                                 findings);
+    DD_RETURN_AS_TASK(options, findings, take_census(task, input, census, findings));
 }
 
 void dd_census_free(dd_census *census)

@@ -164,34 +164,27 @@ static void append_text(dd_output *out, const dd_picture *p)
     dd_append_byte(out, '\n');
 }
 
-typedef struct {
-    dd_bytes input;
-    const dd_graph_query *query;
-    dd_sink sink;
-    dd_findings *findings;
-} draw_call;
-
-static dd_status draw(dd_task *task, void *arguments)
+static dd_status draw(dd_task *task, dd_bytes input, const dd_graph_query *query, dd_sink sink,
+                      dd_findings *findings)
 {
-    const draw_call *call = arguments;
-    if (call->query->metric >= DD_METRIC_COUNT) {
+    if (query->metric >= DD_METRIC_COUNT) {
         return DD_BAD_ARGUMENT;
     }
-    dd_report report = {.task = task};
-    const dd_rescued file = dd_rescue(&report, call->input);
-    const dd_status verdict = dd_hand_over(&report, call->findings);
+    dd_finding_log log = {.task = task};
+    const dd_rescued file = dd_rescue(&log, input);
+    const dd_status verdict = dd_hand_over(&log, findings);
     if (file.profile == NULL) {
         return verdict;
     }
     const dd_tree tree = dd_grow_tree(task, file.profile);
-    dd_graph_query query = *call->query;
-    query.limit = query.limit > 0 ? query.limit : UINT32_MAX;
-    const dd_picture picture = dd_choose_picture(&tree, file.at_fault, &query);
+    dd_graph_query limited = *query;
+    limited.limit = query->limit > 0 ? query->limit : UINT32_MAX;
+    const dd_picture picture = dd_choose_picture(&tree, file.at_fault, &limited);
     if (picture.box_count == 0) {
         return verdict == DD_OK ? DD_NOT_FOUND : verdict;
     }
-    dd_output out = {.task = task, .sink = call->sink};
-    (call->query->as_tree ? append_text : append_dot)(&out, &picture);
+    dd_output out = {.task = task, .sink = sink};
+    (query->as_tree ? append_text : append_dot)(&out, &picture);
     dd_flush(&out);
     return verdict;
 }
@@ -199,6 +192,5 @@ static dd_status draw(dd_task *task, void *arguments)
 dd_status dd_draw_graph(dd_bytes input, const dd_graph_query *query, dd_sink sink,
                         dd_findings *findings, const dd_options *options)
 {
-    return dd_task_run_reporting(options, draw, &(draw_call){input, query, sink, findings},
-                                 findings);
+    DD_RETURN_AS_TASK(options, findings, draw(task, input, query, sink, findings));
 }

@@ -7,7 +7,6 @@ typedef struct {
     const dd_profile *profile;
     dd_metric metric;
     uint32_t most_frames;
-    dd_sink sink;
     dd_output out;
     dd_output names;   /* Each procedure's frame, after a semicolon. */
     size_t *name_ends; /* By procedure. */
@@ -57,13 +56,12 @@ static dd_next enter(void *context, const dd_context *entered)
     return at_cap ? DD_SKIP : DD_GO_ON;
 }
 
-static dd_status fold(dd_task *task, void *arguments)
+static dd_status fold(dd_task *task, folder *f, dd_sink sink)
 {
-    folder *f = arguments;
     if (f->metric >= DD_METRIC_COUNT || f->most_frames == 0) {
         return DD_BAD_ARGUMENT;
     }
-    f->out = (dd_output){.task = task, .sink = f->sink};
+    f->out = (dd_output){.task = task, .sink = sink};
     f->names = f->path = (dd_output){.task = task};
     f->name_ends = dd_alloc(task, (size_t)dd_last(f->profile, DD_PS) + 1, sizeof *f->name_ends);
     spell_frames(f);
@@ -76,7 +74,6 @@ static dd_status fold(dd_task *task, void *arguments)
 dd_status dd_export_folded(const dd_profile *profile, dd_metric metric, uint32_t depth,
                            dd_sink sink, const dd_options *options)
 {
-    return dd_task_run(
-        options, fold,
-        &(folder){.profile = profile, .metric = metric, .most_frames = depth, .sink = sink});
+    folder f = {.profile = profile, .metric = metric, .most_frames = depth};
+    DD_RETURN_AS_TASK(options, NULL, fold(task, &f, sink));
 }

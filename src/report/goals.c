@@ -10,10 +10,7 @@ enum {
 };
 
 typedef struct {
-    dd_bytes input;
     const char *wanted;
-    dd_sink sink;
-    dd_findings *findings;
     dd_output out;
     dd_procrep procrep;
     const dd_body *body;
@@ -32,9 +29,9 @@ static int compare_entries(const void *context, uint32_t a, uint32_t b)
 
 static void append_ref(lister *l, uint32_t ref)
 {
-    const dd_spelled s =
-        dd_spell_ref(l->procrep.dialect, l->procrep.modules[l->body->module].strings, ref);
-    dd_append_text(&l->out, "%s%s", dd_name_from(dd_spelled_bytes(&s)).text,
+    const dd_expanded_string s =
+        dd_expand_string_ref(l->procrep.dialect, l->procrep.modules[l->body->module].strings, ref);
+    dd_append_text(&l->out, "%s%s", dd_name_from(dd_expanded_bytes(&s)).text,
                    s.size == sizeof s.data ? "..." : "");
 }
 
@@ -185,13 +182,13 @@ static void append_module(lister *l, const dd_module *module)
     }
 }
 
-static dd_status list(dd_task *task, void *arguments)
+static dd_status list(dd_task *task, dd_bytes input, const char *name, dd_sink sink,
+                      dd_findings *findings)
 {
-    lister *l = arguments;
-    dd_report report = {.task = task};
-    l->procrep = dd_check_procrep(&report, l->input);
-    l->out = (dd_output){.task = task, .sink = l->sink};
-    const dd_status verdict = dd_hand_over(&report, l->findings);
+    lister *l = &(lister){.wanted = name, .out = {.task = task, .sink = sink}};
+    dd_finding_log log = {.task = task};
+    l->procrep = dd_check_procrep(&log, input);
+    const dd_status verdict = dd_hand_over(&log, findings);
     for (uint32_t i = 0; i < l->procrep.used.modules; i++) {
         append_module(l, &l->procrep.modules[i]);
     }
@@ -202,7 +199,5 @@ static dd_status list(dd_task *task, void *arguments)
 dd_status dd_list_procrep(dd_bytes input, const char *name, dd_sink sink, dd_findings *findings,
                           const dd_options *options)
 {
-    return dd_task_run_reporting(
-        options, list,
-        &(lister){.input = input, .wanted = name, .sink = sink, .findings = findings}, findings);
+    DD_RETURN_AS_TASK(options, findings, list(task, input, name, sink, findings));
 }

@@ -83,7 +83,7 @@ static void weigh_record(scales *s, const dd_record *record)
 }
 
 /* The records from `start` up to a gap or the end. */
-DD_APART static void weigh_stretch(scales *s, dd_decoder *decoder, size_t start, size_t end)
+DD_FLATTEN static void weigh_stretch(scales *s, dd_decoder *decoder, size_t start, size_t end)
 {
     const dd_tracer tracer = {weigh_field, s->census};
     dd_record record = {0};

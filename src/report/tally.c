@@ -94,23 +94,17 @@ static uint32_t assign_rows(counter *c, const dd_profile *p, bool by_module)
     return count;
 }
 
-typedef struct {
-    const dd_profile *profile;
-    bool by_module;
-    dd_tallies *tallies;
-} tally_call;
-
-static dd_status tally_up(dd_task *task, void *arguments)
+static dd_status tally_up(dd_task *task, const dd_profile *profile, bool by_module,
+                          dd_tallies *tallies)
 {
-    const tally_call *call = arguments;
-    const size_t procs = dd_last(call->profile, DD_PS);
+    const size_t procs = dd_last(profile, DD_PS);
     counter c = {.task = task,
                  .rows = dd_alloc(task, procs, sizeof *c.rows),
                  .row_of = dd_alloc(task, procs + 1, sizeof *c.row_of),
                  .held_by = dd_alloc(task, procs, sizeof *c.held_by),
                  .held = dd_alloc(task, procs, sizeof *c.held)};
-    const uint32_t row_count = assign_rows(&c, call->profile, call->by_module);
-    const dd_tree tree = dd_grow_tree(task, call->profile);
+    const uint32_t row_count = assign_rows(&c, profile, by_module);
+    const dd_tree tree = dd_grow_tree(task, profile);
     dd_walk_tree(&tree, &(dd_walker){enter, note_wrap, leave, &c});
     size_t kept = 0;
     for (uint32_t i = 0; i < row_count; i++) {
@@ -118,7 +112,7 @@ static dd_status tally_up(dd_task *task, void *arguments)
         kept += c.rows[i].contexts > 0;
     }
     dd_keep(c.rows);
-    *call->tallies = (dd_tallies){c.rows, kept, tree.branches[dd_root(call->profile)].total};
+    *tallies = (dd_tallies){c.rows, kept, tree.branches[dd_root(profile)].total};
     return DD_OK;
 }
 
@@ -126,7 +120,7 @@ dd_status dd_tally_up(const dd_profile *profile, bool by_module, dd_tallies *tal
                       const dd_options *options)
 {
     *tallies = (dd_tallies){0};
-    return dd_task_run(options, tally_up, &(tally_call){profile, by_module, tallies});
+    DD_RETURN_AS_TASK(options, NULL, tally_up(task, profile, by_module, tallies));
 }
 
 void dd_tallies_free(dd_tallies *tallies)

@@ -167,22 +167,16 @@ void dd_walk_tree(const dd_tree *tree, const dd_walker *walker)
     dd_free(w.clique_procs);
 }
 
-typedef struct {
-    const dd_profile *profile;
-    const dd_walker *walker;
-} walk_call;
-
-static dd_status walk_profile(dd_task *task, void *arguments)
+static dd_status walk_profile(dd_task *task, const dd_profile *profile, const dd_walker *walker)
 {
-    const walk_call *call = arguments;
-    const dd_tree tree = dd_grow_tree(task, call->profile);
-    dd_walk_tree(&tree, call->walker);
+    const dd_tree tree = dd_grow_tree(task, profile);
+    dd_walk_tree(&tree, walker);
     return DD_OK;
 }
 
 dd_status dd_walk(const dd_profile *profile, const dd_walker *walker, const dd_options *options)
 {
-    return dd_task_run(options, walk_profile, &(walk_call){profile, walker});
+    DD_RETURN_AS_TASK(options, NULL, walk_profile(task, profile, walker));
 }
 
 const char *dd_metric_name(dd_metric metric)

@@ -62,7 +62,7 @@ static void store_pd(dd_task *task, dd_profile *p, uint32_t id, uint32_t first, 
 }
 
 /* The root calls PD 2, which calls every PD of a ring. */
-static dd_status write_ring(dd_task *task, void *file)
+static dd_status write_ring(dd_task *task, buffer *file)
 {
     dd_profile *p = dd_new_profile(
         task,
@@ -83,10 +83,15 @@ static dd_status write_ring(dd_task *task, void *file)
     return dd_write(p, sink_into(file), NULL);
 }
 
+static dd_status write_ring_as_task(buffer *file)
+{
+    DD_RETURN_AS_TASK(NULL, NULL, write_ring(task, file));
+}
+
 static void check_ambiguity(void)
 {
     buffer file = {0};
-    assert_int_equal(dd_task_run(NULL, write_ring, &file), DD_OK);
+    assert_int_equal(write_ring_as_task(&file), DD_OK);
     buffer out = {0};
     dd_findings findings;
     assert_int_equal(dd_canonicalize(bytes_of(file), sink_into(&out), &findings, NULL),

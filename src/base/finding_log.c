@@ -1,11 +1,11 @@
-#include "base/report.h"
+#include "base/finding_log.h"
 
 #include "base/bytes.h"
 #include "base/sort.h"
 
-bool dd_has_room(const dd_report *report, dd_code code)
+bool dd_has_room(const dd_finding_log *log, dd_code code)
 {
-    return report->kept[code] < report->task->options.max_repeats;
+    return log->kept[code] < log->task->options.max_repeats;
 }
 
 static dd_severity severity_of(const dd_options *options, dd_code code)
@@ -15,29 +15,29 @@ static dd_severity severity_of(const dd_options *options, dd_code code)
     return allowed ? DD_NOTE : info->severity;
 }
 
-dd_finding *dd_add_finding_list(dd_report *report, dd_code code, dd_place place, const char *format,
-                                va_list arguments)
+dd_finding *dd_add_finding_list(dd_finding_log *log, dd_code code, dd_place place,
+                                const char *format, va_list arguments)
 {
-    dd_findings *all = &report->findings;
-    if (!dd_has_room(report, code)) {
-        all->omitted[code]++;
+    if (!dd_has_room(log, code)) {
+        log->omitted[code]++;
         return NULL;
     }
-    report->kept[code]++;
-    all->items = dd_grow(report->task, all->items, all->count + 1, sizeof *all->items);
-    dd_finding *finding = &all->items[all->count++];
+    log->kept[code]++;
+    log->items = dd_grow(log->task, log->items, log->count + 1, sizeof *log->items);
+    dd_finding *finding = &log->items[log->count++];
     *finding = (dd_finding){
-        .code = code, .severity = severity_of(&report->task->options, code), .place = place};
+        .code = code, .severity = severity_of(&log->task->options, code), .place = place};
     dd_text text = dd_text_in(finding->message, sizeof finding->message);
     dd_print_list(&text, format, arguments);
     return finding;
 }
 
-dd_finding *dd_add_finding(dd_report *report, dd_code code, dd_place place, const char *format, ...)
+dd_finding *dd_add_finding(dd_finding_log *log, dd_code code, dd_place place, const char *format,
+                           ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    dd_finding *finding = dd_add_finding_list(report, code, place, format, arguments);
+    dd_finding *finding = dd_add_finding_list(log, code, place, format, arguments);
     va_end(arguments);
     return finding;
 }
@@ -86,12 +86,17 @@ void dd_name_finding(dd_finding *finding, const char *procedure)
     }
 }
 
-dd_status dd_verdict(const dd_report *report)
+dd_status dd_verdict(const dd_finding_log *log)
 {
-    if (report->kept[DD_OVER_LIMIT] > 0) {
+    if (log->kept[DD_OVER_LIMIT] > 0) {
         return DD_TOO_LARGE;
     }
-    return dd_count_findings(&report->findings, DD_ERROR) > 0 ? DD_INVALID : DD_OK;
+    for (size_t i = 0; i < log->count; i++) {
+        if (log->items[i].severity == DD_ERROR) {
+            return DD_INVALID;
+        }
+    }
+    return DD_OK;
 }
 
 /* The codes that name what befell the whole file lead the list of codes. */
@@ -112,30 +117,20 @@ static int compare_findings(const void *context, uint32_t a, uint32_t b)
     return dd_compare_numbers(items[a].place.offset, items[b].place.offset);
 }
 
-dd_status dd_hand_over(dd_report *report, dd_findings *findings)
+dd_status dd_hand_over(dd_finding_log *log, dd_findings *findings)
 {
-    const dd_findings *found = &report->findings;
     if (findings != NULL) {
         const uint32_t *order =
-            dd_sorted_range(report->task, 0, found->count, compare_findings, found->items);
-        dd_finding *sorted = dd_alloc(report->task, found->count, sizeof *sorted);
-        for (size_t i = 0; i < found->count; i++) {
-            sorted[i] = found->items[order[i]];
+            dd_sorted_range(log->task, 0, log->count, compare_findings, log->items);
+        dd_finding *sorted = dd_alloc(log->task, log->count, sizeof *sorted);
+        for (size_t i = 0; i < log->count; i++) {
+            sorted[i] = log->items[order[i]];
         }
         dd_keep(sorted);
-        *findings = *found;
-        findings->items = sorted;
+        *findings = (dd_findings){.items = sorted, .count = log->count};
+        memcpy(findings->omitted, log->omitted, sizeof log->omitted);
     }
-    return dd_verdict(report);
-}
-
-dd_status dd_task_run_reporting(const dd_options *options, dd_task_body *body, void *arguments,
-                                dd_findings *findings)
-{
-    if (findings != NULL) {
-        *findings = (dd_findings){0};
-    }
-    return dd_task_run(options, body, arguments);
+    return dd_verdict(log);
 }
 
 uint64_t dd_count_findings(const dd_findings *findings, dd_severity severity)

@@ -1,6 +1,6 @@
 /* The odds here and in generate.c give the shape of a real program's profile: about 3 slots and 4
  * coverage counts for each PD, and 0.7 PDs for each CSD. */
-#include "edit/program.h"
+#include "synth/program.h"
 
 #include "data/label.h"
 
@@ -32,28 +32,28 @@ static dd_bytes invent_name(inventor *v, uint32_t id, uint8_t kind)
     const char *verb = pick(v, verbs, DD_COUNT_OF(verbs));
     const char *noun = pick(v, nouns, DD_COUNT_OF(nouns));
     if (id % 20 == 7) {
-        return dd_spell(v->task, "IntroducedFrom__%s__%s_%s__%" PRIu32 "__1",
-                        kind == DD_FUNCTION ? "func" : "pred", verb, noun, id);
+        return dd_format_bytes(v->task, "IntroducedFrom__%s__%s_%s__%" PRIu32 "__1",
+                               kind == DD_FUNCTION ? "func" : "pred", verb, noun, id);
     }
     if (id % 50 == 9) {
-        return dd_spell(v->task, "TypeSpecOf__pred_or_func__%s_%" PRIu32 "__[T = %s]_0_1", verb, id,
-                        noun);
+        return dd_format_bytes(v->task, "TypeSpecOf__pred_or_func__%s_%" PRIu32 "__[T = %s]_0_1",
+                               verb, id, noun);
     }
     return id == DD_MAIN_PROC ? dd_bytes_of("main")
-                              : dd_spell(v->task, "%s_%s_%" PRIu32, verb, noun, id);
+                              : dd_format_bytes(v->task, "%s_%s_%" PRIu32, verb, noun, id);
 }
 
 static dd_label invent_label(inventor *v, uint32_t id)
 {
     static const char *const specials[] = {"__Unify__", "__Compare__", "__CompareRep__",
                                            "__Index__"};
-    dd_label label = {.module = dd_spell(v->task, "unit%" PRIu32, id / MODULE_SIZE)};
+    dd_label label = {.module = dd_format_bytes(v->task, "unit%" PRIu32, id / MODULE_SIZE)};
     label.def_module = label.module;
     label.arity = 1 + dd_below(&v->random, 5);
     label.mode = dd_streak(&v->random, 10);
     if (id % DD_SPECIAL_EVERY == 0) {
         label.kind = DD_COMPILER_MADE;
-        label.type_name = dd_spell(v->task, "type%" PRIu32, id);
+        label.type_name = dd_format_bytes(v->task, "type%" PRIu32, id);
         label.name = dd_bytes_of(pick(v, specials, DD_COUNT_OF(specials)));
     } else {
         label.kind = id % 4 == 3 ? DD_FUNCTION : DD_PREDICATE;
@@ -76,8 +76,8 @@ static dd_bytes invent_path(inventor *v, uint32_t nth)
     static const char *const steps[] = {"",   "",    "t;",  "e;",    "?;",     "~;",
                                         "q;", "q!;", "d2;", "s1-2;", "s2-na;", "c3;"};
     const char *second = pick(v, steps, DD_COUNT_OF(steps));
-    return dd_spell(v->task, "c%" PRIu32 ";%s%s", nth + 1, second,
-                    pick(v, steps, DD_COUNT_OF(steps)));
+    return dd_format_bytes(v->task, "c%" PRIu32 ";%s%s", nth + 1, second,
+                           pick(v, steps, DD_COUNT_OF(steps)));
 }
 
 static uint32_t invent_callee(inventor *v, uint32_t caller)
@@ -129,7 +129,7 @@ static uint64_t invent_site(inventor *v, uint32_t proc, uint32_t slot, uint64_t 
 static void invent_proc(inventor *v, uint32_t id)
 {
     dd_ps ps = {.label = invent_label(v, id), .line = 10 + id % MODULE_SIZE * 25};
-    ps.file = dd_spell(v->task, "unit%" PRIu32 ".m", id / MODULE_SIZE);
+    ps.file = dd_format_bytes(v->task, "unit%" PRIu32 ".m", id / MODULE_SIZE);
     ps.in_interface = dd_chance(&v->random, 40);
     ps.site_count = id == DD_MAIN_PROC ? 8 : dd_streak(&v->random, 75);
     v->sites = dd_grow(v->task, v->sites, ps.site_count, sizeof *v->sites);

@@ -10,10 +10,6 @@ typedef struct {
     dd_bytes input;
     uint32_t version;
     bool drop_coverage;
-    dd_sink sink;
-    dd_dropped *dropped;
-    dd_findings *findings;
-
     const dd_profile *profile;
     dd_output out;
     size_t copied;
@@ -80,24 +76,24 @@ static void append_converted(converter *c)
     dd_append(&c->out, dd_after(c->input, c->copied));
 }
 
-static dd_status convert(dd_task *task, void *arguments)
+static dd_status convert(dd_task *task, converter *c, dd_sink sink, uint64_t *file_names,
+                         uint64_t *points, dd_findings *findings)
 {
-    converter *c = arguments;
     if (c->version != 8 && c->version != 9 && (c->version != 0 || !c->drop_coverage)) {
         return DD_BAD_ARGUMENT;
     }
-    dd_report report = {.task = task};
+    dd_finding_log log = {.task = task};
     dd_profile *profile = NULL;
-    dd_check_data(&report, c->input, &profile);
-    const dd_status verdict = dd_hand_over(&report, c->findings);
+    dd_check_data(&log, c->input, &profile);
+    const dd_status verdict = dd_hand_over(&log, findings);
     if (verdict != DD_OK) {
         return verdict;
     }
     c->profile = profile;
     c->version = c->version != 0 ? c->version : profile->header.version;
-    c->out = (dd_output){.task = task, .sink = c->sink};
-    c->dropped->file_names = c->version == 8 ? count_own_file_names(profile) : 0;
-    c->dropped->coverage_points = c->drop_coverage ? profile->used.points : 0;
+    c->out = (dd_output){.task = task, .sink = sink};
+    *file_names = c->version == 8 ? count_own_file_names(profile) : 0;
+    *points = c->drop_coverage ? profile->used.points : 0;
     append_converted(c);
     dd_flush(&c->out);
     return DD_OK;
@@ -107,25 +103,16 @@ dd_status dd_drop_coverage(dd_bytes input, uint32_t version, dd_sink sink, dd_dr
                            dd_findings *findings, const dd_options *options)
 {
     *dropped = (dd_dropped){0};
-    converter c = {.input = input,
-                   .version = version,
-                   .drop_coverage = true,
-                   .sink = sink,
-                   .dropped = dropped,
-                   .findings = findings};
-    return dd_task_run_reporting(options, convert, &c, findings);
+    converter c = {.input = input, .version = version, .drop_coverage = true};
+    DD_RETURN_AS_TASK(
+        options, findings,
+        convert(task, &c, sink, &dropped->file_names, &dropped->coverage_points, findings));
 }
 
 dd_status dd_convert(dd_bytes input, uint32_t version, dd_sink sink, uint64_t *lost,
                      dd_findings *findings, const dd_options *options)
 {
-    dd_dropped dropped = {0};
-    converter c = {.input = input,
-                   .version = version,
-                   .sink = sink,
-                   .dropped = &dropped,
-                   .findings = findings};
-    const dd_status status = dd_task_run_reporting(options, convert, &c, findings);
-    *lost = dropped.file_names;
-    return status;
+    *lost = 0;
+    converter c = {.input = input, .version = version};
+    DD_RETURN_AS_TASK(options, findings, convert(task, &c, sink, lost, &(uint64_t){0}, findings));
 }

@@ -2,7 +2,7 @@
  * outermost node, and a caller is not active during its higher-order and method calls. */
 #include "data/runtime_order.h"
 #include "deepdata/edit.h"
-#include "edit/program.h"
+#include "synth/program.h"
 
 enum {
     ROOT_NODE = 1,
@@ -114,7 +114,7 @@ static uint32_t new_node(run *r, uint32_t proc_id)
 {
     const dd_proc *proc = &r->profile->procs[proc_id];
     dd_pd pd = {
-        .ps = proc_id, .slot_count = proc->sites.count, .count_count = roll_coverage(r, proc)};
+        .ps = proc_id, .slot_count = proc->sites.count, .point_count = roll_coverage(r, proc)};
     r->slots = dd_grow(r->task, r->slots, pd.slot_count, 1);
     for (uint32_t slot = 0; slot < pd.slot_count; slot++) {
         r->slots[slot] = dd_site_of(r->profile, proc, slot)->kind;
@@ -283,15 +283,8 @@ static bool is_possible(const dd_recipe *recipe)
            recipe->procs < DD_MAX_RECORDS && recipe->csds < DD_MAX_RECORDS - 1;
 }
 
-typedef struct {
-    const dd_recipe *recipe;
-    dd_sink sink;
-} generate_call;
-
-static dd_status generate(dd_task *task, void *arguments)
+static dd_status generate(dd_task *task, const dd_recipe *recipe, dd_sink sink)
 {
-    const generate_call *call = arguments;
-    const dd_recipe *recipe = call->recipe;
     if (!is_possible(recipe)) {
         return DD_BAD_ARGUMENT;
     }
@@ -318,7 +311,7 @@ static dd_status generate(dd_task *task, void *arguments)
     for (uint32_t i = 0; i < procs; i++) {
         link_order[i] = i + 1;
     }
-    dd_output out = {.task = task, .sink = call->sink};
+    dd_output out = {.task = task, .sink = sink};
     dd_append_in_runtime_order(&out, r.profile, link_order, procs);
     dd_flush(&out);
     return DD_OK;
@@ -326,5 +319,5 @@ static dd_status generate(dd_task *task, void *arguments)
 
 dd_status dd_generate(const dd_recipe *recipe, dd_sink sink, const dd_options *options)
 {
-    return dd_task_run(options, generate, &(generate_call){recipe, sink});
+    DD_RETURN_AS_TASK(options, NULL, generate(task, recipe, sink));
 }

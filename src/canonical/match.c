@@ -53,20 +53,14 @@ dd_status dd_roundtrip(dd_bytes input, dd_match *match, dd_findings *findings,
     return match_rewritten(load_and_write, input, match, findings, options);
 }
 
-typedef struct {
-    dd_bytes input;
-    dd_sink sink;
-    dd_findings *findings;
-} rewrite_call;
-
-static dd_status decode_and_write(dd_task *task, void *arguments)
+static dd_status decode_and_write(dd_task *task, dd_bytes input, dd_sink sink,
+                                  dd_findings *findings)
 {
-    const rewrite_call *call = arguments;
-    dd_report report = {.task = task};
-    const dd_procrep procrep = dd_check_procrep(&report, call->input);
-    const dd_status verdict = dd_hand_over(&report, call->findings);
+    dd_finding_log log = {.task = task};
+    const dd_procrep procrep = dd_check_procrep(&log, input);
+    const dd_status verdict = dd_hand_over(&log, findings);
     if (verdict == DD_OK) {
-        dd_output out = {.task = task, .sink = call->sink};
+        dd_output out = {.task = task, .sink = sink};
         dd_append_procrep(&out, &procrep);
         dd_flush(&out);
     }
@@ -76,8 +70,7 @@ static dd_status decode_and_write(dd_task *task, void *arguments)
 static dd_status rewrite_procrep(dd_bytes input, dd_sink sink, dd_findings *findings,
                                  const dd_options *options)
 {
-    return dd_task_run_reporting(options, decode_and_write, &(rewrite_call){input, sink, findings},
-                                 findings);
+    DD_RETURN_AS_TASK(options, findings, decode_and_write(task, input, sink, findings));
 }
 
 dd_status dd_roundtrip_procrep(dd_bytes input, dd_match *match, dd_findings *findings,
