@@ -20,4 +20,7 @@ bool ref_fields_ok(const ref_profile *p);
 bool ref_ids_ok(ref_profile *p); /* Sorts the tables by id. */
 bool ref_graph_ok(ref_profile *p);
 
+/* Whether a profile that decodes is valid. If it is, its tables are left sorted by id. */
+bool ref_rules_ok(ref_profile *p);
+
 #endif

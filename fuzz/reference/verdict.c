@@ -90,6 +90,11 @@ static bool numbers_ok(const ref_profile *p)
     return ok;
 }
 
+bool ref_rules_ok(ref_profile *p)
+{
+    return ref_fields_ok(p) && ref_ids_ok(p) && ref_graph_ok(p) && numbers_ok(p);
+}
+
 /* Warnings and notes */
 
 static bool has_words_without_allocs(const ref_profile *p)
@@ -229,7 +234,7 @@ reference_verdict reference_check(const uint8_t *data, size_t size)
     verdict.decodes = reference_decode(&p, data, size);
     if (verdict.decodes) {
         take_totals(&verdict, &p);
-        verdict.valid = ref_fields_ok(&p) && ref_ids_ok(&p) && ref_graph_ok(&p) && numbers_ok(&p);
+        verdict.valid = ref_rules_ok(&p);
     }
     if (verdict.valid) {
         draw_codes(&verdict, &p);
