@@ -18,7 +18,7 @@ export ASAN_OPTIONS := exitcode=99
 export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: replay-32 test-install bench coverage test exhaustive memcheck lint strict format corpus findings-list repair-rates programs run-unit run-cli
+.PHONY: replay-32 test-install bench coverage test exhaustive memcheck lint strict format corpus findings-list repair-judge programs run-unit run-cli
 
 $(B)/tests/%.o: OWN_CFLAGS := $(TEST_CFLAGS)
 
@@ -82,8 +82,8 @@ format: ## Reformat the C code
 bench: $(B)/deepdata ## Measure speed and memory
 	@python3 tests/bench.py $< build/bench
 
-repair-rates: $(B)/deepdata ## Measure what repair gets back from each kind of damage
-	python3 tests/damage.py $< 100
+repair-judge: $(B)/deepdata ## Repair random injuries (INJURIES=20000 SEED=0), and compare with the originals
+	python3 tests/judge.py $< $(or $(INJURIES),20000) --seed $(or $(SEED),0)
 
 corpus: ## Rebuild the samples in corpus/
 	python3 tests/make_corpus.py corpus
