@@ -1,27 +1,49 @@
-"""`make bench`: time as a ratio to md5sum's on the same file, and peak memory as a multiple of it."""
+"""`make bench`: time as a ratio to md5sum's on the same file, and peak memory as a multiple of it.
 
+The large files are kept in the folder. Delete them to have them built again.
+"""
+
+import argparse
 import json
 import os
+import re
 import subprocess
 import sys
+import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import shapes
+from bench_files import Files, real_profile
 
-TOOL, WORK = sys.argv[1], Path(sys.argv[2])
 RUNS = os.environ.get("BENCH_RUNS", "5")
+WRITING_COMMANDS = ["canonicalize", "repair"]
+MOST_BYTES_FOR_HUGE = 9 * 10**9
 
-# The arguments, and the most time and memory that the command may take on the large file.
-COMMANDS: dict[str, tuple[str, float, float | None]] = {
-    "validate": ("validate", 2, 2.5),
-    "roundtrip": ("roundtrip", 4, 5),
-    "canonicalize": ("canonicalize -o /dev/null", 10, 6),
-    "repair": ("repair -o /dev/null", 12, 6),
-    "stats": ("stats", 10, None),
-    "top": ("top", 10, None),
-    "graph": ("graph", 10, None),
-}
+
+class Row(NamedTuple):
+    """A command, the state of the file that it gets, and its limits on ten million CSDs."""
+
+    command: str
+    state: str
+    most_time: float | None = None
+    most_memory: float | None = None
+
+
+ROWS = [
+    Row("validate", "healthy", 2, 2.5),
+    Row("validate", "cut", 3, 2.5),
+    Row("validate", "holed", 3, 2.5),
+    Row("validate", "renumbered", 3, 2.5),
+    Row("validate", "permuted"),
+    Row("roundtrip", "healthy", 4, 5),
+    Row("canonicalize", "healthy", 10, 6),
+    Row("repair", "cut", 8, 4),
+    Row("stats", "healthy", 10),
+    Row("top", "healthy", 5, 4),
+    Row("graph", "healthy", 10),
+]
 
 SHAPES = [
     ("one chain", shapes.chain, ["validate", "canonicalize"]),
@@ -43,65 +65,118 @@ class Figures:
 
 
 def timed(command: str) -> Figures:
-    results = WORK / "hyperfine.json"
-    subprocess.run(["hyperfine", "-N", "--ignore-failure", "--warmup", "1", "--runs", RUNS, "--export-json",
-                    str(results), command], check=True, capture_output=True)
-    [result] = json.loads(results.read_text())["results"]
+    with tempfile.NamedTemporaryFile() as results:
+        subprocess.run(["hyperfine", "-N", "--ignore-failure", "--warmup", "1", "--runs", RUNS, "--export-json",
+                        results.name, command], check=True, capture_output=True)
+        [result] = json.loads(Path(results.name).read_text())["results"]
     if not set(result["exit_codes"]) <= {0, 1, 3}:
         sys.exit(f"{command} failed")
     return Figures(result["min"], result["median"])
 
 
-def peak_bytes(command: str) -> int:
-    done = subprocess.run(["time", "-f", "%M", *command.split()], stdout=subprocess.DEVNULL,
+def run_once(command: str) -> tuple[int, float, int]:
+    """Returns the exit status, the seconds, and the peak memory in bytes."""
+    done = subprocess.run(["time", "-f", "%e %M", *command.split()], stdout=subprocess.DEVNULL,
                           stderr=subprocess.PIPE, check=False)
-    return int(done.stderr.split()[-1]) * 1024
+    seconds, kibibytes = done.stderr.split()[-2:]
+    return done.returncode, float(seconds), int(kibibytes) * 1024
 
 
-def command_for(name: str, path: Path) -> str:
-    return f"{TOOL} {COMMANDS[name][0]} {path}"
+def command_line(tool: str, command: str, path: Path) -> str:
+    return f"{tool} {command} {path}" + " -o /dev/null" * (command in WRITING_COMMANDS)
 
 
-def measure_profile(title: str, path: Path, judged: bool) -> None:
-    cut = WORK / "cut.data"
-    cut.write_bytes(path.read_bytes()[:path.stat().st_size * 9 // 10])
+def expected_status(row: Row) -> int:
+    return 3 if row.command == "repair" else int(row.state in ("cut", "holed"))
+
+
+def judgement(row: Row, status: int, ratio: float, memory: float) -> str:
+    """A command that gives up early is quick, so a wrong exit status misses the limit too."""
+    if status != expected_status(row):
+        return f"MISSED: exit status {status}"
+    if row.most_time is None:
+        return ""
+    met = ratio <= row.most_time and memory <= (row.most_memory or memory)
+    return f"{'met' if met else 'MISSED'}: at most {row.most_time} x" + (f" and {row.most_memory} x" if row.most_memory else "")
+
+
+def measure_row(tool: str, title: str, row: Row, path: Path) -> None:
     os.sync()
-    print(f"\n{title}, {path.stat().st_size / 1e6:.1f} MB; repair gets it cut at 90%")
-    print(f"{'':<14}{'seconds':>8}{'x md5sum':>10}{'(median)':>10}{'MB/s':>7}{'memory':>9}")
-    for name, (_, most_time, most_memory) in COMMANDS.items():
-        file = cut if name == "repair" else path
-        command, size = command_for(name, file), file.stat().st_size
-        md5, ours, memory = timed(f"md5sum {file}"), timed(command), peak_bytes(command) / size
-        ratio = ours.best / md5.best
-        met = ratio <= most_time and memory <= (most_memory or memory)
-        limits = f"at most {most_time} x" + (f" and {most_memory} x" if most_memory else "")
-        print(f"{name:<14}{ours.best:>8.3f}{ratio:>10.2f}{ours.median / md5.median:>10.2f}{size / 1e6 / ours.best:>7.0f}"
-              f"{memory:>7.2f} x" + (f"   {'met' if met else 'MISSED'}: {limits}" if judged else ""), flush=True)
+    command, size = command_line(tool, row.command, path), path.stat().st_size
+    md5, ours, (status, _, peak) = timed(f"md5sum {path}"), timed(command), run_once(command)
+    ratio = ours.best / md5.best
+    print(f"{title:<32}{size / 1e6:>6.0f}{ours.best:>9.3f}{ratio:>10.2f}{ours.median / md5.median:>10.2f}"
+          f"{peak / size:>7.2f} x   {judgement(row, status, ratio, peak / size)}".rstrip(), flush=True)
 
 
-def measure_shapes() -> None:
-    print("\nAwkward shapes of a million calls (or 100 MB), and the growth from a tenth of that")
-    print(f"{'':<36}{'seconds':>8}{'growth':>8}{'MB':>8}{'growth':>8}")
-    for title, make, names in SHAPES:
-        paths = [WORK / "small.data", WORK / "large.data"]
-        for path, count in zip(paths, [10**5, 10**6]):
-            path.write_bytes(make(count))
-        for name in names:
-            (t0, m0), (t1, m1) = ((timed(c).best, peak_bytes(c)) for c in (command_for(name, p) for p in paths))
-            print(f"{title:<22}{name:<14}{t1:>8.3f}{t1 / t0:>8.1f}{m1 / 1e6:>8.0f}{m1 / m0:>8.1f}", flush=True)
+def chosen_rows(pattern: str) -> list[tuple[str, str, Row]]:
+    """Returns the title, the source and the row of each measurement whose title matches."""
+    sources = ["real"] * real_profile().exists() + ["generated"]
+    rows = [(f"{source} {row.command} {row.state}", source, row) for source in sources for row in ROWS]
+    return [row for row in rows if re.search(pattern, row[0])]
+
+
+def measure_profiles(files: Files, pattern: str) -> None:
+    print(f"The best of {RUNS} runs on ten million CSDs, with the file in the page cache. Memory is the peak resident size.")
+    print(f"{'':<32}{'MB':>6}{'seconds':>9}{'x md5sum':>10}{'(median)':>10}{'memory':>9}")
+    for title, source, row in chosen_rows(pattern):
+        measure_row(files.tool, title, row, files.path(source, row.state))
+
+
+def measure_shapes(files: Files, pattern: str) -> None:
+    rows = [(title, make, command) for title, make, commands in SHAPES for command in commands
+            if re.search(pattern, f"shape {title} {command}")]
+    if rows:
+        print("\nAwkward shapes of a million calls (or 100 MB), and the growth from a tenth of that")
+        print(f"{'':<36}{'seconds':>8}{'growth':>8}{'MB':>8}{'growth':>8}")
+    for title, make, command in rows:
+        (t0, m0), (t1, m1) = (measure_shape(files, command, make(count)) for count in [10**5, 10**6])
+        print(f"{title:<22}{command:<14}{t1:>8.3f}{t1 / t0:>8.1f}{m1 / 1e6:>8.0f}{m1 / m0:>8.1f}", flush=True)
+
+
+def measure_shape(files: Files, command: str, data: bytes) -> tuple[float, int]:
+    path = files.folder / "shape.data"
+    path.write_bytes(data)
+    line = command_line(files.tool, command, path)
+    return timed(line).best, run_once(line)[2]
+
+
+def huge_file(files: Files) -> Path:
+    return files.path("real" if real_profile().exists() else "generated", "huge-cut")
+
+
+def measure_huge(files: Files) -> None:
+    path = huge_file(files)
+    status, seconds, peak = run_once(command_line(files.tool, "repair", path))
+    met = status == 3 and peak <= MOST_BYTES_FOR_HUGE
+    print(f"repair of a cut file of {path.stat().st_size / 1e9:.1f} GB: exit status {status}, {seconds:.1f} s, "
+          f"{peak / 1e9:.2f} GB   {'met' if met else 'MISSED'}: at most {MOST_BYTES_FOR_HUGE / 1e9:.0f} GB")
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tool")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--rows", default="", metavar="REGEX",
+                        help="run only the rows that match, such as 'real validate', 'repair cut' or '^shape'")
+    parser.add_argument("--huge", action="store_true", help="only repair a cut file of 2.2 GB")
+    parser.add_argument("--build", action="store_true", help="build the files and measure nothing")
+    return parser.parse_args()
 
 
 def main() -> None:
-    WORK.mkdir(parents=True, exist_ok=True)
-    print(f"The best of {RUNS} runs, with the file in the page cache. Memory is the peak resident size.")
-    for nodes in [10**7, 10**6]:
-        path = WORK / "generated.data"
-        subprocess.run([TOOL, "generate", "--nodes", str(nodes), "-o", str(path)], check=True)
-        measure_profile(f"Generated, {nodes:,} CSDs", path, nodes == 10**7)
-    real = Path(os.environ.get("DEEPDATA_PROFILES", "../shared/profiles")) / "healthy/large.data"
-    if real.exists():
-        measure_profile(real.name, real, False)
-    measure_shapes()
+    options = parse_options()
+    options.folder.mkdir(parents=True, exist_ok=True)
+    files = Files(options.tool, options.folder)
+    if options.build:
+        paths = [huge_file(files)] if options.huge else [files.path(source, row.state) for _, source, row in chosen_rows(options.rows)]
+        print(*dict.fromkeys(paths), sep="\n")
+    elif options.huge:
+        measure_huge(files)
+    else:
+        measure_profiles(files, options.rows)
+        measure_shapes(files, options.rows)
 
 
-main()
+if __name__ == "__main__":
+    main()

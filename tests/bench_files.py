@@ -1,0 +1,79 @@
+"""The benchmark's large profiles, each built when it is first needed and then kept."""
+
+import math
+import os
+import shlex
+import shutil
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import codec
+
+CSDS = 10**7
+HUGE_BYTES = 2_200_000_000
+
+# A hole is as long as one that a failed write leaves.
+HOLE_BYTES = 4097
+
+NUMBERINGS = {"renumbered": "reversed", "permuted": "random"}
+
+
+def real_profile() -> Path:
+    return Path(os.environ.get("DEEPDATA_PROFILES", "../shared/profiles")) / "healthy/large.data"
+
+
+def csds_in(path: Path) -> int:
+    with path.open("rb") as file:
+        return int(codec.decode(file.read(4096))[0]["sizes"]["csd"])
+
+
+def write_cut(healthy: Path, out: Path) -> None:
+    shutil.copyfile(healthy, out)
+    os.truncate(out, healthy.stat().st_size * 9 // 10)
+
+
+def write_holed(healthy: Path, out: Path) -> None:
+    data = memoryview(healthy.read_bytes())
+    with out.open("wb") as file:
+        file.writelines([data[:len(data) // 2], data[len(data) // 2 + HOLE_BYTES:]])
+
+
+@dataclass
+class Files:
+    tool: str
+    folder: Path
+
+    def path(self, source: str, state: str = "healthy") -> Path:
+        """A file gets its name only when it is whole, so that an interrupted build is not reused."""
+        path = self.folder / (f"{source}.data" if state == "healthy" else f"{source}-{state}.data")
+        if not path.exists():
+            self.write(source, state, path.with_suffix(".part"))
+            path.with_suffix(".part").rename(path)
+        return path
+
+    def write(self, source: str, state: str, out: Path) -> None:
+        if state in NUMBERINGS:
+            self.repeat_tree(self.path(source), 1, NUMBERINGS[state], out)
+        elif state == "cut":
+            write_cut(self.path(source), out)
+        elif state == "holed":
+            write_holed(self.path(source), out)
+        elif state == "huge-cut":
+            self.write_huge_cut(source, out)
+        elif source == "real":
+            self.repeat_tree(real_profile(), math.ceil(CSDS / csds_in(real_profile())), "runtime", out)
+        else:
+            subprocess.run([self.tool, "generate", "--nodes", str(CSDS), "-o", out], check=True)
+
+    def write_huge_cut(self, source: str, out: Path) -> None:
+        """The statics are written only once, so a tenth is added to make sure of the size."""
+        healthy = self.path(source)
+        self.repeat_tree(healthy, math.ceil(1.1 * HUGE_BYTES / healthy.stat().st_size), "runtime", out)
+        os.truncate(out, HUGE_BYTES)
+
+    def repeat_tree(self, profile: Path, copies: int, numbering: str, out: Path) -> None:
+        program, code = self.folder.resolve() / "repeat_tree", Path(__file__).parent / "helpers/repeat_tree.c"
+        subprocess.run([*shlex.split(os.environ.get("CC", "cc")), "-O2", code, "-o", program], check=True)
+        with out.open("wb") as file:
+            subprocess.run([program, profile, str(copies), numbering], stdout=file, check=True)
