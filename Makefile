@@ -4,7 +4,7 @@ CFLAGS ?= -O2 -g
 B ?= build
 
 VERSION := $(shell sed -n 's/^\#define DD_VERSION "\(.*\)"/\1/p' include/deepdata/base.h)
-SONAME := libdeepdata.so.0
+SONAME := libdeepdata.so.1
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 BASE_CFLAGS := -std=c11 $(WARNINGS) -Iinclude -D_FILE_OFFSET_BITS=64
 # Only the library sees its own headers: the command line is an ordinary user of the public API.
@@ -35,8 +35,9 @@ $(B)/libdeepdata.a: $(LIB_OBJ)
 	rm -f $@
 	$(AR) rcs $@ $^
 
-$(B)/$(SONAME): $(LIB_OBJ)
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) $^ -o $@
+$(B)/$(SONAME): $(LIB_OBJ) packaging/libdeepdata.map
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(SONAME) -Wl,--version-script=packaging/libdeepdata.map \
+	    $(LIB_OBJ) -o $@
 
 $(B)/deepdata: $(CLI_OBJ) $(B)/libdeepdata.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ljansson $(UNPACK_LIBS) -o $@

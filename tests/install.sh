@@ -13,13 +13,13 @@ use_library() {
     cc -std=c11 -Wall -Wextra -Wpedantic -Werror example.c "${flags[@]}" -o shared
     cc -static example.c "${flags[@]}" -o static
     c++ -x c++ -std=c++20 -Wall -Wpedantic -Werror -Wno-missing-field-initializers example.c "${flags[@]}" -o c++
-    readelf -d shared | grep -F "[libdeepdata.so.0]" >/dev/null
+    readelf -d shared | grep -F "[libdeepdata.so.1]" >/dev/null
     for program in shared static c++; do
         LD_LIBRARY_PATH=$1/lib "./$program" <"$top/corpus/valid/sample.data" | grep -x "list.map/2-0 80015" >/dev/null
     done
-    # The library exports just what the headers declare.
-    diff <(nm -D --defined-only "$1/lib/libdeepdata.so" | awk '{ print $3 }' | sort) \
-        <(cat "$1"/include/deepdata/*.h | sed -n 's/^DD_API [^(]*\(dd_[a-z_]*\)(.*/\1/p' | sort)
+    # The library exports just what the headers declare, each with a symbol version.
+    diff <(nm -D --defined-only "$1/lib/libdeepdata.so" | awk '$2 != "A" { sub(/_[0-9.]+$/, "", $3); print $3 }' | sort) \
+        <(cat "$1"/include/deepdata/*.h | sed -n 's/^DD_API [^(]*\(dd_[a-z_]*\)(.*/\1@@DEEPDATA/p' | sort)
 }
 
 completes() {

@@ -14,6 +14,12 @@
 #define DD_API __attribute__((visibility("default")))
 #endif
 
+/* Room for later fields, so that a struct keeps its size. The caller zeroes it in a struct that the
+ * library reads, as any initialiser does. docs/library.md says how a field is added. */
+#define DD_RESERVED(words, pointers)                                                               \
+    uint64_t reserved_words[words];                                                                \
+    void *reserved_pointers[pointers]
+
 /* The default limit on the size of an input: 16 GiB. */
 #define DD_MAX_INPUT (UINT64_C(16) << 30)
 
@@ -30,9 +36,10 @@ typedef enum {
     DD_AMBIGUOUS,    /* The profile is valid, but has no canonical form. */
     DD_WRONG_DONOR,  /* The donor is not a profile of the same executable. */
     DD_NOT_FOUND,    /* No procedure has the name that was asked for. */
+    DD_CANCELLED,    /* The flag that dd_options.cancel points to was set. */
 } dd_status;
 
-/* Bytes that belong to someone else. They have no terminator and may hold any value. */
+/* A view of bytes that the struct does not own. They have no terminator and may hold any value. */
 typedef struct {
     const uint8_t *data;
     size_t size;
@@ -50,8 +57,9 @@ typedef struct {
     void *context;
 } dd_allocator;
 
-/* `show` is called every few milliseconds of long work, with a word such as "checking" and how far
- * that stage has come. If it was, it is called once more at the end, with a `stage` of NULL. */
+/* `show` is called every few milliseconds of long work, with the name of a stage, such as
+ * "checking", and how far that stage has come. A call into the library that has shown progress
+ * calls `show` once more when it ends, with a `stage` of NULL. */
 typedef struct {
     void (*show)(void *context, const char *stage, uint64_t done, uint64_t total);
     void *context;
@@ -64,7 +72,12 @@ typedef struct {
     size_t max_repeats;     /* Findings kept for each code; the rest are counted. Default: 10. */
     const bool *allowed;    /* DD_CODE_COUNT flags: allowable codes to report as notes. */
     dd_progress progress;   /* Default: none. */
+    const bool *cancel; /* If `progress.show` sets this flag, the call ends with DD_CANCELLED. */
+    DD_RESERVED(16, 16);
 } dd_options;
+
+/* The version of the library that is loaded, which may be later than DD_VERSION. */
+DD_API const char *dd_version(void);
 
 /* A short phrase for a status, such as "out of memory". */
 DD_API const char *dd_status_text(dd_status status);

@@ -11,10 +11,11 @@
 typedef struct {
     bool same;
     size_t offset; /* The first byte that differs. */
+    DD_RESERVED(4, 4);
 } dd_match;
 
-/* Compares `input` with what dd_write makes of it. They differ only where the findings warn of a
- * spelling. */
+/* Compares `input` with what dd_write makes of it. The two differ only where a warning reports an
+ * unusual encoding, such as a padded number. */
 DD_API dd_status dd_roundtrip(dd_bytes input, dd_match *match, dd_findings *findings,
                               const dd_options *options);
 
@@ -34,8 +35,9 @@ DD_API dd_status dd_convert(dd_bytes input, uint32_t version, dd_sink sink, uint
 
 /* What dd_drop_coverage left out. */
 typedef struct {
-    uint64_t file_names; /* As `lost` of dd_convert. */
+    uint64_t file_names; /* The call sites whose file name version 8 cannot hold. */
     uint64_t coverage_points;
+    DD_RESERVED(8, 4);
 } dd_dropped;
 
 /* Acts as dd_convert does, and also leaves out every coverage point and count. A `version` of 0
@@ -56,12 +58,13 @@ enum {
 
 /* What dd_generate makes. Equal recipes give equal bytes. */
 typedef struct {
-    uint64_t program_seed; /* With `procs`, this decides the executable, */
-    uint64_t run_seed;     /* and this what it does when it runs. */
+    uint64_t program_seed; /* This seed and `procs` decide the program. */
+    uint64_t run_seed;     /* This seed decides the calls of the run. */
     uint32_t procs;        /* At least DD_FEWEST_PROCS; or 0 for a number that suits `csds`. */
     uint32_t csds;
     uint32_t version;
     dd_coverage coverage;
+    DD_RESERVED(16, 8);
 } dd_recipe;
 
 /* Writes a healthy profile, by simulating a run under the rules of Mercury's runtime. */

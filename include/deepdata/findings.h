@@ -10,7 +10,8 @@ typedef enum {
     DD_ERROR,   /* Cannot occur in a healthy file. */
 } dd_severity;
 
-/* spec/rules.md defines each code. Store a code's name, not its number. */
+/* spec/rules.md defines each code. A code keeps its number, so a new one is added at the end. A
+ * later library may report a code that this header lacks; dd_describe knows it. */
 typedef enum {
     /* What the file is. */
     DD_EMPTY_FILE,
@@ -94,7 +95,10 @@ typedef enum {
     DD_UNREADABLE_TABLE,
     DD_ODD_PROCREP,
     DD_COUNTER_WRAPPED,
-    DD_CODE_COUNT
+
+    /* This value never changes. Every code, present or future, is below it, so it can size an array
+     * that is indexed by code. It also stands for "no code". */
+    DD_CODE_COUNT = 256
 } dd_code;
 
 typedef struct {
@@ -102,10 +106,13 @@ typedef struct {
     dd_severity severity;
     bool allowable; /* Whether dd_options.allowed can make it a note. */
     bool is_damage; /* Whether it is an error in a file that is of the right kind and version. */
-    const char *meaning; /* This and the rest are whole sentences. */
+    bool is_cause;  /* Whether it says what happened to the whole file, and so is listed first. */
+    const char *meaning; /* The four texts are whole sentences. */
     const char *cause;
     const char *mdprof; /* What Mercury's own tools would do. */
     const char *remedy;
+    bool remedy_runs_tool; /* Whether the remedy is a command that takes only a Deep.data. */
+    DD_RESERVED(8, 8);
 } dd_code_info;
 
 /* The kinds of record. The first five are the tags that stand in a file. */
@@ -132,7 +139,8 @@ typedef struct {
     dd_kind kind;         /* The record at fault; DD_END if none. */
     uint64_t id;
     char procedure[160]; /* The record's procedure; empty if unknown. */
-    char message[640];   /* One line of escaped text, which includes the three above. */
+    char message[640];   /* One line of escaped text, which names the record and procedure. */
+    DD_RESERVED(8, 8);
 } dd_finding;
 
 /* Errors come first, with causes before their details; then warnings; then notes. */
@@ -140,12 +148,17 @@ typedef struct {
     dd_finding *items;
     size_t count;
     uint64_t omitted[DD_CODE_COUNT]; /* Repeats beyond dd_options.max_repeats. */
+    DD_RESERVED(8, 8);
 } dd_findings;
 
-/* Describes a code, or returns NULL for a number that is none. */
+/* The library that is loaded has the codes from 0 to one less than this number. */
+DD_API size_t dd_known_code_count(void);
+
+/* Describes a code. A number that no code has yet gets the name "unassigned", and a number from
+ * DD_CODE_COUNT on gets NULL. */
 DD_API const dd_code_info *dd_describe(dd_code code);
 
-/* The code with this name, or DD_CODE_COUNT. */
+/* Returns the code with this name, or DD_CODE_COUNT if there is none. */
 DD_API dd_code dd_code_named(const char *name);
 
 /* "note", "warning" or "error". */
@@ -157,8 +170,8 @@ DD_API const char *dd_kind_name(dd_kind kind);
 /* How many findings have this severity, omitted ones included. */
 DD_API uint64_t dd_count_findings(const dd_findings *findings, dd_severity severity);
 
-/* Frees and empties findings. A function that takes `dd_findings *` sets them whatever it
- * returns, so this is always due after it; pass NULL there if you do not want them. */
+/* Frees and empties findings. A function that takes `dd_findings *` sets them whatever it returns,
+ * so always call this afterwards, or pass that function NULL. */
 DD_API void dd_findings_free(dd_findings *findings);
 
 #endif

@@ -10,22 +10,23 @@
 /* Whether the bytes start as a procrep does, rather than as a Deep.data. */
 DD_API bool dd_is_procrep(dd_bytes input);
 
-/* What a procrep and a profile were found to agree on. */
+/* The numbers of bodies, call sites and coverage points on which the two files agree. */
 typedef struct {
     uint64_t bodies;
     uint64_t sites;
     uint64_t points;
+    DD_RESERVED(16, 8);
 } dd_pairing;
 
 /* Checks a procrep, as dd_validate does a Deep.data. */
 DD_API dd_status dd_validate_procrep(dd_bytes input, dd_findings *findings,
                                      const dd_options *options);
 
-/* The same, and if it is valid, that it belongs to the executable that wrote `profile`. */
+/* Checks a procrep and, if it is valid, that it belongs to the executable that wrote `profile`. */
 DD_API dd_status dd_validate_pair(dd_bytes procrep, const dd_profile *profile, dd_pairing *pairing,
                                   dd_findings *findings, const dd_options *options);
 
-/* As dd_roundtrip. */
+/* Does for a procrep what dd_roundtrip does for a Deep.data. */
 DD_API dd_status dd_roundtrip_procrep(dd_bytes input, dd_match *match, dd_findings *findings,
                                       const dd_options *options);
 

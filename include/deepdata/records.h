@@ -53,9 +53,10 @@ typedef struct {
     uint64_t user_quanta;
     uint64_t call_seqs;
     uint64_t root; /* A PD. */
-    size_t size;   /* In bytes. This and the rest are set by the decoder. */
+    size_t size;   /* In bytes. The decoder sets this field and the next two. */
     size_t flags_offset;
     bool padded; /* Some number in it is longer than it need be. */
+    DD_RESERVED(8, 4);
 } dd_header;
 
 typedef struct {
@@ -109,7 +110,7 @@ typedef struct {
 
 typedef struct {
     uint64_t ps;
-    const uint8_t *slots; /* The dd_call_kind of each. */
+    const uint8_t *slots; /* The dd_call_kind of each slot. */
     size_t slot_count;
     const dd_entry *entries; /* In slot order; at most one for a normal slot. */
     size_t entry_count;
@@ -152,14 +153,15 @@ DD_API dd_status dd_decode(dd_bytes input, const dd_visitor *visitor, const dd_o
 DD_API dd_status dd_encode_header(const dd_header *header, dd_padding padding, dd_sink sink,
                                   const dd_options *options);
 
-/* The same for a record, in the version and coverage mode of `header`. */
+/* Writes a record as given, in the version and coverage mode of `header`. Returns DD_BAD_ARGUMENT
+ * if no bytes decode to it. */
 DD_API dd_status dd_encode_record(const dd_header *header, const dd_record *record,
                                   dd_padding padding, dd_sink sink, const dd_options *options);
 
 /* The coverage mode in a header's flags. */
 DD_API dd_coverage dd_coverage_of(const dd_header *header);
 
-/* A counter's bit in a CSD's mask. */
+/* A counter's bit in a CSD's mask, or 0 for a number that is no counter. */
 DD_API uint64_t dd_counter_bit(dd_counter counter);
 
 /* "exits", "call_seqs" and so on. */

@@ -5,17 +5,19 @@
 #include "profile.h"
 
 typedef struct {
-    dd_code code;     /* The fault that it answers. */
+    dd_code code;     /* The fault that the action mends. */
     bool lossy;       /* Whether something that the profile once held is gone. */
-    size_t offset;    /* Where it was first needed. */
-    uint64_t count;   /* How many times it was. */
+    size_t offset;    /* Where the action was first needed. */
+    uint64_t count;   /* How many times the action was taken. */
     const char *text; /* What was done. */
+    DD_RESERVED(12, 8);
 } dd_action;
 
 /* A procedure that ran, and whose name came from the donor. */
 typedef struct {
     char name[120];
     const char *evidence;
+    DD_RESERVED(8, 4);
 } dd_inference;
 
 typedef struct {
@@ -25,16 +27,17 @@ typedef struct {
     size_t skipped_count;
     dd_inference *inferred;
     size_t inferred_count;
-    bool lossy; /* Whether any action is. */
+    bool lossy; /* Whether any action is lossy. */
 
     uint64_t pds; /* The input's records that were kept. */
     uint64_t csds;
-    uint64_t names_kept;      /* Of the procedures that ran, those with their own name, */
-    uint64_t names_lost;      /* and those that are placeholders. */
-    uint64_t call_seqs_kept;  /* Those of the CSDs that were kept, */
-    uint64_t call_seqs_total; /* out of the header's, with any wraps undone. */
+    uint64_t names_kept;      /* The procedures that ran and kept their own name. */
+    uint64_t names_lost;      /* The procedures that ran and became placeholders. */
+    uint64_t call_seqs_kept;  /* The call_seqs of the CSDs that were kept. */
+    uint64_t call_seqs_total; /* The header's call_seqs, with any wraps undone. */
 
     char objection[320]; /* Why the donor was refused. */
+    DD_RESERVED(32, 24);
 } dd_repair_report;
 
 /* Writes a valid profile: `input` itself if that is one. `donor` may be NULL, or a profile of

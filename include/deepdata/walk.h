@@ -21,36 +21,38 @@ typedef struct {
     uint64_t of[DD_METRIC_COUNT];
 } dd_cost;
 
-/* A PD. */
+/* A calling context, which the file stores as a PD. */
 typedef struct {
     uint32_t id;
-    uint32_t proc; /* Its PS. */
+    uint32_t proc; /* The id of its PS. */
     const dd_label *label;
     dd_bytes file;
     uint64_t line;
     uint32_t parent; /* In the tree; 0 for the root. */
     uint32_t depth;  /* The root's is 0. */
-    uint32_t size;   /* It and the contexts below it. */
-    uint32_t head;   /* Of its clique, */
+    uint32_t size;   /* The number of contexts in its subtree, itself included. */
+    uint32_t head;   /* The head of its clique. */
     uint32_t clique_size;
-    const uint32_t *clique_procs; /* and for a head, the PS of each member. */
+    const uint32_t *clique_procs; /* For a head, the PS of each member of the clique. */
     uint64_t calls;
     uint64_t calls_made;
     dd_cost own;
-    dd_cost total; /* Its own and all below it. A head's is that of all in or below its clique. */
+    dd_cost total; /* The cost of its subtree, which for a head includes the whole clique. */
+    DD_RESERVED(16, 10);
 } dd_context;
 
-/* A CSD. */
+/* A call from one context to another, which the file stores as a CSD. */
 typedef struct {
     uint32_t id;
-    uint32_t callee; /* A PD, */
+    uint32_t callee; /* The id of a PD. */
     uint32_t callee_proc;
     uint32_t site_id;
     const dd_css *site;
     bool enters;  /* It leads to another clique. */
     bool wrapped; /* Its counters show signs of a wrap. */
     uint64_t calls;
-    dd_cost cost; /* The callee's total if it enters; else what the callee itself spent on it. */
+    dd_cost cost; /* The callee's total if `enters`; otherwise its own cost in this call. */
+    DD_RESERVED(16, 10);
 } dd_context_call;
 
 typedef enum {
@@ -59,8 +61,9 @@ typedef enum {
     DD_STOP, /* Ends the walk with DD_STOPPED. */
 } dd_next;
 
-/* For each context: `enter`, `call` for each of its calls, the contexts below it, and `leave`. The
- * last two may be NULL. What a callback is given lives until it returns. */
+/* For each context the walk calls `enter`, then `call` for each of its calls, then visits the
+ * contexts below it, and then calls `leave`. `call` and `leave` may be NULL. What a callback is
+ * given lives until it returns. */
 typedef struct {
     dd_next (*enter)(void *context, const dd_context *entered);
     void (*call)(void *context, const dd_context *caller, const dd_context_call *call);

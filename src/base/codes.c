@@ -1,7 +1,5 @@
 /* The one table of findings. `explain`, the messages and spec/findings.md all come from it. */
-#include <string.h>
-
-#include "deepdata/findings.h"
+#include "base/task.h"
 
 /* Sentences that several codes share. */
 static const char damaged[] = "A byte was damaged in storage or in copying, or edited by mistake.";
@@ -28,203 +26,219 @@ static const char repair_field[] = "Try: deepdata repair, which replaces only th
 static const char run_again[] = "Take the .procrep of any other run of the same executable.";
 static const char canonicalize[] = "deepdata canonicalize writes the usual spelling.";
 
-#define FOREIGN DD_ERROR, false, false
-#define FATAL DD_ERROR, false, true
-#define ALLOWABLE DD_ERROR, true, true
-#define WARNING DD_WARNING, true, false
-#define NOTE DD_NOTE, true, false
+/* A row has a name, one of these classes, and then the meaning, cause, mdprof and remedy texts. */
+#define CLASS(level, may_allow, damage, whole_file)                                                \
+    .severity = (level), .allowable = (may_allow), .is_damage = (damage), .is_cause = (whole_file)
+#define FOREIGN_CAUSE CLASS(DD_ERROR, false, false, true)
+#define FATAL_CAUSE CLASS(DD_ERROR, false, true, true)
+#define FOREIGN CLASS(DD_ERROR, false, false, false)
+#define FATAL CLASS(DD_ERROR, false, true, false)
+#define ALLOWABLE CLASS(DD_ERROR, true, true, false)
+#define WARNING CLASS(DD_WARNING, true, false, false)
+#define NOTE CLASS(DD_NOTE, true, false, false)
 
-static const dd_code_info table[DD_CODE_COUNT] = {
+/* Marks a remedy that runs deepdata on the file, which does not help with a procrep. */
+#define TOOL(text) (text), .remedy_runs_tool = true
+
+static const dd_code_info table[] = {
     [DD_EMPTY_FILE] =
-        {"empty-file", FOREIGN, "The file has no bytes.",
+        {"empty-file", FOREIGN_CAUSE, "The file has no bytes.",
          "The program died before its first write reached the disk, or a copy failed.", refuses,
          "Nothing can be saved: copy the file again, or run the program again."},
     [DD_COMPRESSED] =
-        {"compressed", FOREIGN, "The file is compressed.",
+        {"compressed", FOREIGN_CAUSE, "The file is compressed.",
          "It went through gzip, xz, zstd or bzip2.", aborts,
          "Decompress it first. The library takes plain bytes, and the tool unpacks once."},
-    [DD_CRLF] = {"crlf", FATAL, "Line feeds were turned into CR LF.",
-                 "The file was copied as text, as by FTP or by git with core.autocrlf.", refuses,
-                 "Copy it again as binary, or try: deepdata repair, which undoes the conversion."},
+    [DD_CRLF] =
+        {"crlf", FATAL_CAUSE, "Line feeds were turned into CR LF.",
+         "The file was copied as text, as by FTP or by git with core.autocrlf.", refuses,
+         TOOL("Copy it again as binary, or try: deepdata repair, which undoes the conversion.")},
     [DD_WRONG_FILE] =
-        {"wrong-file", FOREIGN, "This is the other one of the profiler's two files.",
+        {"wrong-file", FOREIGN_CAUSE, "This is the other one of the profiler's two files.",
          "A run writes measurements to a .data file and procedure bodies to a .procrep file.",
          refuses, "Give the companion file, whose name differs only in its ending."},
-    [DD_OLD_VERSION] = {"old-version", FOREIGN, "The format is older than any that deepdata reads.",
+    [DD_OLD_VERSION] = {"old-version", FOREIGN_CAUSE,
+                        "The format is older than any that deepdata reads.",
                         "The program was built with a Mercury from before release 11.01.",
                         can_abort,
                         "Use the mdprof of that release, or profile again with a later one."},
-    [DD_NEW_VERSION] = {"new-version", FOREIGN, "The format is newer than any that deepdata reads.",
+    [DD_NEW_VERSION] = {"new-version", FOREIGN_CAUSE,
+                        "The format is newer than any that deepdata reads.",
                         "A later Mercury wrote it, or the version was damaged.",
                         "Only the mdprof of that Mercury would load it.",
                         "Look for a later deepdata."},
     [DD_NOT_A_PROFILE] =
-        {"not-a-profile", FOREIGN, "The first line is not a deep profile's.",
+        {"not-a-profile", FOREIGN_CAUSE, "The first line is not a deep profile's.",
          "This is some other file, or its start was overwritten.", refuses,
          "Check the file name: a profile is called Deep.data or PROGRAM_on_DATE_at_TIME.data."},
     [DD_OVER_LIMIT] =
-        {"over-limit", FOREIGN, "The input is larger than deepdata's limit.",
+        {"over-limit", FOREIGN_CAUSE, "The input is larger than deepdata's limit.",
          "The file may be healthy. It was not read, and the exit status is 2.",
          "mdprof would need several times the file's size in memory.",
          "Check that this is the file you meant. A library caller can raise max_input."},
 
     [DD_WRITER_INTERRUPTED] =
-        {"writer-interrupted", FATAL,
+        {"writer-interrupted", FATAL_CAUSE,
          "The table sizes, which the runtime fills in last, are all 0.",
          "The program was killed or crashed while it wrote the profile, or is writing it still. A "
          "large profile takes minutes to write.",
          "mdprof would abort with an array bounds violation.",
-         "Try: deepdata repair; if names are lost, --donor takes them from another run's profile."},
-    [DD_TRUNCATED] = {"truncated", FATAL, "The file ends before its contents do.",
+         TOOL("Try: deepdata repair; if names are lost, --donor takes them from another run's "
+              "profile.")},
+    [DD_TRUNCATED] = {"truncated", FATAL_CAUSE, "The file ends before its contents do.",
                       "A copy was cut short, or a disk filled up.", stops_or_loads,
-                      "Copy it again if you can. If not, try: deepdata repair"},
-    [DD_MISSING_BYTES] = {"missing-bytes", FATAL,
+                      TOOL("Copy it again if you can. If not, try: deepdata repair")},
+    [DD_MISSING_BYTES] = {"missing-bytes", FATAL_CAUSE,
                           "A stretch is missing from the middle of the file.",
                           "A write failed, as on a disk that was full for a while. The runtime "
                           "does not check, so it "
                           "reported success.",
-                          stops_or_loads, repair_salvages},
+                          stops_or_loads, TOOL(repair_salvages)},
     [DD_ZEROED_BYTES] =
-        {"zeroed-bytes", FATAL, "Zeros stand where records should.",
+        {"zeroed-bytes", FATAL_CAUSE, "Zeros stand where records should.",
          "Blocks never reached the disk, as after a crash or an unfinished download.",
-         stops_or_loads, repair_salvages},
+         stops_or_loads, TOOL(repair_salvages)},
     [DD_GARBLED_BYTES] =
-        {"garbled-bytes", FATAL, "A stretch of the file is not records.",
+        {"garbled-bytes", FATAL_CAUSE, "A stretch of the file is not records.",
          "Bytes were overwritten, or one damaged byte put what follows out of step.",
-         stops_or_loads, repair_salvages},
+         stops_or_loads, TOOL(repair_salvages)},
     [DD_BAD_COMPRESSION] =
-        {"bad-compression", FATAL, "The compressed stream is cut short or corrupt.",
+        {"bad-compression", FATAL_CAUSE, "The compressed stream is cut short or corrupt.",
          "A copy of the compressed file was cut short, or a byte of it was damaged.", aborts,
-         "Copy it again if you can. If not, try: deepdata repair, which keeps what unpacks."},
+         TOOL("Copy it again if you can. If not, try: deepdata repair, which keeps what unpacks.")},
     [DD_JOINED_FILES] =
-        {"joined-files", FATAL, "A second file starts inside this one.",
+        {"joined-files", FATAL_CAUSE, "A second file starts inside this one.",
          "Two files were concatenated, or a download was appended to an earlier one.", refuses,
-         "Split the file at this offset, or try: deepdata repair, which keeps the first."},
-    [DD_MIXED_PROFILES] = {"mixed-profiles", FATAL, "Some records belong to another profile.",
-                           "Two runs in one directory wrote the same file at once.", stops_or_loads,
-                           "Try: deepdata repair, which keeps the run that the file starts with."},
+         TOOL("Split the file at this offset, or try: deepdata repair, which keeps the first.")},
+    [DD_MIXED_PROFILES] =
+        {"mixed-profiles", FATAL_CAUSE, "Some records belong to another profile.",
+         "Two runs in one directory wrote the same file at once.", stops_or_loads,
+         TOOL("Try: deepdata repair, which keeps the run that the file starts with.")},
     [DD_DATA_AFTER_END] =
-        {"data-after-end", FATAL, "Bytes follow the end token.",
+        {"data-after-end", FATAL_CAUSE, "Bytes follow the end token.",
          "The file was padded to a block size, or a tag was damaged into 00.",
          "mdprof would silently ignore the rest.",
-         "Try: deepdata repair, which removes padding and keeps any records that follow."},
+         TOOL("Try: deepdata repair, which removes padding and keeps any records that follow.")},
     [DD_WRONG_LAYOUT] =
-        {"wrong-layout", FATAL,
+        {"wrong-layout", FATAL_CAUSE,
          "The records are in another version or coverage mode than the header gives.", damaged,
-         can_abort, "Try: deepdata repair, which corrects the header."},
+         can_abort, TOOL("Try: deepdata repair, which corrects the header.")},
 
     [DD_BAD_TAG] = {"bad-tag", FATAL, "A tag names no kind of record.", damaged, refuses,
-                    repair_salvages},
+                    TOOL(repair_salvages)},
     [DD_BAD_KIND] = {"bad-kind", FATAL, "A byte names no kind of call or label.", damaged, refuses,
-                     repair_salvages},
+                     TOOL(repair_salvages)},
     [DD_NUMBER_TOO_LARGE] = {"number-too-large", FATAL, "A number has more bits than it may.",
                              damaged,
                              "mdprof would drop the top bits, and can load it without a word.",
-                             repair_salvages},
+                             TOOL(repair_salvages)},
     [DD_COUNT_TOO_LARGE] = {"count-too-large", FATAL,
                             "A list or string claims more than the bytes left can hold.", damaged,
-                            refuses, repair_salvages},
+                            refuses, TOOL(repair_salvages)},
     [DD_BAD_FLAGS] =
         {"bad-flags", FATAL, "The header's flags have a value that does not exist.", damaged,
          "mdprof can refuse this file, or for a wrong word size show wrong memory use.",
-         repair_field},
+         TOOL(repair_field)},
     [DD_BAD_MASK] =
         {"bad-mask", FATAL, "A counter mask has bit 0x1 or a bit above 0x100.",
          "A byte was damaged, or for bit 0x1 an unsupported build of Mercury stored call counts.",
          "mdprof can abort after misreading bit 0x1. It ignores the high bits.",
-         "Try: deepdata repair, which keeps the usual counters."},
+         TOOL("Try: deepdata repair, which keeps the usual counters.")},
     [DD_COUNTER_RANGE] = {"counter-range", FATAL,
                           "A counter is larger than the runtime's variable for it can hold.",
                           damaged, misleads,
-                          "Try: deepdata repair, which drops the impossible count."},
+                          TOOL("Try: deepdata repair, which drops the impossible count.")},
     [DD_NUL_IN_STRING] = {"nul-in-string", ALLOWABLE, "A string holds a NUL byte.", damaged, aborts,
-                          repair_field},
+                          TOOL(repair_field)},
     [DD_BAD_NAME] = {"bad-name", ALLOWABLE, "A name has a form that the compiler never makes.",
-                     damaged, aborts, repair_field},
+                     damaged, aborts, TOOL(repair_field)},
     [DD_BAD_GOAL_PATH] = {"bad-goal-path", ALLOWABLE, "A goal path is not a sequence of steps.",
                           damaged, "mdprof can abort, though it lets a few misspellings through.",
-                          repair_field},
+                          TOOL(repair_field)},
     [DD_BAD_INTERFACE_FLAG] = {"bad-interface-flag", ALLOWABLE,
                                "A procedure's interface flag is neither 0 nor 1.", damaged,
-                               "mdprof would take it as 1.", repair_field},
+                               "mdprof would take it as 1.", TOOL(repair_field)},
     [DD_BAD_COVERAGE_TYPE] = {"bad-coverage-type", ALLOWABLE,
                               "A coverage point's type is neither 0 nor 1.", damaged,
-                              "mdprof would load it without checking the type.", repair_field},
+                              "mdprof would load it without checking the type.",
+                              TOOL(repair_field)},
     [DD_DUPLICATE_COVERAGE_POINT] = {"duplicate-coverage-point", ALLOWABLE,
                                      "A procedure has two coverage points with one path and type.",
-                                     damaged, can_throw, repair_field},
+                                     damaged, can_throw, TOOL(repair_field)},
 
     [DD_TABLE_SIZE] =
         {"table-size", FATAL, "A table size in the header is not the number of records.",
          "The size was damaged, or the file lost its last procedures and nothing refers to them.",
          "mdprof can abort, allocate until memory runs out, or load it with dummy records.",
-         "Try: deepdata repair, which counts the records."},
+         TOOL("Try: deepdata repair, which counts the records.")},
     [DD_BAD_ID] = {"bad-id", FATAL, "An id is 0 or above its table's size.", damaged,
-                   aborts_or_throws, repair_relinks},
+                   aborts_or_throws, TOOL(repair_relinks)},
     [DD_DUPLICATE_ID] =
         {"duplicate-id", FATAL, "Two records of one kind have the same id.",
          "A record was repeated, or an id was damaged.",
          "mdprof would silently keep the later one.",
-         "Try: deepdata repair, which drops a repeat and keeps both of two that differ."},
+         TOOL("Try: deepdata repair, which drops a repeat and keeps both of two that differ.")},
     [DD_UNDEFINED_ID] =
         {"undefined-id", FATAL, "An id has no record.", "A record was lost, or an id was damaged.",
          "mdprof can abort, allocate until memory runs out, or throw on a later page.",
-         repair_relinks},
+         TOOL(repair_relinks)},
     [DD_UNWRITTEN_PROCS] =
         {"unwritten-procs", FATAL, "Procedures are referred to but never defined.",
          "Most often a module is missing from the program's init list, and the runtime printed "
          "\"UNWRITTEN nodes\". The file may also have lost its last records.",
          "mdprof can load this file silently short of data.",
-         "Rebuild the program's init file and run it again, or try: deepdata repair"},
+         TOOL("Rebuild the program's init file and run it again, or try: deepdata repair")},
     [DD_SHARED_CSD] = {"shared-csd", FATAL, "A call site dynamic stands in two slots.", damaged,
-                       aborts, repair_relinks},
+                       aborts, TOOL(repair_relinks)},
     [DD_UNOWNED_CSD] = {"unowned-csd", FATAL, "A call site dynamic stands in no slot.", damaged,
-                        aborts, repair_relinks},
+                        aborts, TOOL(repair_relinks)},
     [DD_SHARED_CSS] = {"shared-css", FATAL, "A call site static is listed twice.", damaged, aborts,
-                       repair_relinks},
+                       TOOL(repair_relinks)},
     [DD_UNOWNED_CSS] = {"unowned-css", FATAL, "A call site static belongs to no procedure.",
                         damaged, "mdprof would load it with a call site that is nowhere.",
-                        "Try: deepdata repair, which drops it."},
+                        TOOL("Try: deepdata repair, which drops it.")},
 
     [DD_SLOT_COUNT_MISMATCH] =
         {"slot-count-mismatch", FATAL,
          "A proc dynamic does not have one slot for each call site of its procedure.", damaged,
-         can_throw, repair_relinks},
+         can_throw, TOOL(repair_relinks)},
     [DD_SLOT_KIND_MISMATCH] =
         {"slot-kind-mismatch", FATAL, "A slot and its call site are different kinds of call.",
          damaged, "mdprof would load it. It can throw on a later page, but often notices nothing.",
-         repair_relinks},
+         TOOL(repair_relinks)},
     [DD_COVERAGE_COUNT_MISMATCH] =
         {"coverage-count-mismatch", FATAL,
          "A proc dynamic does not have one count for each coverage point of its procedure.",
-         damaged, can_throw, repair_relinks},
+         damaged, can_throw, TOOL(repair_relinks)},
     [DD_CALLEE_MISMATCH] = {"callee-mismatch", FATAL,
                             "A normal call reaches another procedure than its call site names.",
-                            damaged, can_throw, repair_relinks},
+                            damaged, can_throw, TOOL(repair_relinks)},
     [DD_BAD_ROOT] = {"bad-root", FATAL,
                      "The root is not \"Mercury runtime\" with one callback slot.", damaged,
-                     "mdprof would load this file without checking the root.", repair_relinks},
+                     "mdprof would load this file without checking the root.",
+                     TOOL(repair_relinks)},
     [DD_ROOT_CALLED] = {"root-called", FATAL, "A call leads to the root.", damaged, can_throw,
-                        repair_relinks},
+                        TOOL(repair_relinks)},
     [DD_UNREACHABLE] = {"unreachable", FATAL, "No chain of calls leads from the root to a context.",
                         damaged,
                         "mdprof would load it, and can show wrong figures on its menu page.",
-                        "Try: deepdata repair, which hangs it under lost+found."},
+                        TOOL("Try: deepdata repair, which hangs it under lost+found.")},
     [DD_CLIQUE_ENTRIES] =
         {"clique-entries", FATAL, "More than one call enters a clique.", runtime_or_damage,
-         misleads, "Try: deepdata repair, which gives each further call a context of its own."},
+         misleads,
+         TOOL("Try: deepdata repair, which gives each further call a context of its own.")},
     [DD_CALLS_MISMATCH] =
         {"calls-mismatch", ALLOWABLE, "The port counts of a call do not add up to its call_seqs.",
          runtime_or_damage, misleads,
-         "Try: deepdata repair, which asks the header's sum which of the two is right."},
-    [DD_CALL_SEQS_SUM] = {"call-seqs-sum", ALLOWABLE,
-                          "The calls' call_seqs do not add up to the header's.", runtime_or_damage,
-                          "mdprof would load it, and can show wrong figures on its menu page.",
-                          "Pass --allow call-seqs-sum to use it as it is, or try: deepdata repair"},
+         TOOL("Try: deepdata repair, which asks the header's sum which of the two is right.")},
+    [DD_CALL_SEQS_SUM] =
+        {"call-seqs-sum", ALLOWABLE, "The calls' call_seqs do not add up to the header's.",
+         runtime_or_damage, "mdprof would load it, and can show wrong figures on its menu page.",
+         TOOL("Pass --allow call-seqs-sum to use it as it is, or try: deepdata repair")},
     [DD_QUANTA_SUM] = {"quanta-sum", ALLOWABLE,
                        "The calls' quanta add up to more than the header's.", damaged,
                        "mdprof would load it, and can show wrong figures on its menu page.",
-                       "Pass --allow quanta-sum to use it as it is, or try: deepdata repair"},
+                       TOOL("Pass --allow quanta-sum to use it as it is, or try: deepdata repair")},
 
     [DD_BAD_BLOCK_SIZE] = {"bad-block-size", FATAL,
                            "A block of a procrep has another size than it states.", damaged,
@@ -257,15 +271,16 @@ static const dd_code_info table[DD_CODE_COUNT] = {
          loads, "Use the file as it is; only its canonical form is undefined."},
 
     [DD_PADDED_NUMBER] = {"padded-number", WARNING, "A number is longer than it need be.",
-                          other_writer, loads, canonicalize},
+                          other_writer, loads, TOOL(canonicalize)},
     [DD_ZERO_COUNTER] = {"zero-counter", WARNING, "A counter of 0 is written out.", other_writer,
-                         loads, canonicalize},
+                         loads, TOOL(canonicalize)},
     [DD_END_TOKEN] = {"end-token", WARNING, "The file closes with an end token.", other_writer,
-                      loads, canonicalize},
-    [DD_ZERO_TICKS] = {"zero-ticks", WARNING, "The header gives 0 ticks per second.",
-                       "The runtime was built without a clock rate, or the byte was damaged.",
-                       "mdprof would load it, then throw on a page that shows times.",
-                       "Set ticks_per_second through deepdata dump --json and deepdata assemble."},
+                      loads, TOOL(canonicalize)},
+    [DD_ZERO_TICKS] =
+        {"zero-ticks", WARNING, "The header gives 0 ticks per second.",
+         "The runtime was built without a clock rate, or the byte was damaged.",
+         "mdprof would load it, then throw on a page that shows times.",
+         TOOL("Set ticks_per_second through deepdata dump --json and deepdata assemble.")},
     [DD_WORDS_WITHOUT_ALLOCS] = {"words-without-allocs", WARNING,
                                  "A call allocated words in no allocations.",
                                  "A byte was damaged, unless allocs wrapped to exactly 0.", loads,
@@ -274,7 +289,7 @@ static const dd_code_info table[DD_CODE_COUNT] = {
         {"zero-calls", WARNING, "A call has a cost, but its port counts make 0 calls.",
          "A byte was damaged, a port count wrapped at 2^32, or the program ended inside the call.",
          "mdprof would load it, and its rankings per call can divide by zero.",
-         "Give the call one exit, through deepdata dump --json and deepdata assemble."},
+         TOOL("Give the call one exit, through deepdata dump --json and deepdata assemble.")},
     [DD_DUPLICATE_LABEL] = {"duplicate-label", WARNING, "Two procedures have one label.",
                             "A module was linked twice, or a label was damaged.",
                             "mdprof would show two procedures with one name.",
@@ -283,22 +298,23 @@ static const dd_code_info table[DD_CODE_COUNT] = {
                      "The source used another encoding, or a byte was damaged.",
                      "mdprof would show each byte as a character.",
                      "Nothing is needed if the name looks right."},
-    [DD_STATIC_COVERAGE] = {"static-coverage", WARNING, "The profile has static coverage.",
-                            "The runtime was configured for it. The file is healthy.",
-                            "mdprof would abort, through a bug of its own.",
-                            "Try: deepdata convert --coverage none, whose result mdprof loads."},
+    [DD_STATIC_COVERAGE] =
+        {"static-coverage", WARNING, "The profile has static coverage.",
+         "The runtime was configured for it. The file is healthy.",
+         "mdprof would abort, through a bug of its own.",
+         TOOL("Try: deepdata convert --coverage none, whose result mdprof loads.")},
     [DD_INITIALISE_LABEL] =
         {"initialise-label", WARNING, "A procedure is named __Initialise__.",
          "Mercury up to release 14.01.1 makes one for a solver type. The file is healthy.",
          "mdprof would abort, through a bug of its own.",
-         "For mdprof, rename it through deepdata dump --json and deepdata assemble."},
-    [DD_PLACEHOLDERS] = {"placeholders", WARNING,
-                         "The profile holds placeholders for what was lost.",
-                         "deepdata repair made it from a damaged file.",
-                         "mdprof would show them in the module lost+found, and its coverage and "
-                         "recursion pages can throw.",
-                         "deepdata convert --coverage none stops that. Pass --allow placeholders "
-                         "to accept the file."},
+         TOOL("For mdprof, rename it through deepdata dump --json and deepdata assemble.")},
+    [DD_PLACEHOLDERS] =
+        {"placeholders", WARNING, "The profile holds placeholders for what was lost.",
+         "deepdata repair made it from a damaged file.",
+         "mdprof would show them in the module lost+found, and its coverage and "
+         "recursion pages can throw.",
+         TOOL("deepdata convert --coverage none stops that. Pass --allow placeholders "
+              "to accept the file.")},
     [DD_UNREADABLE_TABLE] =
         {"unreadable-table", WARNING, "A procrep has a table that mdprof cannot read.",
          "An oisu declaration involves a function type or a name that is not ASCII, and Mercury's "
@@ -314,29 +330,42 @@ static const dd_code_info table[DD_CODE_COUNT] = {
          "Distrust the hottest counts, or profile a shorter run."},
 };
 
+_Static_assert(DD_COUNT_OF(table) <= DD_CODE_COUNT, "more codes need a new soname");
+
+size_t dd_known_code_count(void)
+{
+    return DD_COUNT_OF(table);
+}
+
 const dd_code_info *dd_describe(dd_code code)
 {
-    return (size_t)code < DD_CODE_COUNT ? &table[code] : NULL;
+    /* A caller's loop up to DD_CODE_COUNT must not meet NULL. */
+    static const dd_code_info unassigned = {"unassigned", NOTE, "", "", "", ""};
+    if ((size_t)code >= DD_CODE_COUNT) {
+        return NULL;
+    }
+    return code < DD_COUNT_OF(table) ? &table[code] : &unassigned;
 }
 
 dd_code dd_code_named(const char *name)
 {
-    dd_code code = 0;
-    while (code < DD_CODE_COUNT && strcmp(table[code].name, name) != 0) {
-        code++;
+    for (dd_code code = 0; code < DD_COUNT_OF(table); code++) {
+        if (strcmp(table[code].name, name) == 0) {
+            return code;
+        }
     }
-    return code;
+    return DD_CODE_COUNT;
 }
 
 const char *dd_severity_name(dd_severity severity)
 {
     static const char *const names[] = {"note", "warning", "error"};
-    return names[severity];
+    return DD_NAME_IN(names, severity);
 }
 
 const char *dd_kind_name(dd_kind kind)
 {
     static const char *const names[] = {"end token", "call site static", "call site dynamic",
                                         "proc static", "proc dynamic"};
-    return names[kind];
+    return DD_NAME_IN(names, kind);
 }

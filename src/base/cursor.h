@@ -22,7 +22,7 @@ typedef struct {
 typedef enum {
     DD_FIXED,
     DD_NUMBER,
-    DD_STRING, /* Its place includes the length, which is its value. */
+    DD_STRING, /* The span's place includes the length, and its value is that length. */
 } dd_encoding;
 
 typedef struct {
@@ -32,17 +32,17 @@ typedef struct {
     uint64_t value;
 } dd_span;
 
-/* Is told of each field as it is read. */
+/* A tracer is told of each field as the cursor reads it. */
 typedef struct {
     void (*see)(void *context, const dd_span *span);
     void *context;
 } dd_tracer;
 
 typedef struct {
-    const uint8_t *start; /* Of the file, which offsets count from. */
+    const uint8_t *start; /* The start of the file, which offsets count from. */
     const uint8_t *at;
     const uint8_t *end;
-    const uint8_t *last_word; /* Before this, four bytes are left. */
+    const uint8_t *last_word; /* Four bytes can be read at any address before this one. */
     dd_fault *fault;
     const dd_tracer *tracer; /* May be NULL. */
     bool failed;
@@ -77,7 +77,7 @@ DD_INLINE dd_place dd_since(const dd_cursor *c, size_t offset)
     return (dd_place){offset, dd_offset(c) - offset};
 }
 
-/* Blames the bytes read since `offset`. Returns 0, for a read to pass on. */
+/* Records a fault in the bytes read since `offset`. Returns 0, which a failed read returns. */
 DD_INLINE uint64_t dd_fail(dd_cursor *c, dd_code code, dd_field field, size_t offset,
                            uint64_t value, uint64_t most)
 {
@@ -98,7 +98,7 @@ DD_INLINE uint64_t dd_trace(const dd_cursor *c, dd_field field, dd_encoding enco
     return value;
 }
 
-/* A byte of at most `most`; any other is the fault `code`. */
+/* Reads a byte. A value above `most` is a fault with this `code`. */
 DD_INLINE uint8_t dd_read_byte(dd_cursor *c, dd_field field, uint8_t most, dd_code code)
 {
     const size_t offset = dd_offset(c);
@@ -136,7 +136,7 @@ DD_INLINE uint64_t dd_read_u64(dd_cursor *c, dd_field field)
     return dd_trace(c, field, DD_FIXED, offset, value);
 }
 
-/* The values that no number has. */
+/* A number has at most 63 bits, so these larger values can signal faults. */
 #define DD_UNFINISHED UINT64_MAX
 #define DD_OVERLONG (UINT64_MAX - 1)
 
@@ -161,8 +161,8 @@ DD_INLINE uint64_t dd_take_any_number(dd_cursor *c, dd_field field)
     return number.value;
 }
 
-/* A number, unseen by the tracer. The marks on its leading bytes are added in, and taken off at
- * once. */
+/* Reads a number without telling the tracer. The continuation bits of its leading bytes are added
+ * in with the rest, and then subtracted in one step. */
 DD_INLINE uint64_t dd_take_number(dd_cursor *c, dd_field field)
 {
     const uint8_t *at = c->at;
@@ -207,8 +207,8 @@ DD_INLINE uint64_t dd_read_counter(dd_cursor *c)
     return value;
 }
 
-/* Passes over `count` numbers in one step, unseen by the tracer, if they are few and each has one
- * byte. A loop would be mispredicted at its end. */
+/* Skips `count` numbers in one step, without telling the tracer, if they are few and each has one
+ * byte. The end of a loop over them would be mispredicted. */
 DD_INLINE bool dd_skip_small_numbers(dd_cursor *c, size_t count)
 {
     static const uint8_t marks[16] = {0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80};
@@ -242,7 +242,7 @@ DD_INLINE size_t dd_read_count(dd_cursor *c, dd_field field, size_t least_size)
     return dd_backed_count(c, field, offset, dd_read_number(c, field), least_size);
 }
 
-/* The bytes whose length was read at `offset`. */
+/* Reads the bytes of a string or block whose length was read at `offset`. */
 DD_INLINE dd_bytes dd_read_bytes(dd_cursor *c, dd_field field, size_t offset, uint64_t length)
 {
     const size_t size = dd_backed_count(c, field, offset, length, 1);
@@ -259,7 +259,7 @@ DD_INLINE dd_bytes dd_read_string(dd_cursor *c, dd_field field)
     return string;
 }
 
-/* A number of 1 to 4 bytes, whose top bit must be clear. */
+/* Reads a big-endian number of 1 to 4 bytes, whose top bit must be clear. */
 DD_INLINE uint32_t dd_read_big_endian(dd_cursor *c, dd_field field, size_t size)
 {
     const size_t offset = dd_offset(c);

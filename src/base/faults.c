@@ -1,7 +1,7 @@
-/* Putting into words what a cursor has seen. */
+/* Turns a cursor's faults and padded numbers into findings. */
 #include "base/finding_log.h"
 
-/* What is expected of a field whose values are not simply 0 up to some most. */
+/* Lists the valid values of a field for which they are not a range from 0. */
 static const char *odd_values_of(dd_field field)
 {
     return field == FIELD_DET           ? "0, 2, 3, 4, 6, 7, 10 or 14"

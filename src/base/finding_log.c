@@ -99,20 +99,15 @@ dd_status dd_verdict(const dd_finding_log *log)
     return DD_OK;
 }
 
-/* The codes that name what befell the whole file lead the list of codes. */
-static bool names_a_cause(dd_code code)
-{
-    return code <= DD_WRONG_LAYOUT;
-}
-
 static int compare_findings(const void *context, uint32_t a, uint32_t b)
 {
     const dd_finding *items = context;
     if (items[a].severity != items[b].severity) {
         return dd_compare_numbers(items[b].severity, items[a].severity);
     }
-    if (names_a_cause(items[a].code) != names_a_cause(items[b].code)) {
-        return names_a_cause(items[a].code) ? -1 : 1;
+    const bool a_is_cause = dd_describe(items[a].code)->is_cause;
+    if (a_is_cause != dd_describe(items[b].code)->is_cause) {
+        return a_is_cause ? -1 : 1;
     }
     return dd_compare_numbers(items[a].place.offset, items[b].place.offset);
 }

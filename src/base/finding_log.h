@@ -17,7 +17,8 @@ typedef struct {
 /* Whether another finding with this code would be kept, and so is worth locating. */
 bool dd_has_room(const dd_finding_log *log, dd_code code);
 
-/* Returns the new finding, which lives until the next; or NULL if it was only counted. */
+/* Returns the new finding, which is valid until another is added. Returns NULL if the code has
+ * reached its cap, so that the finding was only counted. */
 DD_PRINTF(4, 5)
 dd_finding *dd_add_finding(dd_finding_log *log, dd_code code, dd_place place, const char *format,
                            ...);
@@ -25,19 +26,20 @@ DD_PRINTF(4, 0)
 dd_finding *dd_add_finding_list(dd_finding_log *log, dd_code code, dd_place place,
                                 const char *format, va_list arguments);
 
-/* The next three accept NULL. This one adds to the end of a message. */
+/* The next four functions do nothing if `finding` is NULL. dd_amend adds to the end of the
+ * message. */
 DD_PRINTF(2, 3) void dd_amend(dd_finding *finding, const char *format, ...);
 
 /* Adds to the start of a message. */
 DD_PRINTF(2, 3) void dd_introduce(dd_finding *finding, const char *format, ...);
 
-/* Gives the second place, which the message so far must end by naming. */
+/* Sets the place that the finding disagrees with, and appends its offset to the message. */
 void dd_relate(dd_finding *finding, dd_place other);
 
-/* Gives a finding its procedure, and starts the message with that. Accepts NULL. */
+/* Sets the finding's procedure, and starts the message with that name. */
 void dd_name_finding(dd_finding *finding, const char *procedure);
 
-/* faults.c: these report what stopped a cursor, and a number that it found padded. */
+/* faults.c: these add a finding for a cursor's fault, and for a number that is padded. */
 dd_finding *dd_add_fault(dd_finding_log *log, const dd_fault *fault);
 dd_finding *dd_report_if_padded(dd_finding_log *log, dd_bytes input, const dd_span *span);
 

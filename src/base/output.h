@@ -28,7 +28,7 @@ static inline dd_bytes dd_gathered(const dd_output *out)
     return (dd_bytes){out->data, out->size};
 }
 
-/* Where to put up to `most` bytes. dd_commit says where they end. */
+/* Returns room for up to `most` bytes. Pass the end of what was written to dd_commit. */
 static inline uint8_t *dd_reserve(dd_output *out, size_t most)
 {
     if (out->size >= DD_OUTPUT_CHUNK && out->sink.write != NULL) {
@@ -58,7 +58,8 @@ static inline uint8_t *dd_put_long_number(uint8_t *at, uint64_t value)
     return at + 1;
 }
 
-/* Up to four bytes take no branch, since lengths are hard to predict. All four are written. */
+/* A number of up to four bytes is written without a branch, since lengths are hard to predict. Four
+ * bytes are always stored, so there must be room for them. */
 static inline uint8_t *dd_put_number(uint8_t *at, uint64_t value)
 {
     if (!DD_LIKELY(value >> 28 == 0)) {
@@ -76,7 +77,7 @@ static inline uint8_t *dd_put_number(uint8_t *at, uint64_t value)
     return at + 4 - unused / 8;
 }
 
-/* The same, for a number that is usually below 128. */
+/* Writes a number that is usually below 128. */
 static inline uint8_t *dd_put_small_number(uint8_t *at, uint64_t value)
 {
     if (value < 0x80) {

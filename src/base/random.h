@@ -17,7 +17,7 @@ static inline uint64_t dd_random_bits(dd_random *random)
     return z ^ z >> 31;
 }
 
-/* From 0 to `bound` - 1; 0 if `bound` is 0. */
+/* Returns a number from 0 to `bound` - 1, or 0 if `bound` is 0. */
 static inline uint32_t dd_below(dd_random *random, uint32_t bound)
 {
     return (uint32_t)((dd_random_bits(random) >> 32) * bound >> 32);

@@ -7,6 +7,11 @@ enum {
     DEFAULT_REPEATS = 10
 };
 
+const char *dd_version(void)
+{
+    return DD_VERSION;
+}
+
 const char *dd_status_text(dd_status status)
 {
     static const char *const texts[] = {
@@ -19,6 +24,7 @@ const char *dd_status_text(dd_status status)
         [DD_AMBIGUOUS] = "ambiguous-order: the profile has no canonical form",
         [DD_WRONG_DONOR] = "the donor is not a profile of the same executable",
         [DD_NOT_FOUND] = "no procedure has that name",
+        [DD_CANCELLED] = "cancelled by the caller",
     };
     return (size_t)status < DD_COUNT_OF(texts) ? texts[status] : "unknown status";
 }
@@ -74,6 +80,17 @@ void dd_abandon(dd_task *task, dd_status status)
 {
     *task->failure = dd_end_task(task, status);
     longjmp(task->escape, 1);
+}
+
+void dd_show_progress(dd_task *task, const char *stage, uint64_t done, uint64_t total)
+{
+    const dd_options *options = &task->options;
+    if (options->progress.show != NULL) {
+        options->progress.show(options->progress.context, stage, done, total);
+    }
+    if (options->cancel != NULL && *options->cancel) {
+        dd_abandon(task, DD_CANCELLED);
+    }
 }
 
 static void link_block(dd_block *block)

@@ -12,11 +12,12 @@
 #include "deepdata/findings.h"
 
 #define DD_COUNT_OF(array) (sizeof(array) / sizeof *(array))
+#define DD_NAME_IN(names, index) ((size_t)(index) < DD_COUNT_OF(names) ? (names)[index] : "unknown")
 
-/* Stands before the memory that a caller sees. */
+/* This header stands before each array that a task allocates. */
 typedef struct dd_block {
     _Alignas(max_align_t) struct dd_block *next;
-    struct dd_block **link; /* What points at this block; NULL once it is kept. */
+    struct dd_block **link; /* The pointer to this block in the list; NULL once it is kept. */
     dd_allocator allocator;
     size_t size; /* Without this header. */
 } dd_block;
@@ -56,16 +57,18 @@ enum {
     DD_STEPS_A_TICK = 1 << 15
 };
 
+/* Calls the caller's progress function, and abandons the task if that cancels it. */
+void dd_show_progress(dd_task *task, const char *stage, uint64_t done, uint64_t total);
+
 /* Counts one small step of a long loop, and now and then tells the caller how far it is. */
 static inline void dd_tick(dd_task *task, const char *stage, uint64_t done, uint64_t total)
 {
-    const dd_progress *progress = &task->options.progress;
-    if (++task->steps % DD_STEPS_A_TICK == 0 && progress->show != NULL) {
-        progress->show(progress->context, stage, done, total);
+    if (++task->steps % DD_STEPS_A_TICK == 0) {
+        dd_show_progress(task, stage, done, total);
     }
 }
 
-/* A zeroed array. Never NULL. */
+/* Returns a zeroed array, never NULL. */
 __attribute__((returns_nonnull)) void *dd_alloc(dd_task *task, size_t count, size_t item_size);
 
 __attribute__((returns_nonnull)) void *dd_enlarge(dd_task *task, void *array, size_t count,
@@ -91,7 +94,8 @@ static inline void *dd_extend(dd_task *task, void *table, size_t *length, size_t
     if (index > *length) {
         memset(bytes + *length * item_size, 0, (index - *length) * item_size);
     }
-    memset(bytes + index * item_size, 0, item_size); /* Usually the only one, and then no call. */
+    /* The usual case; its constant size needs no call. */
+    memset(bytes + index * item_size, 0, item_size);
     *length = index + 1;
     return bytes;
 }

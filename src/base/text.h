@@ -9,7 +9,8 @@
 
 #define DD_PRINTF(format_at, arguments_at) __attribute__((format(printf, format_at, arguments_at)))
 
-/* What does not fit is dropped but counted. The buffer always holds whole characters. */
+/* Text that does not fit is dropped, but counted in the length. The buffer always holds whole
+ * characters. */
 typedef struct {
     char *buffer;
     size_t capacity;

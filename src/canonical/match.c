@@ -31,7 +31,7 @@ static dd_status match_rewritten(rewriter *rewrite, dd_bytes input, dd_match *ma
 {
     comparison c = {input, 0};
     const dd_status status = rewrite(input, (dd_sink){compare_piece, &c}, findings, options);
-    *match = (dd_match){status == DD_OK && c.agreed == input.size, c.agreed};
+    *match = (dd_match){.same = status == DD_OK && c.agreed == input.size, .offset = c.agreed};
     return status == DD_STOPPED ? DD_OK : status;
 }
 

@@ -119,7 +119,7 @@ static void describe_gap(const dd_index *x, dd_finding *finding, const dd_gap *g
 static dd_finding *report_gap(const dd_index *x, const dd_gap *gap)
 {
     dd_finding_log *log = x->checker->log;
-    if (gap->cause <= DD_WRONG_LAYOUT) {
+    if (dd_describe(gap->cause)->is_cause) {
         dd_finding *finding = dd_add_finding(log, gap->cause, gap->symptom, "%s", "");
         if (finding != NULL) {
             describe_gap(x, finding, gap);

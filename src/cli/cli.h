@@ -104,13 +104,13 @@ static inline exit_status worse(exit_status a, exit_status b)
     return a > b ? a : b;
 }
 
-/* 0 where there is no whole. */
+/* Returns the share that `part` is of `whole`, or 0 if `whole` is 0. */
 static inline double share(uint64_t part, uint64_t whole)
 {
     return whole > 0 ? (double)part / (double)whole : 0;
 }
 
-/* options.c. Those that return bool have complained when they return false. */
+/* options.c: a function that returns false has already printed its complaint. */
 bool parse_arguments(const command *cmd, int argc, char **argv, arguments *args);
 bool number_option(const arguments *args, option_id option, uint64_t least, uint64_t most,
                    uint64_t *value);
@@ -118,7 +118,7 @@ bool number_option(const arguments *args, option_id option, uint64_t least, uint
  */
 bool choice_option(const arguments *args, option_id option, const char *const *names,
                    size_t *choice);
-/* --by, whose default is call_seqs. */
+/* Reads --by, whose default is call_seqs. */
 bool metric_option(const arguments *args, dd_metric *metric);
 exit_status complain_of_usage(const command *cmd, const char *problem);
 void print_command_help(const command *cmd, FILE *stream);
@@ -126,7 +126,8 @@ void print_command_help(const command *cmd, FILE *stream);
 /* memory.c: a dd_allocator's function. */
 void *resize_block(void *context, void *block, size_t old_size, size_t new_size);
 
-/* progress.c. The second is a dd_progress's function; with a `total` of 0 it shows bytes. */
+/* progress.c: show_progress is the callback of a dd_progress. With a `total` of 0 it shows `done`
+ * as a number of bytes. */
 void allow_progress(bool allowed);
 void show_progress(void *context, const char *stage, uint64_t done, uint64_t total);
 void clear_progress(void);
@@ -153,7 +154,7 @@ typedef struct {
     char text[120];
 } phrase;
 
-/* "a, b or c", from names that end in NULL. */
+/* Joins names that end in NULL as "a, b or c". */
 phrase list_of(const char *const *names);
 
 /* "s" unless `count` is 1. */

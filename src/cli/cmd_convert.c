@@ -1,7 +1,7 @@
 #include "findings.h"
 #include "output.h"
 
-/* Whoever gets the file will meet its warnings in mdprof, unless the conversion removes them. */
+/* Prints the warnings that the conversion does not remove, since they will matter to mdprof. */
 static void pass_on_warnings(const arguments *args, const input *in, const dd_findings *findings)
 {
     uint64_t warnings = dd_count_findings(findings, DD_WARNING);

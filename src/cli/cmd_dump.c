@@ -49,7 +49,7 @@ static exit_status dump_file(const arguments *args, const input *in)
 
 static exit_status dump(const arguments *args)
 {
-    allow_progress(!isatty(STDOUT_FILENO)); /* There the listing is its own progress. */
+    allow_progress(!isatty(STDOUT_FILENO)); /* On a terminal the listing shows progress. */
     return for_each_input_despite_damage(args, dump_file);
 }
 

@@ -30,7 +30,7 @@ static exit_status explain(const arguments *args)
 {
     const bool json = given(args, OPT_JSON);
     if (args->file_count == 0) {
-        for (dd_code code = 0; code < DD_CODE_COUNT; code++) {
+        for (dd_code code = 0; code < dd_known_code_count(); code++) {
             (json ? print_json : print_row)(dd_describe(code));
         }
         fputs(json ? "" : "\n* An error that --allow accepts, as it does every warning.\n", stdout);

@@ -125,8 +125,11 @@ static void print_success(FILE *stream, const arguments *args, const input *in,
     if (is_damaged(in)) {
         r.lossy = true;
         r.actions[r.action_count++] = (dd_action){
-            DD_BAD_COMPRESSION, true, in->damage.place.offset, 1,
-            "used what came out of the damaged stream; it may be incomplete or changed"};
+            .code = DD_BAD_COMPRESSION,
+            .lossy = true,
+            .offset = in->damage.place.offset,
+            .count = 1,
+            .text = "used what came out of the damaged stream; it may be incomplete or changed"};
     }
     for (size_t i = 0; i < of_contents->action_count; i++) {
         r.actions[r.action_count++] = of_contents->actions[i];

@@ -5,7 +5,8 @@ static bool is_spelling(dd_code code)
     return code == DD_PADDED_NUMBER || code == DD_ZERO_COUNTER || code == DD_END_TOKEN;
 }
 
-/* The writer keeps all but the spelling, so the first odd spelling is where the bytes part. */
+/* The writer changes only unusual encodings, so the first of them explains the first byte that
+ * differs. */
 static const dd_finding *first_odd_spelling(const dd_findings *findings)
 {
     const dd_finding *first = NULL;

@@ -129,7 +129,7 @@ static void mention_wraps(FILE *stream, const dd_tallies *all)
     }
 }
 
-/* A module takes in those nested in it. */
+/* A module includes the modules that are nested in it. */
 static bool is_in_module(const dd_tally *row, const char *wanted)
 {
     char *module = escaped(row->label->module);

@@ -18,7 +18,7 @@ static json_t *pairing_json(const dd_pairing *pairing)
                      (json_int_t)pairing->sites, "coverage_points", (json_int_t)pairing->points);
 }
 
-/* `pairing` is NULL unless the file was held against a profile. */
+/* `pairing` is NULL unless the file was checked against a profile. */
 static exit_status print_verdict(const arguments *args, const input *in,
                                  const dd_findings *findings, const dd_pairing *pairing)
 {
@@ -97,7 +97,7 @@ static exit_status validate_file(const arguments *args, const char *path, const 
     return result;
 }
 
-/* Where ".data" stands last in `path`, or just before a compression's suffix. Otherwise NULL. */
+/* Returns the ".data" that ends `path` or precedes a compression's suffix, or NULL. */
 static const char *data_ending(const char *path)
 {
     const char *ending = NULL;
@@ -120,7 +120,8 @@ static char *procrep_name(const char *path, const char *ending, const char *suff
     return must(length >= 0 ? name : NULL);
 }
 
-/* One with the profile's own suffix is likeliest to be of its run, and then a plain one. */
+/* Prefers a procrep with the profile's own compression suffix, which is likeliest to come from the
+ * same run, and then an uncompressed one. */
 static char *find_procrep(const char *path, const char *ending)
 {
     const char *suffixes[2 + COMPRESSION_COUNT] = {ending + strlen(".data"), ""};

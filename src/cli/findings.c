@@ -1,7 +1,6 @@
 #include "findings.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 enum {
@@ -53,8 +52,8 @@ static void print_finding(FILE *stream, const input *in, const dd_finding *findi
     if (finding->other.offset != 0) {
         print_bytes(stream, in->bytes, finding->other, '-', c);
     }
-    /* A procrep's findings say themselves what to do, and it is never to run deepdata on it. */
-    const bool remedy_fits = !dd_is_procrep(in->bytes) || strstr(info->remedy, "deepdata") == NULL;
+    /* No command mends a procrep, so the message of such a finding gives its own advice. */
+    const bool remedy_fits = !dd_is_procrep(in->bytes) || !info->remedy_runs_tool;
     if (advise) {
         fprintf(stream, "  %s%s%s\n", info->mdprof, remedy_fits ? " " : "",
                 remedy_fits ? info->remedy : "");

@@ -10,7 +10,8 @@
  * damage alone, since whatever is wrong with the contents may follow from it. */
 dd_findings findings_for(const input *in, const dd_findings *of_contents);
 
-/* For a compressed file, these say what the offsets count: as a line, and as keys of `object`. */
+/* For a compressed file, these say that offsets count unpacked bytes. The first prints a line, and
+ * the second adds keys to `object`. */
 void print_offset_note(FILE *stream, const input *in);
 void add_offset_note_json(json_t *object, const input *in);
 
@@ -21,7 +22,8 @@ void print_findings(FILE *stream, const input *in, const dd_findings *findings);
 exit_status conclude(const arguments *args, const input *in, dd_status status,
                      dd_findings *findings);
 
-/* The same for a call that also works on a damaged file, whose output must not pass for whole. */
+/* Acts as conclude does, for a call that also writes output for a damaged file. The errors are
+ * shown so that the output does not pass for complete. */
 exit_status conclude_despite_errors(const input *in, dd_status status, dd_findings *findings);
 
 void set_count(json_t *object, const char *key, uint64_t count);

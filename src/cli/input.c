@@ -87,14 +87,14 @@ static bool fill(input *in, uint64_t capacity)
     return in->bytes.size == capacity;
 }
 
-/* The first bytes are enough to say what any other file is, however long it goes on. */
+/* Only a profile or a procrep is read to its end. The first bytes identify any other file. */
 static bool worth_reading_on(const input *in)
 {
     static const char start[] = "Mercury deep profiler ";
     return memcmp(in->bytes.data, start, sizeof start - 1) == 0;
 }
 
-/* 0 unless the file is plain and regular. */
+/* Returns the file's size if it is regular and not compressed, and otherwise 0. */
 static uint64_t expected_size(const contents *c)
 {
     struct stat status;

@@ -1,5 +1,5 @@
-/* Input files, unpacked if they are compressed, and read whole into memory. They are not mapped,
- * so one that shrinks is no signal. */
+/* Input files are read whole into memory, and unpacked if they are compressed. They are not mapped,
+ * because a mapped file that shrinks raises SIGBUS. */
 #ifndef CLI_INPUT_H
 #define CLI_INPUT_H
 
@@ -24,8 +24,8 @@ static inline bool is_damaged(const input *in)
 bool read_input(const arguments *args, const char *path, input *in);
 void free_input(input *in);
 
-/* For contents that are not kept: the first opens `in->stream`, and the second closes it and
- * returns what read_input would. If the file cannot be opened, the stream is empty. */
+/* These two serve a caller that streams the contents. open_input opens `in->stream`, which is empty
+ * if the file cannot be opened. close_input closes it and returns what read_input would. */
 void open_input(const char *path, uint64_t limit, input *in);
 bool close_input(input *in);
 
@@ -35,7 +35,8 @@ typedef exit_status input_action(const arguments *args, const input *in);
  * stream is refused. */
 exit_status for_each_input(const arguments *args, input_action *action);
 
-/* The same for an action that works on what came out of a damaged stream, and reports it. */
+/* Acts as for_each_input does, but passes a damaged stream to `action`, which must report the
+ * damage. */
 exit_status for_each_input_despite_damage(const arguments *args, input_action *action);
 
 /* As dd_load, but a damaged stream is DD_INVALID. */

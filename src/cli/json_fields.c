@@ -92,7 +92,7 @@ void no_more_fields(fields *f, json_t *object)
         return;
     }
     if (f->lacking == object) {
-        f->mistake[0] = '\0'; /* A misspelled key is the better thing to point at. */
+        f->mistake[0] = '\0'; /* A misspelled key explains the missing one. */
     }
     blame_key(f, key,
               "it is unknown, or has no place in this kind of record, version or coverage mode");

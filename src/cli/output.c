@@ -23,7 +23,7 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* The files, then the donor, then NULL. */
+/* Returns the name of an input: the files come first, then the donor, then NULL. */
 static const char *input_name(const arguments *args, size_t index)
 {
     return index < args->file_count    ? args->files[index]
@@ -31,7 +31,8 @@ static const char *input_name(const arguments *args, size_t index)
                                        : NULL;
 }
 
-/* False for a pipe or the like, which holds nothing to lose and whose mode says nothing. */
+/* Returns false for a pipe or the like, which cannot be overwritten and whose mode means
+ * nothing. */
 static bool stat_stored_input(const char *name, struct stat *file)
 {
     const int failed = strcmp(name, "-") == 0 ? fstat(STDIN_FILENO, file) : stat(name, file);
@@ -183,7 +184,7 @@ dd_sink sink_for(output *out)
     return (dd_sink){write_all, out};
 }
 
-/* Makes the new name last. The file is in place either way, so a failure here is no error. */
+/* Makes the rename durable. The file is in place either way, so a failure here is no error. */
 static void sync_folder(char *path)
 {
     const int fd = open(dirname(path), O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -7,7 +7,7 @@
 typedef struct {
     const char *name; /* As given. */
     int fd;
-    bool is_stdout;   /* Then a report must go elsewhere. */
+    bool is_stdout;   /* If set, a report must go to standard error. */
     char *final_path; /* NULL for a stream, which is written in place. */
     int error;        /* The errno of the first write that failed. */
 } output;

@@ -1,5 +1,5 @@
-/* Who may use an output. `fd` is a new file of mode 0600, which is left so where the file system
- * refuses a change. It is at no time more open than in the end. */
+/* Sets who may use an output. `fd` is a new file of mode 0600, and keeps that mode if the file
+ * system refuses a change. The file is never more open than its final permissions allow. */
 #ifndef CLI_PERMISSIONS_H
 #define CLI_PERMISSIONS_H
 

@@ -29,8 +29,9 @@ int write_fully(int fd, dd_bytes bytes)
     return 0;
 }
 
-/* An O_PATH descriptor can be neither read nor written. One for a link, unlike one for /dev/null,
- * cannot be opened anew as /dev/stdin either. Without /proc, any file will do. */
+/* Fills a closed descriptor with an O_PATH one, which can be neither read nor written. It refers to
+ * a link because /dev/null could be opened again through /dev/stdin. Without /proc that cannot
+ * happen, so any file will do. */
 static bool occupy_if_closed(int fd)
 {
     return fcntl(fd, F_GETFD) >= 0 || open("/proc/self", O_PATH | O_NOFOLLOW) == fd ||

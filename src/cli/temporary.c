@@ -37,7 +37,7 @@ static bool ends_the_process(int signal_number)
             return false;
         }
     }
-    /* One that is ignored, as under nohup, or that a profiler handles, must stay so. */
+    /* A signal that is ignored, as under nohup, or that a profiler handles, is left alone. */
     struct sigaction current;
     return sigaction(signal_number, NULL, &current) == 0 && current.sa_handler == SIG_DFL;
 }

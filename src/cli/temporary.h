@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-/* Makes it with mode 0600 in the folder of `path`, so that renaming it is one atomic step. Returns
- * its descriptor, or -1 with errno set. */
+/* Creates the file with mode 0600 in the folder of `path`, so that renaming it is one atomic step.
+ * Returns its descriptor, or -1 with errno set. */
 int create_temporary_beside(const char *path);
 
 bool rename_temporary(const char *path);

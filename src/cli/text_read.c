@@ -14,7 +14,7 @@ typedef struct {
     char *text; /* Ends in a NUL, which `size` does not count. */
     size_t size;
     size_t capacity;
-    size_t bad_column; /* That of the first byte that is not text, from 1; or 0. */
+    size_t bad_column; /* The column of the first byte that is not text, from 1; or 0. */
 } text_line;
 
 typedef struct {
@@ -208,7 +208,7 @@ static bool write_stream(void *stream, dd_bytes bytes)
     return fwrite(bytes.data, 1, bytes.size, stream) == bytes.size;
 }
 
-/* All else was tested as it was read, so only the padding can be refused. */
+/* Every other value was checked as it was read, so the encoder can only refuse the padding. */
 static dd_status check_encoded(fields *f, dd_status status)
 {
     if (status == DD_BAD_ARGUMENT) {
@@ -252,7 +252,7 @@ static dd_status refuse(assembly *result, const char *problem)
     return DD_INVALID;
 }
 
-/* Why a first line is not JSON, where its first bytes tell. */
+/* Explains why the first line is not JSON, if its first bytes show another kind of file. */
 static const char *other_kind_of_file(const char *line)
 {
     static const char *const kinds[][2] = {

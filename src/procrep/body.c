@@ -11,6 +11,16 @@ static void push(dd_procrep_decoder *d, uint32_t word)
     m->words[run.first] = word;
 }
 
+dd_bytes dd_read_block(dd_cursor *c)
+{
+    const size_t offset = dd_offset(c);
+    const uint32_t size = dd_read_big_endian(c, FIELD_BLOCK, DD_BLOCK_SIZE_BYTES);
+    if (size < DD_BLOCK_SIZE_BYTES) {
+        dd_fail(c, DD_BAD_BLOCK_SIZE, FIELD_BLOCK, offset, size, 0);
+    }
+    return dd_read_bytes(c, FIELD_BLOCK, offset, c->failed ? 0 : size - DD_BLOCK_SIZE_BYTES);
+}
+
 uint32_t dd_read_string_ref(const dd_procrep_decoder *d, dd_cursor *c)
 {
     const size_t offset = dd_offset(c);
@@ -41,7 +51,7 @@ static uint32_t read_variable(dd_procrep_decoder *d)
                        : (uint32_t)dd_fail(c, DD_BAD_VARIABLE, FIELD_VARIABLE, offset, 0, 0);
 }
 
-static uint32_t read_cnt(dd_procrep_decoder *d, dd_field field)
+static uint32_t read_wide_count(dd_procrep_decoder *d, dd_field field)
 {
     return dd_read_big_endian(&d->cursor, field, d->model.dialect == DD_5A ? 2 : 4);
 }
@@ -49,7 +59,8 @@ static uint32_t read_cnt(dd_procrep_decoder *d, dd_field field)
 static uint32_t read_length(dd_procrep_decoder *d)
 {
     const size_t offset = dd_offset(&d->cursor);
-    return (uint32_t)dd_backed_count(&d->cursor, FIELD_LIST, offset, read_cnt(d, FIELD_LIST), 1);
+    return (uint32_t)dd_backed_count(&d->cursor, FIELD_LIST, offset, read_wide_count(d, FIELD_LIST),
+                                     1);
 }
 
 static uint8_t read_flag(dd_cursor *c)
@@ -80,7 +91,7 @@ static void read_list(dd_procrep_decoder *d, char letter)
     }
 }
 
-/* Returns where the words start. */
+/* Reads the fields that `letters` describe, and returns the index of their first word. */
 static uint32_t read_fields(dd_procrep_decoder *d, const char *letters, bool atomic)
 {
     dd_cursor *c = &d->cursor;
@@ -100,7 +111,7 @@ static uint32_t read_fields(dd_procrep_decoder *d, const char *letters, bool ato
             push(d, dd_read_big_endian(c, atomic ? FIELD_METHOD : FIELD_ARITY, 2));
             break;
         case 'n':
-            push(d, atomic ? read_cnt(d, FIELD_LINE) : read_length(d));
+            push(d, atomic ? read_wide_count(d, FIELD_LINE) : read_length(d));
             break;
         default:
             read_list(d, *letters);
@@ -109,7 +120,7 @@ static uint32_t read_fields(dd_procrep_decoder *d, const char *letters, bool ato
     return first;
 }
 
-/* Reads a goal up to those within it, and returns its index. */
+/* Reads a goal as far as its first subgoal, and returns the goal's index. */
 static uint32_t open_goal(dd_procrep_decoder *d, uint32_t parent, uint32_t nth, bool is_case)
 {
     dd_procrep *m = &d->model;
@@ -136,7 +147,7 @@ static void read_goals(dd_procrep_decoder *d)
 {
     dd_cursor *c = &d->cursor;
     uint32_t open = open_goal(d, d->model.used.goals, 0, false);
-    uint32_t done = 0; /* Of the goals within it. */
+    uint32_t done = 0; /* How many subgoals of the open goal have been read. */
     for (size_t depth = 1; depth > 0 && !c->failed;) {
         dd_goal *goal = &d->model.goals[open];
         if (done == goal->children) {

@@ -1,23 +1,13 @@
-/* Modules, labels and blocks. After a fault in a body, its block's size says where to go on. */
+/* Decodes modules and labels. After a fault in a body, the size of its block says where the next
+ * body starts. */
 #include "procrep/decoder.h"
 
 #include "data/label.h"
 #include "procrep/strings.h"
 
 enum {
-    SIZE_BYTES = 4,
     ZERO_BLOCK = 32, /* No body has this many zeros in a row. */
 };
-
-dd_bytes dd_read_block(dd_cursor *c)
-{
-    const size_t offset = dd_offset(c);
-    const uint32_t size = dd_read_big_endian(c, FIELD_BLOCK, SIZE_BYTES);
-    if (size < SIZE_BYTES) {
-        dd_fail(c, DD_BAD_BLOCK_SIZE, FIELD_BLOCK, offset, size, 0);
-    }
-    return dd_read_bytes(c, FIELD_BLOCK, offset, c->failed ? 0 : size - SIZE_BYTES);
-}
 
 static void check_spelling(void *context, const dd_span *span)
 {
@@ -50,7 +40,7 @@ static void report_fault(dd_procrep_decoder *d, const dd_body *body, bool at_top
 {
     dd_fault *fault = &d->fault;
     if (at_top && fault->code == DD_COUNT_TOO_LARGE && fault->value < (1 << 24)) {
-        fault->code = DD_TRUNCATED; /* It could be that long. */
+        fault->code = DD_TRUNCATED; /* The count is plausible, so the file was cut. */
     }
     dd_finding *finding = report_cause(d, fault->place.offset);
     finding = finding != NULL ? finding : dd_add_fault(d->log, fault);
@@ -61,7 +51,8 @@ static void report_fault(dd_procrep_decoder *d, const dd_body *body, bool at_top
     }
 }
 
-/* Reads a body that starts at `start` and must end by `end`. Returns where it does end, or 0. */
+/* Reads a body that starts at `start` and must end by `end`. Returns the offset at which it ends,
+ * or 0 if it does not decode. */
 static size_t read_body_within(dd_procrep_decoder *d, dd_body *body, size_t start, size_t end,
                                const dd_tracer *tracer)
 {
@@ -83,14 +74,14 @@ static bool read_block_of(dd_procrep_decoder *d, dd_body *body)
         return false;
     }
     const size_t end = dd_offset(&d->cursor);
-    size_t reached = read_body_within(d, body, offset + SIZE_BYTES, end, &d->tracer);
+    size_t reached = read_body_within(d, body, offset + DD_BLOCK_SIZE_BYTES, end, &d->tracer);
     if (reached == end) {
         return true;
     }
     const dd_fault fault = d->fault;
     if (reached == 0 && fault.code == DD_COUNT_TOO_LARGE && !d->overran) {
         d->overran = true;
-        reached = read_body_within(d, body, offset + SIZE_BYTES, d->input.size, NULL);
+        reached = read_body_within(d, body, offset + DD_BLOCK_SIZE_BYTES, d->input.size, NULL);
     }
     if (reached == 0 && fault.code != DD_TRUNCATED) {
         d->fault = fault;
@@ -98,7 +89,7 @@ static bool read_block_of(dd_procrep_decoder *d, dd_body *body)
     } else {
         dd_fail(&d->cursor, DD_BAD_BLOCK_SIZE, FIELD_BLOCK, offset, end - offset,
                 reached > 0 ? reached - offset : 0);
-        d->fault.place.size = SIZE_BYTES;
+        d->fault.place.size = DD_BLOCK_SIZE_BYTES;
     }
     return false;
 }
@@ -108,7 +99,8 @@ static bool read_marker(dd_cursor *c)
     return dd_read_byte(c, FIELD_MARKER, 1, DD_BAD_TAG) == 1;
 }
 
-/* A fault right after a faulty body is its echo, as after a hole. */
+/* Reads a module's bodies. A fault right after a faulty body is not reported, because the same
+ * damage, such as a hole, probably caused both. */
 static void read_procs(dd_procrep_decoder *d, dd_module *module)
 {
     dd_task *task = d->log->task;

@@ -34,12 +34,12 @@ enum {
 typedef struct {
     const char *name;
     const char *fields;
-    uint8_t children; /* With none here, a compound goal's last field counts them. */
+    uint8_t children; /* If this is 0 for a compound goal, its last field has the count. */
 } dd_goal_kind;
 
 extern const dd_goal_kind dd_goal_kinds[GOAL_LAST + 1];
 
-/* What stands before a case of a switch. */
+/* The fields that stand before each case of a switch. */
 #define DD_CASE_FIELDS "shS"
 
 /* A determinism's name, or NULL for a byte that is none. */
@@ -47,11 +47,11 @@ const char *dd_det_name(uint8_t det);
 
 typedef struct {
     size_t offset;
-    uint32_t parent; /* That of a body's top goal is itself. */
-    uint32_t nth;    /* Among its parent's goals, from 0. */
+    uint32_t parent; /* A body's top goal is its own parent. */
+    uint32_t nth;    /* Its position among its parent's goals, from 0. */
     uint32_t children;
-    uint32_t functors; /* In `words`, for a case. */
-    uint32_t fields;   /* In `words`. */
+    uint32_t functors; /* For a case, the index in `words` of its functors. */
+    uint32_t fields;   /* The index in `words` of its fields. */
     uint8_t tag;
     uint8_t det;
 } dd_goal;
@@ -69,7 +69,7 @@ typedef struct {
     size_t offset;
     uint32_t module;
     uint32_t file;
-    dd_run table; /* In `words`; the count is of entries, as is that of `head`. */
+    dd_run table; /* Like `head`, this starts at an index in `words` and counts entries. */
     dd_run head;
     dd_run goals;  /* In file order, so each comes before those within it. */
     uint8_t flags; /* As version 6 has them. */
@@ -112,7 +112,7 @@ static inline size_t dd_variable_size(uint8_t flags)
     return (size_t)1 << (flags >> DD_WIDTH_SHIFT);
 }
 
-/* The words that the field at `words` takes, if it is spelled by this letter. */
+/* Returns how many words the field at `words` takes, given the letter that describes it. */
 static inline size_t dd_field_size(char letter, const uint32_t *words)
 {
     return letter == 'V' || letter == 'O' ? 1 + (size_t)*words

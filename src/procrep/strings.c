@@ -5,7 +5,7 @@ typedef struct {
     const char *prefix; /* NULL if the reference means nothing. */
     bool has_string;
     size_t offset;
-    const char *joint; /* Before the number; NULL if there is none. */
+    const char *joint; /* The text before the number; NULL if there is no number. */
     uint32_t number;
 } reference;
 

@@ -4,14 +4,15 @@
 
 #include "procrep/model.h"
 
-/* The first byte of a table that is not as it must be; its size if there is none; SIZE_MAX if it is
- * sound. */
+/* Returns the offset of a table's first wrong byte, its size if it ends too soon, or SIZE_MAX if it
+ * is sound. */
 size_t dd_flaw_in_strings(dd_bytes table);
 
-/* The table must be sound. */
+/* Whether `ref` names a string of the table, which must be sound. */
 bool dd_is_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref);
 
-/* Only the start of a long string is looked at, since many goals may refer to it. */
+/* The text that a reference stands for. A long string is cut, since many goals may refer to it and
+ * each would pay for its length. */
 typedef struct {
     uint8_t data[256];
     size_t size;

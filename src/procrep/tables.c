@@ -1,9 +1,10 @@
-/* The two tables of version 6. They are checked, and then kept as bytes. */
+/* Checks the oisu table and the type table of version 6, which the model keeps as bytes. */
 #include "data/label.h"
 #include "procrep/decoder.h"
 
-/* By selector: 0 to 3 a name and that many types, N a name and a list, - nothing, L a list,
- * F a function's list, R a list and a result, # a number. */
+/* A type starts with a selector byte, which indexes its dialect's string. The character there says
+ * what follows: 0 to 3 a name and that many types, N a name and a list, - nothing, L a list, F a
+ * function's list, R a list and a result, # a number. */
 static const char *const type_dialects[] = {
     "0123N-----LLF#--------", /* 6c */
     "0123N----LLR#",          /* 6a */
@@ -35,7 +36,7 @@ static dd_cursor cursor_within(const dd_procrep_decoder *d, dd_bytes block, dd_f
 
 typedef struct {
     bool fits;
-    size_t reached;  /* Where it stopped fitting. */
+    size_t reached;  /* The offset at which the table stopped fitting the dialect. */
     size_t function; /* The offset of a type that mdprof misreads, or 0. */
 } fit;
 

@@ -4,7 +4,7 @@
 
 typedef struct {
     const dd_procrep *procrep;
-    dd_output block; /* A body, until its size is known. */
+    dd_output block; /* Holds a body until its size is known. */
     size_t variable_size;
 } writer;
 
@@ -65,7 +65,8 @@ static void append_goals(writer *w, dd_run run)
         }
         dd_append_byte(&w->block, goals[i].tag);
         append_fields(w, dd_goal_kinds[goals[i].tag].fields, w->procrep->words + goals[i].fields);
-        /* A goal with nothing in it ends here, and so does each of which it is the last. */
+        /* A goal without subgoals ends here, and so does each ancestor whose last descendant it
+         * is. */
         bool ends = goals[i].children == 0;
         for (uint32_t last = i; ends; last = goals[last].parent) {
             dd_append_byte(&w->block, goals[last].det);

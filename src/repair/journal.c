@@ -2,13 +2,13 @@
 
 #include "base/bytes.h"
 
-#define EXACT(code, text)                                                                          \
+#define EXACT(fault, done)                                                                         \
     {                                                                                              \
-        code, false, 0, 0, text                                                                    \
+        .code = (fault), .text = (done)                                                            \
     }
-#define LOSSY(code, text)                                                                          \
+#define LOSSY(fault, done)                                                                         \
     {                                                                                              \
-        code, true, 0, 0, text                                                                     \
+        .code = (fault), .lossy = true, .text = (done)                                             \
     }
 
 static const dd_action fixes[FIX_COUNT] = {

@@ -112,7 +112,8 @@ static dd_status tally_up(dd_task *task, const dd_profile *profile, bool by_modu
         kept += c.rows[i].contexts > 0;
     }
     dd_keep(c.rows);
-    *tallies = (dd_tallies){c.rows, kept, tree.branches[dd_root(profile)].total};
+    *tallies = (dd_tallies){
+        .items = c.rows, .count = kept, .whole = tree.branches[dd_root(profile)].total};
     return DD_OK;
 }
 

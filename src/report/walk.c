@@ -181,5 +181,6 @@ dd_status dd_walk(const dd_profile *profile, const dd_walker *walker, const dd_o
 
 const char *dd_metric_name(dd_metric metric)
 {
-    return dd_counter_name((dd_counter)(DD_QUANTA + metric));
+    static const char *const names[] = {"quanta", "call_seqs", "allocs", "words"};
+    return DD_NAME_IN(names, metric);
 }

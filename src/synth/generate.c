@@ -31,17 +31,17 @@ typedef struct {
     dd_task *task;
     dd_profile *profile;
     dd_random random;
-    uint32_t wanted;    /* Edges. */
+    uint32_t wanted;    /* How many CSDs the run is to make. */
     uint32_t *active;   /* By procedure: the depth of its outermost node; 0 if it has none. */
     revisitable *again; /* By procedure. */
-    frame *stack;       /* From 1. */
+    frame *stack;       /* The first frame has the index 1. */
     uint32_t depth;
     uint8_t *slots;
     dd_entry *entries;
     uint64_t *counts;
 } run;
 
-/* Mostly small, as real counts are. */
+/* Returns a random count. Most are small, as real counts are. */
 static uint32_t roll_count(dd_random *random)
 {
     const uint32_t roll = dd_below(random, 100);
@@ -200,7 +200,8 @@ static uint32_t roll_callee(run *r, uint8_t kind)
     return DD_MAIN_PROC + 1 + dd_below(&r->random, procs - DD_MAIN_PROC);
 }
 
-/* A list may repeat the callee before, as two closures of one procedure do, and even its counts. */
+/* Makes one call. In a list of calls it may repeat the previous callee, as two closures of one
+ * procedure do, and even the previous counts. */
 static void make_call(run *r, uint32_t node, uint32_t nth)
 {
     dd_profile *p = r->profile;
@@ -223,7 +224,7 @@ static void make_call(run *r, uint32_t node, uint32_t nth)
     p->edges[call.edge] = edge;
 }
 
-/* One call from the runtime into Mercury, until it returns. */
+/* Simulates one call from the runtime into Mercury, until it returns. */
 static uint32_t run_callback(run *r, uint32_t proc)
 {
     const uint32_t id = new_edge(r);

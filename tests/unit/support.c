@@ -98,7 +98,11 @@ size_t stride(size_t count)
 
 buffer generated(uint64_t seed, uint32_t csds)
 {
-    const dd_recipe recipe = {seed, seed, 0, csds, 9, DD_COVERAGE_BY_PD};
+    const dd_recipe recipe = {.program_seed = seed,
+                              .run_seed = seed,
+                              .csds = csds,
+                              .version = 9,
+                              .coverage = DD_COVERAGE_BY_PD};
     buffer b = {0};
     assert_int_equal(dd_generate(&recipe, sink_into(&b), NULL), DD_OK);
     return b;

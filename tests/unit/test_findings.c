@@ -155,7 +155,7 @@ TEST(every_code_is_triggered_at_its_offset)
     check_ambiguity();
     triggered[DD_AMBIGUOUS_ORDER] = true;
     triggered[DD_BAD_COMPRESSION] = true; /* Only the tool unpacks, and its tests draw this. */
-    for (dd_code each = 0; each < DD_CODE_COUNT; each++) {
+    for (dd_code each = 0; each < dd_known_code_count(); each++) {
         if (!triggered[each]) {
             fail_msg("no test triggers %s", dd_describe(each)->name);
         }
@@ -164,7 +164,7 @@ TEST(every_code_is_triggered_at_its_offset)
 
 TEST(every_code_is_explained)
 {
-    for (dd_code code = 0; code < DD_CODE_COUNT; code++) {
+    for (dd_code code = 0; code < dd_known_code_count(); code++) {
         const dd_code_info *info = dd_describe(code);
         assert_int_equal(dd_code_named(info->name), code);
         assert_true(strlen(info->meaning) > 10 && strlen(info->cause) > 10);
