@@ -11,7 +11,7 @@ DIST := deepdata-$(VERSION)
 DIST_FILES := .ci .clang-format .clang-tidy .clusterfuzzlite CHANGELOG.md Makefile README.md \
     corpus docs fuzz include packaging spec src tests tools
 
-.PHONY: install uninstall dist
+.PHONY: install uninstall dist abi abi-baseline abi-library
 
 $(B)/deepdata.1: packaging/deepdata.1.scd
 	@mkdir -p $(@D)
@@ -40,3 +40,13 @@ dist: ## Make a source tarball in build/
 	@mkdir -p build
 	tar -czf build/$(DIST).tar.gz --sort=name --owner=0 --group=0 --numeric-owner \
 	    --exclude=__pycache__ --transform 's|^|$(DIST)/|' $(DIST_FILES)
+
+abi-library:
+	@$(MAKE) -s $(JOBS) B=build/abi CC=gcc CFLAGS="-O0 -g" build/abi/$(SONAME)
+
+abi: abi-library ## Fail if the library would break a program that was built against the baseline
+	python3 tools/abi.py check build/abi/$(SONAME) include packaging/libdeepdata.abi
+	python3 tests/abi_changes.py
+
+abi-baseline: abi-library ## Record the library's present ABI as the baseline
+	python3 tools/abi.py record build/abi/$(SONAME) include packaging/libdeepdata.abi
