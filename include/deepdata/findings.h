@@ -106,12 +106,12 @@ typedef struct {
     dd_severity severity;
     bool allowable; /* Whether dd_options.allowed can make it a note. */
     bool is_damage; /* Whether it is an error in a file that is of the right kind and version. */
-    bool is_cause;  /* Whether it says what happened to the whole file, and so is listed first. */
+    bool remedy_runs_tool; /* Whether the remedy is a command that takes only a Deep.data. */
+    bool is_cause; /* Whether it says what happened to the whole file, and so is listed first. */
     const char *meaning; /* The four texts are whole sentences. */
     const char *cause;
     const char *mdprof; /* What Mercury's own tools would do. */
     const char *remedy;
-    bool remedy_runs_tool; /* Whether the remedy is a command that takes only a Deep.data. */
     DD_RESERVED(8, 8);
 } dd_code_info;
 
