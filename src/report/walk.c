@@ -15,6 +15,9 @@ typedef struct {
     uint32_t depth;
     uint32_t entered;
     uint32_t *clique_procs;
+    /* These are reused, since zeroing their reserved space for each callback is slow. */
+    dd_context context;
+    dd_context_call call;
 } walk;
 
 static void take_cost(dd_cost *sum, const dd_cost *cost)
@@ -44,35 +47,39 @@ static void describe_clique(walk *w, dd_context *c)
 }
 
 /* Own costs are not stored: they are what the branches below leave of the total. */
-static dd_context describe(walk *w, uint32_t id)
+static const dd_context *describe(walk *w, uint32_t id)
 {
     const dd_tree *t = w->tree;
     const dd_branch *branch = &t->branches[id];
     const dd_node *node = &t->profile->nodes[id];
     const dd_proc *proc = &t->profile->procs[node->proc];
-    dd_context c = {.id = id,
-                    .proc = node->proc,
-                    .label = &proc->label,
-                    .file = proc->file,
-                    .line = proc->line,
-                    .parent = w->depth > 0 ? w->stack[w->depth - 1].id : 0,
-                    .depth = w->depth,
-                    .size = branch->size,
-                    .head = branch->head,
-                    .calls = branch->calls,
-                    .own = branch->total,
-                    .total = branch->total};
+    dd_context *c = &w->context;
+    c->id = id;
+    c->proc = node->proc;
+    c->label = &proc->label;
+    c->file = proc->file;
+    c->line = proc->line;
+    c->parent = w->depth > 0 ? w->stack[w->depth - 1].id : 0;
+    c->depth = w->depth;
+    c->size = branch->size;
+    c->head = branch->head;
+    c->calls = branch->calls;
+    c->own = branch->total;
+    c->total = branch->total;
+    c->calls_made = 0;
+    c->clique_size = 0;
+    c->clique_procs = NULL;
     for (uint32_t call = node->calls.first; call < dd_run_end(node->calls); call++) {
         const dd_edge *edge = dd_edge_of(t->profile, call);
-        c.calls_made += dd_calls_along(t->profile, id, call);
+        c->calls_made += dd_calls_along(t->profile, id, call);
         if (enters_clique(t, id, edge->callee)) {
-            take_cost(&c.own, &t->branches[edge->callee].total);
+            take_cost(&c->own, &t->branches[edge->callee].total);
         }
     }
-    if (id == c.head || w->depth == 0) {
-        describe_clique(w, &c);
+    if (id == c->head || w->depth == 0) {
+        describe_clique(w, c);
     } else {
-        c.clique_size = w->stack[w->depth - 1].clique_size;
+        c->clique_size = w->stack[w->depth - 1].clique_size;
     }
     return c;
 }
@@ -87,7 +94,7 @@ static bool shows_wrap(const dd_tree *t, uint32_t caller, uint32_t call)
             !(t->repaired && memcmp(edge->counters, blank, sizeof blank) == 0));
 }
 
-static void report_calls(const walk *w, const dd_context *caller)
+static void report_calls(walk *w, const dd_context *caller)
 {
     const dd_tree *t = w->tree;
     const dd_profile *p = t->profile;
@@ -96,26 +103,26 @@ static void report_calls(const walk *w, const dd_context *caller)
         const dd_edge *edge = dd_edge_of(p, i);
         const uint32_t site = p->site_ids[p->procs[caller->proc].sites.first + p->calls[i].slot];
         const bool enters = enters_clique(t, caller->id, edge->callee);
-        const dd_context_call call = {.id = p->calls[i].edge,
-                                      .callee = edge->callee,
-                                      .callee_proc = p->nodes[edge->callee].proc,
-                                      .site_id = site,
-                                      .site = &p->sites[site],
-                                      .enters = enters,
-                                      .wrapped = shows_wrap(t, caller->id, i),
-                                      .calls = dd_calls_along(p, caller->id, i),
-                                      .cost = enters ? t->branches[edge->callee].total
-                                                     : dd_cost_of(edge)};
-        w->walker->call(w->walker->context, caller, &call);
+        dd_context_call *call = &w->call;
+        call->id = p->calls[i].edge;
+        call->callee = edge->callee;
+        call->callee_proc = p->nodes[edge->callee].proc;
+        call->site_id = site;
+        call->site = &p->sites[site];
+        call->enters = enters;
+        call->wrapped = shows_wrap(t, caller->id, i);
+        call->calls = dd_calls_along(p, caller->id, i);
+        call->cost = enters ? t->branches[edge->callee].total : dd_cost_of(edge);
+        w->walker->call(w->walker->context, caller, call);
     }
 }
 
 static void enter(walk *w, uint32_t id)
 {
     const dd_tree *t = w->tree;
-    const dd_context context = describe(w, id);
+    const dd_context *context = describe(w, id);
     dd_tick(t->task, "walking", w->entered++, dd_last(t->profile, DD_PD));
-    const dd_next next = w->walker->enter(w->walker->context, &context);
+    const dd_next next = w->walker->enter(w->walker->context, context);
     if (next == DD_STOP) {
         dd_abandon(t->task, DD_STOPPED);
     }
@@ -123,12 +130,12 @@ static void enter(walk *w, uint32_t id)
         return;
     }
     if (w->walker->call != NULL) {
-        report_calls(w, &context);
+        report_calls(w, context);
     }
     const dd_run calls = t->profile->nodes[id].calls;
     w->stack = dd_grow(t->task, w->stack, (size_t)w->depth + 1, sizeof *w->stack);
-    w->stack[w->depth++] = (frame){id, id == context.head ? t->next_member[id] : 0, calls.first,
-                                   dd_run_end(calls), context.clique_size};
+    w->stack[w->depth++] = (frame){id, id == context->head ? t->next_member[id] : 0, calls.first,
+                                   dd_run_end(calls), context->clique_size};
 }
 
 /* The next context that hangs below the one on top of the stack, or 0. */
