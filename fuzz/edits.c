@@ -24,7 +24,7 @@ static uint32_t any_caller(const editor *e, uint32_t *call)
 {
     for (int tries = 0; tries < 8; tries++) {
         const uint32_t id = any(e, DD_PD);
-        const dd_run calls = e->p->nodes[id].calls;
+        const dd_run calls = e->p->pd[id].entries;
         if (calls.count > 0) {
             *call = calls.first + dd_below(e->random, calls.count);
             return id;
@@ -35,47 +35,48 @@ static uint32_t any_caller(const editor *e, uint32_t *call)
 
 static uint32_t copy_edge(const editor *e, uint32_t id)
 {
-    dd_reach_id(e->task, e->p, DD_CSD, dd_last(e->p, DD_CSD) + 1);
-    e->p->edges[dd_last(e->p, DD_CSD)] = e->p->edges[id];
-    return dd_last(e->p, DD_CSD);
+    const uint32_t copy = dd_add_row(e->task, e->p, DD_CSD);
+    e->p->callee[copy] = e->p->callee[id];
+    dd_store_counters(e->task, e->p, copy, dd_counters_of(e->p, id));
+    return copy;
 }
 
 static void remove_call(const editor *e, uint32_t node, uint32_t call)
 {
-    dd_run *calls = &e->p->nodes[node].calls;
+    dd_run *calls = &e->p->pd[node].entries;
     calls->count--;
-    memmove(e->p->calls + call, e->p->calls + call + 1,
-            (dd_run_end(*calls) - call) * sizeof(dd_call));
+    memmove(e->p->entries + call, e->p->entries + call + 1,
+            (dd_run_end(*calls) - call) * sizeof(dd_slot_entry));
 }
 
 /* A normal slot has room for one call, so there the new one replaces the old. */
-static void add_call(const editor *e, uint32_t id, dd_call added)
+static void add_call(const editor *e, uint32_t id, dd_slot_entry added)
 {
     dd_profile *p = e->p;
-    const dd_run old = p->nodes[id].calls;
-    const bool normal = p->slots[p->nodes[id].slots.first + added.slot] == DD_NORMAL;
-    const uint32_t first = p->used.calls;
-    p->calls = dd_grow(e->task, p->calls, (size_t)first + old.count + 1, sizeof *p->calls);
+    const dd_run old = p->pd[id].entries;
+    const bool normal = dd_slot_kind(p, id, added.slot) == DD_NORMAL;
+    const uint32_t first = p->used.entries;
+    p->entries = dd_grow(e->task, p->entries, (size_t)first + old.count + 1, sizeof *p->entries);
     uint32_t i = old.first;
-    for (; i < dd_run_end(old) && p->calls[i].slot < added.slot; i++) {
-        p->calls[p->used.calls++] = p->calls[i];
+    for (; i < dd_run_end(old) && p->entries[i].slot < added.slot; i++) {
+        p->entries[p->used.entries++] = p->entries[i];
     }
-    p->calls[p->used.calls++] = added;
+    p->entries[p->used.entries++] = added;
     for (; i < dd_run_end(old); i++) {
-        p->calls[p->used.calls] = p->calls[i];
-        p->used.calls += !normal || p->calls[i].slot != added.slot;
+        p->entries[p->used.entries] = p->entries[i];
+        p->used.entries += !normal || p->entries[i].slot != added.slot;
     }
-    p->nodes[id].calls = (dd_run){first, p->used.calls - first};
+    p->pd[id].entries = (dd_run){first, p->used.entries - first};
 }
 
 static void add_call_anywhere(const editor *e, uint32_t edge)
 {
     for (int tries = 0; tries < 8; tries++) {
         const uint32_t id = any(e, DD_PD);
-        const dd_run slots = e->p->nodes[id].slots;
+        const dd_run slots = dd_shape_of(e->p, id)->kinds;
         const uint32_t slot = dd_below(e->random, slots.count);
-        if (slots.count > 0 && (e->p->slots[slots.first + slot] != DD_NORMAL || tries == 7)) {
-            add_call(e, id, (dd_call){edge, slot});
+        if (slots.count > 0 && (e->p->kinds[slots.first + slot] != DD_NORMAL || tries == 7)) {
+            add_call(e, id, (dd_slot_entry){edge, slot});
             return;
         }
     }
@@ -85,14 +86,15 @@ static void add_call_anywhere(const editor *e, uint32_t edge)
 static uint32_t copy_node(const editor *e, uint32_t id)
 {
     dd_profile *p = e->p;
-    const dd_run calls = p->nodes[id].calls;
+    const dd_run calls = p->pd[id].entries;
     const uint32_t copy = dd_last(p, DD_PD) + 1;
-    dd_reach_id(e->task, p, DD_PD, copy);
-    p->nodes[copy] = p->nodes[id];
-    p->nodes[copy].calls.first = p->used.calls;
-    p->calls = dd_grow(e->task, p->calls, (size_t)p->used.calls + calls.count, sizeof *p->calls);
+    dd_reach_row(e->task, p, DD_PD, copy);
+    p->pd[copy] = p->pd[id];
+    p->first_count[copy] = p->first_count[id];
+    p->pd[copy].entries.first = p->used.entries;
+    p->entries = dd_grow(e->task, p->entries, (size_t)p->used.entries + calls.count, sizeof *p->entries);
     for (uint32_t i = calls.first; i < dd_run_end(calls); i++) {
-        p->calls[p->used.calls++] = (dd_call){copy_edge(e, p->calls[i].edge), p->calls[i].slot};
+        p->entries[p->used.entries++] = (dd_slot_entry){copy_edge(e, p->entries[i].csd), p->entries[i].slot};
     }
     return copy;
 }
@@ -101,23 +103,23 @@ static uint32_t copy_node(const editor *e, uint32_t id)
 static uint32_t copy_subtree(const editor *e, uint32_t edge)
 {
     dd_profile *p = e->p;
-    const uint32_t top = p->edges[edge].callee;
+    const uint32_t top = p->callee[edge];
     const uint32_t first_copy = dd_last(p, DD_PD) + 1;
     uint32_t *copy_of = dd_alloc(e->task, first_copy, sizeof *copy_of);
     copy_of[top] = copy_node(e, top);
     for (uint32_t id = first_copy; id <= dd_last(p, DD_PD); id++) {
-        for (uint32_t i = 0; i < p->nodes[id].calls.count; i++) {
-            const uint32_t below = p->calls[p->nodes[id].calls.first + i].edge;
-            const uint32_t callee = p->edges[below].callee;
+        for (uint32_t i = 0; i < p->pd[id].entries.count; i++) {
+            const uint32_t below = p->entries[p->pd[id].entries.first + i].csd;
+            const uint32_t callee = p->callee[below];
             const bool room = dd_last(p, DD_PD) < first_copy + MOST_COPIED;
             if (callee > top && copy_of[callee] == 0 && room) {
                 copy_of[callee] = copy_node(e, callee);
             }
-            p->edges[below].callee = copy_of[callee] != 0 ? copy_of[callee] : callee;
+            p->callee[below] = copy_of[callee] != 0 ? copy_of[callee] : callee;
         }
     }
     const uint32_t copy = copy_edge(e, edge);
-    p->edges[copy].callee = first_copy;
+    p->callee[copy] = first_copy;
     return copy;
 }
 
@@ -135,7 +137,7 @@ static void change_counter(const editor *e, uint32_t *counters)
 
 /* Gives a call the counters of a catch or a closure, and its callee a label that may excuse them.
  */
-static void count_unusually(const editor *e, dd_edge *edge)
+static void count_unusually(const editor *e, uint32_t callee, uint32_t *counters)
 {
     static const char *const names[][2] = {{"exception", "builtin_catch"},
                                            {"builtin", "unify_tuple"},
@@ -143,46 +145,49 @@ static void count_unusually(const editor *e, dd_edge *edge)
                                            {"m", "__Unify__"},
                                            {"m", "__Index__"}};
     const uint32_t pick = dd_below(e->random, DD_COUNT_OF(names));
-    dd_label *label = &dd_proc_of(e->p, edge->callee)->label;
+    dd_label *label = &dd_ps_of(e->p, callee)->label;
     label->kind = names[pick][1][0] == '_' ? DD_COMPILER_MADE : DD_PREDICATE;
     label->module = dd_bytes_of(names[pick][0]);
     label->name = dd_bytes_of(names[pick][1]);
     label->arity = 2 + dd_below(e->random, 2);
     label->mode = 3 + dd_below(e->random, 4);
-    edge->counters[DD_EXITS] = dd_below(e->random, 5);
-    edge->counters[DD_FAILS] = dd_below(e->random, 3);
-    edge->counters[DD_REDOS] = dd_below(e->random, 3);
-    edge->counters[DD_CALL_SEQS] = dd_below(e->random, 4);
+    counters[DD_EXITS] = dd_below(e->random, 5);
+    counters[DD_FAILS] = dd_below(e->random, 3);
+    counters[DD_REDOS] = dd_below(e->random, 3);
+    counters[DD_CALL_SEQS] = dd_below(e->random, 4);
 }
 
 static void edit_call(const editor *e, uint32_t node, uint32_t index)
 {
-    const dd_call call = e->p->calls[index];
+    const dd_slot_entry call = e->p->entries[index];
+    dd_counters counters = dd_counters_of(e->p, call.csd);
     switch (dd_below(e->random, 10)) {
     case 0:
         remove_call(e, node, index);
         break;
     case 1:
         remove_call(e, node, index);
-        add_call_anywhere(e, call.edge);
+        add_call_anywhere(e, call.csd);
         break;
     case 2:
-        add_call_anywhere(e, copy_subtree(e, call.edge));
+        add_call_anywhere(e, copy_subtree(e, call.csd));
         break;
     case 3:
-        e->p->edges[call.edge].callee = any(e, DD_PD);
+        e->p->callee[call.csd] = any(e, DD_PD);
         break;
     case 4:
-        add_call_anywhere(e, copy_edge(e, call.edge));
+        add_call_anywhere(e, copy_edge(e, call.csd));
         break;
     case 5:
-        change_counter(e, e->p->edges[call.edge].counters);
+        change_counter(e, counters.of);
+        dd_store_counters(e->task, e->p, call.csd, counters);
         break;
     case 6:
-        count_unusually(e, &e->p->edges[call.edge]);
+        count_unusually(e, e->p->callee[call.csd], counters.of);
+        dd_store_counters(e->task, e->p, call.csd, counters);
         break;
     default: /* A tie. */
-        add_call(e, node, (dd_call){copy_subtree(e, call.edge), call.slot});
+        add_call(e, node, (dd_slot_entry){copy_subtree(e, call.csd), call.slot});
     }
 }
 
@@ -190,17 +195,17 @@ static void edit_call(const editor *e, uint32_t node, uint32_t index)
 static void change_kind(const editor *e, uint32_t node)
 {
     dd_profile *p = e->p;
-    const dd_proc *proc = dd_proc_of(p, node);
-    const uint32_t slot = dd_below(e->random, proc->sites.count);
+    const dd_ps_row *proc = dd_ps_of(p, node);
+    const uint32_t slot = dd_below(e->random, proc->csss.count);
     const uint8_t kind = (uint8_t)(DD_SPECIAL + dd_below(e->random, DD_CALLBACK));
     const bool everywhere = dd_chance(e->random, 90);
-    if (proc->sites.count == 0) {
+    if (proc->csss.count == 0) {
         return;
     }
-    dd_site_of(p, proc, slot)->kind = kind;
+    dd_css_of(p, proc, slot)->kind = kind;
     for (uint32_t id = 1; id <= dd_last(p, DD_PD) && everywhere; id++) {
-        if (dd_proc_of(p, id) == proc) {
-            p->slots[p->nodes[id].slots.first + slot] = kind;
+        if (dd_ps_of(p, id) == proc) {
+            p->kinds[dd_shape_of(p, id)->kinds.first + slot] = kind;
         }
     }
 }
@@ -209,18 +214,18 @@ static uint32_t copy_proc(const editor *e, uint32_t id)
 {
     dd_profile *p = e->p;
     const uint32_t copy = dd_last(p, DD_PS) + 1;
-    const dd_run sites = p->procs[id].sites;
-    dd_reach_id(e->task, p, DD_PS, copy);
-    p->procs[copy] = p->procs[id];
-    p->procs[copy].sites.first = p->used.site_ids;
-    p->site_ids =
-        dd_grow(e->task, p->site_ids, (size_t)p->used.site_ids + sites.count, sizeof *p->site_ids);
+    const dd_run sites = p->ps[id].csss;
+    dd_reach_row(e->task, p, DD_PS, copy);
+    p->ps[copy] = p->ps[id];
+    p->ps[copy].csss.first = p->used.css_ids;
+    p->css_ids =
+        dd_grow(e->task, p->css_ids, (size_t)p->used.css_ids + sites.count, sizeof *p->css_ids);
     for (uint32_t i = sites.first; i < dd_run_end(sites); i++) {
-        dd_reach_id(e->task, p, DD_CSS, dd_last(p, DD_CSS) + 1);
-        dd_css *site = &p->sites[dd_last(p, DD_CSS)];
-        *site = p->sites[p->site_ids[i]];
+        dd_reach_row(e->task, p, DD_CSS, dd_last(p, DD_CSS) + 1);
+        dd_css *site = &p->css[dd_last(p, DD_CSS)];
+        *site = p->css[p->css_ids[i]];
         site->callee = site->callee == id ? copy : site->callee;
-        p->site_ids[p->used.site_ids++] = dd_last(p, DD_CSS);
+        p->css_ids[p->used.css_ids++] = dd_last(p, DD_CSS);
     }
     return copy;
 }
@@ -235,10 +240,10 @@ static void edit_once(const editor *e)
     if (roll < 2) {
         change_kind(e, node);
     } else if (roll < 4) {
-        const uint32_t twin = copy_proc(e, roll == 2 ? p->nodes[node].proc : any(e, DD_PS));
-        p->nodes[node].proc = roll == 2 ? twin : p->nodes[node].proc;
+        const uint32_t twin = copy_proc(e, roll == 2 ? p->pd[node].ps : any(e, DD_PS));
+        p->pd[node].ps = roll == 2 ? twin : p->pd[node].ps;
     } else if (roll == 4) {
-        p->sites[any(e, DD_CSS)].callee = any(e, DD_PS);
+        p->css[any(e, DD_CSS)].callee = any(e, DD_PS);
     } else if (roll == 5 && p->used.counts > 0) {
         p->counts[dd_below(e->random, p->used.counts)] = dd_below(e->random, 3);
     } else if (caller != 0) {
@@ -248,8 +253,8 @@ static void edit_once(const editor *e)
 
 static dd_status edit(dd_task *task, dd_bytes file, dd_random *random, buffer *out)
 {
-    editor e = {.task = task, .random = random};
-    if (dd_check_data(&(dd_finding_log){.task = task}, file, &e.p) != DD_OK) {
+    const editor e = {task, dd_check_and_load(&(dd_finding_log){.task = task}, file), random};
+    if (e.p == NULL) {
         return DD_OK;
     }
     do {

@@ -16,15 +16,15 @@ static uint64_t with_text(uint64_t hash, dd_bytes text)
     return with(hash, seed_from(text));
 }
 
-static uint64_t hash_proc(const dd_profile *p, const dd_proc *proc, const uint64_t *procs)
+static uint64_t hash_proc(const dd_profile *p, const dd_ps_row *proc, const uint64_t *procs)
 {
     const dd_label *l = &proc->label;
     uint64_t h = with_text(
         with_text(with_text(with_text(l->kind, l->type_name), l->module), l->def_module), l->name);
     h = with(with(with(with(with_text(h, proc->file), l->arity), l->mode), proc->line),
              proc->in_interface);
-    for (uint32_t slot = 0; slot < proc->sites.count; slot++) {
-        const dd_css *site = dd_site_of(p, proc, slot);
+    for (uint32_t slot = 0; slot < proc->csss.count; slot++) {
+        const dd_css *site = dd_css_of(p, proc, slot);
         h = with(with(with(h, site->kind), site->line), procs[site->callee]);
         h = with_text(with_text(with_text(h, site->type_subst), dd_file_of(proc, site)),
                       site->goal_path);
@@ -35,17 +35,17 @@ static uint64_t hash_proc(const dd_profile *p, const dd_proc *proc, const uint64
     return h;
 }
 
-static uint64_t hash_node(const dd_profile *p, const dd_node *node, const uint64_t *procs,
+static uint64_t hash_node(const dd_profile *p, uint32_t pd, const uint64_t *procs,
                           const uint64_t *nodes)
 {
-    uint64_t h = procs[node->proc];
-    for (uint32_t i = node->counts.first; i < dd_run_end(node->counts); i++) {
-        h = with(h, dd_count_at(p, i));
+    uint64_t h = procs[p->pd[pd].ps];
+    for (uint32_t i = 0; i < dd_shape_of(p, pd)->point_count; i++) {
+        h = with(h, dd_coverage_count(p, pd, i));
     }
-    for (uint32_t call = node->calls.first; call < dd_run_end(node->calls); call++) {
-        uint64_t edge = with(p->calls[call].slot, nodes[dd_edge_of(p, call)->callee]);
+    for (uint32_t call = p->pd[pd].entries.first; call < dd_run_end(p->pd[pd].entries); call++) {
+        uint64_t edge = with(p->entries[call].slot, nodes[dd_callee_at(p, call)]);
         for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-            edge = with(edge, dd_edge_of(p, call)->counters[i]);
+            edge = with(edge, dd_counters_at(p, call).of[i]);
         }
         h += edge;
     }
@@ -68,10 +68,10 @@ uint64_t fingerprint(dd_bytes file)
         const uint64_t *before = hashes + round % 2 * count;
         uint64_t *now = hashes + (round + 1) % 2 * count;
         for (size_t id = 1; id < procs; id++) {
-            sum += now[id] = hash_proc(p, &p->procs[id], before);
+            sum += now[id] = hash_proc(p, &p->ps[id], before);
         }
         for (size_t id = 1; procs + id < count; id++) {
-            sum += now[procs + id] = hash_node(p, &p->nodes[id], before, before + procs);
+            sum += now[procs + id] = hash_node(p, (uint32_t)id, before, before + procs);
         }
     }
     free(hashes);

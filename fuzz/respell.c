@@ -16,7 +16,7 @@ typedef struct {
 static void shuffle(dd_random *random, void *items, size_t size, uint32_t count)
 {
     uint8_t *bytes = items;
-    uint8_t spare[sizeof(dd_call)];
+    uint8_t spare[sizeof(dd_slot_entry)];
     for (size_t i = 1; i < count; i++) {
         uint8_t *other = bytes + size * dd_below(random, (uint32_t)i + 1);
         memcpy(spare, other, size);
@@ -43,20 +43,20 @@ static void plan_record(plan *p, dd_kind kind, uint32_t id)
 static void plan_graph(plan *p)
 {
     const dd_profile *profile = p->profile;
-    uint32_t *stack = dd_alloc(p->task, (size_t)profile->used.calls + 1, sizeof *stack);
+    uint32_t *stack = dd_alloc(p->task, (size_t)profile->used.entries + 1, sizeof *stack);
     size_t depth = 0;
     for (uint32_t node = dd_root(profile); node != 0;) {
-        const dd_run calls = profile->nodes[node].calls;
+        const dd_run calls = profile->pd[node].entries;
         plan_record(p, DD_PD, node);
-        mention(p, DD_PS, profile->nodes[node].proc);
+        mention(p, DD_PS, profile->pd[node].ps);
         for (uint32_t i = 0; i < calls.count; i++) {
-            mention(p, DD_CSD, profile->calls[calls.first + i].edge);
-            stack[depth++] = profile->calls[dd_run_end(calls) - 1 - i].edge;
+            mention(p, DD_CSD, profile->entries[calls.first + i].csd);
+            stack[depth++] = profile->entries[dd_run_end(calls) - 1 - i].csd;
         }
         for (node = 0; node == 0 && depth > 0;) {
             const uint32_t edge = stack[--depth];
             plan_record(p, DD_CSD, edge);
-            node = mention(p, DD_PD, profile->edges[edge].callee) ? profile->edges[edge].callee : 0;
+            node = mention(p, DD_PD, profile->callee[edge]) ? profile->callee[edge] : 0;
         }
     }
 }
@@ -64,11 +64,11 @@ static void plan_graph(plan *p)
 static void plan_statics(plan *p)
 {
     for (uint32_t id = 1; id <= dd_last(p->profile, DD_PS); id++) {
-        const dd_proc *proc = &p->profile->procs[id];
+        const dd_ps_row *proc = &p->profile->ps[id];
         plan_record(p, DD_PS, id);
-        for (uint32_t slot = 0; slot < proc->sites.count; slot++) {
-            const dd_css *site = dd_site_of(p->profile, proc, slot);
-            plan_record(p, DD_CSS, p->profile->site_ids[proc->sites.first + slot]);
+        for (uint32_t slot = 0; slot < proc->csss.count; slot++) {
+            const dd_css *site = dd_css_of(p->profile, proc, slot);
+            plan_record(p, DD_CSS, p->profile->css_ids[proc->csss.first + slot]);
             if (site->kind == DD_NORMAL) {
                 mention(p, DD_PS, site->callee);
             }
@@ -79,18 +79,18 @@ static void plan_statics(plan *p)
 static void scramble_model(dd_profile *profile, dd_random *random)
 {
     for (uint32_t id = 1; id <= dd_last(profile, DD_PD); id++) {
-        const dd_run calls = profile->nodes[id].calls;
+        const dd_run calls = profile->pd[id].entries;
         for (uint32_t from = calls.first, to = from; from < dd_run_end(calls); from = to) {
             while (++to < dd_run_end(calls) &&
-                   profile->calls[to].slot == profile->calls[from].slot) {
+                   profile->entries[to].slot == profile->entries[from].slot) {
             }
-            shuffle(random, profile->calls + from, sizeof(dd_call), to - from);
+            shuffle(random, profile->entries + from, sizeof(dd_slot_entry), to - from);
         }
     }
     for (uint32_t id = 1; id <= dd_last(profile, DD_PS); id++) {
-        const dd_proc *proc = &profile->procs[id];
-        for (uint32_t slot = 0; slot < proc->sites.count; slot++) {
-            dd_css *site = dd_site_of(profile, proc, slot);
+        const dd_ps_row *proc = &profile->ps[id];
+        for (uint32_t slot = 0; slot < proc->csss.count; slot++) {
+            dd_css *site = dd_css_of(profile, proc, slot);
             if (dd_same_bytes(dd_file_of(proc, site), proc->file)) {
                 site->file = dd_chance(random, 50) ? proc->file : dd_bytes_of("");
             }
@@ -119,9 +119,9 @@ static dd_header header_for(const plan *p, bool mend_sums)
     uint32_t call_seqs = 0;
     uint64_t quanta = 0;
     for (uint32_t id = 1; id <= dd_last(p->profile, DD_CSD); id++) {
-        const uint32_t *counters = p->profile->edges[id].counters;
-        call_seqs += p->new_id[DD_CSD][id] != 0 ? counters[DD_CALL_SEQS] : 0;
-        quanta += p->new_id[DD_CSD][id] != 0 ? counters[DD_QUANTA] : 0;
+        const dd_counters counters = dd_counters_of(p->profile, id);
+        call_seqs += p->new_id[DD_CSD][id] != 0 ? counters.of[DD_CALL_SEQS] : 0;
+        quanta += p->new_id[DD_CSD][id] != 0 ? counters.of[DD_QUANTA] : 0;
     }
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
         header.sizes[kind] = p->last_id[kind];

@@ -52,7 +52,7 @@ static dd_status write_tied_profile(dd_task *task, dd_random *random, buffer *ou
 {
     dd_profile *p = dd_new_profile(
         task,
-        &(dd_header){.version = 9, .flags = 8, .ticks_per_second = 1, .user_quanta = 1, .root = 1});
+        &(dd_header){.version = 9, .flags = 8, .ticks_per_second = 1, .user_quanta = 1, .root = 1}, true);
     const uint32_t members = 2 + dd_below(random, MOST_MEMBERS - 1);
     const uint32_t all = (1U << members) - 1;
     const uint32_t pattern = (uint32_t)dd_random_bits(random);
@@ -71,7 +71,10 @@ static dd_status write_tied_profile(dd_task *task, dd_random *random, buffer *ou
     /* Often one counter is all that tells one of the parent's CSDs from the rest. */
     const dd_counter odd = (dd_counter)dd_below(random, 2 * DD_COUNTER_COUNT);
     if (odd < DD_COUNTER_COUNT && odd != DD_CALL_SEQS) {
-        dd_edge_of(p, p->nodes[PARENT].calls.first)->counters[odd]++;
+        const uint32_t csd = p->entries[p->pd[PARENT].entries.first].csd;
+        dd_counters counters = dd_counters_of(p, csd);
+        counters.of[odd]++;
+        dd_store_counters(task, p, csd, counters);
     }
     write_spelled(task, p, (spelling){.scrambled = true}, random, out);
     return DD_OK;

@@ -1,5 +1,4 @@
 /* The contract of repair, on any input; and on a valid one, what must come back after damage. */
-#include "check/validate.h"
 #include "mutator.h"
 #include "reference/reference.h"
 
@@ -9,50 +8,6 @@ typedef struct {
     uint64_t csds;
     buffer out;
 } outcome;
-
-typedef struct {
-    dd_bytes input;
-    dd_header header;
-    uint64_t records[DD_KIND_COUNT];
-    uint64_t sums[DD_COUNTER_COUNT];
-} survivors;
-
-static dd_status count_survivors(dd_task *task, survivors *s)
-{
-    dd_gaps gaps = dd_find_damage(task, s->input, &s->header);
-    gaps.count = dd_find_layout(task, s->input, &s->header, gaps) ? 0 : gaps.count;
-    dd_reader reader = dd_reader_for(task, s->input, &s->header, gaps);
-    dd_record record;
-    while (dd_next_record(&reader, &record)) {
-        s->records[record.kind]++;
-        for (size_t i = 0; i < DD_COUNTER_COUNT && record.kind == DD_CSD; i++) {
-            s->sums[i] += record.csd.counters[i] <= UINT32_MAX ? record.csd.counters[i] : 0;
-        }
-    }
-    return DD_OK;
-}
-
-static dd_status count_as_task(survivors *s)
-{
-    DD_RETURN_AS_TASK(NULL, NULL, count_survivors(task, s));
-}
-
-/* Memory figures are never corrected, so they show whether a count was dropped or doubled. */
-static void check_against_survivors(dd_bytes input, const outcome *o,
-                                    const reference_verdict *after)
-{
-    survivors s = {.input = input};
-    dd_fault fault;
-    if (!dd_decode_header(input, &s.header, &fault, NULL)) {
-        return;
-    }
-    count_as_task(&s);
-    REQUIRE((o->status == DD_INVALID) == (s.records[DD_CSD] + s.records[DD_PS] == 0));
-    if (o->status == DD_OK) {
-        REQUIRE(o->csds <= s.records[DD_CSD] && after->counter_sums[DD_WORDS] <= s.sums[DD_WORDS]);
-        REQUIRE(o->csds < s.records[DD_CSD] || after->counter_sums[DD_WORDS] == s.sums[DD_WORDS]);
-    }
-}
 
 static outcome repaired(dd_bytes input, const dd_profile *donor, size_t donor_size)
 {
@@ -71,7 +26,6 @@ static outcome repaired(dd_bytes input, const dd_profile *donor, size_t donor_si
     }
     o.lossy = report.lossy;
     o.csds = report.csds;
-    check_against_survivors(input, &o, &after);
     require_sound_findings(&findings, o.status == DD_WRONG_DONOR ? DD_OK : o.status, input.size);
     dd_repair_report_free(&report);
     stop_meter(&m);

@@ -37,6 +37,7 @@ typedef enum {
     DD_WRONG_DONOR,  /* The donor is not a profile of the same executable. */
     DD_NOT_FOUND,    /* No procedure has the name that was asked for. */
     DD_CANCELLED,    /* The flag that dd_options.cancel points to was set. */
+    DD_INTERNAL_ERROR, /* The library caught a bug of its own before it did harm. */
 } dd_status;
 
 /* A view of bytes that the struct does not own. They have no terminator and may hold any value. */

@@ -95,6 +95,9 @@ typedef enum {
     DD_UNREADABLE_TABLE,
     DD_ODD_PROCREP,
     DD_COUNTER_WRAPPED,
+    /* Later additions, of any kind. */
+    DD_DAMAGED_START,
+    DD_TEXT_CONVERSION,
 
     /* This value never changes. Every code, present or future, is below it, so it can size an array
      * that is indexed by code. It also stands for "no code". */

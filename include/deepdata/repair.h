@@ -20,6 +20,16 @@ typedef struct {
     DD_RESERVED(8, 4);
 } dd_inference;
 
+/* What a repair means for the measurements. */
+typedef enum {
+    DD_WAS_VALID,
+    DD_RESTORED,                 /* Nothing was lost. */
+    DD_MEASUREMENTS_UNCONFIRMED, /* The file is whole again, but no rule confirms every count. */
+    DD_MEASUREMENTS_INTACT,      /* Every call keeps its counts. Names may be lost. */
+    DD_SHARE_MISSING, /* Calls are lost, with at least `call_seqs_total - call_seqs_kept`. */
+    DD_SHARE_UNKNOWN, /* Calls are lost, and the header's total is lost or may have wrapped. */
+} dd_outcome;
+
 typedef struct {
     dd_action *actions; /* None if the input was valid. */
     size_t action_count;
@@ -34,10 +44,12 @@ typedef struct {
     uint64_t names_kept;      /* The procedures that ran and kept their own name. */
     uint64_t names_lost;      /* The procedures that ran and became placeholders. */
     uint64_t call_seqs_kept;  /* The call_seqs of the CSDs that were kept. */
-    uint64_t call_seqs_total; /* The header's call_seqs, with any wraps undone. */
+    uint64_t call_seqs_total; /* Those, and the ones that the header shows to be missing. */
 
     char objection[320]; /* Why the donor was refused. */
-    DD_RESERVED(32, 24);
+    uint64_t outcome;       /* A dd_outcome. */
+    uint64_t missing_bytes; /* An estimate of the size of the holes in the input. */
+    DD_RESERVED(30, 24);
 } dd_repair_report;
 
 /* Writes a valid profile: `input` itself if that is one. `donor` may be NULL, or a profile of

@@ -69,7 +69,7 @@ static const dd_code_info table[] = {
                         "Look for a later deepdata."},
     [DD_NOT_A_PROFILE] =
         {"not-a-profile", FOREIGN_CAUSE, "The first line is not a deep profile's.",
-         "This is some other file, or its start was overwritten.", refuses,
+         "This is some other file, since it holds no run of records either.", refuses,
          "Check the file name: a profile is called Deep.data or PROGRAM_on_DATE_at_TIME.data."},
     [DD_OVER_LIMIT] =
         {"over-limit", FOREIGN_CAUSE, "The input is larger than deepdata's limit.",
@@ -328,6 +328,16 @@ static const dd_code_info table[] = {
          "Counters have 32 bits, and about a minute in a hot loop wraps one. It is not damage.",
          "mdprof would show the wrapped numbers without comment.",
          "Distrust the hottest counts, or profile a shorter run."},
+    [DD_DAMAGED_START] =
+        {"damaged-start", FATAL_CAUSE,
+         "The file holds a profile's records, but its first line or header is damaged or missing.",
+         "The first blocks were overwritten or lost, or a byte of the header was damaged.",
+         can_abort, TOOL("Try: deepdata repair, which keeps the records and writes a new header.")},
+    [DD_TEXT_CONVERSION] =
+        {"text-conversion", FATAL_CAUSE, "The file was converted to UTF-8 or UTF-16.",
+         "It was saved by a text editor, sent as text, or redirected with > in PowerShell.",
+         can_abort,
+         TOOL("Copy it again as binary, or try: deepdata repair, which undoes what can be undone.")},
 };
 
 _Static_assert(DD_COUNT_OF(table) <= DD_CODE_COUNT, "more codes need a new soname");

@@ -112,6 +112,26 @@ static int compare_findings(const void *context, uint32_t a, uint32_t b)
     return dd_compare_numbers(items[a].place.offset, items[b].place.offset);
 }
 
+dd_finding *dd_keep_first_error(dd_finding_log *log)
+{
+    uint32_t first = 0;
+    for (uint32_t i = 1; i < log->count; i++) {
+        first = compare_findings(log->items, i, first) < 0 ? i : first;
+    }
+    const dd_finding error = log->items[first];
+    size_t count = 0;
+    for (size_t i = 0; i < log->count; i++) {
+        if (log->items[i].severity != DD_ERROR) {
+            log->items[count++] = log->items[i];
+        } else {
+            log->omitted[log->items[i].code] = 0;
+        }
+    }
+    log->items[count] = error;
+    log->count = count + 1;
+    return &log->items[count];
+}
+
 dd_status dd_hand_over(dd_finding_log *log, dd_findings *findings)
 {
     if (findings != NULL) {

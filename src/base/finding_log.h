@@ -46,6 +46,9 @@ dd_finding *dd_report_if_padded(dd_finding_log *log, dd_bytes input, const dd_sp
 /* DD_INVALID if a finding is an error, DD_TOO_LARGE if that error is a limit, else DD_OK. */
 dd_status dd_verdict(const dd_finding_log *log);
 
+/* Drops every error but the one that would be listed first, and returns that. There must be one. */
+dd_finding *dd_keep_first_error(dd_finding_log *log);
+
 /* Sorts the findings and gives them to the library's caller, who may have passed NULL. Returns the
  * verdict. */
 dd_status dd_hand_over(dd_finding_log *log, dd_findings *findings);

@@ -4,7 +4,8 @@
 #include <string.h>
 
 enum {
-    DEFAULT_REPEATS = 10
+    DEFAULT_REPEATS = 10,
+    LARGE_BLOCK = 16 << 20, /* A larger block grows in smaller steps, to waste less memory. */
 };
 
 const char *dd_version(void)
@@ -25,6 +26,7 @@ const char *dd_status_text(dd_status status)
         [DD_WRONG_DONOR] = "the donor is not a profile of the same executable",
         [DD_NOT_FOUND] = "no procedure has that name",
         [DD_CANCELLED] = "cancelled by the caller",
+        [DD_INTERNAL_ERROR] = "a bug in deepdata; please report it",
     };
     return (size_t)status < DD_COUNT_OF(texts) ? texts[status] : "unknown status";
 }
@@ -131,7 +133,8 @@ void *dd_alloc(dd_task *task, size_t count, size_t item_size)
 void *dd_enlarge(dd_task *task, void *array, size_t count, size_t item_size)
 {
     const size_t capacity = array != NULL ? ((dd_block *)array - 1)->size / item_size : 0;
-    return resize(task, array, dd_max(count, capacity + capacity / 2 + 4), item_size);
+    const size_t more = capacity * item_size < LARGE_BLOCK ? capacity / 2 + 4 : capacity / 8;
+    return resize(task, array, dd_max(count, capacity + more), item_size);
 }
 
 void dd_keep(void *array)

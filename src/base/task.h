@@ -53,6 +53,9 @@ dd_status dd_end_task(dd_task *task, dd_status status);
 
 _Noreturn void dd_abandon(dd_task *task, dd_status status);
 
+/* A library must not end its caller's process, so a broken invariant ends only the task. */
+#define DD_ASSERT(task, condition) ((condition) ? (void)0 : dd_abandon(task, DD_INTERNAL_ERROR))
+
 enum {
     DD_STEPS_A_TICK = 1 << 15
 };

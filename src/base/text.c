@@ -4,8 +4,7 @@
 
 #include "base/bytes.h"
 
-/* The length of the well-formed UTF-8 sequence that starts `bytes`, or 0. */
-static size_t decode_character(dd_bytes bytes, uint32_t *character)
+size_t dd_decode_utf8(dd_bytes bytes, uint32_t *character)
 {
     static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
     const uint8_t first = bytes.data[0];
@@ -33,7 +32,7 @@ bool dd_is_utf8(dd_bytes bytes)
 {
     for (size_t at = 0; at < bytes.size;) {
         uint32_t character = 0;
-        const size_t size = decode_character(dd_after(bytes, at), &character);
+        const size_t size = dd_decode_utf8(dd_after(bytes, at), &character);
         if (size == 0) {
             return false;
         }
@@ -106,7 +105,7 @@ void dd_print_escaped(dd_text *text, dd_bytes bytes)
     static const char digits[] = "0123456789abcdef";
     for (size_t at = 0; at < bytes.size;) {
         uint32_t character = 0;
-        const size_t size = decode_character(dd_after(bytes, at), &character);
+        const size_t size = dd_decode_utf8(dd_after(bytes, at), &character);
         if (size > 0 && !acts_on_terminal(character)) {
             append_whole(text, bytes.data + at, size);
             at += size;

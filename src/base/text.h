@@ -33,6 +33,9 @@ void dd_print_escaped(dd_text *text, dd_bytes bytes);
 
 dd_excerpt dd_excerpt_of(dd_bytes bytes);
 
+/* The length of the well-formed UTF-8 sequence that starts `bytes`, or 0. `bytes` is not empty. */
+size_t dd_decode_utf8(dd_bytes bytes, uint32_t *character);
+
 bool dd_is_utf8(dd_bytes bytes);
 
 /* The ending of an English plural. */

@@ -20,18 +20,17 @@
 #include "base/sort.h"
 #include "canonical/order_graph.h"
 #include "check/validate.h"
-#include "data/gaps.h"
 #include "data/runtime_order.h"
 #include "deepdata/edit.h"
 
-static dd_call *csds_in_order(const dd_order_graph *graph)
+static dd_slot_entry *csds_in_order(const dd_order_graph *graph)
 {
     const dd_profile *p = graph->profile;
-    dd_call *csds = dd_grow(graph->task, NULL, p->used.calls, sizeof *csds);
+    dd_slot_entry *csds = dd_grow(graph->task, NULL, p->used.entries, sizeof *csds);
     for (uint32_t id = 1; id <= dd_last(p, DD_PD); id++) {
         const uint32_t *arcs = graph->arcs + dd_first_csd(graph, id);
-        for (uint32_t i = 0; i < p->nodes[id].calls.count; i++) {
-            csds[p->nodes[id].calls.first + i] = p->calls[arcs[i]];
+        for (uint32_t i = 0; i < p->pd[id].entries.count; i++) {
+            csds[p->pd[id].entries.first + i] = p->entries[arcs[i]];
         }
     }
     return csds;
@@ -42,12 +41,12 @@ static dd_css *csss_respelled(dd_task *task, const dd_profile *p)
 {
     dd_css *csss = dd_alloc(task, (size_t)dd_last(p, DD_CSS) + 1, sizeof *csss);
     for (uint32_t id = 1; id <= dd_last(p, DD_PS); id++) {
-        const dd_proc *ps = &p->procs[id];
-        for (uint32_t i = ps->sites.first; i < dd_run_end(ps->sites); i++) {
-            dd_css *css = &csss[p->site_ids[i]];
-            *css = p->sites[p->site_ids[i]];
+        const dd_ps_row *ps = &p->ps[id];
+        for (uint32_t i = ps->csss.first; i < dd_run_end(ps->csss); i++) {
+            dd_css *css = &csss[p->css_ids[i]];
+            *css = p->css[p->css_ids[i]];
             css->file = dd_file_of(ps, css);
-            if (ps != dd_proc_of(p, dd_root(p)) && dd_same_bytes(css->file, ps->file)) {
+            if (ps != dd_ps_of(p, dd_root(p)) && dd_same_bytes(css->file, ps->file)) {
                 css->file.size = 0;
             }
         }
@@ -63,7 +62,7 @@ typedef struct {
 static int compare_for_writing(const void *context, uint32_t a, uint32_t b)
 {
     const ps_ordering *o = context;
-    const uint32_t root = o->graph->profile->nodes[dd_root(o->graph->profile)].proc;
+    const uint32_t root = o->graph->profile->pd[dd_root(o->graph->profile)].ps;
     int order = dd_compare_numbers(a != root, b != root);
     order =
         order != 0 ? order : dd_compare_numbers(o->graph->ranks.rank[a], o->graph->ranks.rank[b]);
@@ -93,8 +92,8 @@ dd_ordered dd_put_in_order(dd_task *task, const dd_profile *profile)
                           .pss = pss_in_order(&graph),
                           .unsettled = unsettled_ps != 0 ? dd_ref_to(DD_PS, unsettled_ps)
                                                          : dd_ref_to(DD_PD, unsettled)};
-    ordered.profile.calls = csds_in_order(&graph);
-    ordered.profile.sites = csss_respelled(task, profile);
+    ordered.profile.entries = csds_in_order(&graph);
+    ordered.profile.css = csss_respelled(task, profile);
     dd_order_graph_free(&graph);
     return ordered;
 }
@@ -108,10 +107,11 @@ void dd_append_ordered(dd_output *out, const dd_ordered *ordered)
 static void report_unsettled(dd_finding_log *log, dd_bytes input, const dd_profile *profile,
                              dd_ref unsettled)
 {
-    dd_reader reader = dd_reader_for(log->task, input, &profile->header, (dd_gaps){0});
+    dd_decoder decoder = dd_decoder_for(log->task, input, &profile->header);
     dd_record record = {0};
-    while (dd_next_record(&reader, &record) &&
-           dd_ref_to(record.kind, (uint32_t)record.id) != unsettled) {
+    for (size_t at = profile->header.size; dd_decode_record(&decoder, at, &record) &&
+           dd_ref_to(record.kind, (uint32_t)record.id) != unsettled;) {
+        at += record.place.size;
     }
     dd_finding *finding = dd_add_finding(
         log, DD_AMBIGUOUS_ORDER, record.place,
@@ -125,12 +125,12 @@ static void report_unsettled(dd_finding_log *log, dd_bytes input, const dd_profi
 static dd_status canonicalize(dd_task *task, dd_bytes input, dd_sink sink, dd_findings *findings)
 {
     dd_finding_log log = {.task = task};
-    dd_profile *profile = NULL;
-    if (dd_check_data(&log, input, &profile) != DD_OK) {
+    const dd_profile *profile = dd_check_and_load(&log, input);
+    if (profile == NULL) {
         return dd_hand_over(&log, findings);
     }
     const dd_ordered ordered = dd_put_in_order(task, profile);
-    if (dd_ref_id(ordered.unsettled) != 0) {
+    if (dd_ref_row(ordered.unsettled) != 0) {
         report_unsettled(&log, input, profile, ordered.unsettled);
         dd_hand_over(&log, findings);
         return DD_AMBIGUOUS;

@@ -6,7 +6,7 @@
 #include "canonical/ranks.h"
 
 typedef struct {
-    dd_profile profile; /* It shares all arrays but `calls` and `sites` with the original. */
+    dd_profile profile; /* It shares all arrays but `entries` and `css` with the original. */
     dd_ranks ranks;
     uint32_t *pss;    /* The ids of the PSs, in the order of writing. */
     dd_ref unsettled; /* A record at a tie that could not be settled; its id is 0 if none. */

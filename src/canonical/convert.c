@@ -20,9 +20,9 @@ static uint64_t count_own_file_names(const dd_profile *profile)
 {
     uint64_t count = 0;
     for (uint32_t id = 1; id <= dd_last(profile, DD_PS); id++) {
-        const dd_proc *proc = &profile->procs[id];
-        for (uint32_t slot = 0; slot < proc->sites.count; slot++) {
-            count += !dd_same_bytes(dd_file_of(proc, dd_site_of(profile, proc, slot)), proc->file);
+        const dd_ps_row *proc = &profile->ps[id];
+        for (uint32_t slot = 0; slot < proc->csss.count; slot++) {
+            count += !dd_same_bytes(dd_file_of(proc, dd_css_of(profile, proc, slot)), proc->file);
         }
     }
     return count;
@@ -45,14 +45,14 @@ static void convert_field(void *context, const dd_span *span)
 {
     converter *c = context;
     const dd_profile *p = c->profile;
-    const bool changes_css = c->record.kind == DD_CSS && c->version != p->header.version;
+    const bool changes_css = c->record.kind == DD_CSS && dd_css_has_file(c->version) != dd_css_has_file(p->header.version);
     if ((c->drop_coverage && is_coverage(c->record.kind, span->field)) ||
         (changes_css && span->field == FIELD_FILE)) {
         skip(c, span->place);
-    } else if (changes_css && c->version == 9 && span->field == FIELD_LINE) {
+    } else if (changes_css && dd_css_has_file(c->version) && span->field == FIELD_LINE) {
         /* The runtime spells out the root's file name, and no other that is its procedure's. */
-        const dd_proc *root = dd_proc_of(p, dd_root(p));
-        const bool is_roots = c->record.id == p->site_ids[root->sites.first];
+        const dd_ps_row *root = dd_ps_of(p, dd_root(p));
+        const bool is_roots = c->record.id == p->css_ids[root->csss.first];
         skip(c, (dd_place){span->place.offset, 0});
         dd_append_string(&c->out, is_roots ? root->file : dd_bytes_of(""));
     }
@@ -79,20 +79,19 @@ static void append_converted(converter *c)
 static dd_status convert(dd_task *task, converter *c, dd_sink sink, uint64_t *file_names,
                          uint64_t *points, dd_findings *findings)
 {
-    if (c->version != 8 && c->version != 9 && (c->version != 0 || !c->drop_coverage)) {
+    if (dd_find_version(c->version) == NULL && (c->version != 0 || !c->drop_coverage)) {
         return DD_BAD_ARGUMENT;
     }
     dd_finding_log log = {.task = task};
-    dd_profile *profile = NULL;
-    dd_check_data(&log, c->input, &profile);
+    const dd_profile *profile = dd_check_and_load(&log, c->input);
     const dd_status verdict = dd_hand_over(&log, findings);
-    if (verdict != DD_OK) {
+    if (profile == NULL) {
         return verdict;
     }
     c->profile = profile;
     c->version = c->version != 0 ? c->version : profile->header.version;
     c->out = (dd_output){.task = task, .sink = sink};
-    *file_names = c->version == 8 ? count_own_file_names(profile) : 0;
+    *file_names = dd_css_has_file(c->version) ? 0 : count_own_file_names(profile);
     *points = c->drop_coverage ? profile->used.points : 0;
     append_converted(c);
     dd_flush(&c->out);

@@ -59,7 +59,7 @@ static dd_status diff(dd_task *task, const dd_profile *first, const dd_profile *
     dd_diff_pss(&out, &a, &b);
     /* Whether a profile has a canonical form depends only on its meaning. Different bytes therefore
      * prove a difference unless both profiles lack one. */
-    if (dd_ref_id(a.unsettled) == 0 || dd_ref_id(b.unsettled) == 0) {
+    if (dd_ref_row(a.unsettled) == 0 || dd_ref_row(b.unsettled) == 0) {
         dd_diff_graphs(&out, &a.profile, &b.profile);
     } else if (out.size == 0) {
         return DD_AMBIGUOUS;

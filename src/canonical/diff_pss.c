@@ -39,11 +39,11 @@ static side side_of(dd_task *task, const dd_ordered *ordered)
     const dd_profile *p = &ordered->profile;
     sums *by_ps = dd_alloc(task, (size_t)dd_last(p, DD_PS) + 1, sizeof *by_ps);
     for (uint32_t id = 1; id <= dd_last(p, DD_PD); id++) {
-        by_ps[p->nodes[id].proc].of[PD_COUNT]++;
+        by_ps[p->pd[id].ps].of[PD_COUNT]++;
     }
     for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
         for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-            by_ps[p->nodes[p->edges[id].callee].proc].of[i] += p->edges[id].counters[i];
+            by_ps[p->pd[p->callee[id]].ps].of[i] += dd_counters_of(p, id).of[i];
         }
     }
     return (side){p, ordered->ranks.sorted, ordered->ranks.sorted + dd_last(p, DD_PS), by_ps};
@@ -51,7 +51,7 @@ static side side_of(dd_task *task, const dd_ordered *ordered)
 
 static const dd_label *next_label(const side *s)
 {
-    return &s->profile->procs[*s->next].label;
+    return &s->profile->ps[*s->next].label;
 }
 
 static label_group take(side *s, const dd_label *label)
@@ -66,12 +66,12 @@ static label_group take(side *s, const dd_label *label)
     return found;
 }
 
-static bool same_callees(const dd_profile *a, const dd_proc *x, const dd_profile *b,
-                         const dd_proc *y)
+static bool same_callees(const dd_profile *a, const dd_ps_row *x, const dd_profile *b,
+                         const dd_ps_row *y)
 {
-    for (uint32_t slot = 0; slot < x->sites.count; slot++) {
-        if (dd_compare_labels(&a->procs[dd_site_of(a, x, slot)->callee].label,
-                              &b->procs[dd_site_of(b, y, slot)->callee].label) != 0) {
+    for (uint32_t slot = 0; slot < x->csss.count; slot++) {
+        if (dd_compare_labels(&a->ps[dd_css_of(a, x, slot)->callee].label,
+                              &b->ps[dd_css_of(b, y, slot)->callee].label) != 0) {
             return false;
         }
     }
@@ -87,7 +87,7 @@ static bool same_statics(const dd_profile *a, const label_group *x, const dd_pro
         }
     }
     /* Twins are in no particular order, so their callees cannot be compared. */
-    return x->count > 1 || same_callees(a, &a->procs[x->pss[0]], b, &b->procs[y->pss[0]]);
+    return x->count > 1 || same_callees(a, &a->ps[x->pss[0]], b, &b->ps[y->pss[0]]);
 }
 
 static uint64_t distance(const change *c, size_t i)

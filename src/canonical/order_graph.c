@@ -63,24 +63,24 @@ static void add_arc(builder *b, uint32_t target)
 static void add_pd(builder *b, uint32_t id)
 {
     dd_order_graph *graph = b->graph;
-    const dd_node *pd = &graph->profile->nodes[id];
+    const dd_pd_row *pd = &graph->profile->pd[id];
     graph->first[id] = b->position;
-    if (graph->ranks.any_twins && graph->ranks.twin[pd->proc]) {
-        add_arc(b, vertex_of_ps(graph, pd->proc));
+    if (graph->ranks.any_twins && graph->ranks.twin[pd->ps]) {
+        add_arc(b, vertex_of_ps(graph, pd->ps));
     }
-    for (uint32_t csd = pd->calls.first; csd < dd_run_end(pd->calls); csd++) {
-        graph->target[csd] = dd_edge_of(graph->profile, csd)->callee;
-        graph->weight[id] += dd_edge_of(graph->profile, csd)->counters[DD_EXITS] + 1;
+    for (uint32_t csd = pd->entries.first; csd < dd_run_end(pd->entries); csd++) {
+        graph->target[csd] = dd_callee_at(graph->profile, csd);
+        graph->weight[id] += dd_counters_at(graph->profile, csd).of[DD_EXITS] + 1;
         graph->arcs[b->position++] = csd;
     }
 }
 
 static void add_ps(builder *b, uint32_t id)
 {
-    const dd_proc *ps = &b->graph->profile->procs[id];
+    const dd_ps_row *ps = &b->graph->profile->ps[id];
     b->graph->first[vertex_of_ps(b->graph, id)] = b->position;
-    for (uint32_t slot = 0; slot < ps->sites.count; slot++) {
-        const dd_css *css = dd_site_of(b->graph->profile, ps, slot);
+    for (uint32_t slot = 0; slot < ps->csss.count; slot++) {
+        const dd_css *css = dd_css_of(b->graph->profile, ps, slot);
         if (css->kind == DD_NORMAL) {
             add_arc(b, vertex_of_ps(b->graph, css->callee));
         }
@@ -131,11 +131,13 @@ static void add_top(builder *b)
     }
 }
 
-static int compare_counters(const dd_edge *x, const dd_edge *y)
+static int compare_counters(const dd_profile *p, uint32_t a, uint32_t b)
 {
+    const dd_counters x = dd_counters_at(p, a);
+    const dd_counters y = dd_counters_at(p, b);
     int order = 0;
     for (size_t i = 0; order == 0 && i < DD_COUNTER_COUNT; i++) {
-        order = dd_compare_numbers(x->counters[i], y->counters[i]);
+        order = dd_compare_numbers(x.of[i], y.of[i]);
     }
     return order;
 }
@@ -144,32 +146,32 @@ static int compare_csds(const void *context, uint32_t a, uint32_t b)
 {
     const dd_order_graph *graph = context;
     const dd_profile *p = graph->profile;
-    const dd_edge *x = dd_edge_of(p, a);
-    const dd_edge *y = dd_edge_of(p, b);
-    int order = dd_compare_numbers(graph->ranks.rank[p->nodes[x->callee].proc],
-                                   graph->ranks.rank[p->nodes[y->callee].proc]);
-    order = order != 0 ? order : compare_counters(x, y);
+    const uint32_t x = dd_callee_at(p, a);
+    const uint32_t y = dd_callee_at(p, b);
+    int order = dd_compare_numbers(graph->ranks.rank[p->pd[x].ps],
+                                   graph->ranks.rank[p->pd[y].ps]);
+    order = order != 0 ? order : compare_counters(p, a, b);
     return order != 0 ? order
-                      : dd_compare_numbers(graph->weight[x->callee], graph->weight[y->callee]);
+                      : dd_compare_numbers(graph->weight[x], graph->weight[y]);
 }
 
 static int compare_pds(const dd_order_graph *graph, uint32_t a, uint32_t b)
 {
     const dd_profile *p = graph->profile;
-    const dd_node *x = &p->nodes[a];
-    const dd_node *y = &p->nodes[b];
-    int order = dd_compare_numbers(graph->ranks.rank[x->proc], graph->ranks.rank[y->proc]);
-    for (uint32_t i = 0; order == 0 && i < x->counts.count; i++) {
-        order = dd_compare_numbers(dd_count_at(p, x->counts.first + i),
-                                   dd_count_at(p, y->counts.first + i));
+    const dd_pd_row *x = &p->pd[a];
+    const dd_pd_row *y = &p->pd[b];
+    int order = dd_compare_numbers(graph->ranks.rank[x->ps], graph->ranks.rank[y->ps]);
+    for (uint32_t i = 0; order == 0 && i < dd_shape_of(p, a)->point_count; i++) {
+        order = dd_compare_numbers(dd_coverage_count(p, a, i),
+                                   dd_coverage_count(p, b, i));
     }
     const uint32_t *xs = graph->arcs + dd_first_csd(graph, a);
     const uint32_t *ys = graph->arcs + dd_first_csd(graph, b);
-    for (uint32_t i = 0; order == 0 && i < dd_min(x->calls.count, y->calls.count); i++) {
-        order = dd_compare_numbers(p->calls[xs[i]].slot, p->calls[ys[i]].slot);
-        order = order != 0 ? order : compare_counters(dd_edge_of(p, xs[i]), dd_edge_of(p, ys[i]));
+    for (uint32_t i = 0; order == 0 && i < dd_min(x->entries.count, y->entries.count); i++) {
+        order = dd_compare_numbers(p->entries[xs[i]].slot, p->entries[ys[i]].slot);
+        order = order != 0 ? order : compare_counters(p, xs[i], ys[i]);
     }
-    return order != 0 ? order : dd_compare_numbers(x->calls.count, y->calls.count);
+    return order != 0 ? order : dd_compare_numbers(x->entries.count, y->entries.count);
 }
 
 int dd_compare_content(const void *context, uint32_t a, uint32_t b)
@@ -198,7 +200,7 @@ static void note_tied(dd_order_graph *graph, uint32_t vertex)
 
 static void sort_lists(dd_order_graph *graph, uint32_t pd)
 {
-    const dd_call *csds = graph->profile->calls;
+    const dd_slot_entry *csds = graph->profile->entries;
     const uint32_t end = graph->first[pd + 1];
     bool tied = false;
     for (uint32_t from = dd_first_csd(graph, pd), to = from; from < end; from = to) {
@@ -220,14 +222,14 @@ dd_order_graph dd_build_order_graph(dd_task *task, const dd_profile *profile)
                             .ranks = dd_rank_pss(task, profile),
                             .top = pds + pss + 1};
     const size_t most_arcs =
-        dd_index32(task, (uint64_t)profile->used.calls + dd_last(profile, DD_CSS) + pss +
+        dd_index32(task, (uint64_t)profile->used.entries + dd_last(profile, DD_CSS) + pss +
                              (graph.ranks.any_twins ? pds : 0) + 1);
     graph.first = dd_alloc(task, (size_t)graph.top + 2, sizeof *graph.first);
     graph.arcs = dd_alloc(task, most_arcs, sizeof *graph.arcs);
     graph.target = dd_alloc(task, most_arcs, sizeof *graph.target);
     graph.tie = dd_alloc(task, most_arcs, sizeof *graph.tie);
     graph.weight = dd_alloc(task, (size_t)pds + 1, sizeof *graph.weight);
-    builder b = {&graph, 0, profile->used.calls};
+    builder b = {&graph, 0, profile->used.entries};
     for (uint32_t id = 1; id <= pds; id++) {
         add_pd(&b, id);
     }

@@ -19,7 +19,7 @@ typedef struct {
     dd_ranks ranks;
     uint32_t top;
     uint32_t *first;  /* By vertex: the position of its first arc. */
-    uint32_t *arcs;   /* By position. A CSD's arc is its index in `profile->calls`. */
+    uint32_t *arcs;   /* By position. A CSD's arc is its index in `profile->entries`. */
     uint8_t *tie;     /* By position. */
     uint32_t *target; /* By arc. */
     uint32_t *weight; /* By PD, while building. It spares most large ties from refinement. */
@@ -45,7 +45,7 @@ static inline uint32_t dd_ps_at(const dd_order_graph *graph, uint32_t vertex)
 /* Returns the position of a PD's first CSD, which comes after any arc to the PD's PS. */
 static inline uint32_t dd_first_csd(const dd_order_graph *graph, uint32_t pd)
 {
-    return graph->first[pd + 1] - graph->profile->nodes[pd].calls.count;
+    return graph->first[pd + 1] - graph->profile->pd[pd].entries.count;
 }
 
 /* Returns an arc's place in its vertex, given that of the arc before it. */

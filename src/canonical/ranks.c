@@ -3,7 +3,7 @@
 #include "base/sort.h"
 #include "data/label.h"
 
-static int compare_csss(const dd_proc *owner_a, const dd_css *a, const dd_proc *owner_b,
+static int compare_csss(const dd_ps_row *owner_a, const dd_css *a, const dd_ps_row *owner_b,
                         const dd_css *b)
 {
     int order = dd_compare_numbers(a->kind, b->kind);
@@ -22,16 +22,16 @@ static int compare_points(const dd_point *a, const dd_point *b)
 
 int dd_compare_pss(const dd_profile *pa, uint32_t a, const dd_profile *pb, uint32_t b)
 {
-    const dd_proc *x = &pa->procs[a];
-    const dd_proc *y = &pb->procs[b];
+    const dd_ps_row *x = &pa->ps[a];
+    const dd_ps_row *y = &pb->ps[b];
     int order = dd_compare_labels(&x->label, &y->label);
     order = order != 0 ? order : dd_compare_bytes(x->file, y->file);
     order = order != 0 ? order : dd_compare_numbers(x->line, y->line);
     order = order != 0 ? order : dd_compare_numbers(x->in_interface, y->in_interface);
-    order = order != 0 ? order : dd_compare_numbers(x->sites.count, y->sites.count);
+    order = order != 0 ? order : dd_compare_numbers(x->csss.count, y->csss.count);
     order = order != 0 ? order : dd_compare_numbers(x->points.count, y->points.count);
-    for (uint32_t i = 0; order == 0 && i < x->sites.count; i++) {
-        order = compare_csss(x, dd_site_of(pa, x, i), y, dd_site_of(pb, y, i));
+    for (uint32_t i = 0; order == 0 && i < x->csss.count; i++) {
+        order = compare_csss(x, dd_css_of(pa, x, i), y, dd_css_of(pb, y, i));
     }
     for (uint32_t i = 0; order == 0 && i < x->points.count; i++) {
         order = compare_points(&pa->points[x->points.first + i], &pb->points[y->points.first + i]);

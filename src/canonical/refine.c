@@ -41,15 +41,15 @@ static uint64_t first_colour(const dd_order_graph *graph, uint32_t vertex)
     if (dd_ps_at(graph, vertex) != 0) {
         return dd_mix(1, graph->ranks.rank[dd_ps_at(graph, vertex)]);
     }
-    const dd_node *pd = &p->nodes[vertex];
-    uint64_t hash = dd_mix(2, graph->ranks.rank[pd->proc]);
-    for (uint32_t i = pd->counts.first; i < dd_run_end(pd->counts); i++) {
-        hash = dd_mix(hash, dd_count_at(p, i));
+    const dd_pd_row *pd = &p->pd[vertex];
+    uint64_t hash = dd_mix(2, graph->ranks.rank[pd->ps]);
+    for (uint32_t i = 0; i < dd_shape_of(p, vertex)->point_count; i++) {
+        hash = dd_mix(hash, dd_coverage_count(p, vertex, i));
     }
     for (uint32_t at = dd_first_csd(graph, vertex); at < graph->first[vertex + 1]; at++) {
-        hash = dd_mix(hash, p->calls[graph->arcs[at]].slot);
+        hash = dd_mix(hash, p->entries[graph->arcs[at]].slot);
         for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-            hash = dd_mix(hash, dd_edge_of(p, graph->arcs[at])->counters[i]);
+            hash = dd_mix(hash, dd_counters_at(p, graph->arcs[at]).of[i]);
         }
     }
     return hash;

@@ -1,26 +1,76 @@
 /* Names what befell the file, once, so that the rules need not report each record that it cost. */
-#include "check/index.h"
-
 #include "base/bytes.h"
+#include "check/checker.h"
+#include "data/locate.h"
 
-static bool measurements_whole(const dd_index *x)
+/* What is known of the ids of one kind. */
+typedef struct {
+    uint64_t highest; /* Among those that have a record. */
+    uint64_t missing; /* How many are referred to and have no record. */
+    uint64_t lowest_missing;
+} id_census;
+
+typedef struct {
+    dd_checker *checker;
+    const dd_reading *reading;
+    const uint64_t *claimed; /* The header's table sizes. */
+    id_census ids[DD_KIND_COUNT];
+} causes;
+
+static void mark_mentions(const dd_profile *p)
 {
-    const dd_table *csds = &x->tables[DD_CSD];
-    const dd_table *pds = &x->tables[DD_PD];
-    return csds->missing == 0 && pds->missing == 0 && csds->defined == csds->highest &&
-           pds->defined == pds->highest;
+    p->marks[DD_PD][dd_root(p)] |= DD_MENTIONED;
+    for (uint32_t row = 1; row <= dd_last(p, DD_CSD); row++) {
+        p->marks[DD_PD][p->callee[row]] |= DD_MENTIONED;
+    }
+    for (uint32_t row = 1; row <= dd_last(p, DD_PD); row++) {
+        p->marks[DD_PS][p->pd[row].ps] |= DD_MENTIONED | DD_RAN;
+    }
+    for (uint32_t row = 1; row <= dd_last(p, DD_CSS); row++) {
+        p->marks[DD_PS][p->css[row].callee] |= DD_MENTIONED;
+    }
+    for (uint32_t i = 0; i < p->used.entries; i++) {
+        p->marks[DD_CSD][p->entries[i].csd] |= DD_MENTIONED;
+    }
+    for (uint32_t i = 0; i < p->used.css_ids; i++) {
+        p->marks[DD_CSS][p->css_ids[i]] |= DD_MENTIONED;
+    }
 }
 
-static bool anything_missing(const dd_index *x)
+static id_census count_ids(dd_checker *c, dd_kind kind)
 {
-    return !measurements_whole(x) || x->tables[DD_CSS].missing > 0 || x->tables[DD_PS].missing > 0;
+    id_census census = {.lowest_missing = UINT64_MAX};
+    for (uint32_t row = 1; row <= dd_last(c->profile, kind); row++) {
+        const unsigned marks = c->profile->marks[kind][row];
+        const uint64_t id = dd_id_of(c->reading, kind, row);
+        if ((marks & DD_DEFINED) != 0) {
+            census.highest = id > census.highest ? id : census.highest;
+        } else if ((marks & DD_MENTIONED) != 0) {
+            census.missing++;
+            census.lowest_missing = id < census.lowest_missing ? id : census.lowest_missing;
+            c->nameless += (marks & DD_RAN) != 0;
+        }
+    }
+    return census;
+}
+
+/* Whether the ids of a kind are 1 up to some number, and none is missing. */
+static bool is_whole(const causes *x, dd_kind kind)
+{
+    return x->ids[kind].missing == 0 && x->reading->records[kind] == x->ids[kind].highest;
+}
+
+static bool measurements_whole(const causes *x)
+{
+    return is_whole(x, DD_CSD) && is_whole(x, DD_PD) && x->reading->records[DD_PD] > 0;
 }
 
 /* Ends a finding with what the damage means to the user. */
-static void add_account(const dd_index *x, dd_finding *finding)
+static void add_account(const causes *x, dd_finding *finding)
 {
-    const uint64_t calls = x->tables[DD_CSD].defined;
-    const uint64_t claimed = x->checker->header.sizes[DD_CSD];
+    const uint64_t calls = x->reading->records[DD_CSD];
+    const uint64_t claimed = x->claimed[DD_CSD];
+    const uint64_t nameless = x->checker->nameless;
     if (measurements_whole(x)) {
         dd_amend(finding, "; the measurements are whole");
     } else if (claimed == calls) {
@@ -32,15 +82,15 @@ static void add_account(const dd_index *x, dd_finding *finding)
         dd_amend(finding, "; measurements are missing: %" PRIu64 " call%s", calls,
                  calls == 1 ? " survives" : "s survive");
     }
-    if (x->nameless == 1) {
-        dd_amend(finding, "; 1 procedure that ran lacks a name");
-    } else if (x->nameless > 1) {
-        dd_amend(finding, "; %" PRIu64 " procedures that ran lack names", x->nameless);
+    if (nameless > 0) {
+        dd_amend(finding, "; %" PRIu64 " procedure%s", nameless,
+                 nameless == 1 ? " that ran lacks a name" : "s that ran lack names");
     }
 }
 
-static void add_record(dd_finding *finding, const dd_gap *gap)
+static void add_cut(dd_finding *finding, const dd_gap *gap)
 {
+    dd_amend(finding, "the file ends at 0x%zx, inside ", gap->end);
     if (gap->kind == DD_END || gap->fault.field == FIELD_ID) {
         dd_amend(finding, "a record");
     } else {
@@ -48,15 +98,9 @@ static void add_record(dd_finding *finding, const dd_gap *gap)
     }
 }
 
-static void add_cut(dd_finding *finding, const dd_gap *gap)
+static void add_resumption(dd_bytes input, dd_finding *finding, const dd_gap *gap)
 {
-    dd_amend(finding, "the file ends at 0x%zx, inside ", gap->end);
-    add_record(finding, gap);
-}
-
-static void add_resumption(const dd_index *x, dd_finding *finding, const dd_gap *gap)
-{
-    if (gap->end == x->checker->input.size) {
+    if (gap->end == input.size) {
         dd_amend(finding, "; no record follows");
     } else {
         dd_amend(finding, "; records resume");
@@ -64,10 +108,8 @@ static void add_resumption(const dd_index *x, dd_finding *finding, const dd_gap 
     }
 }
 
-static void describe_after_end(const dd_index *x, dd_finding *finding, const dd_gap *gap)
+static void describe_after_end(dd_bytes input, dd_finding *finding, size_t token)
 {
-    const dd_bytes input = x->checker->input;
-    const size_t token = gap->symptom.offset;
     const size_t after = input.size - token - 1;
     if (dd_zeros_at(input, token, input.size) > after) {
         dd_amend(finding, "%zu zero bytes of padding follow the last record", after + 1);
@@ -77,7 +119,7 @@ static void describe_after_end(const dd_index *x, dd_finding *finding, const dd_
     }
 }
 
-static void describe_gap(const dd_index *x, dd_finding *finding, const dd_gap *gap)
+static void describe_gap(dd_bytes input, dd_finding *finding, const dd_gap *gap)
 {
     const size_t start = gap->symptom.offset;
     switch (gap->cause) {
@@ -92,7 +134,7 @@ static void describe_gap(const dd_index *x, dd_finding *finding, const dd_gap *g
                  gap->end - start, start + 1);
         return;
     case DD_DATA_AFTER_END:
-        describe_after_end(x, finding, gap);
+        describe_after_end(input, finding, start);
         return;
     case DD_MIXED_PROFILES:
         dd_amend(finding,
@@ -104,135 +146,167 @@ static void describe_gap(const dd_index *x, dd_finding *finding, const dd_gap *g
         break;
     case DD_MISSING_BYTES:
         dd_amend(finding,
-                 "bytes are missing in mid-file, as after a failed write: the ids of %ss jump by "
-                 "%" PRIu64 " across this hole",
-                 dd_kind_name(gap->lost_kind), gap->lost);
+                 "about %" PRIu64 " bytes are missing in mid-file, as after a failed write: the "
+                 "ids of %ss jump by %" PRIu64 " across this hole",
+                 gap->missing_bytes, dd_kind_name(gap->lost_kind), gap->lost);
         break;
     default:
         dd_amend(finding, "the %zu byte%s from here %s", gap->end - start,
                  dd_plural(gap->end - start),
                  gap->after_whole ? "follow a whole profile" : "are garbage, not records");
     }
-    add_resumption(x, finding, gap);
+    add_resumption(input, finding, gap);
 }
 
-static dd_finding *report_gap(const dd_index *x, const dd_gap *gap)
+static dd_finding *report_gap(const causes *x, const dd_gap *gap)
 {
-    dd_finding_log *log = x->checker->log;
+    dd_checker *c = x->checker;
     if (dd_describe(gap->cause)->is_cause) {
-        dd_finding *finding = dd_add_finding(log, gap->cause, gap->symptom, "%s", "");
-        if (finding != NULL) {
-            describe_gap(x, finding, gap);
-        }
+        dd_finding *finding = dd_add_finding(c->log, gap->cause, gap->symptom, "%s", "");
+        describe_gap(x->reading->input, finding, gap);
         return finding;
     }
-    dd_finding *finding = dd_add_fault(log, &gap->fault);
-    if (finding != NULL && gap->fault.field != FIELD_ID) {
-        finding->kind = gap->kind;
-        finding->id = gap->id;
+    dd_finding *finding = dd_add_fault(c->log, &gap->fault);
+    if (gap->fault.field != FIELD_ID && gap->kind != DD_END) {
+        dd_name_record(c, finding, gap->kind, gap->id, 0);
     }
-    add_resumption(x, finding, gap);
+    add_resumption(x->reading->input, finding, gap);
     return finding;
 }
 
-static void report_interruption(const dd_index *x, const dd_gap *cut)
+static void report_interruption(const causes *x, const dd_gap *cut)
 {
-    dd_checker *c = x->checker;
-    dd_finding *finding = dd_blame(c, DD_WRITER_INTERRUPTED, (dd_spot){.field = FIELD_TABLE_SIZE},
-                                   "the writer was interrupted: the table sizes are still 0");
+    dd_finding *finding =
+        dd_blame(x->checker, DD_WRITER_INTERRUPTED, dd_in_header(FIELD_TABLE_SIZE, 0),
+                 "the writer was interrupted: the table sizes are still 0");
     if (cut != NULL) {
         dd_amend(finding, ", and ");
         add_cut(finding, cut);
         finding->other = cut->symptom;
     }
     add_account(x, finding);
-    if (x->gaps.count == 0 && !anything_missing(x)) {
+    if (x->reading->gap_count == 0 && !x->checker->anything_missing) {
         dd_amend(finding, ", and so is every procedure that is referred to");
     }
 }
 
-/* The runtime writes the last CSS last, or nearly so; and the statics after all else. */
-static bool cut_between_records(const dd_index *x)
+static void report_damaged_start(const causes *x)
 {
-    const uint64_t *sizes = x->checker->header.sizes;
-    const dd_table *csss = &x->tables[DD_CSS];
-    if (csss->highest >= sizes[DD_CSS] || csss->highest != csss->defined) {
-        return false;
-    }
-    uint64_t counts[DD_KIND_COUNT] = {0};
-    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
-        counts[kind] = x->tables[kind].defined;
-    }
-    return anything_missing(x) || dd_sizes_suggest_cut(&x->checker->header, counts);
-}
-
-static void report_clean_cut(const dd_index *x)
-{
-    const dd_checker *c = x->checker;
-    dd_finding *finding = dd_add_finding(c->log, DD_TRUNCATED, (dd_place){c->input.size, 0},
-                                         "the file is cut short between two records, after %" PRIu64
-                                         " of %" PRIu64 " procedures",
-                                         x->tables[DD_PS].defined, c->header.sizes[DD_PS]);
+    const dd_reading *r = x->reading;
+    const size_t first = r->gap_count > 0 && r->gaps->start == 0 ? r->gaps->end : r->stated.size;
+    dd_finding *finding =
+        dd_add_finding(x->checker->log, DD_DAMAGED_START, (dd_place){0, first},
+                       "this is a profile with a damaged start; its records begin");
+    dd_relate(finding, (dd_place){first, first < r->input.size});
     add_account(x, finding);
+    dd_suspect(x->checker, DD_END, 0);
 }
 
-/* Whether a record mentions an id above those defined that the header's size would allow. */
-static bool mentions_up_to(const dd_table *table, uint64_t size)
+/* The runtime writes the statics after all else, and the last CSS last or nearly so. One wrong
+ * table size leaves the other tables as they should be. */
+static bool is_cut_between_records(const causes *x)
 {
-    for (uint64_t id = table->highest + 1; id <= size && id < table->length; id++) {
-        if (table->items[id].mentioned) {
-            return true;
-        }
+    const uint64_t *records = x->reading->records;
+    const bool lacks_only_statics = records[DD_PS] < x->claimed[DD_PS] &&
+                                    records[DD_CSD] == x->claimed[DD_CSD] &&
+                                    records[DD_PD] == x->claimed[DD_PD];
+    return x->reading->gap_count == 0 && records[DD_CSS] < x->claimed[DD_CSS] &&
+           x->ids[DD_CSS].highest == records[DD_CSS] &&
+           (x->checker->anything_missing || lacks_only_statics);
+}
+
+static void report_layout(dd_checker *c)
+{
+    const dd_header *stated = &c->reading->stated;
+    const dd_header *found = &c->profile->header;
+    if (stated->version != found->version) {
+        dd_add_finding(c->log, DD_WRONG_LAYOUT, (dd_place){DD_VERSION_OFFSET, 1},
+                       "the header gives version %" PRIu32
+                       ", but the records are in version %" PRIu32,
+                       stated->version, found->version);
     }
-    return false;
-}
-
-/* Where the records are exactly 1 to n, it is the header that is wrong if it disagrees. */
-static void settle_size(dd_index *x, dd_kind kind)
-{
-    dd_table *table = &x->tables[kind];
-    const uint64_t claimed = x->checker->header.sizes[kind];
-    table->size = claimed;
-    if (x->lossy) {
-        table->size = claimed >= table->defined && claimed > 0 ? claimed : DD_MAX_NUMBER;
-    } else if (claimed != table->defined && table->defined == table->highest &&
-               !mentions_up_to(table, claimed)) {
-        table->size = table->defined;
-        dd_blame(x->checker, DD_TABLE_SIZE,
-                 (dd_spot){NULL, FIELD_TABLE_SIZE, dd_table_position(kind)},
-                 "the header claims %" PRIu64 " %s%s, but the file has %" PRIu64, claimed,
-                 dd_kind_name(kind), dd_plural(claimed), table->defined);
+    if (dd_coverage_of(stated) != dd_coverage_of(found)) {
+        dd_blame(c, dd_coverage_of(stated) > DD_COVERAGE_BY_PD ? DD_BAD_FLAGS : DD_WRONG_LAYOUT,
+                 dd_in_header(FIELD_FLAGS, 0),
+                 "the header gives coverage mode %d, but the records are in mode %d",
+                 dd_coverage_of(stated), dd_coverage_of(found));
     }
 }
 
-static void report_gaps(dd_index *x, size_t count)
+/* Returns whether a finding explains why records are missing. */
+static bool report_causes(const causes *x)
 {
-    for (size_t i = 0; i < count; i++) {
-        dd_finding *finding = report_gap(x, &x->gaps.items[i]);
-        if (i == 0 && anything_missing(x) && !dd_sizes_unwritten(&x->checker->header)) {
+    const dd_reading *r = x->reading;
+    const bool interrupted = !r->start_damaged && dd_sizes_unwritten(&r->stated);
+    const bool cut =
+        interrupted && r->gap_count > 0 && r->gaps[r->gap_count - 1].cause == DD_TRUNCATED;
+    if (r->start_damaged) {
+        report_damaged_start(x);
+    } else {
+        report_layout(x->checker);
+    }
+    if (interrupted) {
+        report_interruption(x, cut ? &r->gaps[r->gap_count - 1] : NULL);
+    } else if (!r->start_damaged && is_cut_between_records(x)) {
+        add_account(x, dd_add_finding(x->checker->log, DD_TRUNCATED, (dd_place){r->input.size, 0},
+                                      "the file is cut short between two records, after %" PRIu64
+                                      " of %" PRIu64 " procedures",
+                                      r->records[DD_PS], x->claimed[DD_PS]));
+        return true;
+    }
+    for (size_t i = 0; i < r->gap_count - cut; i++) {
+        dd_finding *finding =
+            r->gaps[i].cause != DD_DAMAGED_START ? report_gap(x, &r->gaps[i]) : NULL;
+        if (i == 0 && x->checker->anything_missing && !interrupted && !r->start_damaged) {
             add_account(x, finding);
         }
     }
+    return interrupted || r->start_damaged ||
+           (r->gap_count > 0 && (!r->gaps->after_whole || x->checker->anything_missing));
 }
 
-void dd_check_causes(dd_index *index)
+/* Where the records are exactly 1 to n, it is the header that is wrong if it disagrees. */
+static void settle_size(const causes *x, dd_kind kind)
 {
-    dd_index *x = index;
-    const dd_gap *last = x->gaps.count > 0 ? &x->gaps.items[x->gaps.count - 1] : NULL;
-    x->lossy = x->gaps.count > 0 && (!x->gaps.items[0].after_whole || anything_missing(x));
-    if (dd_sizes_unwritten(&x->checker->header)) {
-        const dd_gap *cut = last != NULL && last->cause == DD_TRUNCATED ? last : NULL;
-        report_interruption(x, cut);
-        report_gaps(x, x->gaps.count - (cut != NULL));
-        x->lossy = true;
-    } else if (x->gaps.count == 0 && cut_between_records(x)) {
-        report_clean_cut(x);
-        x->lossy = true;
-    } else {
-        report_gaps(x, x->gaps.count);
+    dd_checker *c = x->checker;
+    const uint64_t claimed = x->claimed[kind];
+    const uint64_t records = x->reading->records[kind];
+    c->sizes[kind] = claimed;
+    if (c->loss_explained) {
+        c->sizes[kind] = claimed >= records && claimed > 0 && !x->reading->start_damaged
+                             ? claimed
+                             : DD_MAX_NUMBER;
+    } else if (claimed != records && records == x->ids[kind].highest &&
+               x->ids[kind].lowest_missing > claimed) {
+        c->sizes[kind] = records;
+        dd_blame(c, DD_TABLE_SIZE, dd_in_header(FIELD_TABLE_SIZE, dd_table_position(kind)),
+                 "the header claims %" PRIu64 " %s%s, but the file has %" PRIu64, claimed,
+                 dd_kind_name(kind), dd_plural(claimed), records);
     }
+}
+
+void dd_check_causes(dd_checker *checker)
+{
+    dd_checker *c = checker;
+    causes x = {.checker = c, .reading = c->reading, .claimed = c->profile->header.sizes};
+    bool every_row_has_a_record = true;
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
-        settle_size(x, kind);
+        x.ids[kind] = (id_census){c->reading->records[kind], 0, UINT64_MAX};
+        every_row_has_a_record &= c->reading->records[kind] == dd_last(c->profile, kind) &&
+                                  c->reading->ids[kind].dense == dd_last(c->profile, kind);
     }
-    x->checker->totals.unreliable |= !measurements_whole(x);
+    if (!every_row_has_a_record) {
+        mark_mentions(c->profile);
+        for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+            x.ids[kind] = count_ids(c, kind);
+        }
+    }
+    c->missing_pss = x.ids[DD_PS].missing;
+    c->anything_missing =
+        !measurements_whole(&x) || x.ids[DD_CSS].missing > 0 || c->missing_pss > 0;
+    c->sums_unknown = !measurements_whole(&x) || c->reading->totals_lost;
+    c->loss_explained = report_causes(&x);
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        settle_size(&x, kind);
+    }
 }

@@ -1,68 +1,90 @@
 #include "check/checker.h"
 
 #include "data/label.h"
+#include "data/locate.h"
 
-dd_finding *dd_blame(dd_checker *checker, dd_code code, dd_spot spot, const char *format, ...)
+static void add_suspect(dd_suspects *suspects, size_t offset)
 {
-    const size_t offset = spot.record != NULL ? spot.record->place.offset : 0;
-    if (!dd_has_room(checker->log, code) || (offset != 0 && checker->last_blamed[code] == offset)) {
-        dd_count_repeat(checker, code);
+    size_t i = 0;
+    while (i < suspects->count && suspects->offsets[i] != offset) {
+        i++;
+    }
+    if (i == suspects->count && i < DD_MOST_SUSPECTS) {
+        suspects->offsets[suspects->count++] = offset;
+    }
+}
+
+void dd_suspect(dd_checker *checker, dd_kind kind, uint32_t row)
+{
+    add_suspect(&checker->suspects, kind != DD_END ? dd_offset_of(checker->reading, kind, row) : 0);
+}
+
+static size_t record_offset(const dd_checker *c, dd_where where)
+{
+    return where.offset != 0 || where.kind == DD_END
+               ? where.offset
+               : dd_offset_of(c->reading, where.kind, where.row);
+}
+
+uint32_t dd_ps_for(const dd_checker *checker, dd_kind kind, uint32_t row)
+{
+    const dd_profile *p = checker->profile;
+    return kind == DD_PS    ? row
+           : kind == DD_CSS ? checker->css_owner[row]
+                            : p->pd[kind == DD_CSD ? p->callee[row] : row].ps;
+}
+
+void dd_name_record(const dd_checker *checker, dd_finding *finding, dd_kind kind, uint64_t id,
+                    uint32_t ps)
+{
+    if (finding == NULL || kind == DD_END) {
+        return;
+    }
+    finding->kind = kind;
+    finding->id = id;
+    dd_introduce(finding, ": ");
+    if (dd_is_defined(checker->profile, DD_PS, ps)) {
+        dd_text name = dd_text_in(finding->procedure, sizeof finding->procedure);
+        dd_print(&name, "%s", dd_label_excerpt(&checker->profile->ps[ps].label).text);
+        dd_introduce(finding, " (%s%s)",
+                     kind == DD_CSD   ? "to "
+                     : kind == DD_CSS ? "in "
+                                      : "",
+                     finding->procedure);
+    }
+    dd_introduce(finding, "%s %" PRIu64, dd_kind_name(kind), id);
+}
+
+dd_finding *dd_blame(dd_checker *checker, dd_code code, dd_where where, const char *format, ...)
+{
+    dd_checker *c = checker;
+    const bool has_room = c->reading != NULL && dd_has_room(c->log, code);
+    const size_t offset = has_room ? record_offset(c, where) : 0;
+    if (!has_room || (offset != 0 && c->last_blamed[code] == offset)) {
+        c->log->omitted[code]++;
         return NULL;
     }
-    checker->last_blamed[code] = offset;
-    const dd_place place = dd_locate(&checker->locator, offset, spot.field, spot.nth);
+    c->last_blamed[code] = offset;
+    if (dd_describe(code)->severity == DD_ERROR || code == DD_ZERO_COUNTER) {
+        add_suspect(&c->suspects, offset);
+    }
     va_list arguments;
     va_start(arguments, format);
-    dd_finding *finding = dd_add_finding_list(checker->log, code, place, format, arguments);
+    dd_finding *finding = dd_add_finding_list(
+        c->log, code, dd_locate(&c->locator, offset, where.field, where.nth), format, arguments);
     va_end(arguments);
-    if (spot.record != NULL) {
-        finding->kind = spot.record->kind;
-        finding->id = spot.record->id;
+    if (where.kind != DD_END) {
+        dd_name_record(c, finding, where.kind, dd_id_of(c->reading, where.kind, where.row),
+                       dd_ps_for(c, where.kind, where.row));
     }
     return finding;
 }
 
-void dd_blame_also(dd_checker *checker, dd_finding *finding, size_t offset, dd_field field,
-                   size_t nth)
+void dd_blame_also(dd_checker *checker, dd_finding *finding, dd_where where)
 {
     if (finding != NULL) {
-        dd_relate(finding, dd_locate(&checker->locator, offset, field, nth));
-    }
-}
-
-void dd_count_repeat(dd_checker *checker, dd_code code)
-{
-    checker->log->omitted[code]++;
-}
-
-dd_excerpt dd_name_at(dd_checker *checker, size_t offset)
-{
-    dd_record record;
-    if (offset == 0 || !dd_decode_record(&checker->locator, offset, &record)) {
-        return (dd_excerpt){""};
-    }
-    return dd_label_excerpt(&record.ps.label);
-}
-
-void dd_name_findings(dd_checker *checker, dd_procedure_finder *find, const void *context)
-{
-    const dd_finding_log *log = checker->log;
-    for (size_t i = 0; i < log->count; i++) {
-        dd_finding *finding = &log->items[i];
-        if (finding->kind == DD_END) {
-            continue;
-        }
-        const dd_excerpt name = dd_name_at(checker, find(context, finding->kind, finding->id));
-        dd_text procedure = dd_text_in(finding->procedure, sizeof finding->procedure);
-        dd_print(&procedure, "%s", name.text);
-        const char *relation = finding->kind == DD_CSD   ? "to "
-                               : finding->kind == DD_CSS ? "in "
-                                                         : "";
-        if (procedure.length > 0) {
-            dd_introduce(finding, " (%s%s): ", relation, name.text);
-        } else {
-            dd_introduce(finding, ": ");
-        }
-        dd_introduce(finding, "%s %" PRIu64, dd_kind_name(finding->kind), finding->id);
+        const size_t offset = record_offset(checker, where);
+        add_suspect(&checker->suspects, offset);
+        dd_relate(finding, dd_locate(&checker->locator, offset, where.field, where.nth));
     }
 }

@@ -1,69 +1,88 @@
-/* What every rule works with, and how it blames a field. */
+/* What the rules on Deep.data work with, and how they blame a field. */
 #ifndef DD_CHECK_CHECKER_H
 #define DD_CHECK_CHECKER_H
 
 #include "base/finding_log.h"
-#include "data/locate.h"
-#include "data/ports.h"
+#include "recover/correct.h"
 
-/* What the CSDs add up to. */
-typedef struct {
-    uint64_t call_seqs;
-    uint64_t quanta;
-    uint32_t correction; /* What the first would gain if each call_seqs were its calls. */
-    size_t first_blank;  /* The offset of the first CSD whose counters are all 0. */
-    bool unreliable;     /* Some count is missing, doubled or impossible. */
-} dd_totals;
-
-/* A PS, for the rule on labels. */
-typedef struct {
-    dd_label label;
-    uint64_t id;
-    size_t offset;
-} dd_labelled;
+/* The marks that checking sets. */
+enum {
+    DD_MENTIONED = DD_FIRST_FREE_MARK,            /* Some record refers to this row. */
+    DD_LISTED = DD_FIRST_FREE_MARK << 1,          /* A PD lists this CSD, or a PS this CSS. */
+    DD_IN_HIGHER_ORDER = DD_FIRST_FREE_MARK << 2, /* The slot of this CSD is a higher-order one. */
+    DD_RAN = DD_FIRST_FREE_MARK << 3,             /* This PS has a PD. */
+    DD_REPORTED = DD_FIRST_FREE_MARK << 4, /* A finding names this row; more are only counted. */
+};
 
 typedef struct {
-    dd_task *task;
-    dd_bytes input;
-    dd_header header;
     dd_finding_log *log;
-    dd_decoder locator; /* Decodes records again, leaving the one being checked alone. */
+    dd_reading *reading; /* NULL where only the verdict on a model is wanted. */
+    dd_profile *profile;
+    dd_decoder locator;
     size_t last_blamed[DD_CODE_COUNT]; /* The record that each code was last shown for. */
-    dd_totals totals;
-    dd_counting (*counting_of)(const void *index, uint64_t csd); /* NULL without an index. */
-    const void *index;
-    bool needs_index; /* A CSD could not be judged without its callee's label. */
-    dd_labelled *labels;
-    size_t label_count;
+    dd_suspects suspects;
+
+    /* These are set by causes.c. */
+    bool loss_explained;           /* A finding says why records are missing. */
+    bool anything_missing;         /* Some record that is referred to is missing. */
+    uint64_t sizes[DD_KIND_COUNT]; /* The table sizes that ids are judged by. */
+    uint64_t missing_pss;
+    uint64_t nameless; /* How many of the missing PSs ran. */
+
+    uint32_t *css_owner;
+    uint32_t *csd_owner;   /* Worked out when it is first needed. */
+    uint64_t broken_calls; /* How many calls are lost or lead astray. */
+    bool sums_unknown;     /* Some counter is missing, doubled or impossible. */
+    uint32_t
+        ports_surplus; /* What the sum of call_seqs would gain if the port counts were right. */
 } dd_checker;
 
-/* The `nth` field of that name in a record, or in the header if `record` is NULL. */
+/* The `nth` field of that name in a row's record, or in the header if `kind` is DD_END. */
 typedef struct {
-    const dd_record *record;
+    dd_kind kind;
+    uint32_t row;
     dd_field field;
     size_t nth;
-} dd_spot;
+    size_t offset; /* The record's, or 0 to have it looked up. */
+} dd_where;
 
-/* Reports a field. Returns NULL, without the cost of locating it, past the cap on repeats
- * and for a code that the record has just been given. */
+static inline dd_where dd_in_header(dd_field field, size_t nth)
+{
+    return (dd_where){DD_END, 0, field, nth, 0};
+}
+
+static inline dd_where dd_in_row(dd_kind kind, uint32_t row, dd_field field, size_t nth)
+{
+    return (dd_where){kind, row, field, nth, 0};
+}
+
+/* Reports a field, starting the message with its record and procedure. Returns NULL, without the
+ * cost of locating the field, past the cap on repeats and for a code that the record just drew. */
 DD_PRINTF(4, 5)
-dd_finding *dd_blame(dd_checker *checker, dd_code code, dd_spot spot, const char *format, ...);
+dd_finding *dd_blame(dd_checker *checker, dd_code code, dd_where where, const char *format, ...);
 
-/* Gives a finding its second place: a field of the record at `offset`, or of the header at 0. */
-void dd_blame_also(dd_checker *checker, dd_finding *finding, size_t offset, dd_field field,
-                   size_t nth);
+/* Gives a finding, unless it is NULL, its second place. The message must end by naming that. */
+void dd_blame_also(dd_checker *checker, dd_finding *finding, dd_where where);
 
-/* Counts a finding as a repeat, without showing it. */
-void dd_count_repeat(dd_checker *checker, dd_code code);
+/* Starts a finding, unless it is NULL, with this record and the name of a PS, which may be 0. */
+void dd_name_record(const dd_checker *checker, dd_finding *finding, dd_kind kind, uint64_t id,
+                    uint32_t ps);
 
-/* The name of the procedure whose PS is at `offset`; empty if `offset` is 0. */
-dd_excerpt dd_name_at(dd_checker *checker, size_t offset);
+/* The PS that a row belongs to, or for a CSD leads to; 0 if that is unknown. */
+uint32_t dd_ps_for(const dd_checker *checker, dd_kind kind, uint32_t row);
 
-/* The offset of the PS that a record belongs to, or 0 if that is unknown. */
-typedef size_t dd_procedure_finder(const void *context, dd_kind kind, uint64_t id);
+/* Notes a record as one in which a wrong byte could have caused a finding. */
+void dd_suspect(dd_checker *checker, dd_kind kind, uint32_t row);
 
-/* Starts each finding's message with its record and procedure. This comes last because the
- * names stand at the end of a file. */
-void dd_name_findings(dd_checker *checker, dd_procedure_finder *find, const void *context);
+/* The rules, in the order in which they are applied. */
+void dd_check_causes(dd_checker *checker);  /* causes.c: what befell the file as a whole. */
+void dd_check_links(dd_checker *checker);   /* links.c: references, owners and shapes. */
+void dd_check_ids(dd_checker *checker);     /* ids.c: each id has exactly one record. */
+void dd_check_graph(dd_checker *checker);   /* graph.c: the root and the cliques. */
+void dd_check_records(dd_checker *checker); /* records.c: each record alone, and the labels. */
+void dd_check_sums(dd_checker *checker, uint64_t call_seqs, uint64_t quanta); /* records.c */
+
+/* ids.c: reports a reference that leads to no record. */
+void dd_blame_dangling(dd_checker *checker, dd_where where, dd_kind kind, uint32_t row);
 
 #endif

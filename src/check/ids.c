@@ -1,206 +1,105 @@
-/* The rules on ids: each is defined once, each reference has its record, and each CSD and CSS has
- * one owner. */
-#include "check/index.h"
-
+/* The rules on ids: each is within its table, and has exactly one record. */
 #include "base/bytes.h"
+#include "check/checker.h"
+#include "data/locate.h"
 
-static bool check_range(dd_index *x, dd_spot spot, dd_kind kind, uint64_t id)
+static dd_where size_field(dd_kind kind)
 {
-    const uint64_t size = x->tables[kind].size;
-    if (id != 0 && id <= size) {
+    return dd_in_header(FIELD_TABLE_SIZE, dd_table_position(kind));
+}
+
+static bool check_range(dd_checker *c, dd_where where, dd_kind kind, uint64_t id)
+{
+    if (id != 0 && id <= c->sizes[kind]) {
         return true;
     }
-    dd_finding *finding = dd_blame(x->checker, DD_BAD_ID, spot, "the %s is %s %" PRIu64,
-                                   dd_field_name(spot.field), dd_kind_name(kind), id);
+    dd_finding *finding = dd_blame(c, DD_BAD_ID, where, "the %s is %s %" PRIu64,
+                                   dd_field_name(where.field), dd_kind_name(kind), id);
     if (id == 0) {
         dd_amend(finding, ", but ids count from 1");
     } else {
-        dd_amend(finding, ", but that table's size is %" PRIu64, size);
-        dd_blame_also(x->checker, finding, 0, FIELD_TABLE_SIZE, dd_table_position(kind));
+        dd_amend(finding, ", but that table's size is %" PRIu64, c->sizes[kind]);
+        dd_blame_also(c, finding, size_field(kind));
     }
     return false;
 }
 
-static void report_unwritten(dd_index *x, dd_spot spot, uint64_t id)
+void dd_blame_dangling(dd_checker *checker, dd_where where, dd_kind kind, uint32_t row)
 {
-    const uint64_t missing = x->tables[DD_PS].missing;
-    if (x->checker->log->kept[DD_UNWRITTEN_PROCS] == 0) {
-        dd_blame(x->checker, DD_UNWRITTEN_PROCS, spot,
-                 "proc static %" PRIu64 " is named here but never written; %" PRIu64
-                 " procedure%s missing in all, of which %" PRIu64 " ran",
-                 id, missing, missing == 1 ? " is" : "s are", x->nameless);
-    }
-}
-
-/* Returns the item that a reference leads to, or NULL if it dangles. */
-static dd_item *check_reference(dd_index *x, dd_spot spot, dd_kind kind, uint64_t id)
-{
-    if (!check_range(x, spot, kind, id)) {
-        return NULL;
-    }
-    dd_item *item = dd_item_of(x, kind, id);
-    if (item != NULL && item->offset != 0) {
-        return item;
-    }
-    if (x->lossy || (item != NULL && item->reported)) {
-        return NULL;
-    }
-    if (item != NULL) {
-        item->reported = true;
-    }
-    if (kind == DD_PS) {
-        report_unwritten(x, spot, id);
-    } else {
-        dd_blame(x->checker, DD_UNDEFINED_ID, spot,
-                 "%s %" PRIu64 " is named here but has no record", dd_kind_name(kind), id);
-    }
-    return NULL;
-}
-
-static bool check_definition(dd_index *x, const dd_record *record)
-{
-    const dd_spot spot = {record, FIELD_ID, 0};
-    const dd_item *item = dd_defined(x, record->kind, record->id);
-    const bool in_range = check_range(x, spot, record->kind, record->id);
-    if (in_range && item != NULL && item->offset == record->place.offset) {
-        return true;
-    }
-    if (in_range && item != NULL) {
-        const bool repeat = dd_repeats(x->checker->input, item->offset, record->place);
-        dd_finding *finding =
-            dd_blame(x->checker, DD_DUPLICATE_ID, spot, "%s",
-                     repeat ? "the record repeats an earlier one" : "another record has this id");
-        dd_blame_also(x->checker, finding, item->offset, FIELD_ID, 0);
-    } else if (in_range && !x->lossy) {
-        dd_blame(x->checker, DD_BAD_ID, spot, "the id is more than a file of %zu bytes can reach",
-                 x->checker->input.size);
-    }
-    x->tables[record->kind].faulty = true;
-    x->checker->totals.unreliable |= record->kind == DD_CSD;
-    return false;
-}
-
-static uint64_t listed_id(const dd_record *record, size_t nth)
-{
-    return record->kind == DD_PD ? record->pd.entries[nth].csd : record->ps.sites[nth];
-}
-
-static void report_shared(dd_index *x, dd_spot spot, dd_kind kind, uint32_t first_owner)
-{
-    dd_checker *c = x->checker;
-    const dd_kind owner_kind = spot.record->kind;
-    const uint64_t id = listed_id(spot.record, spot.nth);
-    dd_finding *finding = dd_blame(c, kind == DD_CSD ? DD_SHARED_CSD : DD_SHARED_CSS, spot,
-                                   "%s %" PRIu64 " is already listed by %s %" PRIu32,
-                                   dd_kind_name(kind), id, dd_kind_name(owner_kind), first_owner);
-    if (finding == NULL) {
+    dd_checker *c = checker;
+    const uint64_t id = c->reading != NULL ? dd_id_of(c->reading, kind, row) : 0;
+    if (!check_range(c, where, kind, id) || c->loss_explained ||
+        dd_is_marked(c->profile, kind, row, DD_REPORTED)) {
         return;
     }
-    dd_record owner;
-    dd_decode_record(&c->locator, x->tables[owner_kind].items[first_owner].offset, &owner);
-    size_t nth = 0;
-    while (listed_id(&owner, nth) != id) {
-        nth++;
-    }
-    dd_blame_also(c, finding, owner.place.offset, spot.field, nth);
-}
-
-/* Checks the CSDs of a PD or the CSSs of a PS. Returns how many of them are not its own. */
-static uint64_t check_listed(dd_index *x, const dd_record *record, bool defining)
-{
-    const bool is_pd = record->kind == DD_PD;
-    const dd_kind kind = is_pd ? DD_CSD : DD_CSS;
-    const size_t count = is_pd ? record->pd.entry_count : record->ps.site_count;
-    uint64_t lost = 0;
-    for (size_t i = 0; i < count; i++) {
-        const dd_spot spot = {record, is_pd ? FIELD_ENTRY : FIELD_SITE, i};
-        dd_item *item = defining ? check_reference(x, spot, kind, listed_id(record, i))
-                                 : dd_defined(x, kind, listed_id(record, i));
-        if (item == NULL) {
-            lost++;
-        } else if (item->owner == 0 || item->owner == DD_SOME_OWNER) {
-            item->owner = defining ? (uint32_t)record->id : DD_SOME_OWNER;
-        } else if (defining) {
-            report_shared(x, spot, kind, item->owner);
-            lost++;
-        }
-    }
-    return lost;
-}
-
-static void check_references(dd_index *x, const dd_record *record)
-{
-    dd_item *item = &x->tables[record->kind].items[record->id];
-    const dd_spot callee = {record, FIELD_CALLEE, 0};
-    if (record->kind == DD_PD) {
-        check_reference(x, (dd_spot){record, FIELD_PS, 0}, DD_PS, record->pd.ps);
-        const uint64_t lost = check_listed(x, record, true);
-        item->broken |= lost > 0;
-        x->breaks += lost;
-    } else if (record->kind == DD_PS) {
-        check_listed(x, record, true);
-    } else if (record->kind == DD_CSD) {
-        item->broken |= check_reference(x, callee, DD_PD, record->csd.callee) == NULL;
-    } else if (record->css.kind == DD_NORMAL) {
-        check_reference(x, callee, DD_PS, record->css.callee);
+    c->profile->marks[kind][row] |= DD_REPORTED;
+    if (kind != DD_PS) {
+        dd_blame(c, DD_UNDEFINED_ID, where, "%s %" PRIu64 " is named here but has no record",
+                 dd_kind_name(kind), id);
+    } else if (c->log->kept[DD_UNWRITTEN_PROCS] == 0) {
+        dd_blame(c, DD_UNWRITTEN_PROCS, where,
+                 "proc static %" PRIu64 " is named here but never written; %" PRIu64
+                 " procedure%s missing in all, of which %" PRIu64 " ran",
+                 id, c->missing_pss, c->missing_pss == 1 ? " is" : "s are", c->nameless);
     }
 }
 
-bool dd_check_ids(dd_index *index, const dd_record *record)
+static void check_spare(dd_checker *c, dd_located spare)
 {
-    const bool defining = check_definition(index, record);
-    if (defining) {
-        check_references(index, record);
-    } else if (record->kind == DD_PD || record->kind == DD_PS) {
-        check_listed(index, record, false);
+    const dd_kind kind = dd_ref_kind(spare.ref);
+    const dd_where where = {kind, dd_ref_row(spare.ref), FIELD_ID, 0, spare.offset};
+    const uint64_t id = dd_id_of(c->reading, kind, where.row);
+    c->sums_unknown |= kind == DD_CSD;
+    if (!check_range(c, where, kind, id)) {
+        return;
     }
-    return defining;
-}
-
-static void check_owned(dd_index *x, dd_kind kind, dd_kind owner_kind, dd_code code)
-{
-    const dd_table *table = &x->tables[kind];
-    if (x->tables[owner_kind].defined < x->tables[owner_kind].size) {
-        return; /* The owner may be among the missing, which are reported. */
-    }
-    for (size_t id = 1; id < table->length && id <= table->size; id++) {
-        if (table->items[id].offset != 0 && table->items[id].owner == 0) {
-            const dd_record record = dd_stub_of(x, kind, id);
-            dd_blame(x->checker, code, (dd_spot){&record, FIELD_ID, 0}, "no %s lists it",
-                     dd_kind_name(owner_kind));
-        }
+    dd_finding *finding = dd_blame(c, DD_DUPLICATE_ID, where, "%s", "");
+    if (finding != NULL) {
+        const uint32_t first = dd_find_row(&c->reading->ids[kind], id);
+        dd_record record;
+        dd_decode_record(&c->locator, spare.offset, &record);
+        const bool repeat =
+            dd_repeats(c->reading->input, dd_offset_of(c->reading, kind, first), record.place);
+        dd_amend(finding,
+                 repeat ? "the record repeats an earlier one" : "another record has this id");
+        dd_blame_also(c, finding, dd_in_row(kind, first, FIELD_ID, 0));
     }
 }
 
 /* Ids that nothing mentions can be missing too. */
-static void check_complete(dd_index *x, dd_kind kind)
+static void check_complete(dd_checker *c, dd_kind kind)
 {
-    const dd_table *table = &x->tables[kind];
-    const dd_finding_log *log = x->checker->log;
-    if (table->defined >= table->size || table->faulty || log->kept[DD_UNDEFINED_ID] > 0 ||
-        log->kept[DD_UNWRITTEN_PROCS] > 0) {
+    const uint64_t records = c->reading->records[kind];
+    if (records >= c->sizes[kind] || c->loss_explained || dd_verdict(c->log) != DD_OK) {
         return;
     }
     uint64_t first = 1;
-    while (dd_defined(x, kind, first) != NULL) {
+    while (dd_is_defined(c->profile, kind, dd_find_row(&c->reading->ids[kind], first))) {
         first++;
     }
-    dd_blame(x->checker, DD_UNDEFINED_ID,
-             (dd_spot){NULL, FIELD_TABLE_SIZE, dd_table_position(kind)},
+    dd_blame(c, DD_UNDEFINED_ID, size_field(kind),
              "the header claims %" PRIu64 " %ss, but only %" PRIu64
              " have records; the first without one is %" PRIu64,
-             table->size, dd_kind_name(kind), table->defined, first);
+             c->sizes[kind], dd_kind_name(kind), records, first);
 }
 
-void dd_check_tables(dd_index *index)
+void dd_check_ids(dd_checker *checker)
 {
-    check_reference(index, (dd_spot){.field = FIELD_ROOT}, DD_PD, index->checker->header.root);
-    if (index->lossy) {
-        return;
+    dd_checker *c = checker;
+    for (size_t i = 0; i < c->reading->spares.count; i++) {
+        check_spare(c, c->reading->spares.items[i]);
     }
-    check_owned(index, DD_CSD, DD_PD, DD_UNOWNED_CSD);
-    check_owned(index, DD_CSS, DD_PS, DD_UNOWNED_CSS);
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
-        check_complete(index, kind);
+        const uint32_t dense = c->reading->ids[kind].dense;
+        for (uint32_t row = (c->sizes[kind] < dense ? (uint32_t)c->sizes[kind] : dense) + 1;
+             row <= dd_last(c->profile, kind); row++) {
+            if ((c->profile->marks[kind][row] & (DD_DEFINED | DD_SPARE)) == DD_DEFINED) {
+                check_range(c, dd_in_row(kind, row, FIELD_ID, 0), kind,
+                            dd_id_of(c->reading, kind, row));
+            }
+        }
+    }
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        check_complete(c, kind);
     }
 }

@@ -118,7 +118,7 @@ static bool is_callee(const matcher *m, const dd_css *site, const uint32_t *fiel
                (dd_is_text(text, "unify") || dd_is_text(text, "compare") ||
                 dd_is_text(text, "compare_representation"));
     }
-    const dd_label *label = &m->profile->procs[site->callee].label;
+    const dd_label *label = &m->profile->ps[site->callee].label;
     const uint32_t body = m->body_of[site->callee];
     return dd_is_placeholder(label) ||
            ((expands_to(&name, label->name) || dd_has_prefix(text, "IntroducedFrom")) &&
@@ -157,13 +157,13 @@ static uint32_t count_calls(const matcher *m)
 }
 
 /* What repair made up leads nowhere, and may stand for any goal. */
-static void check_sites(matcher *m, const dd_proc *proc)
+static void check_sites(matcher *m, const dd_ps_row *proc)
 {
     uint32_t calls = 0;
     uint32_t unknown = 0;
     uint32_t earliest = 0;
-    for (uint32_t slot = 0; slot < proc->sites.count; slot++) {
-        const dd_css *site = dd_site_of(m->profile, proc, slot);
+    for (uint32_t slot = 0; slot < proc->csss.count; slot++) {
+        const dd_css *site = dd_css_of(m->profile, proc, slot);
         if (dd_leads_nowhere(site->goal_path)) {
             unknown++;
             continue;
@@ -187,7 +187,7 @@ static void check_sites(matcher *m, const dd_proc *proc)
     }
 }
 
-static void check_points(matcher *m, const dd_proc *proc)
+static void check_points(matcher *m, const dd_ps_row *proc)
 {
     for (uint32_t i = proc->points.first; i < dd_run_end(proc->points); i++) {
         const dd_bytes path = m->profile->points[i].goal_path;
@@ -226,8 +226,8 @@ dd_pairing dd_check_pair(dd_finding_log *log, const dd_procrep *procrep, const d
         if (proc_of[i] == 0 && !repaired) {
             differ(&m, m.body->offset, "the profile has no such procedure");
         } else if (proc_of[i] != 0 && proc_of[i] != UINT32_MAX) {
-            check_sites(&m, &profile->procs[proc_of[i]]);
-            check_points(&m, &profile->procs[proc_of[i]]);
+            check_sites(&m, &profile->ps[proc_of[i]]);
+            check_points(&m, &profile->ps[proc_of[i]]);
             m.pairing.bodies += !m.body_differs;
         }
     }

@@ -1,203 +1,203 @@
-/* Runs the rules in order: what the file is, what befell it, each record, and the whole. */
+/* Validation says what a file is, reads it once, and then applies the rules to the stored tables.
+ */
 #include "check/validate.h"
 
+#include "check/checker.h"
 #include "check/identify.h"
-#include "check/index.h"
-#include "check/proof.h"
-#include "check/rules.h"
+#include "data/record_rules.h"
+#include "data/writer.h"
 #include "deepdata/check.h"
 
-static bool check_start(dd_finding_log *log, dd_bytes input, dd_header *header)
+enum {
+    LEAST_RECORDS =
+        4 /* Without its first line, a file needs this many CSDs and PSs for each gap. */
+};
+
+static dd_checker checker_for(dd_finding_log *log, dd_reading *reading, dd_profile *profile)
 {
+    return (dd_checker){
+        .log = log,
+        .reading = reading,
+        .profile = profile,
+        .css_owner = dd_alloc(log->task, (size_t)dd_last(profile, DD_CSS) + 1, sizeof(uint32_t))};
+}
+
+static void apply_rules(dd_finding_log *log, dd_checked *checked)
+{
+    dd_reading *reading = &checked->reading;
+    dd_checker c = checker_for(log, reading, reading->profile);
+    c.locator = dd_decoder_for(log->task, reading->input, &reading->profile->header);
+    dd_check_causes(&c);
+    dd_check_links(&c);
+    dd_check_ids(&c);
+    dd_check_graph(&c);
+    dd_check_records(&c);
+    dd_check_sums(&c, reading->call_seqs, reading->quanta);
+    checked->suspects = c.suspects;
+    checked->anything_missing = c.anything_missing;
+    dd_decoder_free(&c.locator);
+    dd_free(c.css_owner);
+    dd_free(c.csd_owner);
+}
+
+static void report_conversion(dd_finding_log *log, dd_conversion conversion)
+{
+    static const char *const messages[] = {
+        [DD_TO_CRLF] =
+            "lines end in CR LF: the file went through CRLF conversion, as if it were text",
+        [DD_TO_UTF8] = "the file was read as Latin-1 text and saved as UTF-8",
+        [DD_TO_REPLACED] = "the file was read as UTF-8 text, and the bytes that were not UTF-8 "
+                           "were replaced by U+FFFD; they cannot be brought back",
+        [DD_TO_UTF16] = "the file was saved as UTF-16 text, as by redirecting it in PowerShell",
+    };
+    dd_add_finding(log, conversion.kind == DD_TO_CRLF ? DD_CRLF : DD_TEXT_CONVERSION,
+                   conversion.symptom, "%s", messages[conversion.kind]);
+}
+
+static void report_header_fault(dd_finding_log *log, dd_bytes input)
+{
+    dd_header header;
     dd_fault fault;
-    if (!dd_identify(log, input, &dd_data_file)) {
-        return false;
-    }
-    if (dd_decode_header(input, header, &fault, NULL)) {
-        return true;
-    }
+    dd_decode_header(input, &header, &fault, NULL);
     if (fault.code == DD_COUNT_TOO_LARGE && fault.value <= UINT16_MAX) {
         fault.code = DD_TRUNCATED; /* A program name can be that long. */
     }
     dd_introduce(dd_add_fault(log, &fault), "in the header, ");
-    return false;
 }
 
-/* Whether the file, read straight through, has each record that it speaks of exactly once. */
-static bool is_complete(dd_task *task, dd_bytes input, const dd_header *header)
+/* Whether a file whose start is damaged has enough records to be a profile at all. */
+static bool has_body(const dd_reading *r, bool has_first_line)
 {
-    dd_checker c = {.task = task, .input = input, .header = *header};
-    dd_index x = dd_build_index(&c, (dd_gaps){0});
-    bool complete = !x.undecodable && !x.doubled;
-    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
-        complete &= x.tables[kind].missing == 0 && x.tables[kind].defined >= header->sizes[kind];
+    const uint64_t found = r->records[DD_CSD] + r->records[DD_PS];
+    return has_first_line
+               ? found > 0
+               : found >= LEAST_RECORDS && found + r->records[DD_PD] + r->records[DD_CSS] >=
+                                               (uint64_t)LEAST_RECORDS * r->gap_count;
+}
+
+/* A first line that is not the expected one may be damaged, or may say what else the file is. The
+ * format of 2001 has a first line that one damaged byte can imitate, but other PSs. */
+static void check_unless_foreign(dd_finding_log *log, dd_bytes input, bool with_numbers,
+                                 dd_checked *checked)
+{
+    dd_finding_log identity = {.task = log->task};
+    const bool has_first_line = dd_identify(&identity, input, &dd_data_file);
+    const dd_code code = has_first_line ? DD_NOT_A_PROFILE : identity.items->code;
+    const bool may_be_2001 = code == DD_OLD_VERSION && !dd_has_prefix(input, DD_DATA_MAGIC);
+    dd_free(identity.items);
+    const dd_conversion conversion = code == DD_NOT_A_PROFILE || code == DD_CRLF
+                                         ? dd_find_conversion(log->task, input)
+                                         : (dd_conversion){0};
+    if (conversion.kind != DD_NOT_CONVERTED) {
+        checked->conversion = conversion.kind;
+        report_conversion(log, conversion);
+        return;
     }
-    dd_index_free(&x);
-    return complete;
-}
-
-/* A first gap starts on the straight path, at the trouble or one record before it. */
-static bool fails_to_decode(dd_task *task, dd_bytes input, const dd_header *header, size_t offset)
-{
-    dd_reader reader = dd_reader_for(task, input, header, (dd_gaps){0});
-    dd_record record;
-    reader.offset = offset;
-    for (int tried = 0; tried < 2 && dd_next_record(&reader, &record); tried++) {
-    }
-    return reader.failed;
-}
-
-dd_gaps dd_find_damage(dd_task *task, dd_bytes input, const dd_header *header)
-{
-    const dd_gaps gaps = dd_find_gaps(task, input, header);
-    const bool real = gaps.count > 0 && (fails_to_decode(task, input, header, gaps.items->start) ||
-                                         !is_complete(task, input, header));
-    return real ? gaps : (dd_gaps){0};
-}
-
-static bool correct_layout(dd_checker *c, dd_gaps gaps)
-{
-    const dd_header stated = c->header;
-    if (!dd_find_layout(c->task, c->input, &c->header, gaps)) {
-        return false;
-    }
-    c->locator = dd_decoder_for(c->task, c->input, &c->header);
-    if (stated.version != c->header.version) {
-        dd_add_finding(c->log, DD_WRONG_LAYOUT, (dd_place){DD_VERSION_OFFSET, 1},
-                       "the header gives version %" PRIu32
-                       ", but the records are in version %" PRIu32,
-                       stated.version, c->header.version);
-    } else {
-        dd_blame(c, DD_WRONG_LAYOUT, (dd_spot){.field = FIELD_FLAGS},
-                 "the header gives coverage mode %d, but the records are in mode %d",
-                 dd_coverage_of(&stated), dd_coverage_of(&c->header));
-    }
-    return true;
-}
-
-static dd_index index_true_records(dd_checker *c)
-{
-    const dd_gaps gaps = dd_find_damage(c->task, c->input, &c->header);
-    return dd_build_index(c, correct_layout(c, gaps) ? (dd_gaps){0} : gaps);
-}
-
-static void check_records(dd_index *x)
-{
-    dd_checker *c = x->checker;
-    dd_reader reader = dd_reader_for(c->task, c->input, &c->header, x->gaps);
-    reader.stage = "checking";
-    dd_record record;
-    while (dd_next_record(&reader, &record)) {
-        dd_check_fields(c, &record);
-        if (record.kind != DD_END && dd_check_ids(x, &record) && record.kind == DD_PD) {
-            dd_check_shape(x, &record);
+    if (code == DD_NOT_A_PROFILE || may_be_2001) {
+        checked->reading = dd_read_file(log->task, input, with_numbers);
+        const dd_reading *r = &checked->reading;
+        const bool header_decodes = dd_decode_header(input, &(dd_header){0}, &(dd_fault){0}, NULL);
+        if (header_decodes ||
+            (has_body(r, has_first_line) && (!may_be_2001 || r->records[DD_PS] > 1))) {
+            apply_rules(log, checked);
+            return;
         }
+        dd_reading_free(&checked->reading);
     }
-    if (reader.failed) {
-        dd_add_finding(c->log, DD_DATA_AFTER_END, (dd_place){reader.offset, 1},
-                       "an end token stands here, but more bytes follow");
+    if (dd_identify(log, input, &dd_data_file)) {
+        report_header_fault(log, input);
     }
 }
 
-static dd_counting counting_of(const void *index, uint64_t csd)
+dd_checked dd_check_file(dd_finding_log *log, dd_bytes input, bool with_numbers)
 {
-    const dd_index *x = index;
-    const size_t offset = dd_procedure_offset(x, DD_CSD, csd);
-    dd_record callee;
-    if (offset == 0 || !dd_decode_record(&x->checker->locator, offset, &callee)) {
-        return DD_COUNTED_ORDINARILY;
-    }
-    return dd_counting_of(&callee.ps.label, x->tables[DD_CSD].items[csd].call_kind);
+    dd_checked checked = {0};
+    check_unless_foreign(log, input, with_numbers, &checked);
+    checked.verdict = dd_verdict(log);
+    return checked;
 }
 
-static void diagnose(dd_checker *c)
+dd_profile *dd_check_and_load(dd_finding_log *log, dd_bytes input)
 {
-    dd_index index = index_true_records(c);
-    c->counting_of = counting_of;
-    c->index = &index;
-    dd_check_header(c);
-    dd_check_causes(&index);
-    check_records(&index);
-    dd_check_tables(&index);
-    dd_check_graph(&index);
-    dd_check_totals(c);
-    dd_check_labels(c);
-    dd_name_findings(c, dd_procedure_offset, &index);
-    dd_index_free(&index);
-    c->index = NULL;
-}
-
-static dd_profile *build_model(const dd_checker *c)
-{
-    dd_profile *profile = dd_new_profile(c->task, &c->header);
-    dd_reader reader = dd_reader_for(c->task, c->input, &c->header, (dd_gaps){0});
-    dd_record record;
-    while (dd_next_record(&reader, &record)) {
-        dd_store(c->task, profile, &record);
-    }
+    dd_checked checked = dd_check_file(log, input, true);
+    dd_profile *profile = checked.verdict == DD_OK ? checked.reading.profile : NULL;
+    checked.reading.profile = profile != NULL ? NULL : checked.reading.profile;
+    dd_reading_free(&checked.reading);
     return profile;
 }
 
-static dd_checker checker_for(dd_finding_log *log, dd_bytes input, const dd_header *header)
-{
-    return (dd_checker){.task = log->task,
-                        .input = input,
-                        .header = *header,
-                        .log = log,
-                        .locator = dd_decoder_for(log->task, input, header)};
-}
-
-dd_status dd_check_the_long_way(dd_finding_log *log, dd_bytes input, dd_profile **profile)
+static bool is_whole(dd_task *task, dd_bytes input)
 {
     dd_header header;
-    if (!check_start(log, input, &header)) {
-        return dd_verdict(log);
-    }
-    dd_checker c = checker_for(log, input, &header);
-    diagnose(&c);
-    if (profile != NULL && dd_verdict(log) == DD_OK) {
-        *profile = build_model(&c);
-    }
-    return dd_verdict(log);
-}
-
-bool dd_check_the_short_way(dd_finding_log *log, dd_bytes input, dd_profile **profile)
-{
-    dd_finding_log trial = {.task = log->task};
-    dd_header header;
-    if (!check_start(&trial, input, &header)) {
+    if (!dd_decode_header(input, &header, &(dd_fault){0}, NULL)) {
         return false;
     }
-    dd_checker c = checker_for(&trial, input, &header);
-    dd_profile *model = profile != NULL ? dd_new_profile(c.task, &header) : NULL;
-    const bool proved = dd_prove(&c, model);
-    if (proved) {
-        *log = trial;
+    dd_checked checked = {.reading = dd_read_records(task, input, &header, (dd_place){0}, false)};
+    dd_finding_log log = {.task = task};
+    const bool in_order = checked.reading.misfits == 0;
+    checked.reading.stated = header;
+    if (in_order) {
+        apply_rules(&log, &checked);
     }
-    if (proved && profile != NULL && dd_verdict(log) == DD_OK) {
-        *profile = model;
+    const bool whole = in_order && dd_verdict(&log) == DD_OK;
+    dd_free(log.items);
+    dd_reading_free(&checked.reading);
+    return whole;
+}
+
+dd_correction dd_correct_file(const dd_finding_log *log, const dd_checked *checked)
+{
+    /* These findings already say what the header should be. */
+    const bool header_is_enough =
+        log->kept[DD_TABLE_SIZE] + log->kept[DD_WRONG_LAYOUT] == log->count;
+    if (checked->verdict != DD_INVALID || checked->reading.profile == NULL || header_is_enough) {
+        return (dd_correction){DD_NO_EDIT};
+    }
+    return dd_find_correction(&checked->reading, &checked->suspects, is_whole);
+}
+
+/* Keeps the first error, since the others follow from it, and points it at the byte. */
+static void report_correction(dd_finding_log *log, dd_bytes input, dd_correction edit)
+{
+    dd_finding *first = dd_keep_first_error(log);
+    if (edit.offset - first->place.offset >= first->place.size || first->code == DD_DAMAGED_START) {
+        first->other =
+            first->other.offset == 0 && first->place.offset > 0 ? first->place : first->other;
+        first->place = (dd_place){edit.offset, 1};
+    }
+    dd_amend(first, "; one edit makes the file whole: ");
+    if (edit.kind == DD_REPLACE_BYTE) {
+        dd_amend(first, "byte %zu (0x%zx) should be %02x, not %02x", edit.offset, edit.offset,
+                 edit.byte, input.data[edit.offset]);
+    } else if (edit.kind == DD_DELETE_BYTE) {
+        dd_amend(first, "byte %zu (0x%zx) should not be there", edit.offset, edit.offset);
     } else {
-        dd_profile_free(model);
+        dd_amend(first, "%02x is missing before byte %zu (0x%zx)", edit.byte, edit.offset,
+                 edit.offset);
     }
-    return proved;
 }
 
-dd_status dd_check_data(dd_finding_log *log, dd_bytes input, dd_profile **profile)
+static dd_status validate(dd_task *task, dd_bytes input, dd_findings *findings)
 {
-    return dd_check_the_short_way(log, input, profile) ? dd_verdict(log)
-                                                       : dd_check_the_long_way(log, input, profile);
+    dd_finding_log log = {.task = task};
+    const dd_checked checked = dd_check_file(&log, input, false);
+    const dd_correction correction =
+        findings != NULL ? dd_correct_file(&log, &checked) : (dd_correction){DD_NO_EDIT};
+    if (correction.kind != DD_NO_EDIT) {
+        report_correction(&log, input, correction);
+    }
+    return dd_hand_over(&log, findings);
 }
 
-bool dd_is_valid(dd_task *task, dd_bytes input)
+dd_status dd_validate(dd_bytes input, dd_findings *findings, const dd_options *options)
 {
-    return dd_check_data(&(dd_finding_log){.task = task}, input, NULL) == DD_OK;
+    DD_RETURN_AS_TASK(options, findings, validate(task, input, findings));
 }
 
 static dd_status load(dd_task *task, dd_bytes input, dd_profile **profile, dd_findings *findings)
 {
     dd_finding_log log = {.task = task};
-    dd_profile *loaded = NULL;
-    dd_check_data(&log, input, profile != NULL ? &loaded : NULL);
+    dd_profile *loaded = dd_check_and_load(&log, input);
     const dd_status verdict = dd_hand_over(&log, findings);
     if (loaded != NULL) {
         dd_keep_profile(loaded);
@@ -206,14 +206,48 @@ static dd_status load(dd_task *task, dd_bytes input, dd_profile **profile, dd_fi
     return verdict;
 }
 
-dd_status dd_validate(dd_bytes input, dd_findings *findings, const dd_options *options)
-{
-    DD_RETURN_AS_TASK(options, findings, load(task, input, NULL, findings));
-}
-
 dd_status dd_load(dd_bytes input, dd_profile **profile, dd_findings *findings,
                   const dd_options *options)
 {
     *profile = NULL;
     DD_RETURN_AS_TASK(options, findings, load(task, input, profile, findings));
+}
+
+static bool statics_are_sound(dd_task *task, const dd_profile *p, dd_kind kind)
+{
+    dd_fetcher fetcher = {.task = task, .profile = p};
+    bool sound = true;
+    for (uint32_t row = 1; row <= dd_last(p, kind); row++) {
+        dd_record record;
+        dd_fetch(&fetcher, dd_ref_to(kind, row), &record);
+        sound &= dd_is_sound(task, &p->header, &record);
+    }
+    return sound;
+}
+
+bool dd_model_is_valid(dd_task *task, dd_profile *profile)
+{
+    const dd_profile *p = profile;
+    dd_finding_log log = {.task = task};
+    dd_checker c = checker_for(&log, NULL, profile);
+    dd_judge judge = {.task = task, .header = &p->header};
+    uint64_t sums[2] = {0, 0};
+    dd_judge_header(&judge);
+    dd_check_links(&c);
+    dd_check_graph(&c);
+    bool valid =
+        !judge.error && statics_are_sound(task, p, DD_PS) && statics_are_sound(task, p, DD_CSS);
+    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+        for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
+            const dd_counters counters = dd_counters_at(p, i);
+            valid &= dd_ports_fit(counters.of, dd_counting_at(p, pd, i, &counters));
+            sums[0] += counters.of[DD_CALL_SEQS];
+            sums[1] += counters.of[DD_QUANTA];
+        }
+    }
+    dd_check_sums(&c, sums[0], sums[1]);
+    for (dd_code code = 0; code < DD_CODE_COUNT; code++) {
+        valid &= log.omitted[code] == 0 || dd_describe(code)->severity != DD_ERROR;
+    }
+    return valid;
 }

@@ -3,21 +3,30 @@
 #define DD_CHECK_VALIDATE_H
 
 #include "base/finding_log.h"
-#include "data/gaps.h"
-#include "data/model.h"
+#include "recover/correct.h"
+#include "recover/text.h"
 
-/* Applies every rule, into an empty report, and returns the verdict. If that is DD_OK and `profile`
- * is not NULL, also builds the model, which belongs to the task. */
-dd_status dd_check_data(dd_finding_log *log, dd_bytes input, dd_profile **profile);
+/* What checking a file leaves behind. */
+typedef struct {
+    dd_status verdict;
+    dd_reading reading;            /* Its profile is NULL if the file was not read. */
+    dd_conversion_kind conversion; /* A converted file is not read. */
+    dd_suspects suspects;
+    bool anything_missing; /* Some record that is referred to is missing. */
+} dd_checked;
 
-/* Its two halves. The short way leaves the report alone and returns false if it cannot tell. */
-bool dd_check_the_short_way(dd_finding_log *log, dd_bytes input, dd_profile **profile);
-dd_status dd_check_the_long_way(dd_finding_log *log, dd_bytes input, dd_profile **profile);
+/* Reads a file and applies every rule, into an empty log. */
+dd_checked dd_check_file(dd_finding_log *log, dd_bytes input, bool with_numbers);
 
-/* The gaps of a file, unless it lacks nothing: then it is merely in an odd order, or wrong. */
-dd_gaps dd_find_damage(dd_task *task, dd_bytes input, const dd_header *header);
+/* The same, for a caller that needs a valid profile. Returns it, or NULL. It belongs to the task.
+ */
+dd_profile *dd_check_and_load(dd_finding_log *log, dd_bytes input);
 
-/* The verdict alone. */
-bool dd_is_valid(dd_task *task, dd_bytes input);
+/* The one small edit that makes an invalid file whole, if there is one. */
+dd_correction dd_correct_file(const dd_finding_log *log, const dd_checked *checked);
+
+/* Whether the records of a model, which must have no marks but DD_DEFINED, would make a valid file.
+ */
+bool dd_model_is_valid(dd_task *task, dd_profile *profile);
 
 #endif

@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "findings.h"
 #include "output.h"
@@ -9,6 +10,10 @@ enum {
 
 static const char for_mdprof[] =
     "mdprof needs a name that ends in .data, with the run's .procrep beside it under the same name";
+
+static const char *const outcome_names[] = {
+    [DD_WAS_VALID] = "valid", [DD_RESTORED] = "restored", [DD_MEASUREMENTS_UNCONFIRMED] = "unconfirmed",
+    [DD_MEASUREMENTS_INTACT] = "measurements-intact", [DD_SHARE_MISSING] = "share-missing", [DD_SHARE_UNKNOWN] = "share-unknown"};
 
 static double share_kept(const dd_repair_report *r)
 {
@@ -49,6 +54,50 @@ static void print_details(FILE *stream, const input *in, const dd_repair_report 
     print_rest(stream, r->inferred_count, "inferred names");
 }
 
+/* The share is rounded down, so that "at least" stays true. */
+static void print_missing_share(FILE *stream, const dd_repair_report *r)
+{
+    const uint64_t missing = r->call_seqs_total - r->call_seqs_kept;
+    const uint64_t hundredths = missing > 0 ? missing * 10000 / r->call_seqs_total : 0;
+    fprintf(stream, "at least %" PRIu64 " of %" PRIu64 " call_seqs are missing", missing, r->call_seqs_total);
+    fprintf(stream, hundredths > 0 ? " (%.2f%% of the run)" : " (under 0.01%% of the run)", (double)hundredths / 100);
+}
+
+static void print_outcome(FILE *stream, const dd_repair_report *r)
+{
+    static const char *const texts[] = {
+        [DD_WAS_VALID] = "the input is valid, and is left as it is",
+        [DD_RESTORED] = "restored exactly",
+        [DD_MEASUREMENTS_UNCONFIRMED] = "no record is missing, but a count at the damage may have changed",
+        [DD_MEASUREMENTS_INTACT] = "all measurements are intact",
+        [DD_SHARE_MISSING] = "",
+        [DD_SHARE_UNKNOWN] = "the share of the run that is missing cannot be known, since the header's total is lost or may have wrapped"};
+    fputs(texts[r->outcome], stream);
+    if (r->outcome == DD_SHARE_MISSING) {
+        print_missing_share(stream, r);
+    }
+    if (r->names_lost > 0 || r->outcome == DD_MEASUREMENTS_INTACT) {
+        fprintf(stream, ", with %" PRIu64 " name%s unknown", r->names_lost, plural(r->names_lost));
+    }
+    fputc('\n', stream);
+}
+
+static void print_advice(FILE *stream, const arguments *args, const dd_repair_report *r)
+{
+    const char *name = args->values[OPT_OUTPUT];
+    const char *ending = name != NULL ? strrchr(name, '.') : NULL;
+    if (r->names_lost > 0 && r->action_count > 0 && !given(args, OPT_DONOR)) {
+        fputs("--donor, with a profile of any other run of this executable, can bring names back\n",
+              stream);
+    }
+    if (r->action_count == 0 && r->names_lost > 0 && given(args, OPT_DONOR)) {
+        fputs("the donor was not used: give it with the damaged original, not with a repaired file\n", stream);
+    }
+    if (!given(args, OPT_DRY_RUN) && (ending == NULL || strcmp(ending, ".data") != 0)) {
+        fprintf(stream, "%s\n", for_mdprof);
+    }
+}
+
 static void print_report(FILE *stream, const arguments *args, const input *in,
                          const dd_repair_report *r)
 {
@@ -56,30 +105,21 @@ static void print_report(FILE *stream, const arguments *args, const input *in,
         print_offset_note(stream, in);
     }
     print_details(stream, in, r);
-    fprintf(stream,
-            "kept %" PRIu64 " contexts and %" PRIu64 " calls, with %" PRIu64 " of %" PRIu64
-            " call_seqs (%.2f%%)\n",
-            r->pds, r->csds, r->call_seqs_kept, r->call_seqs_total, 100 * share_kept(r));
+    if (r->missing_bytes > 0) {
+        fprintf(stream, "about %" PRIu64 " bytes were missing in mid-file\n", r->missing_bytes);
+    }
+    fprintf(stream, "kept %" PRIu64 " contexts and %" PRIu64 " calls, with %" PRIu64 " call_seqs\n",
+            r->pds, r->csds, r->call_seqs_kept);
     fprintf(stream,
             "names of the procedures that ran: %" PRIu64 " kept, %zu inferred, %" PRIu64 " lost\n",
             r->names_kept, r->inferred_count, r->names_lost);
-    if (r->names_lost > 0 && !given(args, OPT_DONOR)) {
-        fputs("--donor, with a profile of any other run of this executable, can bring names back\n",
-              stream);
-    }
-    if (r->action_count == 0 && given(args, OPT_DONOR)) {
-        fputs(
-            "the donor was not used: give it with the damaged original, not with a repaired file\n",
-            stream);
-    }
-    const char *outcome = r->action_count == 0 ? "the input is valid, and is left as it is"
-                          : r->lossy           ? "something was lost"
-                                               : "nothing was lost";
+    print_advice(stream, args, r);
     if (given(args, OPT_DRY_RUN)) {
-        fprintf(stream, "dry run, nothing written: %s\n", outcome);
+        fputs("dry run, nothing written: ", stream);
     } else {
-        fprintf(stream, "wrote %s: %s\n%s\n", shown(args->values[OPT_OUTPUT]), outcome, for_mdprof);
+        fprintf(stream, "wrote %s: ", shown(args->values[OPT_OUTPUT]));
     }
+    print_outcome(stream, r);
 }
 
 static json_t *report_json(const arguments *args, const input *in, const dd_repair_report *r)
@@ -104,13 +144,13 @@ static json_t *report_json(const arguments *args, const input *in, const dd_repa
                                                   "evidence", r->inferred[i].evidence));
     }
     json_t *object = json_pack(
-        "{ss sb sb sb so so so s{sI sI sI sI sI sI sI sf} ss}", "file", shown(in->name), "repaired",
-        true, "written", !given(args, OPT_DRY_RUN), "lost", r->lossy, "actions", actions, "skipped",
+        "{ss sb sb sb ss so so so s{sI sI sI sI sI sI sI so sI} ss}", "file", shown(in->name), "repaired",
+        true, "written", !given(args, OPT_DRY_RUN), "lost", r->lossy, "outcome", outcome_names[r->outcome], "actions", actions, "skipped",
         skipped, "inferred", inferred, "summary", "contexts", (json_int_t)r->pds, "calls",
         (json_int_t)r->csds, "names_kept", (json_int_t)r->names_kept, "names_inferred",
         (json_int_t)r->inferred_count, "names_lost", (json_int_t)r->names_lost, "call_seqs_kept",
         (json_int_t)r->call_seqs_kept, "call_seqs_total", (json_int_t)r->call_seqs_total,
-        "call_seqs_share", share_kept(r), "advice", for_mdprof);
+        "call_seqs_share", r->outcome == DD_SHARE_UNKNOWN ? json_null() : json_real(share_kept(r)), "missing_bytes", (json_int_t)r->missing_bytes, "advice", for_mdprof);
     add_offset_note_json(object, in);
     return object;
 }
@@ -124,6 +164,7 @@ static void print_success(FILE *stream, const arguments *args, const input *in,
     r.action_count = 0;
     if (is_damaged(in)) {
         r.lossy = true;
+        r.outcome = r.outcome == DD_WAS_VALID || r.outcome == DD_RESTORED ? DD_MEASUREMENTS_UNCONFIRMED : r.outcome;
         r.actions[r.action_count++] = (dd_action){
             .code = DD_BAD_COMPRESSION,
             .lossy = true,

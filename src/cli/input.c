@@ -13,6 +13,7 @@ enum {
     FIRST_READ = 1 << 16,
     FIRST_UNPACKED = 1 << 21, /* A corrupt bzip2 block comes out as noise before its CRC fails. */
     LONGEST_READ = 1 << 24,   /* So that progress can be shown. */
+    LONGEST_STRANGER = 1 << 24, /* Input that shows no sign of a profile in this much is none. */
 };
 
 static void fail(input *in, const char *problem)
@@ -87,11 +88,21 @@ static bool fill(input *in, uint64_t capacity)
     return in->bytes.size == capacity;
 }
 
-/* Only a profile or a procrep is read to its end. The first bytes identify any other file. */
-static bool worth_reading_on(const input *in)
+static bool has_first_line(const input *in)
 {
     static const char start[] = "Mercury deep profiler ";
     return memcmp(in->bytes.data, start, sizeof start - 1) == 0;
+}
+
+/* Whether the bytes so far hold records, or are a file's zeros, behind which records may come. */
+static bool may_be_damaged_profile(const input *in, bool has_end)
+{
+    static const uint8_t zeros[FIRST_READ];
+    dd_findings findings;
+    dd_validate(in->bytes, &findings, NULL);
+    const bool has_records = findings.count > 0 && dd_describe(findings.items->code)->is_damage;
+    dd_findings_free(&findings);
+    return has_records || (has_end && memcmp(in->bytes.data + in->bytes.size - sizeof zeros, zeros, sizeof zeros) == 0);
 }
 
 /* Returns the file's size if it is regular and not compressed, and otherwise 0. */
@@ -112,11 +123,13 @@ static void read_all(input *in)
     if (!check_limit(c, expected)) {
         return;
     }
+    bool is_wanted = false;
     for (uint64_t capacity = c->packed != NULL ? FIRST_UNPACKED : FIRST_READ; fill(in, capacity);) {
-        if (!worth_reading_on(in)) {
+        is_wanted = is_wanted || has_first_line(in) || (capacity >= LONGEST_STRANGER && may_be_damaged_profile(in, expected > 0));
+        if (!is_wanted && capacity >= LONGEST_STRANGER) {
             return;
         }
-        capacity = capacity <= expected ? expected + 1 : capacity + capacity / 2;
+        capacity = is_wanted && capacity <= expected ? expected + 1 : capacity + capacity / 2;
         capacity = capacity > c->limit ? c->limit + 1 : capacity;
     }
     if (in->bytes.size < expected) {

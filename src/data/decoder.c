@@ -4,26 +4,21 @@
 
 static uint32_t version_of(dd_bytes input)
 {
-    if (dd_has_prefix(input, DD_DATA_MAGIC "8\n")) {
-        return 8;
+    if (!dd_strip_prefix(&input, DD_DATA_MAGIC) || input.size < 2 || input.data[1] != '\n') {
+        return 0;
     }
-    return dd_has_prefix(input, DD_DATA_MAGIC "9\n") ? 9 : 0;
+    const uint32_t number = input.data[0] - (uint32_t)'0';
+    return dd_find_version(number) != NULL ? number : 0;
 }
 
-bool dd_decode_header(dd_bytes input, dd_header *header, dd_fault *fault, const dd_tracer *tracer)
+bool dd_decode_header_fields(dd_bytes input, dd_header *header, dd_fault *fault,
+                             const dd_tracer *tracer)
 {
     *header = (dd_header){.version = version_of(input)};
-    if (header->version == 0) {
-        *fault = (dd_fault){.code = DD_NOT_A_PROFILE};
-        return false;
-    }
-    dd_cursor c = dd_cursor_at(input, DD_FIRST_LINE_SIZE, fault, tracer);
+    dd_cursor c = dd_cursor_at(input, dd_min(input.size, DD_FIRST_LINE_SIZE), fault, tracer);
     header->program = dd_read_string(&c, FIELD_PROGRAM);
     header->flags_offset = dd_offset(&c);
     header->flags = dd_read_u64(&c, FIELD_FLAGS);
-    if (dd_coverage_of(header) > DD_COVERAGE_BY_PD) {
-        dd_fail(&c, DD_BAD_FLAGS, FIELD_FLAGS, header->flags_offset, header->flags, 0);
-    }
     for (size_t i = 0; i < DD_COUNT_OF(dd_table_order); i++) {
         header->sizes[dd_table_order[i]] = dd_read_u64(&c, FIELD_TABLE_SIZE);
     }
@@ -37,6 +32,25 @@ bool dd_decode_header(dd_bytes input, dd_header *header, dd_fault *fault, const 
     return !c.failed;
 }
 
+bool dd_decode_header(dd_bytes input, dd_header *header, dd_fault *fault, const dd_tracer *tracer)
+{
+    if (version_of(input) == 0) {
+        *header = (dd_header){0};
+        *fault = (dd_fault){.code = DD_NOT_A_PROFILE};
+        return false;
+    }
+    const bool decodes = dd_decode_header_fields(input, header, fault, tracer);
+    if (dd_coverage_of(header) > DD_COVERAGE_BY_PD) {
+        *fault = (dd_fault){DD_BAD_FLAGS,
+                            FIELD_FLAGS,
+                            {header->flags_offset, sizeof header->flags},
+                            header->flags,
+                            0};
+        return false;
+    }
+    return decodes;
+}
+
 void dd_decoder_free(dd_decoder *decoder)
 {
     dd_free(decoder->slots);
@@ -47,10 +61,10 @@ void dd_decoder_free(dd_decoder *decoder)
 
 bool dd_decode_record(dd_decoder *decoder, size_t offset, dd_record *record)
 {
-    return dd_read_record(decoder, offset, record, NULL);
+    return dd_read_record_of(decoder, offset, DD_KIND_COUNT, record, NULL);
 }
 
 bool dd_trace_record(dd_decoder *decoder, size_t offset, dd_record *record, const dd_tracer *tracer)
 {
-    return dd_read_record(decoder, offset, record, tracer);
+    return dd_read_record_of(decoder, offset, DD_KIND_COUNT, record, tracer);
 }

@@ -11,7 +11,7 @@
 typedef struct {
     dd_task *task;
     dd_bytes input;
-    uint32_t version;
+    bool css_has_file;
     dd_coverage coverage;
     dd_fault fault; /* Why the last call returned false. */
     uint8_t *slots;
@@ -23,11 +23,15 @@ typedef struct {
 /* Decodes a whole header, first line included. `tracer` may be NULL. */
 bool dd_decode_header(dd_bytes input, dd_header *header, dd_fault *fault, const dd_tracer *tracer);
 
+/* Decodes all that follows the first line, whatever that line and the flags hold. */
+bool dd_decode_header_fields(dd_bytes input, dd_header *header, dd_fault *fault,
+                             const dd_tracer *tracer);
+
 static inline dd_decoder dd_decoder_for(dd_task *task, dd_bytes input, const dd_header *header)
 {
     return (dd_decoder){.task = task,
                         .input = input,
-                        .version = header->version,
+                        .css_has_file = dd_css_has_file(header->version),
                         .coverage = dd_coverage_of(header)};
 }
 

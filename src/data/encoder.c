@@ -9,7 +9,7 @@ static void append_u64(dd_output *out, uint64_t value)
 
 void dd_append_header(dd_output *out, const dd_header *header)
 {
-    dd_append(out, dd_bytes_of(header->version == 8 ? DD_DATA_MAGIC "8\n" : DD_DATA_MAGIC "9\n"));
+    dd_append_text(out, DD_DATA_MAGIC "%" PRIu32 "\n", header->version);
     dd_append_string(out, header->program);
     append_u64(out, header->flags);
     for (size_t i = 0; i < DD_COUNT_OF(dd_table_order); i++) {
@@ -31,7 +31,7 @@ static void append_css(dd_output *out, const dd_header *header, const dd_record 
         dd_append_number(out, css->callee);
         dd_append_string(out, css->type_subst);
     }
-    if (header->version == 9) {
+    if (dd_css_has_file(header->version)) {
         dd_append_string(out, css->file);
     }
     dd_append_number(out, css->line);

@@ -15,6 +15,11 @@
 /* No Mercury module can have this name. */
 #define DD_PLACEHOLDER_MODULE "lost+found"
 
+/* The placeholders that repair gives the call_seqs of lost calls, and the quanta that no call has.
+ */
+#define DD_LOST_CALLS "placeholder_for_lost_calls"
+#define DD_UNACCOUNTED_TIME "placeholder_for_unaccounted_time"
+
 enum {
     DD_VERSION_OFFSET = sizeof DD_DATA_MAGIC - 1,
     DD_FIRST_LINE_SIZE = DD_VERSION_OFFSET + 2,
@@ -27,7 +32,36 @@ enum {
     DD_KNOWN_FLAGS = DD_FLAGS_WORD_SIZE | DD_FLAG_CANONICAL | DD_FLAGS_COVERAGE,
 
     DD_KNOWN_MASK = 0x1fe,
+    DD_USUAL_TICKS = 100,
 };
+
+/* A version of the format, and what it has that an earlier one lacks. */
+typedef struct {
+    uint32_t number; /* One digit. */
+    bool css_has_file;
+} dd_format_version;
+
+static const dd_format_version dd_versions[] = {{8, false}, {9, true}};
+
+enum {
+    DD_VERSION_COUNT = sizeof dd_versions / sizeof *dd_versions
+};
+
+/* The version with this number, or NULL. */
+static inline const dd_format_version *dd_find_version(uint32_t number)
+{
+    for (size_t i = 0; i < DD_VERSION_COUNT; i++) {
+        if (dd_versions[i].number == number) {
+            return &dd_versions[i];
+        }
+    }
+    return NULL;
+}
+
+static inline bool dd_css_has_file(uint32_t version)
+{
+    return dd_find_version(version) != NULL && dd_find_version(version)->css_has_file;
+}
 
 /* File order is not bit order. */
 static const uint16_t dd_counter_bits[DD_COUNTER_COUNT] = {0x2,   0x4, 0x40, 0x80,
@@ -47,29 +81,11 @@ static inline uint64_t dd_mask_for(const uint64_t *counters)
     return mask;
 }
 
-static inline bool dd_counters_in_range(const uint64_t *counters)
-{
-    uint64_t all = 0;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-        all |= counters[i];
-    }
-    return all <= UINT32_MAX;
-}
-
 /* Whether the runtime never came back to fill in the table sizes. */
 static inline bool dd_sizes_unwritten(const dd_header *header)
 {
     const uint64_t *sizes = header->sizes;
     return (sizes[DD_CSS] | sizes[DD_CSD] | sizes[DD_PS] | sizes[DD_PD]) == 0;
-}
-
-/* Whether the statics are fewer than the header says, and only they. One wrong size is not that. */
-static inline bool dd_sizes_suggest_cut(const dd_header *header, const uint64_t *counts)
-{
-    const uint64_t *sizes = header->sizes;
-    return counts[DD_CSS] < sizes[DD_CSS] && counts[DD_PS] < sizes[DD_PS] &&
-           counts[DD_CSD] == sizes[DD_CSD] && counts[DD_PD] == sizes[DD_PD];
 }
 
 static inline size_t dd_sizes_offset(const dd_header *header)
@@ -84,16 +100,14 @@ static inline size_t dd_totals_offset(const dd_header *header)
            sizeof dd_table_order / sizeof *dd_table_order * sizeof(uint64_t);
 }
 
-/* The highest id that a damaged file is believed to have, so that tables follow its real size. A
- * small remnant of a large file has ids above its own size. */
-static inline uint64_t dd_most_id(size_t input_size)
-{
-    return input_size / DD_SMALLEST_RECORD + UINT64_C(65536);
-}
-
 static inline uint64_t dd_word_size(const dd_header *header)
 {
     return header->flags & DD_FLAGS_WORD_SIZE;
+}
+
+static inline bool dd_has_word_size(const dd_header *header)
+{
+    return dd_word_size(header) == 4 || dd_word_size(header) == 8;
 }
 
 /* Coverage counts are as wide as the program's words. */

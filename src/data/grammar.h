@@ -33,7 +33,7 @@ DD_INLINE void dd_read_css(const dd_decoder *d, dd_cursor *c, dd_css *css)
         css->callee = dd_read_number(c, FIELD_CALLEE);
         css->type_subst = dd_read_string(c, FIELD_TYPE_SUBST);
     }
-    if (d->version == 9) {
+    if (d->css_has_file) {
         css->file = dd_read_string(c, FIELD_FILE);
     }
     css->line = dd_read_number(c, FIELD_LINE);
@@ -142,11 +142,12 @@ DD_INLINE void dd_read_pd(dd_decoder *d, dd_cursor *c, dd_pd *pd)
     dd_read_slots(d, c, pd);
 }
 
-DD_INLINE bool dd_read_record(dd_decoder *d, size_t offset, dd_record *record,
-                              const dd_tracer *tracer)
+/* A caller that has seen the tag passes it as `tag`, and otherwise DD_KIND_COUNT. */
+DD_INLINE bool dd_read_record_of(dd_decoder *d, size_t offset, dd_kind tag, dd_record *record,
+                                 const dd_tracer *tracer)
 {
-    dd_cursor c = dd_cursor_at(d->input, offset, &d->fault, tracer);
-    const dd_kind kind = dd_read_tag(&c);
+    dd_cursor c = dd_cursor_at(d->input, offset + (tag != DD_KIND_COUNT), &d->fault, tracer);
+    const dd_kind kind = tag != DD_KIND_COUNT ? tag : dd_read_tag(&c);
     record->kind = kind;
     record->id = kind != DD_END ? dd_read_number(&c, FIELD_ID) : 0;
     if (kind == DD_CSD) {

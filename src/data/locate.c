@@ -19,7 +19,7 @@ void dd_trace_at(dd_decoder *decoder, size_t offset, const dd_tracer *tracer)
 {
     if (offset == 0) {
         dd_header header;
-        dd_decode_header(decoder->input, &header, &decoder->fault, tracer);
+        dd_decode_header_fields(decoder->input, &header, &decoder->fault, tracer);
     } else {
         dd_record record;
         dd_trace_record(decoder, offset, &record, tracer);

@@ -6,7 +6,7 @@
 static int compare_labels(const void *context, uint32_t a, uint32_t b)
 {
     const dd_profile *p = context;
-    return dd_compare_labels(&p->procs[a].label, &p->procs[b].label);
+    return dd_compare_labels(&p->ps[a].label, &p->ps[b].label);
 }
 
 uint32_t *dd_sort_by_label(dd_task *task, const dd_profile *profile)
@@ -21,13 +21,13 @@ size_t dd_look_up_label(const dd_profile *profile, const uint32_t *by_label, con
     size_t low = 0;
     for (size_t high = count; low < high;) {
         const size_t middle = low + (high - low) / 2;
-        const bool before = dd_compare_labels(&profile->procs[by_label[middle]].label, label) < 0;
+        const bool before = dd_compare_labels(&profile->ps[by_label[middle]].label, label) < 0;
         low = before ? middle + 1 : low;
         high = before ? high : middle;
     }
     size_t equal = 0;
     while (equal < 2 && low + equal < count &&
-           dd_compare_labels(&profile->procs[by_label[low + equal]].label, label) == 0) {
+           dd_compare_labels(&profile->ps[by_label[low + equal]].label, label) == 0) {
         equal++;
     }
     *found = equal > 0 ? by_label[low] : 0;
@@ -38,7 +38,7 @@ bool dd_has_placeholders(const dd_profile *profile)
 {
     bool any = false;
     for (uint32_t id = 1; id <= dd_last(profile, DD_PS); id++) {
-        any |= dd_is_placeholder(&profile->procs[id].label);
+        any |= dd_is_placeholder(&profile->ps[id].label);
     }
     return any;
 }

@@ -1,9 +1,12 @@
-/* A profile in flat arrays. Each table is indexed by id, so its item 0 is unused. */
+/* A profile in flat tables, one for each kind of record. A record's row is its id, so row 0 is
+ * unused and stands for "none". Lists of varying length are runs in shared pools.
+ *
+ * Until it has passed validation a profile may break any rule: a row may have no record, and an id
+ * that is far out of range has some other row (see recover/ids.h). */
 #ifndef DD_DATA_MODEL_H
 #define DD_DATA_MODEL_H
 
 #include "base/task.h"
-#include "data/digraph.h"
 #include "data/format.h"
 #include "data/ports.h"
 #include "deepdata/profile.h"
@@ -14,71 +17,99 @@ typedef struct {
     uint32_t count;
 } dd_run;
 
-/* A PS. */
 typedef struct {
     dd_label label;
     dd_bytes file;
     uint64_t line;
     uint8_t in_interface;
-    dd_run sites;
+    dd_run csss; /* In `css_ids`. */
     dd_run points;
-} dd_proc;
+} dd_ps_row;
 
-/* A PD. */
+/* The kinds of a PD's slots and its number of coverage counts. A PS's PDs normally share one. */
 typedef struct {
-    uint32_t proc;
-    dd_run slots;
-    dd_run calls;
-    dd_run counts;
-} dd_node;
+    uint32_t ps;
+    dd_run kinds;
+    uint32_t point_count;
+} dd_shape;
 
-/* A CSD. */
 typedef struct {
-    uint32_t callee;
-    uint32_t counters[DD_COUNTER_COUNT];
-} dd_edge;
+    uint32_t ps;
+    uint32_t shape;
+    dd_run entries; /* In slot order. */
+} dd_pd_row;
 
-/* An edge in a slot. A node's calls are in slot order. */
+/* One CSD in one slot of a PD. */
 typedef struct {
-    uint32_t edge;
+    uint32_t csd;
     uint32_t slot;
-} dd_call;
+} dd_slot_entry;
 
-/* A record's kind and id in one word. */
+/* A record's kind and row in one word. */
 typedef uint32_t dd_ref;
 
-struct dd_profile {
-    dd_header header; /* Its sizes are those of the tables. */
-    dd_proc *procs;
-    dd_css *sites;
-    dd_node *nodes;
-    dd_edge *edges;
+/* The mark of a row that has a record. Whoever works on the profile defines further marks. */
+enum {
+    DD_DEFINED = 1
+};
 
-    /* The pools. */
-    uint32_t *site_ids;
+struct dd_profile {
+    dd_header header;
+    uint32_t last[DD_KIND_COUNT]; /* The highest row of each table. */
+    uint16_t *marks[DD_KIND_COUNT];
+    dd_ps_row *ps;
+    uint32_t *latest_shape; /* By PS: that of its PD that was stored last, or 0. */
+    dd_css *css;
+    dd_pd_row *pd;
+    uint32_t *callee; /* By CSD. */
+
+    uint32_t *css_ids;
     dd_point *points;
-    uint8_t *slots;
-    dd_call *calls;
-    uint32_t *counts; /* Coverage counts; read them with dd_count_at. */
+    dd_shape *shapes;
+    uint8_t *kinds;
+    dd_slot_entry *entries;
+
+    /* Validation needs none of the rest, and leaves it out. */
+    bool has_numbers;
+    uint8_t *present;        /* By CSD: a bit for each counter that is not 0. */
+    uint32_t *first_counter; /* By CSD: where those counters start in `counters`. */
+    uint32_t *first_count;   /* By PD: where its coverage counts start in `counts`. */
+    uint32_t *counters;
+    uint32_t *counts;
     uint64_t *wide_counts;
     dd_ref *order; /* The records, in file order. */
+
     struct {
-        uint32_t site_ids, points, slots, calls, counts, wide_counts, order;
+        uint32_t css_ids, points, shapes, kinds, entries, counters, counts, wide_counts, order;
     } used;
 };
 
 /* Marks a coverage count that is an index into `wide_counts`, so that the rest can be narrow. */
 #define DD_WIDE_COUNT (UINT32_C(1) << 31)
 
-static inline uint64_t dd_count_at(const dd_profile *profile, uint32_t index)
+static inline uint64_t dd_coverage_count(const dd_profile *profile, uint32_t pd, uint32_t nth)
 {
-    const uint32_t count = profile->counts[index];
+    const uint32_t count = profile->counts[profile->first_count[pd] + nth];
     return count < DD_WIDE_COUNT ? count : profile->wide_counts[count - DD_WIDE_COUNT];
 }
 
-static inline dd_ref dd_ref_to(dd_kind kind, uint32_t id)
+/* The pool has spare words at its end, so every counter can be read without a branch. */
+DD_INLINE dd_counters dd_counters_of(const dd_profile *profile, uint32_t csd)
 {
-    return id << 2 | (kind - 1U);
+    const uint32_t *next = profile->counters + profile->first_counter[csd];
+    const uint32_t present = profile->present[csd];
+    dd_counters counters;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
+        counters.of[i] = *next * (present >> i & 1);
+        next += present >> i & 1;
+    }
+    return counters;
+}
+
+static inline dd_ref dd_ref_to(dd_kind kind, uint32_t row)
+{
+    return row << 2 | (kind - 1U);
 }
 
 static inline dd_kind dd_ref_kind(dd_ref ref)
@@ -86,7 +117,7 @@ static inline dd_kind dd_ref_kind(dd_ref ref)
     return (dd_kind)((ref & 3) + 1);
 }
 
-static inline uint32_t dd_ref_id(dd_ref ref)
+static inline uint32_t dd_ref_row(dd_ref ref)
 {
     return ref >> 2;
 }
@@ -96,37 +127,20 @@ static inline uint32_t dd_run_end(dd_run run)
     return run.first + run.count;
 }
 
-/* The highest id of a kind. */
 static inline uint32_t dd_last(const dd_profile *profile, dd_kind kind)
 {
-    return (uint32_t)profile->header.sizes[kind];
+    return profile->last[kind];
 }
 
-static inline dd_css *dd_site_of(const dd_profile *profile, const dd_proc *proc, uint32_t slot)
+static inline bool dd_is_marked(const dd_profile *profile, dd_kind kind, uint32_t row,
+                                unsigned marks)
 {
-    return &profile->sites[profile->site_ids[proc->sites.first + slot]];
+    return (profile->marks[kind][row] & marks) != 0;
 }
 
-static inline dd_proc *dd_proc_of(const dd_profile *profile, uint32_t node)
+static inline bool dd_is_defined(const dd_profile *profile, dd_kind kind, uint32_t row)
 {
-    return &profile->procs[profile->nodes[node].proc];
-}
-
-/* The edge of one of the pool's calls. */
-static inline dd_edge *dd_edge_of(const dd_profile *profile, uint32_t call)
-{
-    return &profile->edges[profile->calls[call].edge];
-}
-
-/* How the runtime counted one of the pool's calls, which `caller` makes. */
-static inline dd_counting dd_counting_at(const dd_profile *profile, uint32_t caller, uint32_t call)
-{
-    const dd_edge *edge = dd_edge_of(profile, call);
-    if (DD_LIKELY(dd_ports_fit(edge->counters, DD_COUNTED_ORDINARILY))) {
-        return DD_COUNTED_ORDINARILY;
-    }
-    const uint32_t slot = profile->nodes[caller].slots.first + profile->calls[call].slot;
-    return dd_counting_of(&dd_proc_of(profile, edge->callee)->label, profile->slots[slot]);
+    return dd_is_marked(profile, kind, row, DD_DEFINED);
 }
 
 static inline uint32_t dd_root(const dd_profile *profile)
@@ -134,16 +148,58 @@ static inline uint32_t dd_root(const dd_profile *profile)
     return (uint32_t)profile->header.root;
 }
 
-/* A call site's file, whether or not it is spelled out. */
-static inline dd_bytes dd_file_of(const dd_proc *proc, const dd_css *site)
+static inline dd_css *dd_css_of(const dd_profile *profile, const dd_ps_row *ps, uint32_t slot)
 {
-    return site->file.size > 0 ? site->file : proc->file;
+    return &profile->css[profile->css_ids[ps->csss.first + slot]];
 }
 
-/* How many coverage counts each node of a procedure has. */
-static inline uint32_t dd_counts_due(const dd_profile *profile, const dd_proc *proc)
+static inline dd_ps_row *dd_ps_of(const dd_profile *profile, uint32_t pd)
 {
-    return dd_coverage_of(&profile->header) == DD_COVERAGE_BY_PD ? proc->points.count : 0;
+    return &profile->ps[profile->pd[pd].ps];
+}
+
+static inline const dd_shape *dd_shape_of(const dd_profile *profile, uint32_t pd)
+{
+    return &profile->shapes[profile->pd[pd].shape];
+}
+
+static inline uint8_t dd_slot_kind(const dd_profile *profile, uint32_t pd, uint32_t slot)
+{
+    return profile->kinds[dd_shape_of(profile, pd)->kinds.first + slot];
+}
+
+/* The PD that one of the pool's entries leads to. */
+static inline uint32_t dd_callee_at(const dd_profile *profile, uint32_t entry)
+{
+    return profile->callee[profile->entries[entry].csd];
+}
+
+static inline dd_counters dd_counters_at(const dd_profile *profile, uint32_t entry)
+{
+    return dd_counters_of(profile, profile->entries[entry].csd);
+}
+
+/* How the runtime counted one of the entries of `caller`, which has these counters. */
+static inline dd_counting dd_counting_at(const dd_profile *profile, uint32_t caller, uint32_t entry,
+                                         const dd_counters *counters)
+{
+    if (DD_LIKELY(dd_ports_fit(counters->of, DD_COUNTED_ORDINARILY))) {
+        return DD_COUNTED_ORDINARILY;
+    }
+    return dd_counting_of(&dd_ps_of(profile, dd_callee_at(profile, entry))->label,
+                          dd_slot_kind(profile, caller, profile->entries[entry].slot));
+}
+
+/* A CSS's file, whether or not it is spelled out. */
+static inline dd_bytes dd_file_of(const dd_ps_row *ps, const dd_css *css)
+{
+    return css->file.size > 0 ? css->file : ps->file;
+}
+
+/* How many coverage counts each PD of a PS has. */
+static inline uint32_t dd_counts_due(const dd_profile *profile, const dd_ps_row *ps)
+{
+    return dd_coverage_of(&profile->header) == DD_COVERAGE_BY_PD ? ps->points.count : 0;
 }
 
 /* Takes `count` more items of a pool, which the caller then grows to `*used`. */
@@ -154,10 +210,7 @@ static inline dd_run dd_take_run(dd_task *task, uint32_t *used, size_t count)
     return (dd_run){first, (uint32_t)count};
 }
 
-/* The graph whose vertices are the node ids, 0 included, and whose arcs are the calls. */
-dd_digraph dd_digraph_of(dd_task *task, const dd_profile *profile);
-
-/* Lets a profile outlive its task. */
+/* Lets a valid profile outlive its task. It loses its marks, and can no longer be changed. */
 void dd_keep_profile(dd_profile *profile);
 
 #endif

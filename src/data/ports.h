@@ -4,6 +4,22 @@
 
 #include "deepdata/records.h"
 
+/* A CSD's counters, by dd_counter. */
+typedef struct {
+    uint32_t of[DD_COUNTER_COUNT];
+} dd_counters;
+
+/* The counters of a record, with 0 for any that is out of range. */
+static inline dd_counters dd_narrowed(const dd_csd *csd)
+{
+    dd_counters narrow;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
+        narrow.of[i] = csd->counters[i] <= UINT32_MAX ? (uint32_t)csd->counters[i] : 0;
+    }
+    return narrow;
+}
+
 /* How the runtime counts a call. All but two kinds of call are counted in the ordinary way. */
 typedef enum {
     DD_COUNTED_ORDINARILY,
@@ -37,14 +53,6 @@ static inline int64_t dd_calls(const uint32_t *counters, dd_counting counting)
     const bool by_call_seqs = dd_ports_fit(counters, counting) &&
                               !dd_ports_fit(counters, counting & DD_COUNTED_AS_CLOSURE);
     return by_call_seqs ? counters[DD_CALL_SEQS] : dd_port_sum(counters);
-}
-
-static inline void dd_narrow_counters(const dd_csd *csd, uint32_t *counters)
-{
-#pragma GCC unroll 8
-    for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-        counters[i] = (uint32_t)csd->counters[i];
-    }
 }
 
 #endif

@@ -5,9 +5,9 @@
 #include "base/output.h"
 #include "data/model.h"
 
-/* Every node must be reachable and every edge in a slot. `procs` lists the procedures to write,
- * in order, and must include all that are referred to. */
-void dd_append_in_runtime_order(dd_output *out, const dd_profile *profile, const uint32_t *procs,
-                                size_t proc_count);
+/* Every PD that has a PS must be reachable from the root. `pss` lists the PSs to write, in order,
+ * and must include all that are referred to. */
+void dd_append_in_runtime_order(dd_output *out, const dd_profile *profile, const uint32_t *pss,
+                                size_t ps_count);
 
 #endif

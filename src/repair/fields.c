@@ -1,170 +1,218 @@
-#include "base/sort.h"
+/* Mends the faults that data/record_rules.h finds. One table leads from a code to its mend. */
 #include "data/goal_path.h"
-#include "data/label.h"
-#include "repair/wreck.h"
+#include "data/record_rules.h"
+#include "data/writer.h"
+#include "repair/salvage.h"
 
-static void mend_count(dd_wreck *w, uint64_t *count, uint64_t most, size_t offset)
+/* The stored record that is being mended. Its kind is DD_END for the header. */
+typedef struct {
+    dd_salvage *salvage;
+    dd_kind kind;
+    uint32_t row;
+    const dd_record *record;
+} target;
+
+static dd_bytes *string_of(const target *x, dd_field field)
 {
-    if (*count > most) {
-        *count = 0;
-        dd_note_fix(w->journal, FIX_RANGE, offset);
+    dd_profile *p = x->salvage->profile;
+    if (x->kind != DD_PS) {
+        return x->kind == DD_END     ? &p->header.program
+               : field == FIELD_FILE ? &p->css[x->row].file
+                                     : &p->css[x->row].type_subst;
     }
+    dd_ps_row *ps = &p->ps[x->row];
+    return field == FIELD_FILE         ? &ps->file
+           : field == FIELD_NAME       ? &ps->label.name
+           : field == FIELD_MODULE     ? &ps->label.module
+           : field == FIELD_DEF_MODULE ? &ps->label.def_module
+                                       : &ps->label.type_name;
 }
 
-/* This and the others that return bool say whether they changed anything. */
-static bool mend_string(dd_wreck *w, dd_bytes *string, size_t offset)
+static dd_point *point_of(const target *x, dd_spot spot)
 {
-    if (!dd_holds_nul(*string)) {
-        return false;
-    }
-    uint8_t *copy = dd_alloc(w->task, string->size, 1);
+    const dd_profile *p = x->salvage->profile;
+    return &p->points[p->ps[x->row].points.first + spot.nth];
+}
+
+static dd_fix mend_nul(const target *x, dd_spot spot)
+{
+    dd_bytes *string = string_of(x, spot.field);
+    uint8_t *copy = dd_alloc(x->salvage->task, string->size, 1);
     for (size_t i = 0; i < string->size; i++) {
         copy[i] = string->data[i] != 0 ? string->data[i] : '?';
     }
     string->data = copy;
-    dd_note_fix(w->journal, FIX_NUL, offset);
-    return true;
+    return FIX_NUL;
 }
 
-void dd_mend_header(dd_wreck *w)
+static dd_fix mend_name(const target *x, dd_spot spot)
 {
-    dd_header *h = &w->profile->header;
-    const size_t totals = dd_totals_offset(h);
-    if (dd_word_size(h) != 4 && dd_word_size(h) != 8) {
-        h->flags = (h->flags & ~(uint64_t)DD_FLAGS_WORD_SIZE) | 8;
-        dd_note_fix(w->journal, FIX_WORD_SIZE, h->flags_offset);
-    }
-    if ((h->flags & ~(uint64_t)DD_KNOWN_FLAGS) != 0) {
-        h->flags &= DD_KNOWN_FLAGS;
-        dd_note_fix(w->journal, FIX_SPARE_FLAGS, h->flags_offset);
-    }
-    mend_string(w, &h->program, DD_FIRST_LINE_SIZE);
-    mend_count(w, &h->ticks_per_second, UINT32_MAX, totals);
-    mend_count(w, &h->instrument_quanta, UINT32_MAX, totals);
-    mend_count(w, &h->user_quanta, UINT32_MAX, totals);
-    mend_count(w, &h->call_seqs, UINT32_MAX, totals);
-}
-
-void dd_mend_csd(dd_wreck *w, dd_record *record)
-{
-    dd_csd *csd = &record->csd;
-    if ((csd->mask & ~(uint64_t)DD_KNOWN_MASK) != 0) {
-        dd_note_fix(w->journal, csd->mask & DD_STORED_CALLS_BIT ? FIX_STORED_CALLS : FIX_MASK,
-                    record->place.offset);
-    }
-    for (size_t i = 0; !dd_counters_in_range(csd->counters); i++) {
-        mend_count(w, &csd->counters[i], UINT32_MAX, record->place.offset);
-    }
-}
-
-void dd_mend_counts(dd_wreck *w, const dd_record *record, uint64_t *counts)
-{
-    const uint64_t most = dd_most_coverage(&w->profile->header);
-    for (size_t i = 0; most < DD_MAX_NUMBER && i < record->pd.point_count; i++) {
-        mend_count(w, &counts[i], most, record->place.offset);
-    }
-}
-
-static bool mend_path(dd_wreck *w, dd_bytes *path, uint64_t nth, size_t offset)
-{
-    if (dd_is_goal_path(*path)) {
-        return false;
-    }
-    *path = dd_path_to_nowhere(w, nth);
-    dd_note_fix(w->journal, FIX_GOAL_PATH, offset);
-    return true;
-}
-
-static bool mend_label(dd_wreck *w, dd_label *label, size_t offset)
-{
-    bool changed = mend_string(w, &label->type_name, offset);
-    changed |= mend_string(w, &label->module, offset);
-    changed |= mend_string(w, &label->def_module, offset);
-    changed |= mend_string(w, &label->name, offset);
-    if (dd_has_sound_name(label)) {
-        return changed;
-    }
-    dd_output name = {.task = w->task};
+    dd_label *label = &x->salvage->profile->ps[x->row].label;
+    dd_output name = {.task = x->salvage->task};
     dd_append(&name, dd_bytes_of("damaged "));
-    dd_append(&name, label->name);
+    dd_append(&name, *string_of(x, spot.field));
     if (label->kind == DD_COMPILER_MADE) {
         dd_append(&name, dd_bytes_of(" for "));
         dd_append(&name, label->type_name);
         label->kind = DD_PREDICATE;
     }
     label->name = dd_gathered(&name);
-    dd_note_fix(w->journal, FIX_NAME, offset);
-    return true;
+    return FIX_NAME;
 }
 
-/* A made-up path could itself be taken, so after any clash the points that have one are all given
- * paths by position, and so are those whose paths look made up. */
-static bool separate_points(dd_wreck *w, dd_point *points, uint32_t count, size_t offset)
+static dd_fix mend_goal_path(const target *x, dd_spot spot)
 {
-    uint32_t *order = dd_sorted_range(w->task, 0, count, dd_compare_points, points);
-    bool *clashes = dd_alloc(w->task, count, sizeof *clashes);
-    bool any = false;
-    for (uint32_t i = 1; i < count; i++) {
-        clashes[order[i]] = dd_compare_points(points, order[i - 1], order[i]) == 0;
-        any |= clashes[order[i]];
-    }
-    for (uint32_t i = 0; any && i < count; i++) {
-        if (clashes[i] || dd_leads_nowhere(points[i].goal_path)) {
-            points[i].goal_path = dd_path_to_nowhere(w, i);
-            dd_note_fix(w->journal, FIX_DUPLICATE_POINT, offset);
+    dd_bytes *path = x->kind == DD_PS ? &point_of(x, spot)->goal_path
+                                      : &x->salvage->profile->css[x->row].goal_path;
+    *path = dd_path_to_nowhere(x->salvage, x->kind == DD_PS ? spot.nth : x->row);
+    return FIX_GOAL_PATH;
+}
+
+static dd_fix mend_point_type(const target *x, dd_spot spot)
+{
+    mend_goal_path(x, spot);
+    point_of(x, spot)->type = 0;
+    return FIX_POINT_TYPE;
+}
+
+/* Paths by position all differ, so they end any clash, also one with a path that was made up. */
+static dd_fix mend_duplicate_point(const target *x, dd_spot spot)
+{
+    const bool was_made_up = dd_leads_nowhere(point_of(x, spot)->goal_path);
+    mend_goal_path(x, spot);
+    for (size_t i = 0;
+         was_made_up && !dd_is_marked(x->salvage->profile, DD_PS, x->row, DD_STEP_MARK) &&
+         i < x->record->ps.point_count;
+         i++) {
+        if (dd_leads_nowhere(point_of(x, (dd_spot){.nth = i})->goal_path)) {
+            mend_goal_path(x, (dd_spot){.nth = i});
         }
     }
-    dd_free(order);
-    dd_free(clashes);
-    return any;
+    x->salvage->profile->marks[DD_PS][x->row] |= was_made_up ? DD_STEP_MARK : 0;
+    return FIX_DUPLICATE_POINT;
 }
 
-static bool mend_points(dd_wreck *w, dd_run run, size_t offset)
+static dd_fix mend_interface_flag(const target *x, dd_spot spot)
 {
-    dd_point *points = w->profile->points + run.first;
-    bool changed = false;
-    for (uint32_t i = 0; i < run.count; i++) {
-        changed |= mend_path(w, &points[i].goal_path, i, offset);
-        mend_count(w, &points[i].count, dd_most_coverage(&w->profile->header), offset);
-        if (points[i].type > 1) {
-            points[i] = (dd_point){dd_path_to_nowhere(w, i), 0, points[i].count};
-            dd_note_fix(w->journal, FIX_POINT_TYPE, offset);
-            changed = true;
+    (void)spot;
+    x->salvage->profile->ps[x->row].in_interface = 1;
+    return FIX_INTERFACE_FLAG;
+}
+
+static dd_fix mend_flags(const target *x, dd_spot spot)
+{
+    (void)spot;
+    dd_header *header = &x->salvage->profile->header;
+    const bool has_word_size = dd_has_word_size(header);
+    header->flags &= DD_KNOWN_FLAGS;
+    header->flags =
+        has_word_size ? header->flags : (header->flags & ~(uint64_t)DD_FLAGS_WORD_SIZE) | 8;
+    return has_word_size ? FIX_SPARE_FLAGS : FIX_WORD_SIZE;
+}
+
+/* The store keeps no mask, so this only has to be noted. */
+static dd_fix mend_mask(const target *x, dd_spot spot)
+{
+    (void)spot;
+    return (x->record->csd.mask & DD_STORED_CALLS_BIT) != 0 ? FIX_STORED_CALLS : FIX_MASK;
+}
+
+static dd_fix mend_ticks(const target *x, dd_spot spot)
+{
+    (void)spot;
+    x->salvage->profile->header.ticks_per_second = DD_USUAL_TICKS;
+    return FIX_TICKS;
+}
+
+/* The store has already set a CSD's impossible counter to 0. */
+static dd_fix mend_range(const target *x, dd_spot spot)
+{
+    dd_salvage *s = x->salvage;
+    dd_header *header = &s->profile->header;
+    if (spot.field == FIELD_TICKS) {
+        return mend_ticks(x, spot);
+    }
+    if (x->kind == DD_END) {
+        *(spot.field == FIELD_USER_QUANTA       ? &header->user_quanta
+          : spot.field == FIELD_TOTAL_CALL_SEQS ? &header->call_seqs
+                                                : &header->instrument_quanta) = 0;
+        s->reading->totals_lost |= spot.field == FIELD_TOTAL_CALL_SEQS;
+    } else if (x->kind == DD_PS) {
+        point_of(x, spot)->count = 0;
+    } else if (x->kind == DD_PD) {
+        s->profile->counts[s->profile->first_count[x->row] + spot.nth] = 0;
+    }
+    s->calls_lost |= x->kind == DD_CSD;
+    return FIX_RANGE;
+}
+
+static dd_fix (*const mends[DD_CODE_COUNT])(const target *, dd_spot) = {
+    [DD_NUL_IN_STRING] = mend_nul,
+    [DD_BAD_NAME] = mend_name,
+    [DD_BAD_GOAL_PATH] = mend_goal_path,
+    [DD_BAD_COVERAGE_TYPE] = mend_point_type,
+    [DD_DUPLICATE_COVERAGE_POINT] = mend_duplicate_point,
+    [DD_BAD_INTERFACE_FLAG] = mend_interface_flag,
+    [DD_BAD_FLAGS] = mend_flags,
+    [DD_BAD_MASK] = mend_mask,
+    [DD_ZERO_TICKS] = mend_ticks,
+    [DD_COUNTER_RANGE] = mend_range,
+};
+
+static void mend(void *context, const dd_record_fault *fault)
+{
+    const target *x = context;
+    if (mends[fault->code] == NULL) {
+        return;
+    }
+    const dd_fix fix = mends[fault->code](x, fault->spot);
+    const dd_header *header = &x->salvage->profile->header;
+    if (x->kind != DD_END) {
+        dd_note_fix(x->salvage, fix, x->kind, x->row);
+    } else {
+        dd_note_fix_at(x->salvage->journal, fix,
+                       fault->spot.field == FIELD_FLAGS
+                           ? header->flags_offset
+                           : dd_min(dd_totals_offset(header), x->salvage->reading->input.size));
+    }
+}
+
+/* One mend can bring another fault to light, so the rules are asked until they find no error. */
+void dd_mend_static(dd_salvage *s, dd_kind kind, uint32_t row)
+{
+    dd_fetcher fetcher = {.task = s->task, .profile = s->profile};
+    dd_record record;
+    target x = {s, kind, row, &record};
+    dd_judge judge = {s->task, &s->profile->header, mend, &x, true, true};
+    while (judge.error) {
+        judge.error = false;
+        dd_fetch(&fetcher, dd_ref_to(kind, row), &record);
+        dd_judge_record(&judge, &record, DD_COUNTED_ORDINARILY);
+        s->profile->marks[kind][row] &= (uint16_t)~DD_STEP_MARK;
+    }
+    dd_free(fetcher.numbers);
+}
+
+void dd_mend_fields(dd_salvage *s)
+{
+    dd_record record;
+    target x = {.salvage = s, .record = &record};
+    dd_judge judge = {s->task, &s->profile->header, mend, &x, false, false};
+    dd_decoder decoder = dd_decoder_for(s->task, s->reading->input, &s->profile->header);
+    dd_judge_header(&judge);
+    if (s->reading->totals_lost && s->reading->start_damaged) {
+        dd_note_fix_at(s->journal, FIX_TICKS, 0);
+    }
+    for (size_t i = 0; i < s->reading->faulty.count; i++) {
+        const dd_located at = s->reading->faulty.items[i];
+        x.kind = dd_ref_kind(at.ref);
+        x.row = dd_ref_row(at.ref);
+        if (x.kind == DD_PS || x.kind == DD_CSS) {
+            dd_mend_static(s, x.kind, x.row);
+        } else {
+            dd_decode_record(&decoder, at.offset, &record);
+            dd_judge_record(&judge, &record, DD_COUNTED_EITHER_WAY);
         }
     }
-    return (run.count > 1 && separate_points(w, points, run.count, offset)) || changed;
-}
-
-static bool mend_site(dd_wreck *w, uint32_t id, uint32_t slot)
-{
-    dd_css *site = &w->profile->sites[id];
-    const size_t offset = dd_origin(w, DD_CSS, id);
-    bool changed = mend_string(w, &site->type_subst, offset);
-    changed |= mend_string(w, &site->file, offset);
-    return mend_path(w, &site->goal_path, slot, offset) || changed;
-}
-
-static bool mend_proc(dd_wreck *w, dd_proc *proc, size_t offset)
-{
-    bool changed = mend_label(w, &proc->label, offset);
-    changed |= mend_string(w, &proc->file, offset);
-    changed |= mend_points(w, proc->points, offset);
-    for (uint32_t i = proc->sites.first; i < dd_run_end(proc->sites); i++) {
-        changed |= mend_site(w, w->profile->site_ids[i], i - proc->sites.first);
-    }
-    if (proc->in_interface > 1) {
-        proc->in_interface = 1;
-        dd_note_fix(w->journal, FIX_INTERFACE_FLAG, offset);
-    }
-    return changed;
-}
-
-void dd_mend_statics(dd_wreck *w)
-{
-    for (uint32_t id = 1; id <= dd_last(w->profile, DD_PS); id++) {
-        dd_proc *proc = &w->profile->procs[id];
-        if (dd_has_label(proc) && mend_proc(w, proc, dd_origin(w, DD_PS, id))) {
-            dd_push_id(w->task, &w->mended_procs, &w->mended_proc_count, id);
-        }
-    }
+    dd_decoder_free(&decoder);
 }

@@ -2,18 +2,22 @@
 #ifndef DD_REPAIR_JOURNAL_H
 #define DD_REPAIR_JOURNAL_H
 
-#include "data/gaps.h"
 #include "deepdata/repair.h"
+#include "recover/reading.h"
 
+/* journal.c says what each of these means. */
 typedef enum {
     FIX_CRLF,
+    FIX_TEXT,
+    FIX_LOSSY_TEXT,
+    FIX_BYTE,
+    FIX_LIKELY_BYTE,
+    FIX_HEADER,
+    FIX_TICKS,
     FIX_LAYOUT,
     FIX_UNWRITTEN_SIZES,
     FIX_SIZES,
     FIX_CUT_SIZES,
-    FIX_REPEAT,
-    FIX_CALL_SEQS,
-    FIX_COVERAGE_MODE,
     FIX_SPARE_FLAGS,
     FIX_WORD_SIZE,
     FIX_MASK,
@@ -25,32 +29,36 @@ typedef enum {
     FIX_INTERFACE_FLAG,
     FIX_POINT_TYPE,
     FIX_DUPLICATE_POINT,
-    FIX_BAD_ID,
-    FIX_SECOND_ID,
+    FIX_REPEAT,
+    FIX_SECOND_RECORD,
     FIX_SECOND_CSD,
-    FIX_LOST_PROC,
-    FIX_BORROWED_PROC,
-    FIX_LOST_SITE,
-    FIX_LOST_EDGE,
-    FIX_LOST_NODE,
-    FIX_SHARED_SITE,
-    FIX_UNOWNED_SITE,
-    FIX_SHARED_EDGE,
-    FIX_UNOWNED_EDGE,
-    FIX_SLOT_COUNT,
-    FIX_SLOT_KIND,
-    FIX_COVERAGE_COUNTS,
-    FIX_SITE_CALLEE,
-    FIX_SITE_KIND,
+    FIX_DISPUTED_PS,
+    FIX_BY_POSITION,
+    FIX_DOUBTED_CSD,
+    FIX_LOST_PS,
+    FIX_BORROWED_PS,
+    FIX_LOST_CSS,
+    FIX_UNOWNED_CSS,
+    FIX_RENAMED_PD,
+    FIX_UNNAMED_PD,
+    FIX_WRONG_CALLEE,
+    FIX_CSS_CALLEE,
+    FIX_SHAPE,
+    FIX_LOST_CSD,
+    FIX_LOST_PD,
+    FIX_SHARED_CSD,
+    FIX_MISPLACED_CSD,
+    FIX_ORPHAN,
     FIX_ROOT_LABEL,
     FIX_ROOT,
     FIX_ROOT_CALLED,
-    FIX_UNREACHABLE,
     FIX_SECOND_ENTRY,
+    FIX_CALL_SEQS,
     FIX_PORTS,
-    FIX_UNSURE_CALL_SEQS,
+    FIX_UNSURE_COUNTERS,
     FIX_MISSING_CALL_SEQS,
     FIX_TOTAL_CALL_SEQS,
+    FIX_MISSING_QUANTA,
     FIX_TOTAL_QUANTA,
     FIX_COUNT
 } dd_fix;
@@ -58,20 +66,21 @@ typedef enum {
 typedef struct {
     dd_task *task;
     dd_repair_report report;
-    size_t action_of[FIX_COUNT]; /* From 1; 0 until the fix is first made. */
-    uint8_t *mended;             /* Unless NULL, a bit for each offset at which one is made. */
+    size_t action_of[FIX_COUNT]; /* Counting from 1; 0 until the fix is first made. */
+    dd_ref
+        first_row[FIX_COUNT]; /* The record that it was first made to, if its offset is unknown. */
 } dd_journal;
 
-void dd_note_fix(dd_journal *journal, dd_fix fix, size_t offset);
+void dd_note_fix_at(dd_journal *journal, dd_fix fix, size_t offset);
 
-/* Whether nothing is lost by leaving a gap out: it is all zeros, and no record is missing for it.
- */
+/* Notes a fix to a record. Its offset is filled in by dd_locate_fixes. */
+void dd_note_fix_to(dd_journal *journal, dd_fix fix, dd_ref ref);
+void dd_locate_fixes(dd_journal *journal, dd_reading *reading);
+
+/* Whether a gap is zeros after a whole profile, so that nothing is lost by leaving it out. */
 bool dd_is_padding(dd_bytes input, const dd_gap *gap);
 
-void dd_note_gaps(dd_journal *journal, dd_bytes input, dd_gaps gaps);
-
-/* Notes what it means if the header's sizes are not these numbers of records. */
-void dd_note_sizes(dd_journal *journal, const dd_header *header, const uint64_t *counts,
-                   dd_gaps gaps);
+/* Notes that the gaps are left out, and that the header gets the layout of the records. */
+void dd_note_reading(dd_journal *journal, const dd_reading *reading);
 
 #endif

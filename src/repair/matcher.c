@@ -1,240 +1,337 @@
-/* Supposing that one procedure is a certain one of the donor's decides all that it calls normally,
- * and so on down, or leads to a contradiction. A match is kept only when it is forced: by a label,
- * or because it holds under every supposition that survives. */
+/* A donor numbers its PSs differently, so they are matched by what they hold. PSs that kept their
+ * labels are matched by those. A match also decides all that the PS calls normally, and so on down,
+ * since a CSS names the same callee in every run. For the rest, each of the donor's PSs with the
+ * right shape is supposed in turn, and a match is kept only if it holds under every supposition
+ * that leads to no contradiction.
+ *
+ * For example, a nameless PS has two normal calls, and the first leads to `sqrt`. Of the donor's
+ * PSs with two normal calls, only `escape` starts by calling `sqrt`. So the nameless PS is
+ * `escape`, and its second callee is whatever `escape` calls second. */
 #include "repair/matcher.h"
 
+#include "base/random.h"
+#include "base/sort.h"
 #include "data/label.h"
 #include "data/lookup.h"
 
-/* Steps of work for each procedure and site, after which the donor counts as too large. */
 enum {
-    PATIENCE = 20000
+    WORK_FOR_EACH = 400, /* Steps for each PS and CSS. When they are spent, the matching stops. */
+    LEAST_WORK = 1 << 20,
+    MATCHES_FOR_A_CONFLICT =
+        50, /* Damage explains one conflict, and one more for this many matches. */
 };
 
+/* One of the donor's PSs under a key. It is filed under its shape, and again under its shape
+ * together with each slot and the callee there. */
 typedef struct {
-    uint32_t ours;
-    uint32_t theirs;
-} pairing;
+    uint64_t key;
+    uint32_t ps;
+} filed;
 
 typedef struct {
-    dd_wreck *wreck;
+    dd_salvage *salvage;
+    const dd_profile *ours;
     const dd_profile *donor;
     dd_matches *matches;
-    const dd_outline *outlines;
-    pairing *trail; /* What the supposition in hand has matched. */
-    size_t trail_length;
-    pairing *common; /* What all that survive have. */
-    size_t common_length;
+    bool points_count; /* Both profiles tell how many coverage points a PS that ran has. */
+    bool *ignored;     /* By our PS: it contradicts the donor, so nothing follows from it. */
+    filed *index;
+    uint32_t *by_key;
+    uint32_t index_size;
+    dd_rows trail;  /* Our PSs that the supposition in hand has matched. */
+    dd_rows common; /* Pairs of rows: the matches that all surviving suppositions have. */
     uint64_t work_left;
+    uint64_t agreements;
+    uint64_t conflicts;
 } matcher;
 
-static bool fits_outline(const matcher *m, const dd_outline *outline, const dd_proc *proc)
+static bool has_run(const dd_profile *p, uint32_t ps)
 {
-    bool fits = outline->site_count == proc->sites.count &&
-                (!outline->counts_known || outline->point_count == proc->points.count);
-    for (uint32_t slot = 0; fits && slot < outline->site_count; slot++) {
-        fits = outline->kinds[slot] == DD_ANY_KIND ||
-               outline->kinds[slot] == dd_site_of(m->donor, proc, slot)->kind;
+    return p->latest_shape[ps] != 0;
+}
+
+static bool is_nameless(const dd_profile *p, uint32_t ps)
+{
+    return dd_is_marked(p, DD_PS, ps, DD_MADE_UP);
+}
+
+static void add_conflict(matcher *m, uint32_t ps, const char *problem)
+{
+    dd_repair_report *report = &m->salvage->journal->report;
+    m->ignored[ps] = true;
+    if (m->conflicts++ == 0) {
+        dd_text text = dd_text_in(report->objection, sizeof report->objection);
+        dd_print(&text, "%s %s",
+                 is_nameless(m->ours, ps) ? "a procedure that ran"
+                                          : dd_label_excerpt(&m->ours->ps[ps].label).text,
+                 problem);
+    }
+}
+
+/* Whether two PSs agree in all that ours is known to hold, the callees aside. */
+static bool is_alike(const matcher *m, uint32_t ours, uint32_t theirs)
+{
+    const dd_ps_row *a = &m->ours->ps[ours];
+    const dd_ps_row *b = &m->donor->ps[theirs];
+    const bool nameless = is_nameless(m->ours, ours);
+    if (nameless && !has_run(m->ours, ours)) {
+        return true;
+    }
+    bool alike = a->csss.count == b->csss.count &&
+                 (!m->points_count || a->points.count == b->points.count) &&
+                 (nameless || (dd_same_bytes(a->file, b->file) && a->line == b->line));
+    for (uint32_t slot = 0; alike && slot < a->csss.count; slot++) {
+        const uint32_t row = m->ours->css_ids[a->csss.first + slot];
+        const dd_css *x = &m->ours->css[row];
+        const dd_css *y = dd_css_of(m->donor, b, slot);
+        alike = dd_is_marked(m->ours, DD_CSS, row, DD_MADE_UP)
+                    ? x->kind == y->kind || !has_run(m->ours, ours)
+                    : x->kind == y->kind && x->line == y->line &&
+                          dd_same_bytes(x->goal_path, y->goal_path);
+    }
+    return alike;
+}
+
+/* Matches two PSs, unless either has another match or they differ. Returns whether they now match.
+ */
+static bool pair_up(matcher *m, uint32_t ours, uint32_t theirs)
+{
+    dd_matches *x = m->matches;
+    m->work_left -=
+        dd_min((size_t)m->work_left, 1 + (x->theirs[ours] == 0 ? m->ours->ps[ours].csss.count : 0));
+    if (m->ignored[ours] || x->theirs[ours] != 0 || x->ours[theirs] != 0) {
+        return m->ignored[ours] || x->theirs[ours] == theirs;
+    }
+    if (!is_alike(m, ours, theirs)) {
+        return false;
+    }
+    x->theirs[ours] = theirs;
+    x->ours[theirs] = ours;
+    dd_push_row(m->salvage->task, &m->trail, ours);
+    return true;
+}
+
+/* Matches the callees of one PS. Returns whether they all fit. */
+static bool follow_calls(matcher *m, uint32_t ours)
+{
+    const dd_ps_row *a = &m->ours->ps[ours];
+    const dd_ps_row *b = &m->donor->ps[m->matches->theirs[ours]];
+    bool fits = true;
+    for (uint32_t slot = 0; fits && slot < a->csss.count; slot++) {
+        const uint32_t callee = (uint32_t)dd_css_of(m->ours, a, slot)->callee;
+        fits = callee == 0 || pair_up(m, callee, (uint32_t)dd_css_of(m->donor, b, slot)->callee);
     }
     return fits;
 }
 
-static void spend(matcher *m, uint64_t work)
+static void undo_trail(matcher *m, uint32_t length)
 {
-    if (work > m->work_left) {
-        dd_abandon(m->wreck->task, DD_TOO_LARGE);
-    }
-    m->work_left -= work;
-}
-
-static bool pair_up(matcher *m, uint32_t ours, uint32_t theirs)
-{
-    if (m->matches->theirs[ours] != 0 || m->matches->ours[theirs] != 0) {
-        return m->matches->theirs[ours] == theirs;
-    }
-    m->matches->theirs[ours] = theirs;
-    m->matches->ours[theirs] = ours;
-    m->trail[m->trail_length++] = (pairing){ours, theirs};
-    return true;
-}
-
-/* Follows what is on the trail down. Returns the procedure where that fails, or 0. */
-static uint32_t follow_trail(matcher *m)
-{
-    for (size_t next = 0; next < m->trail_length; next++) {
-        const pairing pair = m->trail[next];
-        const dd_outline *outline = &m->outlines[pair.ours];
-        const dd_proc *proc = &m->donor->procs[pair.theirs];
-        bool fits = !outline->known || fits_outline(m, outline, proc);
-        spend(m, 1 + outline->site_count);
-        for (uint32_t slot = 0; fits && outline->known && slot < outline->site_count; slot++) {
-            const uint32_t callee = outline->callees[slot];
-            fits = callee == 0 ||
-                   pair_up(m, callee, (uint32_t)dd_site_of(m->donor, proc, slot)->callee);
-        }
-        if (!fits) {
-            return pair.ours;
-        }
-    }
-    return 0;
-}
-
-static void undo_trail(matcher *m)
-{
-    while (m->trail_length > 0) {
-        const pairing pair = m->trail[--m->trail_length];
-        m->matches->theirs[pair.ours] = 0;
-        m->matches->ours[pair.theirs] = 0;
+    while (m->trail.count > length) {
+        uint32_t *theirs = &m->matches->theirs[m->trail.items[--m->trail.count]];
+        m->matches->ours[*theirs] = 0;
+        *theirs = 0;
     }
 }
 
-static void keep_trail(matcher *m, const char *evidence)
+static void keep_trail(matcher *m, const char *reason)
 {
-    while (m->trail_length > 0) {
-        m->matches->evidence[m->trail[--m->trail_length].ours] = evidence;
+    m->agreements += m->trail.count;
+    while (m->trail.count > 0) {
+        m->matches->reasons[m->trail.items[--m->trail.count]] = reason;
     }
 }
 
-static dd_status object(const matcher *m, uint32_t id, const char *problem)
+static void match_labels(matcher *m)
 {
-    dd_wreck *w = m->wreck;
-    dd_text text = dd_text_in(w->journal->report.objection, sizeof w->journal->report.objection);
-    const dd_proc *proc = &w->profile->procs[id];
-    if (dd_has_label(proc)) {
-        dd_print(&text, "%s, at 0x%zx, %s", dd_label_excerpt(&proc->label).text,
-                 dd_origin(w, DD_PS, id), problem);
-    } else {
-        dd_print(&text, "the context at 0x%zx %s", dd_origin(w, DD_PD, w->first_node[id]), problem);
-    }
-    return DD_WRONG_DONOR;
-}
-
-/* Compares what the outline leaves out. A file name that only one version has is no evidence. */
-static bool same_source(const dd_profile *p, const dd_proc *ours, const dd_profile *donor,
-                        const dd_proc *theirs)
-{
-    bool same = dd_same_bytes(ours->file, theirs->file) && ours->line == theirs->line &&
-                ours->sites.count == theirs->sites.count;
-    for (uint32_t slot = 0; same && slot < ours->sites.count; slot++) {
-        const dd_css *a = dd_site_of(p, ours, slot);
-        const dd_css *b = dd_site_of(donor, theirs, slot);
-        same = a == p->sites || (a->line == b->line && dd_same_bytes(a->goal_path, b->goal_path));
-    }
-    for (uint32_t i = 0; same && i < ours->points.count && i < theirs->points.count; i++) {
-        const dd_point *a = &p->points[ours->points.first + i];
-        const dd_point *b = &donor->points[theirs->points.first + i];
-        same = a->type == b->type && dd_same_bytes(a->goal_path, b->goal_path);
-    }
-    return same;
-}
-
-static dd_status match_labels(matcher *m)
-{
-    const dd_profile *p = m->wreck->profile;
-    const uint32_t *by_label = dd_sort_by_label(m->wreck->task, m->donor);
-    for (uint32_t id = 1; id <= m->wreck->input_procs; id++) {
-        const dd_proc *proc = &p->procs[id];
-        uint32_t theirs = 0;
-        const size_t namesakes =
-            dd_has_label(proc) ? dd_look_up_label(m->donor, by_label, &proc->label, &theirs) : 2;
-        const bool paired = namesakes == 1 && pair_up(m, id, theirs);
-        if (!m->outlines[id].known || namesakes > 1) {
+    const uint32_t *by_label = dd_sort_by_label(m->salvage->task, m->donor);
+    for (uint32_t ps = 1; ps <= dd_last(m->ours, DD_PS); ps++) {
+        const dd_label *label = &m->ours->ps[ps].label;
+        if (!dd_is_defined(m->ours, DD_PS, ps) || dd_is_placeholder(label)) {
+            m->ignored[ps] = !is_nameless(m->ours, ps);
             continue;
         }
-        if (!paired || !same_source(p, proc, m->donor, &m->donor->procs[theirs])) {
-            return object(m, id,
-                          namesakes == 0 ? "is not in the donor" : "differs from the donor's");
+        uint32_t theirs = 0;
+        const size_t namesakes = dd_look_up_label(m->donor, by_label, label, &theirs);
+        if (namesakes != 1 || !pair_up(m, ps, theirs)) {
+            m->ignored[ps] = true;
+            if (namesakes < 2 && !dd_is_marked(m->ours, DD_PS, ps, DD_MENDED)) {
+                add_conflict(m, ps,
+                             namesakes == 0 ? "is not in the donor" : "differs from the donor's");
+            }
         }
     }
-    const uint32_t misfit = follow_trail(m);
+    for (uint32_t next = 0; next < m->trail.count; next++) {
+        const uint32_t length = m->trail.count;
+        if (!follow_calls(m, m->trail.items[next])) {
+            undo_trail(m, length);
+            add_conflict(m, m->trail.items[next], "calls other procedures than the donor's does");
+        }
+    }
     keep_trail(m, "called by a known procedure");
-    return misfit == 0 ? DD_OK
-                       : object(m, misfit, "does not fit the procedure that the donor has there");
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    return dd_random_bits(&(dd_random){hash + word});
+}
+
+static uint64_t shape_key(const matcher *m, const dd_profile *p, uint32_t ps)
+{
+    uint64_t key = mix(0, m->points_count ? p->ps[ps].points.count : 0);
+    for (uint32_t slot = 0; slot < p->ps[ps].csss.count; slot++) {
+        key = mix(key, dd_css_of(p, &p->ps[ps], slot)->kind);
+    }
+    return key;
+}
+
+static uint64_t call_key(uint64_t shape, uint32_t slot, uint64_t callee)
+{
+    return mix(~shape, callee << 32 | slot);
+}
+
+static int compare_keys(const void *context, uint32_t a, uint32_t b)
+{
+    const filed *index = context;
+    return dd_compare_numbers(index[a].key, index[b].key);
+}
+
+static void file_donor(matcher *m)
+{
+    const dd_profile *d = m->donor;
+    m->index = dd_alloc(m->salvage->task, (size_t)dd_last(d, DD_PS) + dd_last(d, DD_CSS),
+                        sizeof *m->index);
+    for (uint32_t ps = 1; ps <= dd_last(d, DD_PS); ps++) {
+        const uint64_t shape = shape_key(m, d, ps);
+        m->index[m->index_size++] = (filed){shape, ps};
+        for (uint32_t slot = 0; slot < d->ps[ps].csss.count; slot++) {
+            m->index[m->index_size++] =
+                (filed){call_key(shape, slot, dd_css_of(d, &d->ps[ps], slot)->callee), ps};
+        }
+    }
+    m->by_key = dd_sorted_range(m->salvage->task, 0, m->index_size, compare_keys, m->index);
+}
+
+/* How many filed PSs have a key below this one, or with `inclusive` up to it. */
+static uint32_t count_below(const matcher *m, uint64_t key, bool inclusive)
+{
+    uint32_t low = 0;
+    for (uint32_t high = m->index_size; low < high;) {
+        const uint32_t middle = low + (high - low) / 2;
+        const uint64_t found = m->index[m->by_key[middle]].key;
+        const bool below = found < key || (inclusive && found == key);
+        low = below ? middle + 1 : low;
+        high = below ? high : middle;
+    }
+    return low;
+}
+
+static dd_run look_up(const matcher *m, uint64_t key)
+{
+    const uint32_t first = count_below(m, key, false);
+    return (dd_run){first, count_below(m, key, true) - first};
+}
+
+/* The shortest run of `by_key` that is sure to hold the match for one of our PSs. */
+static dd_run candidates_for(const matcher *m, uint32_t ps)
+{
+    const uint64_t shape = shape_key(m, m->ours, ps);
+    dd_run best = look_up(m, shape);
+    for (uint32_t slot = 0; slot < m->ours->ps[ps].csss.count; slot++) {
+        const uint32_t callee =
+            m->matches->theirs[dd_css_of(m->ours, &m->ours->ps[ps], slot)->callee];
+        const dd_run run = callee != 0 ? look_up(m, call_key(shape, slot, callee)) : best;
+        best = run.count < best.count ? run : best;
+    }
+    return best;
+}
+
+static bool suppose(matcher *m, uint32_t ours, uint32_t theirs)
+{
+    bool fits = pair_up(m, ours, theirs);
+    for (uint32_t next = 0; fits && next < m->trail.count; next++) {
+        fits = follow_calls(m, m->trail.items[next]);
+    }
+    return fits;
 }
 
 /* Narrows `common` to what the supposition in hand agrees with. */
-static void intersect(matcher *m, bool first)
+static void intersect(matcher *m, bool is_first)
 {
-    if (first) {
-        memcpy(m->common, m->trail, m->trail_length * sizeof *m->trail);
-        m->common_length = m->trail_length;
+    for (uint32_t i = 0; is_first && i < m->trail.count; i++) {
+        dd_push_row(m->salvage->task, &m->common, m->trail.items[i]);
+        dd_push_row(m->salvage->task, &m->common, m->matches->theirs[m->trail.items[i]]);
     }
-    size_t kept = 0;
-    for (size_t i = 0; i < m->common_length; i++) {
-        m->common[kept] = m->common[i];
-        kept += m->matches->theirs[m->common[i].ours] == m->common[i].theirs;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < m->common.count; i += 2) {
+        memmove(m->common.items + kept, m->common.items + i, 2 * sizeof(uint32_t));
+        kept += m->matches->theirs[m->common.items[i]] == m->common.items[i + 1] ? 2 : 0;
     }
-    m->common_length = kept;
+    m->common.count = kept;
 }
 
-static bool could_be(const matcher *m, uint32_t ours, uint32_t theirs)
-{
-    const dd_proc *proc = &m->donor->procs[theirs];
-    const dd_proc *own = &m->wreck->profile->procs[ours];
-    return m->outlines[ours].site_count == proc->sites.count && m->matches->ours[theirs] == 0 &&
-           (!dd_has_label(own) || dd_compare_labels(&own->label, &proc->label) == 0);
-}
-
-/* Tries each of the donor's procedures for `id`. Returns whether any fits. */
-static bool match_shape(matcher *m, uint32_t id)
+/* Returns whether it matched anything. */
+static bool match_shape(matcher *m, uint32_t ps, dd_run candidates)
 {
     bool any = false;
-    m->common_length = 0;
-    for (uint32_t theirs = 1; theirs <= dd_last(m->donor, DD_PS) && (!any || m->common_length > 0);
-         theirs++) {
-        spend(m, 1);
-        if (could_be(m, id, theirs) && pair_up(m, id, theirs) && follow_trail(m) == 0) {
+    m->common.count = 0;
+    for (uint32_t i = candidates.first;
+         i < dd_run_end(candidates) && (!any || m->common.count > 0) && m->work_left > 0; i++) {
+        if (suppose(m, ps, m->index[m->by_key[i]].ps)) {
             intersect(m, !any);
             any = true;
         }
-        undo_trail(m);
+        undo_trail(m, 0);
     }
-    for (size_t i = 0; i < m->common_length; i++) {
-        pair_up(m, m->common[i].ours, m->common[i].theirs);
+    if (m->work_left == 0) {
+        return false;
+    }
+    if (!any) {
+        add_conflict(m, ps, "fits no procedure of the donor, given the normal calls below it");
+    }
+    for (uint32_t i = 0; i < m->common.count; i += 2) {
+        pair_up(m, m->common.items[i], m->common.items[i + 1]);
     }
     keep_trail(m, "the only fit for the shape of its calls");
-    return any;
+    return m->common.count > 0;
 }
 
-static dd_status match_shapes(matcher *m)
+/* PSs with few candidates go first, since each match leaves fewer for those that call it. */
+static void match_shapes(matcher *m)
 {
-    for (bool progress = true; progress;) {
-        progress = false;
-        for (uint32_t id = 1; id <= m->wreck->input_procs; id++) {
-            if (m->matches->theirs[id] != 0 || !m->outlines[id].known) {
-                continue;
+    file_donor(m);
+    for (uint64_t most = 1; most < 8 * (uint64_t)m->index_size && m->work_left > 0;) {
+        bool progress = false;
+        for (uint32_t ps = 1; ps <= dd_last(m->ours, DD_PS) && m->work_left > 0; ps++) {
+            m->work_left--;
+            if (m->matches->theirs[ps] == 0 && !m->ignored[ps] && has_run(m->ours, ps)) {
+                const dd_run candidates = candidates_for(m, ps);
+                progress |= candidates.count <= most && match_shape(m, ps, candidates);
             }
-            if (!match_shape(m, id)) {
-                return object(m, id,
-                              "fits no procedure of the donor, given the normal calls below it");
-            }
-            progress |= m->common_length > 0;
         }
+        most *= progress ? 1 : 8;
     }
-    return DD_OK;
 }
 
-dd_status dd_match_procs(dd_wreck *w, const dd_profile *donor, dd_matches *matches)
+dd_status dd_match_pss(dd_salvage *s, const dd_profile *donor, dd_matches *matches)
 {
-    const size_t ours = (size_t)w->input_procs + 1;
+    const size_t ours = (size_t)dd_last(s->profile, DD_PS) + 1;
     const size_t theirs = (size_t)dd_last(donor, DD_PS) + 1;
-    *matches = (dd_matches){dd_alloc(w->task, theirs, sizeof(uint32_t)),
-                            dd_alloc(w->task, ours, sizeof(uint32_t)),
-                            dd_alloc(w->task, ours, sizeof(char *))};
-    matcher m = {.wreck = w,
+    *matches = (dd_matches){dd_alloc(s->task, theirs, sizeof(uint32_t)),
+                            dd_alloc(s->task, ours, sizeof(uint32_t)),
+                            dd_alloc(s->task, ours, sizeof(char *))};
+    matcher m = {.salvage = s,
+                 .ours = s->profile,
                  .donor = donor,
                  .matches = matches,
-                 .outlines = dd_outline_procs(w, donor),
-                 .trail = dd_alloc(w->task, ours, sizeof(pairing)),
-                 .common = dd_alloc(w->task, ours, sizeof(pairing)),
-                 .work_left = PATIENCE * ((uint64_t)ours + theirs + dd_last(donor, DD_CSS))};
-    const uint32_t root = w->profile->nodes[dd_root(w->profile)].proc;
-    const uint32_t donor_root = donor->nodes[dd_root(donor)].proc;
-    if (m.outlines[root].known && !dd_has_label(&w->profile->procs[root]) &&
-        fits_outline(&m, &m.outlines[root], &donor->procs[donor_root])) {
-        pair_up(&m, root, donor_root);
-        keep_trail(&m, "the root");
-    }
-    const dd_status status = match_labels(&m);
-    return status == DD_OK ? match_shapes(&m) : status;
+                 .points_count = dd_coverage_of(&donor->header) != DD_NO_COVERAGE &&
+                                 dd_coverage_of(&s->profile->header) == DD_COVERAGE_BY_PD,
+                 .ignored = dd_alloc(s->task, ours, sizeof(bool)),
+                 .work_left = LEAST_WORK +
+                              WORK_FOR_EACH * ((uint64_t)ours + theirs + dd_last(donor, DD_CSS))};
+    match_labels(&m);
+    match_shapes(&m);
+    return m.conflicts > 1 + m.agreements / MATCHES_FOR_A_CONFLICT ||
+                   (m.conflicts > 0 && m.agreements <= 1)
+               ? DD_WRONG_DONOR
+               : DD_OK;
 }

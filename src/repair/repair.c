@@ -1,68 +1,149 @@
-/* Tries, in order: the file as it is, an exact restoration, and salvage. Whatever is written has
- * passed validation first. */
-#include "check/validate.h"
-#include "repair/remains.h"
+/* Repair tries, in order: the file as it is, the file with its bytes restored, and salvage.
+ * Whatever it writes has passed the rules first. */
+#include "repair/repair.h"
 
-/* The summary for a file that has lost nothing. */
-static void sum_up_whole(dd_journal *journal, dd_bytes file)
+#include "data/label.h"
+#include "repair/salvage.h"
+
+enum {
+    MOST_CONVERSIONS = 3 /* A file may have been converted again after the first time. */
+};
+
+typedef struct {
+    dd_journal journal;
+    dd_bytes bytes; /* The input, with what has been undone so far. */
+    dd_finding_log log;
+    dd_checked checked; /* These are the findings and the reading of `bytes`. */
+} attempt;
+
+static void check_bytes(attempt *a, dd_bytes bytes)
 {
-    dd_header header;
-    dd_fault fault;
-    dd_decode_header(file, &header, &fault, NULL);
-    dd_repair_report *report = &journal->report;
-    dd_reader reader = dd_reader_for(journal->task, file, &header, (dd_gaps){0});
-    enum {
-        RAN = 1,
-        PLACEHOLDER = 2
-    };
-    uint8_t *procs = dd_alloc(journal->task, (size_t)header.sizes[DD_PS] + 1, 1);
-    dd_record record;
-    while (dd_next_record(&reader, &record)) {
-        if (record.kind == DD_CSD) {
-            report->call_seqs_kept += record.csd.counters[DD_CALL_SEQS];
-        } else if (record.kind == DD_PD) {
-            procs[record.pd.ps] |= RAN;
-        } else if (record.kind == DD_PS && dd_is_placeholder(&record.ps.label)) {
-            procs[record.id] |= PLACEHOLDER;
-        }
-    }
-    for (size_t id = 1; id <= header.sizes[DD_PS]; id++) {
-        report->names_kept += procs[id] == RAN;
-        report->names_lost += procs[id] == (RAN | PLACEHOLDER);
-    }
-    report->pds = header.sizes[DD_PD];
-    report->csds = header.sizes[DD_CSD];
-    report->call_seqs_total = report->call_seqs_kept;
+    dd_reading_free(&a->checked.reading);
+    a->bytes = bytes;
+    a->log = (dd_finding_log){.task = a->journal.task};
+    a->checked = dd_check_file(&a->log, bytes, true);
 }
 
-static dd_status mend(dd_journal *journal, dd_bytes input, const dd_profile *donor,
-                      dd_bytes *result)
+static void undo_conversions(attempt *a)
 {
-    dd_task *task = journal->task;
-    dd_remains remains;
-    if (!dd_find_remains(journal, input, &remains)) {
-        return DD_INVALID;
+    for (int i = 0; i < MOST_CONVERSIONS && a->checked.conversion != DD_NOT_CONVERTED; i++) {
+        bool lossy = false;
+        const dd_conversion_kind kind = a->checked.conversion;
+        const dd_bytes undone = dd_undo_conversion(a->journal.task, a->bytes, kind, &lossy);
+        dd_note_fix_at(&a->journal,
+                       kind == DD_TO_CRLF ? FIX_CRLF
+                       : lossy            ? FIX_LOSSY_TEXT
+                                          : FIX_TEXT,
+                       a->log.items->place.offset);
+        check_bytes(a, undone);
     }
-    if (journal->report.action_count == 0 && dd_is_valid(task, input)) {
-        *result = input;
-        sum_up_whole(journal, *result);
-        return DD_OK;
+}
+
+static void correct_byte(attempt *a)
+{
+    const dd_correction correction = dd_correct_file(&a->log, &a->checked);
+    if (correction.kind != DD_NO_EDIT) {
+        dd_note_fix_at(&a->journal, correction.exact ? FIX_BYTE : FIX_LIKELY_BYTE,
+                       correction.offset);
+        a->journal.report.actions[a->journal.report.action_count - 1].code =
+            dd_keep_first_error(&a->log)->code;
+        check_bytes(a, dd_corrected(a->journal.task, a->bytes, correction));
     }
-    const dd_journal before = *journal;
-    dd_output out = {.task = task};
-    if (dd_restore(journal, &remains, &out) && dd_is_valid(task, dd_gathered(&out))) {
-        *result = dd_gathered(&out);
-        sum_up_whole(journal, *result);
-        return DD_OK;
+}
+
+static void note_sizes(attempt *a)
+{
+    const dd_reading *r = &a->checked.reading;
+    const size_t offset = dd_sizes_offset(&r->stated);
+    if (a->log.kept[DD_WRITER_INTERRUPTED] > 0) {
+        dd_note_fix_at(&a->journal, FIX_UNWRITTEN_SIZES, offset);
+    } else if (a->log.kept[DD_TABLE_SIZE] > 0) {
+        dd_note_fix_at(&a->journal, FIX_SIZES, offset);
+    } else if (!a->journal.report.lossy &&
+               memcmp(r->stated.sizes, r->records, sizeof r->records) != 0) {
+        dd_note_fix_at(&a->journal, FIX_CUT_SIZES, offset);
     }
-    dd_action *actions = journal->report.actions; /* It may have moved. */
-    *journal = before;
-    journal->report.actions = actions;
-    dd_free(out.data);
-    out = (dd_output){.task = task};
-    const dd_status status = dd_salvage(journal, &remains, donor, &out);
-    *result = dd_gathered(&out);
-    return status == DD_OK && !dd_is_valid(task, *result) ? DD_INVALID : status;
+}
+
+/* Where only the layout and the table sizes are wrong, or padding follows, every other byte is
+ * kept. */
+static void restore_header(attempt *a)
+{
+    const dd_reading *r = &a->checked.reading;
+    const bool body_is_whole = r->gap_count == 0 || dd_is_padding(r->input, r->gaps);
+    if (!body_is_whole || a->checked.anything_missing || r->start_damaged ||
+        a->log.kept[DD_TRUNCATED] > 0) {
+        return;
+    }
+    const size_t size = r->gap_count > 0 ? r->gaps->start : r->input.size;
+    uint8_t *bytes = dd_grow(r->task, NULL, size, 1);
+    dd_put_bytes(bytes, dd_slice(r->input, 0, size));
+    bytes[DD_VERSION_OFFSET] = (uint8_t)('0' + r->profile->header.version);
+    uint8_t *at = dd_put_u64(bytes + r->stated.flags_offset, r->profile->header.flags);
+    for (size_t i = 0; i < DD_COUNT_OF(dd_table_order); i++) {
+        at = dd_put_u64(at, r->records[dd_table_order[i]]);
+    }
+    const dd_bytes restored = {bytes, size};
+    dd_finding_log log = {.task = r->task};
+    dd_checked checked = dd_same_bytes(restored, r->input) ? (dd_checked){.verdict = DD_INVALID}
+                                                           : dd_check_file(&log, restored, false);
+    dd_reading_free(&checked.reading);
+    if (checked.verdict != DD_OK) {
+        dd_free(bytes);
+        return;
+    }
+    dd_note_reading(&a->journal, r);
+    note_sizes(a);
+    a->bytes = restored;
+    a->checked.verdict = DD_OK;
+}
+
+/* Counts the file's own records that are kept, and the names of the procedures that ran. */
+static void sum_up(dd_journal *journal, const dd_profile *p, unsigned made_up)
+{
+    dd_repair_report *report = &journal->report;
+    bool *ran = dd_alloc(journal->task, (size_t)dd_last(p, DD_PS) + 1, sizeof *ran);
+    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+        const bool is_kept = (p->marks[DD_PD][pd] & (DD_DEFINED | made_up)) == DD_DEFINED;
+        report->pds += is_kept;
+        ran[p->pd[pd].ps] |= is_kept;
+    }
+    for (uint32_t csd = 1; csd <= dd_last(p, DD_CSD); csd++) {
+        report->csds += (p->marks[DD_CSD][csd] & (DD_DEFINED | made_up)) == DD_DEFINED;
+    }
+    for (uint32_t ps = 1; ps <= dd_last(p, DD_PS); ps++) {
+        *(dd_is_placeholder(&p->ps[ps].label) ? &report->names_lost : &report->names_kept) +=
+            ran[ps];
+    }
+    report->names_kept -= dd_min((size_t)report->names_kept, report->inferred_count);
+    dd_free(ran);
+}
+
+static dd_status write_whole(attempt *a, dd_sink sink)
+{
+    dd_repair_report *report = &a->journal.report;
+    sum_up(&a->journal, a->checked.reading.profile, 0);
+    report->call_seqs_kept = report->call_seqs_total = a->checked.reading.call_seqs;
+    report->outcome = DD_MEASUREMENTS_UNCONFIRMED;
+    return sink.write(sink.context, a->bytes) ? DD_OK : DD_STOPPED;
+}
+
+/* The offsets of the fixes are found last, when the tables no longer take up memory. */
+static dd_status write_salvaged(attempt *a, const dd_profile *donor, dd_sink sink)
+{
+    dd_reading *r = &a->checked.reading;
+    const dd_header header = r->profile->header;
+    dd_note_reading(&a->journal, r);
+    note_sizes(a);
+    dd_status status = dd_salvage_profile(&a->journal, r, donor);
+    if (status == DD_OK) {
+        sum_up(&a->journal, r->profile, DD_MADE_UP);
+        status = dd_write_salvaged(r->profile, &(dd_output){.task = r->task, .sink = sink});
+    }
+    dd_profile_free(r->profile);
+    r->profile = dd_new_profile(r->task, &header, false);
+    dd_locate_fixes(&a->journal, r);
+    return status;
 }
 
 static void for_each_array(dd_repair_report *report, void (*action)(void *))
@@ -75,18 +156,28 @@ static void for_each_array(dd_repair_report *report, void (*action)(void *))
 static dd_status repair(dd_task *task, dd_bytes input, const dd_profile *donor, dd_sink sink,
                         dd_repair_report *report, dd_findings *findings)
 {
-    dd_journal journal = {.task = task};
-    dd_bytes result = {0};
-    const dd_status status =
-        input.size <= task->options.max_input ? mend(&journal, input, donor, &result) : DD_INVALID;
-    if (status == DD_INVALID) {
-        dd_finding_log log = {.task = task};
-        dd_check_data(&log, input, NULL);
-        return dd_hand_over(&log, findings);
+    attempt a = {.journal.task = task};
+    check_bytes(&a, input);
+    dd_finding_log first = a.log;
+    undo_conversions(&a);
+    correct_byte(&a);
+    if (a.checked.verdict == DD_INVALID && a.checked.reading.profile != NULL) {
+        restore_header(&a);
     }
-    for_each_array(&journal.report, dd_keep);
-    *report = journal.report;
-    return status != DD_OK || sink.write(sink.context, result) ? status : DD_STOPPED;
+    const dd_status status = a.checked.reading.profile == NULL ? DD_INVALID
+                             : a.checked.verdict == DD_OK      ? write_whole(&a, sink)
+                                                               : write_salvaged(&a, donor, sink);
+    if (status == DD_INVALID) {
+        return dd_hand_over(&first, findings);
+    }
+    dd_repair_report *r = &a.journal.report;
+    r->outcome = r->action_count == 0 ? DD_WAS_VALID : !r->lossy ? DD_RESTORED : r->outcome;
+    for (size_t i = 0; i < r->action_count; i++) {
+        r->actions[i].offset = dd_min(r->actions[i].offset, input.size);
+    }
+    for_each_array(r, dd_keep);
+    *report = *r;
+    return status;
 }
 
 dd_status dd_repair(dd_bytes input, const dd_profile *donor, dd_sink sink, dd_repair_report *report,
@@ -100,4 +191,42 @@ void dd_repair_report_free(dd_repair_report *report)
 {
     for_each_array(report, dd_free);
     *report = (dd_repair_report){0};
+}
+
+/* A PD is at fault if it, its PS, a call to it or that call's CSS was mended or made up. */
+static bool *find_faults(dd_task *task, const dd_profile *p)
+{
+    const unsigned changed = DD_MENDED | DD_MADE_UP;
+    bool *at_fault = dd_alloc(task, (size_t)dd_last(p, DD_PD) + 1, sizeof *at_fault);
+    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+        const bool named = !dd_is_marked(p, DD_PS, p->pd[pd].ps, DD_MADE_UP);
+        at_fault[pd] |=
+            dd_is_marked(p, DD_PD, pd, changed) || dd_is_marked(p, DD_PS, p->pd[pd].ps, DD_MENDED);
+        for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
+            const uint32_t css = p->css_ids[dd_ps_of(p, pd)->csss.first + p->entries[i].slot];
+            at_fault[dd_callee_at(p, i)] |= dd_is_marked(p, DD_CSD, p->entries[i].csd, changed) ||
+                                            (named && dd_is_marked(p, DD_CSS, css, changed));
+        }
+    }
+    return at_fault;
+}
+
+dd_any_profile dd_load_or_salvage(dd_finding_log *log, dd_bytes input)
+{
+    attempt a = {
+        .journal.task = log->task, .bytes = input, .checked = dd_check_file(log, input, true)};
+    const bool valid = a.checked.verdict == DD_OK;
+    a.log = *log;
+    undo_conversions(&a);
+    dd_any_profile file = {.reading = a.checked.reading, .has_graph = valid};
+    if (file.reading.profile == NULL) {
+        return file;
+    }
+    file.header = file.reading.profile->header;
+    file.header.root = file.reading.stated.root;
+    if (!valid && dd_salvage_profile(&a.journal, &file.reading, NULL) == DD_OK) {
+        file.has_graph = true;
+        file.at_fault = find_faults(log->task, file.reading.profile);
+    }
+    return file;
 }

@@ -1,126 +1,137 @@
-/* Each step leaves one more group of rules holding, and breaks none that an earlier step mended. */
+/* Salvage starts from the tables that reading filled, and mends them in steps. Each step leaves one
+ * more group of rules holding. The assertions between the steps say what the next one relies on. */
+#include "repair/salvage.h"
+
+#include "check/validate.h"
 #include "data/runtime_order.h"
-#include "repair/wreck.h"
 
-enum {
-    RAN = 1,
-    REFERRED_TO = 2,
-    LISTED = 4
-};
-
-static uint8_t *find_uses(const dd_wreck *w)
+void dd_note_fix(dd_salvage *s, dd_fix fix, dd_kind kind, uint32_t row)
 {
-    const dd_profile *p = w->profile;
-    uint8_t *uses = dd_alloc(w->task, (size_t)dd_last(p, DD_PS) + 1, 1);
-    for (uint32_t id = 1; id <= dd_last(p, DD_PD); id++) {
-        uses[p->nodes[id].proc] |= RAN;
-    }
-    for (uint32_t i = 0; i < p->used.site_ids; i++) {
-        const dd_css *site = &p->sites[p->site_ids[i]];
-        uses[site->kind == DD_NORMAL ? site->callee : 0] |= REFERRED_TO;
-    }
-    return uses;
+    s->profile->marks[kind][row] |= DD_MENDED;
+    dd_note_fix_to(s->journal, fix, dd_ref_to(kind, row));
 }
 
-typedef struct {
-    dd_wreck *wreck;
-    uint8_t *uses;
-    uint32_t *procs;
-    size_t count;
-} proc_list;
-
-static void list_proc(proc_list *list, uint32_t id)
+static void keep_marks(const dd_profile *p, unsigned kept)
 {
-    dd_wreck *w = list->wreck;
-    const bool placeholder = dd_is_placeholder(&w->profile->procs[id].label);
-    const bool made_up = placeholder && dd_origin(w, DD_PS, id) == 0;
-    if ((list->uses[id] & LISTED) != 0 || (made_up && list->uses[id] == 0)) {
-        return;
-    }
-    list->uses[id] |= LISTED;
-    dd_push_id(w->task, &list->procs, &list->count, id);
-    if (id > w->input_procs) {
-        return;
-    }
-    if (made_up) {
-        dd_note_fix(w->journal, FIX_LOST_PROC, dd_missed_at(w, w->first_node[id]));
-    }
-    w->journal->report.names_lost += w->first_node[id] != 0 && placeholder;
-    w->journal->report.names_kept += w->first_node[id] != 0 && !placeholder;
-}
-
-/* The root's, then those of the input in their order, then the rest. */
-static proc_list list_procs(dd_wreck *w)
-{
-    const dd_profile *p = w->profile;
-    proc_list list = {.wreck = w, .uses = find_uses(w)};
-    list_proc(&list, p->nodes[dd_root(p)].proc);
-    for (uint32_t i = 0; i < p->used.order; i++) {
-        if (dd_ref_kind(p->order[i]) == DD_PS) {
-            list_proc(&list, dd_ref_id(p->order[i]));
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        for (uint32_t row = 0; row <= dd_last(p, kind); row++) {
+            p->marks[kind][row] &= (uint16_t)kept;
         }
     }
-    for (uint32_t id = 1; id <= dd_last(p, DD_PS); id++) {
-        list_proc(&list, id);
-    }
-    w->journal->report.names_kept -= w->journal->report.inferred_count;
-    return list;
 }
 
-static void write_wreck(dd_wreck *w, dd_output *out)
+/* Takes one step, and clears the marks that only that step understands. */
+static void take_step(dd_salvage *s, void (*step)(dd_salvage *))
 {
-    dd_profile *p = w->profile;
-    const proc_list list = list_procs(w);
-    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
-        dd_free(w->origins[kind].offsets);
-    }
-    dd_free(w->caller);
-    p->header.sizes[DD_CSD] = 0; /* The table also has the lost ones. */
-    for (uint32_t id = 1; id <= dd_last(p, DD_PD); id++) {
-        p->header.sizes[DD_CSD] += p->nodes[id].calls.count;
-    }
-    dd_append_in_runtime_order(out, p, list.procs, list.count);
-    dd_profile_free(p);
+    step(s);
+    keep_marks(s->profile, DD_STEP_MARK - 1);
 }
 
-dd_status dd_mend_wreck(dd_journal *journal, const dd_remains *remains, const dd_profile *donor,
-                        dd_wreck *w)
+static bool every_pd_has_a_ps(const dd_profile *p)
 {
-    *w = (dd_wreck){.task = journal->task,
+    bool holds = true;
+    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+        holds &= dd_is_defined(p, DD_PS, p->pd[pd].ps) == dd_is_defined(p, DD_PD, pd);
+    }
+    return holds;
+}
+
+static bool every_listed_css_has_a_record(const dd_profile *p)
+{
+    bool holds = true;
+    for (uint32_t ps = 1; ps <= dd_last(p, DD_PS); ps++) {
+        for (uint32_t i = p->ps[ps].csss.first; i < dd_run_end(p->ps[ps].csss); i++) {
+            holds &= dd_is_defined(p, DD_CSS, p->css_ids[i]);
+        }
+    }
+    return holds;
+}
+
+static bool every_csd_has_a_callee(const dd_profile *p, bool and_an_owner)
+{
+    bool holds = true;
+    for (uint32_t csd = 1; csd <= dd_last(p, DD_CSD); csd++) {
+        holds &= !dd_is_defined(p, DD_CSD, csd) ||
+                 (dd_is_defined(p, DD_PD, p->callee[csd]) &&
+                  (!and_an_owner || dd_is_marked(p, DD_CSD, csd, DD_OWNED)));
+    }
+    return holds;
+}
+
+/* Until a donor can be matched, nothing may be made up but placeholders for the lost statics. */
+static void settle_identities(dd_salvage *s)
+{
+    keep_marks(s->profile, DD_FIRST_FREE_MARK - 1);
+    dd_mend_fields(s);
+    dd_drop_repeats(s);
+    dd_link_by_position(s);
+    take_step(s, dd_find_orphans);
+    dd_settle_disputed_pss(s);
+    dd_complete_statics(s);
+    take_step(s, dd_settle_names);
+    DD_ASSERT(s->task, every_pd_has_a_ps(s->profile) && every_listed_css_has_a_record(s->profile));
+}
+
+static void settle_graph(dd_salvage *s)
+{
+    dd_settle_callees(s);
+    dd_settle_root(s);
+    dd_fit_pds(s);
+    DD_ASSERT(s->task, every_csd_has_a_callee(s->profile, false));
+    dd_adopt_orphans(s);
+    DD_ASSERT(s->task, every_csd_has_a_callee(s->profile, true) && s->new_entry_count == 0);
+    dd_mend_cliques(s);
+    dd_mend_totals(s);
+    dd_finish_statics(s);
+}
+
+dd_status dd_salvage_profile(dd_journal *journal, dd_reading *reading, const dd_profile *donor)
+{
+    dd_salvage s = {.task = journal->task,
                     .journal = journal,
-                    .remains = remains,
-                    .spare = remains->bytes.size};
-    dd_gather(w);
-    if (w->origins[DD_CSD].count == 0 && w->origins[DD_PS].count == 0) {
+                    .reading = reading,
+                    .profile = reading->profile,
+                    .allowance = reading->input.size};
+    if (reading->records[DD_CSD] == 0 && reading->records[DD_PS] == 0) {
         return DD_INVALID;
     }
-    w->input_procs = dd_last(w->profile, DD_PS);
-    dd_mend_header(w);
-    dd_assign_sites(w);
-    dd_mend_statics(w);
-    const dd_status status = donor != NULL ? dd_borrow_names(w, donor) : DD_OK;
-    if (status != DD_OK) {
-        return status;
-    }
-    dd_complete_statics(w);
-    dd_settle_second_edges(w);
-    dd_mend_contexts(w);
-    dd_relink(w);
-    dd_mend_totals(w);
-    dd_hang_orphans(w);
-    dd_settle_sites(w);
-    return DD_OK;
-}
-
-dd_status dd_salvage(dd_journal *journal, const dd_remains *remains, const dd_profile *donor,
-                     dd_output *out)
-{
-    dd_wreck w;
-    const dd_status status = dd_mend_wreck(journal, remains, donor, &w);
+    settle_identities(&s);
+    const dd_status status = donor != NULL ? dd_borrow_names(&s, donor) : DD_OK;
     if (status == DD_OK) {
-        journal->report.pds = w.origins[DD_PD].count;
-        journal->report.csds = w.origins[DD_CSD].count;
-        write_wreck(&w, out);
+        settle_graph(&s);
     }
     return status;
+}
+
+/* The root's PS comes first, then those of the file in their order, then the rest. */
+static dd_rows list_pss(dd_task *task, const dd_profile *p)
+{
+    dd_rows pss = {0};
+    bool *listed = dd_alloc(task, (size_t)dd_last(p, DD_PS) + 1, sizeof *listed);
+    for (uint64_t i = 0; i <= (uint64_t)p->used.order + dd_last(p, DD_PS); i++) {
+        const dd_ref ref = i == 0               ? dd_ref_to(DD_PS, p->pd[dd_root(p)].ps)
+                           : i <= p->used.order ? p->order[i - 1]
+                                                : dd_ref_to(DD_PS, (uint32_t)(i - p->used.order));
+        if (dd_ref_kind(ref) == DD_PS && dd_is_defined(p, DD_PS, dd_ref_row(ref)) &&
+            !listed[dd_ref_row(ref)]) {
+            listed[dd_ref_row(ref)] = true;
+            dd_push_row(task, &pss, dd_ref_row(ref));
+        }
+    }
+    dd_free(listed);
+    return pss;
+}
+
+dd_status dd_write_salvaged(dd_profile *profile, dd_output *out)
+{
+    const dd_rows pss = list_pss(out->task, profile);
+    dd_free(profile->order);
+    profile->order = NULL;
+    keep_marks(profile, DD_DEFINED);
+    if (!dd_model_is_valid(out->task, profile)) {
+        return DD_INTERNAL_ERROR;
+    }
+    dd_append_in_runtime_order(out, profile, pss.items, pss.count);
+    dd_flush(out);
+    return DD_OK;
 }

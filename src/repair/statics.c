@@ -1,139 +1,148 @@
-/* Gives every procedure a label and call sites, and in the end makes those agree with its calls. */
-#include "repair/wreck.h"
+/* Gives every PS that is referred to a record, and every slot of it a CSS of its own. */
+#include "data/goal_path.h"
+#include "data/label.h"
+#include "repair/salvage.h"
 
-#define DISAGREEING UINT32_MAX
-
-void dd_assign_sites(dd_wreck *w)
+bool dd_shape_fits(const dd_profile *p, const dd_shape *shape, uint32_t ps)
 {
-    dd_profile *p = w->profile;
-    const uint32_t site_count = dd_last(p, DD_CSS);
-    bool *owned = dd_alloc(w->task, (size_t)site_count + 1, sizeof *owned);
-    for (uint32_t id = 1; id <= dd_last(p, DD_PS); id++) {
-        for (uint32_t i = p->procs[id].sites.first; i < dd_run_end(p->procs[id].sites); i++) {
-            const uint32_t site = p->site_ids[i];
-            if (owned[site]) {
-                dd_note_fix(w->journal, FIX_SHARED_SITE, dd_origin(w, DD_PS, id));
-            }
-            p->site_ids[i] = owned[site] || dd_origin(w, DD_CSS, site) == 0 ? 0 : site;
-            owned[site] = true;
+    bool fits = shape->kinds.count == p->ps[ps].csss.count &&
+                shape->point_count == dd_counts_due(p, &p->ps[ps]);
+    for (uint32_t slot = 0; fits && slot < shape->kinds.count; slot++) {
+        fits = p->kinds[shape->kinds.first + slot] == dd_css_of(p, &p->ps[ps], slot)->kind;
+    }
+    return fits;
+}
+
+static bool same_shape(const dd_profile *p, const dd_shape *a, const dd_shape *b)
+{
+    return a == b || (a->point_count == b->point_count &&
+                      dd_same_bytes((dd_bytes){p->kinds + a->kinds.first, a->kinds.count},
+                                    (dd_bytes){p->kinds + b->kinds.first, b->kinds.count}));
+}
+
+/* Sets each PS's `latest_shape` to the one that most of its PDs have, by Boyer and Moore's vote. A
+ * PD whose PS is 0 gets a PS of its own. */
+static void find_usual_shapes(dd_salvage *s)
+{
+    dd_profile *p = s->profile;
+    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+        if (p->pd[pd].ps == 0 && dd_is_defined(p, DD_PD, pd)) {
+            p->pd[pd].ps = dd_add_row(s->task, p, DD_PS);
         }
     }
-    for (uint32_t site = 1; site <= site_count; site++) {
-        if (!owned[site]) {
-            dd_note_fix(w->journal, FIX_UNOWNED_SITE, dd_origin(w, DD_CSS, site));
-        }
+    uint32_t *lead = dd_alloc(s->task, (size_t)dd_last(p, DD_PS) + 1, sizeof *lead);
+    memset(p->latest_shape, 0, ((size_t)dd_last(p, DD_PS) + 1) * sizeof *p->latest_shape);
+    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+        const dd_pd_row row = p->pd[pd];
+        p->latest_shape[row.ps] = lead[row.ps] == 0 ? row.shape : p->latest_shape[row.ps];
+        lead[row.ps] += same_shape(p, &p->shapes[row.shape], &p->shapes[p->latest_shape[row.ps]])
+                            ? 1
+                            : UINT32_MAX;
     }
-    w->first_node = dd_alloc(w->task, (size_t)dd_last(p, DD_PS) + 1, sizeof *w->first_node);
-    for (uint32_t id = dd_last(p, DD_PD); id > 0; id--) {
-        w->first_node[p->nodes[id].proc] = p->nodes[id].proc != 0 ? id : 0;
+    dd_free(lead);
+}
+
+/* A made-up CSS has the kind of its slot. Its callee is learnt later, from its calls. */
+static void complete_csss(dd_salvage *s, uint32_t ps)
+{
+    dd_profile *p = s->profile;
+    const dd_run kinds = p->shapes[p->latest_shape[ps]].kinds;
+    for (uint32_t slot = 0; slot < p->ps[ps].csss.count; slot++) {
+        const uint32_t at = p->ps[ps].csss.first + slot;
+        if ((p->marks[DD_CSS][p->css_ids[at]] & (DD_DEFINED | DD_OWNED)) != DD_DEFINED) {
+            p->css_ids[at] = dd_make_css(
+                s, (dd_css){.kind = slot < kinds.count ? p->kinds[kinds.first + slot] : DD_NORMAL,
+                            .goal_path = dd_path_to_nowhere(s, slot)});
+        }
+        p->marks[DD_CSS][p->css_ids[at]] |= DD_OWNED;
     }
 }
 
-static void make_placeholder(dd_wreck *w, uint32_t id, const dd_node *example)
+static void make_if_lost(dd_salvage *s, uint32_t ps)
 {
-    const dd_label label = dd_placeholder_label(w, "placeholder_%" PRIu32, id);
-    w->profile->procs[id] = (dd_proc){.label = label, .file = label.module};
-    dd_give_sites(w, id, example->slots.count);
-    dd_give_points(w, id, example->counts.count);
+    const dd_profile *p = s->profile;
+    if (ps != 0 && !dd_is_defined(p, DD_PS, ps)) {
+        dd_fill_ps(s, ps,
+                   dd_placeholder_label(dd_format_bytes(s->task, "placeholder_%" PRIu32, ps)),
+                   p->shapes[p->latest_shape[ps]]);
+    }
 }
 
-/* A made-up site has the kind of its slot. Its callee is learnt from its calls. */
-static void complete_sites(dd_wreck *w, uint32_t id, const dd_node *example)
+/* A root has only one possible label, so a lost one need not be a placeholder. */
+static void restore_root_label(dd_salvage *s)
 {
-    dd_profile *p = w->profile;
-    const dd_run sites = p->procs[id].sites;
-    for (uint32_t slot = 0; slot < sites.count; slot++) {
-        if (p->site_ids[sites.first + slot] != 0) {
-            continue;
+    dd_profile *p = s->profile;
+    const uint32_t ps = p->pd[dd_root(p)].ps;
+    if (dd_is_marked(p, DD_PS, ps, DD_MADE_UP) && p->ps[ps].csss.count == 1 &&
+        dd_css_of(p, &p->ps[ps], 0)->kind == DD_CALLBACK) {
+        p->ps[ps].label = dd_root_label();
+        p->ps[ps].file = p->ps[ps].label.module;
+        dd_css_of(p, &p->ps[ps], 0)->goal_path.size = 0;
+        dd_note_fix_to(s->journal, FIX_ROOT_LABEL, dd_ref_to(DD_PD, dd_root(p)));
+    }
+}
+
+void dd_complete_statics(dd_salvage *s)
+{
+    dd_profile *p = s->profile;
+    find_usual_shapes(s);
+    for (uint32_t ps = 1; ps <= dd_last(p, DD_PS); ps++) {
+        complete_csss(s, ps);
+        make_if_lost(s, p->latest_shape[ps] != 0 ? ps : 0);
+    }
+    for (uint32_t css = 1; css <= dd_last(p, DD_CSS); css++) {
+        if ((p->marks[DD_CSS][css] & (DD_DEFINED | DD_OWNED)) == DD_DEFINED) {
+            dd_note_fix(s, FIX_UNOWNED_CSS, DD_CSS, css);
+            dd_clear_row(p, DD_CSS, css);
         }
-        const uint8_t kind =
-            slot < example->slots.count ? p->slots[example->slots.first + slot] : DD_NORMAL;
-        const dd_css site = {.kind = kind, .goal_path = dd_path_to_nowhere(w, slot)};
-        p->site_ids[sites.first + slot] = dd_new_site(w, site);
-        if (dd_origin(w, DD_PS, id) != 0) {
-            dd_note_fix(w->journal, FIX_LOST_SITE, dd_origin(w, DD_PS, id));
-        }
+        make_if_lost(s, (uint32_t)p->css[css].callee);
     }
+    restore_root_label(s);
 }
 
-void dd_complete_statics(dd_wreck *w)
+static void note_made_up(dd_salvage *s, uint32_t ps)
 {
-    dd_profile *p = w->profile;
-    for (uint32_t id = 1; id <= w->input_procs; id++) {
-        const dd_node *example = &p->nodes[w->first_node[id]];
-        if (!dd_has_label(&p->procs[id])) {
-            make_placeholder(w, id, example);
-        }
-        complete_sites(w, id, example);
+    const dd_profile *p = s->profile;
+    const bool made_up = dd_is_marked(p, DD_PS, ps, DD_MADE_UP);
+    if (made_up && ps <= s->reading->ids[DD_PS].rows && dd_is_placeholder(&p->ps[ps].label)) {
+        dd_note_fix_to(s->journal, FIX_LOST_PS, dd_ref_to(DD_PS, ps));
     }
-}
-
-/* By site: the procedure that its calls lead to, DISAGREEING, or 0 if it has none. */
-static uint32_t *observe_callees(const dd_wreck *w)
-{
-    const dd_profile *p = w->profile;
-    uint32_t *observed = dd_alloc(w->task, (size_t)dd_last(p, DD_CSS) + 1, sizeof *observed);
-    for (uint32_t id = 1; id <= dd_last(p, DD_PD); id++) {
-        const dd_run calls = p->nodes[id].calls;
-        const uint32_t *sites = p->site_ids + dd_proc_of(p, id)->sites.first;
-        for (uint32_t i = calls.first; i < dd_run_end(calls); i++) {
-            uint32_t *seen = &observed[sites[p->calls[i].slot]];
-            const uint32_t callee = p->nodes[dd_edge_of(p, i)->callee].proc;
-            const bool crowded = i > calls.first && p->calls[i - 1].slot == p->calls[i].slot;
-            *seen = crowded || (*seen != 0 && *seen != callee) ? DISAGREEING : callee;
-        }
-    }
-    return observed;
-}
-
-static void settle_site(dd_wreck *w, uint32_t id, uint32_t observed)
-{
-    dd_css *site = &w->profile->sites[id];
-    const size_t offset = dd_origin(w, DD_CSS, id);
-    if (observed == DISAGREEING) {
-        dd_note_fix(w->journal, FIX_SITE_KIND, offset);
-        site->kind = DD_HIGHER_ORDER;
-    } else if (observed != 0 && observed != site->callee) {
-        if (offset != 0) {
-            dd_note_fix(w->journal, FIX_SITE_CALLEE, offset);
-        }
-        site->callee = observed;
-    } else if (site->callee == 0) {
-        site->callee = dd_unknown_proc(w);
-    }
-}
-
-uint8_t *dd_site_kinds(dd_task *task, const dd_profile *profile)
-{
-    uint8_t *kinds = dd_alloc(task, profile->used.site_ids, 1);
-    for (uint32_t i = 0; i < profile->used.site_ids; i++) {
-        kinds[i] = profile->sites[profile->site_ids[i]].kind;
-    }
-    return kinds;
-}
-
-/* All nodes of a procedure share one run of slot kinds. */
-static void copy_kinds_to_slots(dd_wreck *w)
-{
-    dd_profile *p = w->profile;
-    dd_free(p->slots);
-    p->slots = dd_site_kinds(w->task, p);
-    for (uint32_t id = 1; id <= dd_last(p, DD_PD); id++) {
-        p->nodes[id].slots = dd_proc_of(p, id)->sites;
-    }
-}
-
-/* The calls hold the measurements, so where they and a site disagree it is the site that gives. */
-void dd_settle_sites(dd_wreck *w)
-{
-    const dd_profile *p = w->profile;
-    uint32_t *observed = observe_callees(w);
-    for (uint32_t i = 0; i < p->used.site_ids; i++) {
-        const uint32_t id = p->site_ids[i];
-        if (p->sites[id].kind == DD_NORMAL) {
-            settle_site(w, id, observed[id]);
+    for (uint32_t i = p->ps[ps].csss.first; !made_up && i < dd_run_end(p->ps[ps].csss); i++) {
+        if (dd_is_marked(p, DD_CSS, p->css_ids[i], DD_MADE_UP) &&
+            dd_leads_nowhere(p->css[p->css_ids[i]].goal_path)) {
+            dd_note_fix_to(s->journal, FIX_LOST_CSS, dd_ref_to(DD_PS, ps));
         }
     }
-    dd_free(observed);
-    copy_kinds_to_slots(w);
+}
+
+/* Gives each normal CSS a callee, and all PDs of a PS the one shape that the PS now has. */
+void dd_finish_statics(dd_salvage *s)
+{
+    dd_profile *p = s->profile;
+    for (uint32_t css = 1; css <= dd_last(p, DD_CSS); css++) {
+        if (dd_is_defined(p, DD_CSS, css) && p->css[css].kind == DD_NORMAL &&
+            p->css[css].callee == 0) {
+            const uint32_t callee = dd_unknown_callee(s);
+            p->css[css].callee = callee;
+            dd_note_fix(s, FIX_LOST_CSS, DD_CSS, css);
+        }
+    }
+    uint8_t *kinds = NULL;
+    for (uint32_t ps = 1; ps <= dd_last(p, DD_PS); ps++) {
+        const dd_ps_row *row = &p->ps[ps];
+        kinds = dd_grow(s->task, kinds, row->csss.count, 1);
+        for (uint32_t slot = 0; slot < row->csss.count; slot++) {
+            kinds[slot] = dd_css_of(p, row, slot)->kind;
+        }
+        dd_add_shape(s->task, p,
+                     &(dd_pd){.ps = ps,
+                              .slots = kinds,
+                              .slot_count = row->csss.count,
+                              .point_count = dd_counts_due(p, row)});
+        note_made_up(s, ps);
+    }
+    p->latest_shape[0] = 0;
+    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+        p->pd[pd].shape = p->latest_shape[p->pd[pd].ps];
+    }
 }

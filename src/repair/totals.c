@@ -1,174 +1,180 @@
-/* Makes the counters agree with each other and with the header. */
-#include "repair/wreck.h"
+/* Makes the counters agree with each other and with the header, and keeps what was lost visible. */
+#include "data/label.h"
+#include "repair/salvage.h"
 
 enum {
-    LONG_RUN = 1 << 24 /* In call_seqs. */
+    /* A run this near to 2^32 call_seqs may as well have passed it. */
+    NEAR_WRAP = 1 << 29,
+    /* In this many seconds a program can make 2^32 calls. */
+    SECONDS_TO_WRAP = 5,
 };
 
-static uint64_t sum_of(const dd_profile *p, dd_counter counter)
+typedef struct {
+    uint64_t call_seqs;
+    uint64_t quanta;
+    uint32_t most_quanta; /* The CSD that has most. */
+    dd_rows misfits;      /* The CSDs whose port counts contradict their call_seqs. */
+    uint32_t surplus; /* What the sum of call_seqs would gain if their port counts were right. */
+} sums;
+
+/* The rules excuse any call to a placeholder that could be to a catch. Damage can look like that
+ * too, so it is believed only of a callee with a catch's one call site, or with its typical counts.
+ */
+static bool ports_fit(const dd_profile *p, uint32_t pd, uint32_t entry, const dd_counters *counters)
 {
-    uint64_t sum = 0;
-    for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
-        sum += p->edges[id].counters[counter];
+    const dd_ps_row *callee = dd_ps_of(p, dd_callee_at(p, entry));
+    dd_counting counting =
+        dd_counting_of(&callee->label, dd_css_of(p, dd_ps_of(p, pd), p->entries[entry].slot)->kind);
+    const bool has_catch_shape =
+        callee->csss.count == 1 && dd_css_of(p, callee, 0)->kind == DD_HIGHER_ORDER;
+    if (dd_is_placeholder(&callee->label) && !has_catch_shape && counters->of[DD_REDOS] == 0) {
+        counting &= DD_COUNTED_AS_CLOSURE;
+    }
+    return dd_ports_fit(counters->of, counting);
+}
+
+static sums add_up(const dd_salvage *s)
+{
+    const dd_profile *p = s->profile;
+    sums sum = {0};
+    uint32_t most = 0;
+    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+        for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
+            const dd_counters c = dd_counters_at(p, i);
+            sum.call_seqs += c.of[DD_CALL_SEQS];
+            sum.quanta += c.of[DD_QUANTA];
+            sum.most_quanta = c.of[DD_QUANTA] > most ? p->entries[i].csd : sum.most_quanta;
+            most = c.of[DD_QUANTA] > most ? c.of[DD_QUANTA] : most;
+            if (!dd_ports_fit(c.of, DD_COUNTED_ORDINARILY) && !ports_fit(p, pd, i, &c)) {
+                dd_push_row(s->task, &sum.misfits, p->entries[i].csd);
+                sum.surplus += (uint32_t)dd_port_sum(c.of) - c.of[DD_CALL_SEQS];
+            }
+        }
     }
     return sum;
 }
 
-/* Two different CSDs with one id are two calls, unless the header's sum is right without the
- * second. */
-void dd_settle_second_edges(dd_wreck *w)
+/* The header's sum can show which side of a contradiction is wrong. If not, no count is believed.
+ */
+static dd_fix mend_counters(dd_counters *counters, bool call_seqs_are_right, bool ports_are_right)
 {
-    dd_profile *p = w->profile;
-    uint64_t second = 0;
-    w->caller = dd_alloc(w->task, (size_t)dd_last(p, DD_CSD) + 1, sizeof *w->caller);
-    for (size_t i = 0; i < w->second_edge_count; i++) {
-        second += p->edges[w->second_edges[i]].counters[DD_CALL_SEQS];
+    uint32_t *c = counters->of;
+    const bool has_one_port =
+        c[DD_REDOS] == 0 && c[DD_EXCPS] == 0 && (c[DD_EXITS] == 0) != (c[DD_FAILS] == 0);
+    if (call_seqs_are_right && has_one_port) {
+        c[c[DD_EXITS] != 0 ? DD_EXITS : DD_FAILS] = c[DD_CALL_SEQS];
+        return FIX_PORTS;
     }
-    const bool drop =
-        second > 0 && (uint32_t)(sum_of(p, DD_CALL_SEQS) - second) == p->header.call_seqs;
-    for (size_t i = 0; i < w->second_edge_count; i++) {
-        const uint32_t id = w->second_edges[i];
-        dd_note_fix(w->journal, drop ? FIX_SECOND_CSD : FIX_SECOND_ID, dd_origin(w, DD_CSD, id));
-        if (drop) {
-            memset(p->edges[id].counters, 0, sizeof p->edges[id].counters);
-            w->caller[id] = DD_DROPPED;
-            w->origins[DD_CSD].count--;
+    if (ports_are_right && !call_seqs_are_right) {
+        c[DD_CALL_SEQS] = (uint32_t)dd_port_sum(c);
+        return FIX_CALL_SEQS;
+    }
+    *counters = (dd_counters){{[DD_EXITS] = 1}};
+    return FIX_UNSURE_COUNTERS;
+}
+
+static void mend_misfits(dd_salvage *s, sums *sum)
+{
+    const uint64_t stated =
+        s->reading->totals_lost || s->calls_lost ? UINT64_MAX : s->profile->header.call_seqs;
+    const bool call_seqs_are_right = (uint32_t)sum->call_seqs == stated;
+    const bool ports_are_right = (uint32_t)(sum->call_seqs + sum->surplus) == stated;
+    for (uint32_t i = 0; i < sum->misfits.count; i++) {
+        const uint32_t csd = sum->misfits.items[i];
+        const dd_counters before = dd_counters_of(s->profile, csd);
+        dd_counters after = before;
+        const dd_fix fix = mend_counters(&after, call_seqs_are_right, ports_are_right);
+        dd_store_counters(s->task, s->profile, csd, after);
+        dd_note_fix(s, fix, DD_CSD, csd);
+        sum->call_seqs = sum->call_seqs - before.of[DD_CALL_SEQS] + after.of[DD_CALL_SEQS];
+        sum->quanta = sum->quanta - before.of[DD_QUANTA] + after.of[DD_QUANTA];
+        s->calls_lost |= fix == FIX_UNSURE_COUNTERS;
+        s->above_losses = fix == FIX_UNSURE_COUNTERS ? 0 : s->above_losses;
+    }
+}
+
+static void drop_quanta(dd_salvage *s, uint32_t csd, sums *sum)
+{
+    dd_counters counters = dd_counters_of(s->profile, csd);
+    sum->quanta -= counters.of[DD_QUANTA];
+    counters.of[DD_QUANTA] = 0;
+    dd_store_counters(s->task, s->profile, csd, counters);
+    dd_note_fix(s, FIX_RANGE, DD_CSD, csd);
+}
+
+/* If one call alone has more quanta than the header, and the others fit, that call is the damaged
+ * side. Otherwise the header gives way, as far as it can hold the sum. */
+static void mend_quanta(dd_salvage *s, sums *sum, size_t offset)
+{
+    dd_header *header = &s->profile->header;
+    const uint32_t most = dd_counters_of(s->profile, sum->most_quanta).of[DD_QUANTA];
+    if (!s->reading->totals_lost && header->user_quanta > 0 && most > header->user_quanta &&
+        sum->quanta - most <= header->user_quanta) {
+        drop_quanta(s, sum->most_quanta, sum);
+    }
+    for (uint32_t csd = 1; sum->quanta > UINT32_MAX; csd++) {
+        if (dd_counters_of(s->profile, csd).of[DD_QUANTA] > 0) {
+            drop_quanta(s, csd, sum);
         }
     }
-}
-
-/* By edge: whether its port counts and call_seqs contradict each other. */
-static bool *find_mismatches(const dd_wreck *w)
-{
-    const dd_profile *p = w->profile;
-    bool *mismatched = dd_alloc(w->task, (size_t)dd_last(p, DD_CSD) + 1, sizeof *mismatched);
-    for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
-        mismatched[id] =
-            !dd_ports_fit(p->edges[id].counters, DD_COUNTED_ORDINARILY) &&
-            !dd_ports_fit(p->edges[id].counters,
-                          dd_counting_of(&dd_proc_of(p, p->edges[id].callee)->label,
-                                         w->caller[id] == 0 ? DD_HIGHER_ORDER : DD_NORMAL));
-    }
-    for (uint32_t id = 1; id <= dd_last(p, DD_PD); id++) {
-        for (uint32_t i = p->nodes[id].calls.first; i < dd_run_end(p->nodes[id].calls); i++) {
-            const dd_edge *edge = dd_edge_of(p, i);
-            const uint8_t kind = dd_site_of(p, dd_proc_of(p, id), p->calls[i].slot)->kind;
-            bool *flag = &mismatched[p->calls[i].edge];
-            *flag =
-                *flag && !dd_ports_fit(edge->counters,
-                                       dd_counting_of(&dd_proc_of(p, edge->callee)->label, kind));
-        }
-    }
-    return mismatched;
-}
-
-/* The port that all calls left by, or NULL. */
-static uint32_t *only_port(uint32_t *counters)
-{
-    if (counters[DD_REDOS] != 0 || counters[DD_EXCPS] != 0 ||
-        (counters[DD_EXITS] == 0) == (counters[DD_FAILS] == 0)) {
-        return NULL;
-    }
-    return &counters[counters[DD_EXITS] != 0 ? DD_EXITS : DD_FAILS];
-}
-
-static void mend_calls(dd_wreck *w)
-{
-    dd_profile *p = w->profile;
-    uint32_t as_stated = 0;
-    uint32_t by_ports = 0;
-    const bool *mismatched = find_mismatches(w);
-    for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
-        const uint32_t *counters = p->edges[id].counters;
-        as_stated += counters[DD_CALL_SEQS];
-        by_ports += mismatched[id] ? (uint32_t)dd_port_sum(counters) : counters[DD_CALL_SEQS];
-    }
-    for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
-        uint32_t *counters = p->edges[id].counters;
-        if (!mismatched[id]) {
-            continue;
-        }
-        dd_fix fix = FIX_UNSURE_CALL_SEQS;
-        if (as_stated == p->header.call_seqs && only_port(counters) != NULL) {
-            *only_port(counters) = counters[DD_CALL_SEQS];
-            fix = FIX_PORTS;
-        } else if (as_stated != by_ports && by_ports == p->header.call_seqs) {
-            counters[DD_CALL_SEQS] = (uint32_t)dd_port_sum(counters);
-            fix = FIX_CALL_SEQS;
-        } else {
-            counters[DD_CALL_SEQS] = 0;
-            w->measurements_lost = true;
-        }
-        dd_note_fix(w->journal, fix, dd_origin(w, DD_CSD, id));
+    if (sum->quanta > header->user_quanta) {
+        header->user_quanta = sum->quanta;
+        dd_note_fix_at(s->journal, FIX_TOTAL_QUANTA, offset);
     }
 }
 
-/* Modulo 2^32, more call_seqs than the header has look like a vast loss from a run that wrapped.
- * That is believed only of a long run which has lost measurements, away from the header. */
-static bool could_have_wrapped(const dd_wreck *w, uint64_t kept)
+static void add_placeholder_call(dd_salvage *s, uint32_t caller, const char *name,
+                                 dd_counters counters)
 {
-    const dd_gaps gaps = w->remains->gaps;
-    return w->measurements_lost && kept >= LONG_RUN &&
-           (gaps.count == 0 || gaps.items->start > w->remains->header.size);
+    const uint32_t csd = dd_make_link(s, dd_make_pd(s, dd_make_placeholder(s, name)));
+    dd_store_counters(s->task, s->profile, csd, counters);
+    dd_add_call(s, caller != 0 ? caller : dd_root(s->profile), csd);
 }
 
-static void mend_call_seqs(dd_wreck *w)
+/* The header has its sum only modulo 2^32. What it has beyond the calls' is missing for certain,
+ * but in a long run 2^32 more may be. A sum below the calls' says nothing. */
+static void account_for_losses(dd_salvage *s, const sums *sum, size_t offset)
 {
-    dd_profile *p = w->profile;
-    const size_t offset = dd_totals_offset(&p->header);
-    const uint64_t kept = sum_of(p, DD_CALL_SEQS);
-    uint32_t missing = (uint32_t)(p->header.call_seqs - kept);
-    const bool excess =
-        kept > p->header.call_seqs && missing > INT32_MAX && !could_have_wrapped(w, kept);
-    if (excess || w->remains->header.call_seqs > UINT32_MAX) {
-        p->header.call_seqs = (uint32_t)kept;
-        missing = 0;
-        dd_note_fix(w->journal, FIX_TOTAL_CALL_SEQS, offset);
+    dd_header *header = &s->profile->header;
+    dd_repair_report *report = &s->journal->report;
+    const bool is_believed = !s->reading->totals_lost && sum->call_seqs <= header->call_seqs;
+    const uint32_t missing =
+        s->calls_lost && is_believed ? (uint32_t)(header->call_seqs - sum->call_seqs) : 0;
+    const uint32_t quanta = (uint32_t)(header->user_quanta - sum->quanta);
+    const bool may_have_wrapped =
+        header->call_seqs >= NEAR_WRAP || quanta / header->ticks_per_second >= SECONDS_TO_WRAP;
+    const bool agrees = (uint32_t)(sum->call_seqs + missing) == header->call_seqs;
+    report->call_seqs_kept = sum->call_seqs;
+    report->call_seqs_total = sum->call_seqs + missing;
+    report->outcome = !s->calls_lost ? (agrees || s->reading->totals_lost ? DD_MEASUREMENTS_INTACT
+                                                                          : DD_SHARE_UNKNOWN)
+                      : is_believed && !may_have_wrapped ? DD_SHARE_MISSING
+                                                         : DD_SHARE_UNKNOWN;
+    if (!agrees) {
+        header->call_seqs = (uint32_t)sum->call_seqs;
+        dd_note_fix_at(s->journal, FIX_TOTAL_CALL_SEQS, offset);
     }
-    w->journal->report.call_seqs_kept = kept;
-    w->journal->report.call_seqs_total = kept + missing;
+    if (s->calls_lost) {
+        add_placeholder_call(
+            s, s->above_losses, DD_LOST_CALLS,
+            (dd_counters){{[DD_EXITS] = missing > 0 ? missing : 1, [DD_CALL_SEQS] = missing}});
+    }
     if (missing > 0) {
-        const uint32_t node =
-            dd_new_proc_and_node(w, dd_placeholder_label(w, "placeholder_for_lost_calls"), false);
-        const uint32_t edge = dd_new_id(w, DD_CSD);
-        p->edges[edge] = (dd_edge){node, {[DD_EXITS] = missing, [DD_CALL_SEQS] = missing}};
-        dd_push_id(w->task, &w->orphans, &w->orphan_count, edge);
-        dd_note_fix(w->journal, FIX_MISSING_CALL_SEQS, offset);
+        dd_note_fix_at(s->journal, FIX_MISSING_CALL_SEQS, offset);
+    }
+    if (s->calls_lost && quanta > 0) {
+        add_placeholder_call(s, 0, DD_UNACCOUNTED_TIME,
+                             (dd_counters){{[DD_EXITS] = 1, [DD_QUANTA] = quanta}});
+        dd_note_fix_at(s->journal, FIX_MISSING_QUANTA, offset);
     }
 }
 
-/* Drops each count of quanta that is above `most`, or that would take the sum to 2^32. */
-static void drop_quanta(dd_wreck *w, uint64_t most)
+void dd_mend_totals(dd_salvage *s)
 {
-    uint32_t sum = 0;
-    for (uint32_t id = 1; id <= dd_last(w->profile, DD_CSD); id++) {
-        uint32_t *quanta = &w->profile->edges[id].counters[DD_QUANTA];
-        if (*quanta > most || *quanta > UINT32_MAX - sum) {
-            *quanta = 0;
-            dd_note_fix(w->journal, FIX_RANGE, dd_origin(w, DD_CSD, id));
-        }
-        sum += *quanta;
-    }
-}
-
-/* Either side may be the damaged one, so the header gives way unless it cannot hold the sum. */
-static void mend_quanta(dd_wreck *w)
-{
-    dd_profile *p = w->profile;
-    uint64_t sum = sum_of(p, DD_QUANTA);
-    if (sum > UINT32_MAX) {
-        drop_quanta(w, p->header.user_quanta);
-        sum = sum_of(p, DD_QUANTA);
-    }
-    if (sum > p->header.user_quanta) {
-        p->header.user_quanta = sum;
-        dd_note_fix(w->journal, FIX_TOTAL_QUANTA, dd_totals_offset(&p->header));
-    }
-}
-
-void dd_mend_totals(dd_wreck *w)
-{
-    mend_calls(w);
-    mend_call_seqs(w);
-    mend_quanta(w);
+    const size_t offset = s->reading->start_damaged ? 0 : dd_totals_offset(&s->profile->header);
+    sums sum = add_up(s);
+    mend_misfits(s, &sum);
+    mend_quanta(s, &sum, offset);
+    account_for_losses(s, &sum, offset);
+    dd_commit_entries(s);
 }

@@ -89,7 +89,7 @@ static void append_function(exporter *e, const char *key, uint32_t id)
 {
     dd_append_text(&e->out, "%s=(%" PRIu32 ")", key, id);
     if (!e->functions[id].named) {
-        dd_append_text(&e->out, " %s", dd_name_of(&e->profile->procs[id].label).text);
+        dd_append_text(&e->out, " %s", dd_name_of(&e->profile->ps[id].label).text);
     }
     e->functions[id].named = true;
     dd_append_byte(&e->out, '\n');
@@ -97,9 +97,9 @@ static void append_function(exporter *e, const char *key, uint32_t id)
 
 static void append_arc(exporter *e, const arc *a)
 {
-    const dd_proc *caller = &e->profile->procs[a->caller];
-    const dd_proc *callee = &e->profile->procs[a->callee];
-    const dd_css *site = &e->profile->sites[a->site];
+    const dd_ps_row *caller = &e->profile->ps[a->caller];
+    const dd_ps_row *callee = &e->profile->ps[a->callee];
+    const dd_css *site = &e->profile->css[a->site];
     const bool inlined = site->file.size > 0 && !dd_same_bytes(site->file, caller->file);
     if (inlined) {
         append_file(e, "fi", site->file);
@@ -152,9 +152,9 @@ static void append_functions(exporter *e)
             continue;
         }
         dd_append_byte(&e->out, '\n');
-        append_file(e, "fl", e->profile->procs[id].file);
+        append_file(e, "fl", e->profile->ps[id].file);
         append_function(e, "fn", id);
-        dd_append_text(&e->out, "%" PRIu64, e->profile->procs[id].line);
+        dd_append_text(&e->out, "%" PRIu64, e->profile->ps[id].line);
         append_cost(e, &e->functions[id].own);
         done += append_arcs(e, id, order + done, e->arc_count - done);
     }

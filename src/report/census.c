@@ -1,7 +1,8 @@
 #include "report/census.h"
 
+#include "base/output.h"
 #include "data/goal_path.h"
-#include "repair/rescue.h"
+#include "repair/repair.h"
 #include "report/tree.h"
 
 typedef struct {
@@ -14,10 +15,9 @@ static dd_next count_context(void *context, const dd_context *entered)
 {
     const surveyor *s = context;
     dd_census *census = s->census;
-    const dd_run counts = s->profile->nodes[entered->id].counts;
-    bool *reached = s->reached + s->profile->procs[entered->proc].points.first;
-    for (uint32_t i = 0; i < counts.count; i++) {
-        reached[i] |= s->profile->counts[counts.first + i] != 0;
+    bool *reached = s->reached + s->profile->ps[entered->proc].points.first;
+    for (uint32_t i = 0; i < dd_shape_of(s->profile, entered->id)->point_count; i++) {
+        reached[i] |= dd_coverage_count(s->profile, entered->id, i) != 0;
     }
     const bool is_head = entered->id == entered->head;
     const bool is_leaf = entered->size == 1 && is_head;
@@ -37,7 +37,7 @@ static void survey_graph(dd_task *task, const dd_profile *p, bool valid, dd_cens
     dd_walk_tree(&tree, &(dd_walker){.enter = count_context, .context = &s});
     census->call_seqs = tree.branches[dd_root(p)].total.of[DD_COST_CALL_SEQS];
     for (uint32_t id = 1; id <= dd_last(p, DD_PS); id++) {
-        const dd_proc *proc = &p->procs[id];
+        const dd_ps_row *proc = &p->ps[id];
         for (uint32_t i = proc->points.first; i < dd_run_end(proc->points); i++) {
             const bool in_file = valid || !dd_leads_nowhere(p->points[i].goal_path);
             census->points_reached += in_file && (s.reached[i] || p->points[i].count != 0);
@@ -49,18 +49,18 @@ static dd_status take_census(dd_task *task, dd_bytes input, dd_census *result,
                              dd_findings *findings)
 {
     dd_finding_log log = {.task = task};
-    const dd_rescued file = dd_rescue(&log, input);
-    dd_census census = {.header = file.remains.header, .call_seqs = file.remains.header.call_seqs};
-    if (census.header.version == 0) {
+    const dd_any_profile file = dd_load_or_salvage(&log, input);
+    if (file.reading.profile == NULL) {
         return dd_hand_over(&log, findings);
     }
-    dd_measure_records(task, &file.remains, &census);
-    census.bytes[DD_END] = input.size - census.header.size;
+    dd_census census = {.header = file.header, .call_seqs = file.header.call_seqs};
+    dd_measure_records(task, &file.reading, &census);
+    census.bytes[DD_END] = file.reading.input.size - census.header.size;
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
         census.bytes[DD_END] -= census.bytes[kind];
     }
-    if (file.profile != NULL) {
-        survey_graph(task, file.profile, file.at_fault == NULL, &census);
+    if (file.has_graph) {
+        survey_graph(task, file.reading.profile, file.at_fault == NULL, &census);
     }
     uint8_t *program = dd_alloc(task, census.header.program.size, 1);
     dd_put_bytes(program, census.header.program);

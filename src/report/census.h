@@ -2,9 +2,9 @@
 #define DD_REPORT_CENSUS_H
 
 #include "deepdata/report.h"
-#include "repair/remains.h"
+#include "recover/reading.h"
 
 /* sizes.c: fills in all that the records tell, without their graph. */
-void dd_measure_records(dd_task *task, const dd_remains *remains, dd_census *census);
+void dd_measure_records(dd_task *task, const dd_reading *reading, dd_census *census);
 
 #endif

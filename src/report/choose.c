@@ -46,9 +46,9 @@ static bool *find_wanted(const dd_tree *tree, const char *root)
 {
     const dd_profile *p = tree->profile;
     bool *wanted = dd_alloc(tree->task, (size_t)dd_last(p, DD_PS) + 1, sizeof *wanted);
-    wanted[p->nodes[dd_root(p)].proc] = root == NULL;
+    wanted[p->pd[dd_root(p)].ps] = root == NULL;
     for (uint32_t id = 1; root != NULL && id <= dd_last(p, DD_PS); id++) {
-        wanted[id] = dd_answers_to(&p->procs[id].label, root);
+        wanted[id] = dd_answers_to(&p->ps[id].label, root);
     }
     return wanted;
 }

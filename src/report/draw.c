@@ -1,6 +1,6 @@
 /* A picture as Graphviz DOT, or as indented text. */
 #include "base/sort.h"
-#include "repair/rescue.h"
+#include "repair/repair.h"
 #include "report/names.h"
 #include "report/picture.h"
 
@@ -15,7 +15,7 @@ static double percent(const dd_picture *p, uint64_t cost)
 
 static dd_name name_of(const dd_picture *p, uint32_t node)
 {
-    return dd_name_of(&dd_proc_of(p->profile, node)->label);
+    return dd_name_of(&dd_ps_of(p->profile, node)->label);
 }
 
 static void append_calls(dd_output *out, uint64_t calls)
@@ -171,12 +171,12 @@ static dd_status draw(dd_task *task, dd_bytes input, const dd_graph_query *query
         return DD_BAD_ARGUMENT;
     }
     dd_finding_log log = {.task = task};
-    const dd_rescued file = dd_rescue(&log, input);
+    const dd_any_profile file = dd_load_or_salvage(&log, input);
     const dd_status verdict = dd_hand_over(&log, findings);
-    if (file.profile == NULL) {
+    if (!file.has_graph) {
         return verdict;
     }
-    const dd_tree tree = dd_grow_tree(task, file.profile);
+    const dd_tree tree = dd_grow_tree(task, file.reading.profile);
     dd_graph_query limited = *query;
     limited.limit = query->limit > 0 ? query->limit : UINT32_MAX;
     const dd_picture picture = dd_choose_picture(&tree, file.at_fault, &limited);

@@ -27,7 +27,7 @@ static void spell_frames(folder *f)
 {
     static const char *const replacements[] = {"\\x3b"};
     for (uint32_t id = 1; id <= dd_last(f->profile, DD_PS); id++) {
-        dd_name name = dd_name_of(&f->profile->procs[id].label);
+        dd_name name = dd_name_of(&f->profile->ps[id].label);
         join_last_number(name.text);
         dd_append_byte(&f->names, ';');
         dd_append_replacing(&f->names, name.text, ";", replacements);

@@ -10,11 +10,6 @@ typedef struct {
 } part;
 
 typedef struct {
-    part *items; /* By id. */
-    size_t length;
-} part_table;
-
-typedef struct {
     dd_label label;
     uint32_t id;
 } named_proc;
@@ -22,8 +17,8 @@ typedef struct {
 typedef struct {
     dd_task *task;
     dd_census *census;
-    uint64_t most_id;
-    part_table tables[DD_KIND_COUNT]; /* A CSD's bytes go to its PD. A PS that ran owns itself. */
+    const dd_reading *reading;
+    part *parts[DD_KIND_COUNT]; /* By row. A CSD's bytes go to its PD. A PS that ran owns itself. */
     named_proc *procs;
     size_t proc_count;
 } scales;
@@ -39,17 +34,14 @@ static void weigh_field(void *context, const dd_span *span)
     }
 }
 
-/* An id that the file is too small to have counts as 0. */
-static uint32_t tame(const scales *s, uint64_t id)
+static uint32_t row_of(const scales *s, dd_kind kind, uint64_t id)
 {
-    return id <= s->most_id ? (uint32_t)id : 0;
+    return dd_find_row(&s->reading->ids[kind], id);
 }
 
-static part *part_of(scales *s, dd_kind kind, uint64_t id)
+static part *part_of(const scales *s, dd_kind kind, uint64_t id)
 {
-    part_table *table = &s->tables[kind];
-    table->items = dd_extend(s->task, table->items, &table->length, tame(s, id), sizeof(part));
-    return &table->items[tame(s, id)];
+    return &s->parts[kind][row_of(s, kind, id)];
 }
 
 static void weigh_ps(scales *s, const dd_record *record)
@@ -57,10 +49,10 @@ static void weigh_ps(scales *s, const dd_record *record)
     const dd_ps *ps = &record->ps;
     s->census->points += ps->point_count;
     for (size_t i = 0; i < ps->site_count; i++) {
-        part_of(s, DD_CSS, ps->sites[i])->owner = tame(s, record->id);
+        part_of(s, DD_CSS, ps->sites[i])->owner = row_of(s, DD_PS, record->id);
     }
     s->procs = dd_grow(s->task, s->procs, s->proc_count + 1, sizeof *s->procs);
-    s->procs[s->proc_count++] = (named_proc){ps->label, tame(s, record->id)};
+    s->procs[s->proc_count++] = (named_proc){ps->label, row_of(s, DD_PS, record->id)};
 }
 
 static void weigh_record(scales *s, const dd_record *record)
@@ -74,7 +66,7 @@ static void weigh_record(scales *s, const dd_record *record)
     part *own = part_of(s, record->kind, record->id);
     own->bytes += record->place.size;
     if (record->kind == DD_PD) {
-        own->owner = tame(s, record->pd.ps);
+        own->owner = row_of(s, DD_PS, record->pd.ps);
     } else if (record->kind == DD_CSS) {
         s->census->sites[record->css.kind]++;
     } else if (record->kind == DD_PS) {
@@ -82,23 +74,26 @@ static void weigh_record(scales *s, const dd_record *record)
     }
 }
 
-/* The records from `start` up to a gap or the end. */
-DD_FLATTEN static void weigh_stretch(scales *s, dd_decoder *decoder, size_t start, size_t end)
+DD_FLATTEN static void weigh_records(scales *s)
 {
     const dd_tracer tracer = {weigh_field, s->census};
+    dd_scan scan = dd_scan_from(s->reading, s->census->header.size);
     dd_record record = {0};
-    for (size_t at = start; at < end && dd_read_record(decoder, at, &record, &tracer);
-         at += record.place.size) {
+    if (!s->reading->start_damaged) {
+        dd_trace_at(&scan.decoder, 0, &tracer);
+    }
+    for (; dd_scan_has_record(&scan) && dd_read_record_of(&scan.decoder, scan.offset, DD_KIND_COUNT, &record, &tracer) && record.kind != DD_END;
+         scan.offset += record.place.size) {
         weigh_record(s, &record);
-        dd_tick(s->task, "measuring", at, decoder->input.size);
+        dd_tick(s->task, "measuring", scan.offset, scan.decoder.input.size);
     }
 }
 
 static void charge_owners(scales *s, dd_kind kind)
 {
-    for (size_t id = 1; id < s->tables[kind].length; id++) {
-        const part p = s->tables[kind].items[id];
-        part *proc = part_of(s, DD_PS, p.owner);
+    for (size_t row = 1; row <= s->reading->ids[kind].rows; row++) {
+        const part p = s->parts[kind][row];
+        part *proc = &s->parts[DD_PS][p.owner];
         proc->bytes += p.bytes;
         s->census->procs_run += kind == DD_PD && proc->owner == 0 && p.owner != 0;
         proc->owner = kind == DD_PD ? p.owner : proc->owner;
@@ -132,7 +127,7 @@ static void rank_by_weight(scales *s)
     uint64_t module_bytes = 0;
     for (size_t i = 0; i < s->proc_count; i++) {
         const named_proc *proc = &s->procs[order[i]];
-        part *p = part_of(s, DD_PS, proc->id);
+        part *p = &s->parts[DD_PS][proc->id];
         dd_weight *place = place_in(s->census->heaviest_procs, p->bytes);
         if (place != NULL) {
             memcpy(place->name, dd_label_excerpt(&proc->label).text, sizeof place->name);
@@ -151,21 +146,15 @@ static void rank_by_weight(scales *s)
     }
 }
 
-void dd_measure_records(dd_task *task, const dd_remains *remains, dd_census *census)
+void dd_measure_records(dd_task *task, const dd_reading *reading, dd_census *census)
 {
-    scales s = {.task = task,
-                .census = census,
-                .most_id = dd_min((size_t)dd_most_id(remains->bytes.size), DD_MAX_RECORDS)};
-    dd_decoder decoder = dd_decoder_for(task, remains->bytes, &remains->header);
-    dd_trace_at(&decoder, 0, &(dd_tracer){weigh_field, census});
-    size_t start = remains->header.size;
-    for (size_t i = 0; i < remains->gaps.count; i++) {
-        weigh_stretch(&s, &decoder, start, remains->gaps.items[i].start);
-        start = remains->gaps.items[i].end;
+    scales s = {.task = task, .census = census, .reading = reading};
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        s.parts[kind] = dd_alloc(task, kind != DD_CSD ? (size_t)reading->ids[kind].rows + 1 : 0, sizeof(part));
     }
-    weigh_stretch(&s, &decoder, start, remains->bytes.size);
+    weigh_records(&s);
     charge_owners(&s, DD_PD);
     charge_owners(&s, DD_CSS);
-    dd_free(s.tables[DD_PD].items);
+    dd_free(s.parts[DD_PD]);
     rank_by_weight(&s);
 }

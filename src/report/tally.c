@@ -73,7 +73,7 @@ static void leave(void *context, uint32_t id)
 
 static int compare_procs(const void *context, uint32_t a, uint32_t b)
 {
-    const dd_proc *procs = context;
+    const dd_ps_row *procs = context;
     const int order = dd_compare_bytes(procs[a].label.module, procs[b].label.module);
     return order != 0 ? order : dd_compare_labels(&procs[a].label, &procs[b].label);
 }
@@ -81,10 +81,10 @@ static int compare_procs(const void *context, uint32_t a, uint32_t b)
 /* Returns the number of rows. */
 static uint32_t assign_rows(counter *c, const dd_profile *p, bool by_module)
 {
-    const uint32_t *order = dd_sorted_range(c->task, 1, dd_last(p, DD_PS), compare_procs, p->procs);
+    const uint32_t *order = dd_sorted_range(c->task, 1, dd_last(p, DD_PS), compare_procs, p->ps);
     uint32_t count = 0;
     for (uint32_t i = 0; i < dd_last(p, DD_PS); i++) {
-        const dd_label *label = &p->procs[order[i]].label;
+        const dd_label *label = &p->ps[order[i]].label;
         if (i == 0 || !by_module ||
             !dd_same_bytes(label->module, c->rows[count - 1].label->module)) {
             c->rows[count++].label = label;

@@ -32,17 +32,18 @@ static inline void dd_add_cost(dd_cost *sum, const dd_cost *cost)
     }
 }
 
-static inline dd_cost dd_cost_of(const dd_edge *edge)
+static inline dd_cost dd_cost_at(const dd_profile *profile, uint32_t entry)
 {
-    const uint32_t *c = edge->counters;
+    const dd_counters counters = dd_counters_at(profile, entry);
+    const uint32_t *c = counters.of;
     return (dd_cost){{c[DD_QUANTA], c[DD_CALL_SEQS], c[DD_ALLOCS], c[DD_WORDS]}};
 }
 
 /* The calls along one of the pool's calls, with a wrapped port count undone. */
 static inline uint64_t dd_calls_along(const dd_profile *profile, uint32_t caller, uint32_t call)
 {
-    const int64_t sum =
-        dd_calls(dd_edge_of(profile, call)->counters, dd_counting_at(profile, caller, call));
+    const dd_counters c = dd_counters_at(profile, call);
+    const int64_t sum = dd_calls(c.of, dd_counting_at(profile, caller, call, &c));
     return sum >= 0 ? (uint64_t)sum : (uint32_t)sum;
 }
 

@@ -38,7 +38,7 @@ static void describe_clique(walk *w, dd_context *c)
     for (uint32_t member = c->id; member != 0; member = t->next_member[member]) {
         w->clique_procs =
             dd_grow(t->task, w->clique_procs, (size_t)c->clique_size + 1, sizeof(uint32_t));
-        w->clique_procs[c->clique_size++] = t->profile->nodes[member].proc;
+        w->clique_procs[c->clique_size++] = t->profile->pd[member].ps;
         if (member != c->id) {
             take_cost(&c->own, &t->branches[member].total);
         }
@@ -51,11 +51,11 @@ static const dd_context *describe(walk *w, uint32_t id)
 {
     const dd_tree *t = w->tree;
     const dd_branch *branch = &t->branches[id];
-    const dd_node *node = &t->profile->nodes[id];
-    const dd_proc *proc = &t->profile->procs[node->proc];
+    const dd_pd_row *node = &t->profile->pd[id];
+    const dd_ps_row *proc = &t->profile->ps[node->ps];
     dd_context *c = &w->context;
     c->id = id;
-    c->proc = node->proc;
+    c->proc = node->ps;
     c->label = &proc->label;
     c->file = proc->file;
     c->line = proc->line;
@@ -69,11 +69,11 @@ static const dd_context *describe(walk *w, uint32_t id)
     c->calls_made = 0;
     c->clique_size = 0;
     c->clique_procs = NULL;
-    for (uint32_t call = node->calls.first; call < dd_run_end(node->calls); call++) {
-        const dd_edge *edge = dd_edge_of(t->profile, call);
+    for (uint32_t call = node->entries.first; call < dd_run_end(node->entries); call++) {
+        const uint32_t callee = dd_callee_at(t->profile, call);
         c->calls_made += dd_calls_along(t->profile, id, call);
-        if (enters_clique(t, id, edge->callee)) {
-            take_cost(&c->own, &t->branches[edge->callee].total);
+        if (enters_clique(t, id, callee)) {
+            take_cost(&c->own, &t->branches[callee].total);
         }
     }
     if (id == c->head || w->depth == 0) {
@@ -84,35 +84,35 @@ static const dd_context *describe(walk *w, uint32_t id)
     return c;
 }
 
-/* The signs of spec/rules.md. A call with no counts is how repair hangs things up. */
+/* The signs of spec/rules.md. A repaired file may link its parts by calls with no counts. */
 static bool shows_wrap(const dd_tree *t, uint32_t caller, uint32_t call)
 {
-    const dd_edge *edge = dd_edge_of(t->profile, call);
-    static const uint32_t blank[DD_COUNTER_COUNT];
-    return edge->counters[DD_WORDS] < edge->counters[DD_ALLOCS] ||
-           (dd_calls(edge->counters, dd_counting_at(t->profile, caller, call)) < 1 &&
-            !(t->repaired && memcmp(edge->counters, blank, sizeof blank) == 0));
+    const dd_profile *p = t->profile;
+    const dd_counters c = dd_counters_at(p, call);
+    return c.of[DD_WORDS] < c.of[DD_ALLOCS] ||
+           (dd_calls(c.of, dd_counting_at(p, caller, call, &c)) < 1 &&
+            !(t->repaired && p->present[p->entries[call].csd] == 0));
 }
 
 static void report_calls(walk *w, const dd_context *caller)
 {
     const dd_tree *t = w->tree;
     const dd_profile *p = t->profile;
-    const dd_run calls = p->nodes[caller->id].calls;
+    const dd_run calls = p->pd[caller->id].entries;
     for (uint32_t i = calls.first; i < dd_run_end(calls); i++) {
-        const dd_edge *edge = dd_edge_of(p, i);
-        const uint32_t site = p->site_ids[p->procs[caller->proc].sites.first + p->calls[i].slot];
-        const bool enters = enters_clique(t, caller->id, edge->callee);
+        const uint32_t callee = dd_callee_at(p, i);
+        const uint32_t site = p->css_ids[p->ps[caller->proc].csss.first + p->entries[i].slot];
+        const bool enters = enters_clique(t, caller->id, callee);
         dd_context_call *call = &w->call;
-        call->id = p->calls[i].edge;
-        call->callee = edge->callee;
-        call->callee_proc = p->nodes[edge->callee].proc;
+        call->id = p->entries[i].csd;
+        call->callee = callee;
+        call->callee_proc = p->pd[callee].ps;
         call->site_id = site;
-        call->site = &p->sites[site];
+        call->site = &p->css[site];
         call->enters = enters;
         call->wrapped = shows_wrap(t, caller->id, i);
         call->calls = dd_calls_along(p, caller->id, i);
-        call->cost = enters ? t->branches[edge->callee].total : dd_cost_of(edge);
+        call->cost = enters ? t->branches[callee].total : dd_cost_at(p, i);
         w->walker->call(w->walker->context, caller, call);
     }
 }
@@ -132,7 +132,7 @@ static void enter(walk *w, uint32_t id)
     if (w->walker->call != NULL) {
         report_calls(w, context);
     }
-    const dd_run calls = t->profile->nodes[id].calls;
+    const dd_run calls = t->profile->pd[id].entries;
     w->stack = dd_grow(t->task, w->stack, (size_t)w->depth + 1, sizeof *w->stack);
     w->stack[w->depth++] = (frame){id, id == context->head ? t->next_member[id] : 0, calls.first,
                                    dd_run_end(calls), context->clique_size};
@@ -147,7 +147,7 @@ static uint32_t next_child(const dd_tree *t, frame *top)
         return member;
     }
     while (top->next_call < top->end) {
-        const uint32_t callee = dd_edge_of(t->profile, top->next_call++)->callee;
+        const uint32_t callee = dd_callee_at(t->profile, top->next_call++);
         if (enters_clique(t, top->id, callee)) {
             return callee;
         }

@@ -78,12 +78,6 @@ static void recount(uint32_t *counters, dd_counting counting)
     }
 }
 
-static uint32_t new_edge(run *r)
-{
-    dd_reach_id(r->task, r->profile, DD_CSD, dd_last(r->profile, DD_CSD) + 1);
-    return dd_last(r->profile, DD_CSD);
-}
-
 static bool wants_more(const run *r)
 {
     return dd_last(r->profile, DD_CSD) < r->wanted;
@@ -97,7 +91,7 @@ static uint32_t roll_entry_count(run *r, uint8_t kind, bool in_main)
     return kind == DD_NORMAL ? 1 : 1 + dd_streak(&r->random, in_main ? 50 : 21);
 }
 
-static size_t roll_coverage(run *r, const dd_proc *proc)
+static size_t roll_coverage(run *r, const dd_ps_row *proc)
 {
     const dd_coverage coverage = dd_coverage_of(&r->profile->header);
     r->counts = dd_grow(r->task, r->counts, proc->points.count, sizeof *r->counts);
@@ -112,16 +106,16 @@ static size_t roll_coverage(run *r, const dd_proc *proc)
 /* Makes a node, with edges that lead nowhere yet. */
 static uint32_t new_node(run *r, uint32_t proc_id)
 {
-    const dd_proc *proc = &r->profile->procs[proc_id];
+    const dd_ps_row *proc = &r->profile->ps[proc_id];
     dd_pd pd = {
-        .ps = proc_id, .slot_count = proc->sites.count, .point_count = roll_coverage(r, proc)};
+        .ps = proc_id, .slot_count = proc->csss.count, .point_count = roll_coverage(r, proc)};
     r->slots = dd_grow(r->task, r->slots, pd.slot_count, 1);
     for (uint32_t slot = 0; slot < pd.slot_count; slot++) {
-        r->slots[slot] = dd_site_of(r->profile, proc, slot)->kind;
+        r->slots[slot] = dd_css_of(r->profile, proc, slot)->kind;
         for (uint32_t n = roll_entry_count(r, r->slots[slot], proc_id == DD_MAIN_PROC);
              n > 0 && wants_more(r); n--) {
             r->entries = dd_grow(r->task, r->entries, pd.entry_count + 1, sizeof *r->entries);
-            r->entries[pd.entry_count++] = (dd_entry){new_edge(r), slot};
+            r->entries[pd.entry_count++] = (dd_entry){dd_add_row(r->task, r->profile, DD_CSD), slot};
         }
     }
     pd.slots = r->slots;
@@ -144,7 +138,7 @@ static uint32_t enter(run *r, uint32_t proc, frame f)
 
 static uint32_t *activation_of(const run *r, uint32_t node)
 {
-    return &r->active[r->profile->nodes[node].proc];
+    return &r->active[r->profile->pd[node].ps];
 }
 
 static void lead_back(run *r, uint32_t low)
@@ -162,7 +156,7 @@ static void leave(run *r)
         *activation_of(r, caller) = f.suspended;
     }
     if (f.by_normal_call && f.low <= r->depth) {
-        r->again[r->profile->nodes[f.node].proc] = (revisitable){f.node, caller, r->depth, f.low};
+        r->again[r->profile->pd[f.node].ps] = (revisitable){f.node, caller, r->depth, f.low};
     }
     lead_back(r, f.low);
 }
@@ -195,7 +189,7 @@ static uint32_t roll_callee(run *r, uint8_t kind)
     }
     if (r->depth > 1 && dd_chance(&r->random, 12)) {
         const uint32_t outer = r->depth - dd_below(&r->random, (uint32_t)dd_min(r->depth, 4));
-        return r->profile->nodes[r->stack[outer].node].proc;
+        return r->profile->pd[r->stack[outer].node].ps;
     }
     return DD_MAIN_PROC + 1 + dd_below(&r->random, procs - DD_MAIN_PROC);
 }
@@ -205,36 +199,39 @@ static uint32_t roll_callee(run *r, uint8_t kind)
 static void make_call(run *r, uint32_t node, uint32_t nth)
 {
     dd_profile *p = r->profile;
-    const uint32_t index = p->nodes[node].calls.first + nth;
-    const dd_call call = p->calls[index];
-    const dd_css *site = dd_site_of(p, dd_proc_of(p, node), call.slot);
+    const uint32_t index = p->pd[node].entries.first + nth;
+    const dd_slot_entry call = p->entries[index];
+    const dd_css *site = dd_css_of(p, dd_ps_of(p, node), call.slot);
     const bool repeats =
-        nth > 0 && p->calls[index - 1].slot == call.slot && dd_chance(&r->random, 30);
-    dd_edge edge = {0};
+        nth > 0 && p->entries[index - 1].slot == call.slot && dd_chance(&r->random, 30);
+    dd_counters counters = {{0}};
     if (repeats && dd_chance(&r->random, 30)) {
-        edge = *dd_edge_of(p, index - 1);
+        counters = dd_counters_at(p, index - 1);
     } else {
-        roll_counters(r, edge.counters, site->kind != DD_SPECIAL || dd_chance(&r->random, 70));
+        roll_counters(r, counters.of, site->kind != DD_SPECIAL || dd_chance(&r->random, 70));
     }
     const uint32_t proc = site->kind == DD_NORMAL ? (uint32_t)site->callee
-                          : repeats               ? p->nodes[dd_edge_of(p, index - 1)->callee].proc
+                          : repeats               ? p->pd[dd_callee_at(p, index - 1)].ps
                                                   : roll_callee(r, site->kind);
-    recount(edge.counters, dd_counting_of(&p->procs[proc].label, site->kind));
-    edge.callee = call_proc(r, proc, site->kind);
-    p->edges[call.edge] = edge;
+    recount(counters.of, dd_counting_of(&p->ps[proc].label, site->kind));
+    dd_store_counters(r->task, p, call.csd, counters);
+    const uint32_t callee = call_proc(r, proc, site->kind);
+    p->callee[call.csd] = callee;
 }
 
 /* Simulates one call from the runtime into Mercury, until it returns. */
 static uint32_t run_callback(run *r, uint32_t proc)
 {
-    const uint32_t id = new_edge(r);
-    dd_edge edge = {.callee = enter(r, proc, (frame){0})};
-    roll_counters(r, edge.counters, true);
-    r->profile->edges[id] = edge;
+    const uint32_t id = dd_add_row(r->task, r->profile, DD_CSD);
+    const uint32_t callee = enter(r, proc, (frame){0});
+    dd_counters counters = {{0}};
+    roll_counters(r, counters.of, true);
+    dd_store_counters(r->task, r->profile, id, counters);
+    r->profile->callee[id] = callee;
     while (r->depth > 0) {
         dd_tick(r->task, "simulating", dd_last(r->profile, DD_CSD), r->wanted);
         frame *top = &r->stack[r->depth];
-        if (top->next_call < r->profile->nodes[top->node].calls.count) {
+        if (top->next_call < r->profile->pd[top->node].entries.count) {
             make_call(r, top->node, top->next_call++);
         } else {
             leave(r);
@@ -247,7 +244,7 @@ static void run_program(run *r)
 {
     dd_entry *entries = NULL;
     size_t count = 0;
-    dd_reach_id(r->task, r->profile, DD_PD, ROOT_NODE);
+    dd_reach_row(r->task, r->profile, DD_PD, ROOT_NODE);
     for (; wants_more(r); count++) {
         const uint32_t edge =
             run_callback(r, count == 0 ? DD_MAIN_PROC : roll_callee(r, DD_CALLBACK));
@@ -268,8 +265,8 @@ static void add_up(dd_profile *p)
     uint32_t call_seqs = 0;
     uint64_t quanta = 0;
     for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
-        call_seqs += p->edges[id].counters[DD_CALL_SEQS];
-        quanta += p->edges[id].counters[DD_QUANTA];
+        call_seqs += dd_counters_of(p, id).of[DD_CALL_SEQS];
+        quanta += dd_counters_of(p, id).of[DD_QUANTA];
     }
     p->header.call_seqs = call_seqs;
     p->header.user_quanta = quanta + 1;
@@ -278,7 +275,7 @@ static void add_up(dd_profile *p)
 
 static bool is_possible(const dd_recipe *recipe)
 {
-    return (recipe->version == 8 || recipe->version == 9) &&
+    return dd_find_version(recipe->version) != NULL &&
            recipe->coverage <= DD_COVERAGE_BY_PD &&
            (recipe->procs == 0 || recipe->procs >= DD_FEWEST_PROCS) &&
            recipe->procs < DD_MAX_RECORDS && recipe->csds < DD_MAX_RECORDS - 1;
@@ -299,7 +296,7 @@ static dd_status generate(dd_task *task, const dd_recipe *recipe, dd_sink sink)
                               .ticks_per_second = 100,
                               .root = ROOT_NODE};
     run r = {.task = task,
-             .profile = dd_new_profile(task, &header),
+             .profile = dd_new_profile(task, &header, true),
              .random = {~recipe->run_seed},
              .wanted = recipe->csds};
     dd_invent_program(task, r.profile, (uint32_t)procs, recipe->program_seed);

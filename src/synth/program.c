@@ -120,7 +120,7 @@ static uint64_t invent_site(inventor *v, uint32_t proc, uint32_t slot, uint64_t 
         css.callee = invent_callee(v, proc);
         css.type_subst = dd_bytes_of(dd_chance(&v->random, 2) ? "T = int" : "");
     }
-    if (dd_chance(&v->random, 4) && v->profile->header.version == 9) {
+    if (dd_chance(&v->random, 4) && dd_css_has_file(v->profile->header.version)) {
         css.file = dd_bytes_of("inlined.opt");
     }
     return add_site(v, &css);

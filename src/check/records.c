@@ -1,0 +1,183 @@
+/* Reports the faults of single records, and applies the rules on labels and on sums. */
+#include "check/checker.h"
+#include "data/label.h"
+#include "data/locate.h"
+#include "data/lookup.h"
+#include "data/record_rules.h"
+
+typedef struct {
+    dd_checker *checker;
+    dd_where where; /* The record in hand. */
+    const dd_record *record;
+    bool repaired;
+} reporter;
+
+static void report_fault(void *context, const dd_record_fault *fault)
+{
+    const reporter *r = context;
+    dd_checker *c = r->checker;
+    dd_where where = r->where;
+    if (fault->code == DD_COUNTER_WRAPPED && r->repaired && r->record->csd.mask == 0) {
+        return; /* A repaired file may link its parts by calls with no counts. */
+    }
+    if (fault->code == DD_CALLS_MISMATCH) {
+        const dd_counters counters = dd_narrowed(&r->record->csd);
+        c->ports_surplus += (uint32_t)dd_port_sum(counters.of) - counters.of[DD_CALL_SEQS];
+    }
+    c->sums_unknown |= fault->code == DD_COUNTER_RANGE &&
+                       (where.kind == DD_CSD || fault->spot.field == FIELD_TOTAL_CALL_SEQS);
+    where.field = fault->spot.field;
+    where.nth = fault->spot.nth;
+    dd_finding *finding = dd_blame(c, fault->code, where, "%s", fault->message);
+    where.field = fault->other.field;
+    where.nth = fault->other.nth;
+    dd_blame_also(c, fault->has_other ? finding : NULL, where);
+}
+
+static void report_if_padded(void *context, const dd_span *span)
+{
+    const reporter *r = context;
+    dd_checker *c = r->checker;
+    dd_finding *finding = dd_report_if_padded(c->log, c->reading->input, span);
+    if (r->record != NULL) {
+        dd_name_record(c, finding, r->record->kind, r->record->id,
+                       dd_ps_for(c, r->where.kind, r->where.row));
+    }
+}
+
+static dd_counting counting_of(const dd_checker *c, uint32_t csd)
+{
+    const dd_profile *p = c->profile;
+    const uint32_t ps = dd_ps_for(c, DD_CSD, csd);
+    const bool higher_order = dd_is_marked(p, DD_CSD, csd, DD_IN_HIGHER_ORDER) ||
+                              !dd_is_marked(p, DD_CSD, csd, DD_LISTED);
+    if (!dd_is_defined(p, DD_PS, ps)) {
+        return higher_order ? DD_COUNTED_EITHER_WAY : DD_COUNTED_AS_CATCH;
+    }
+    return dd_counting_of(&p->ps[ps].label, higher_order ? DD_HIGHER_ORDER : DD_NORMAL);
+}
+
+static void report_faults(dd_checker *c, bool repaired)
+{
+    const dd_reading *reading = c->reading;
+    dd_decoder decoder = dd_decoder_for(reading->task, reading->input, &c->profile->header);
+    reporter r = {.checker = c, .repaired = repaired};
+    dd_judge judge = {reading->task, &c->profile->header, report_fault, &r, false, false};
+    const dd_tracer padding = {report_if_padded, &r};
+    if (!reading->start_damaged) {
+        dd_judge_header(&judge);
+        dd_trace_at(&decoder, 0, &padding);
+    }
+    for (size_t i = 0; i < reading->faulty.count; i++) {
+        const dd_located at = reading->faulty.items[i];
+        dd_record record;
+        r.where =
+            (dd_where){.kind = dd_ref_kind(at.ref), .row = dd_ref_row(at.ref), .offset = at.offset};
+        r.record = &record;
+        dd_decode_record(&decoder, at.offset, &record);
+        const bool is_csd = record.kind == DD_CSD;
+        c->suspects.sum_is_loose |=
+            is_csd && !dd_ports_fit(dd_narrowed(&record.csd).of, DD_COUNTED_ORDINARILY);
+        dd_judge_record(&judge, &record,
+                        is_csd ? counting_of(c, r.where.row) : DD_COUNTED_ORDINARILY);
+        if (record.padded) {
+            dd_trace_at(&decoder, at.offset, &padding);
+        }
+    }
+    dd_decoder_free(&decoder);
+}
+
+/* Returns whether there are any. */
+static bool check_placeholders(dd_checker *c)
+{
+    uint32_t count = 0;
+    uint32_t first = 0;
+    for (uint32_t ps = dd_last(c->profile, DD_PS); ps > 0; ps--) {
+        if (dd_is_placeholder(&c->profile->ps[ps].label)) {
+            first = ps;
+            count++;
+        }
+    }
+    if (count > 0) {
+        dd_blame(c, DD_PLACEHOLDERS, dd_in_row(DD_PS, first, FIELD_MODULE, 0),
+                 "the profile was repaired, and has %" PRIu32 " placeholder%s for what was lost",
+                 count, dd_plural(count));
+    }
+    return count > 0;
+}
+
+static void check_labels_differ(dd_checker *c)
+{
+    const dd_profile *p = c->profile;
+    uint32_t *order = dd_sort_by_label(c->log->task, p);
+    for (uint32_t i = 1; i < dd_last(p, DD_PS); i++) {
+        const uint32_t first = order[i - 1];
+        const uint32_t second = order[i];
+        if (dd_is_defined(p, DD_PS, first) &&
+            (p->marks[DD_PS][second] & (DD_DEFINED | DD_SPARE)) == DD_DEFINED &&
+            dd_compare_labels(&p->ps[first].label, &p->ps[second].label) == 0) {
+            dd_finding *finding =
+                dd_blame(c, DD_DUPLICATE_LABEL, dd_in_row(DD_PS, second, FIELD_LABEL_KIND, 0),
+                         "its label is also that of proc static %" PRIu64,
+                         dd_id_of(c->reading, DD_PS, first));
+            dd_blame_also(c, finding, dd_in_row(DD_PS, first, FIELD_LABEL_KIND, 0));
+        }
+    }
+    dd_free(order);
+}
+
+void dd_check_records(dd_checker *checker)
+{
+    report_faults(checker, check_placeholders(checker));
+    check_labels_differ(checker);
+    if (checker->reading->end_token != 0) {
+        dd_add_finding(checker->log, DD_END_TOKEN, (dd_place){checker->reading->end_token, 1},
+                       "the file closes with an end token, which the runtime never writes");
+    }
+}
+
+/* The header's sum shows which side of each calls-mismatch is the damaged one. */
+static void settle_mismatches(const dd_finding_log *log, bool ports_are_wrong)
+{
+    for (dd_finding *finding = log->items; finding < log->items + log->count; finding++) {
+        if (finding->code != DD_CALLS_MISMATCH) {
+            continue;
+        }
+        dd_amend(finding, "; by the header's sum, %s",
+                 ports_are_wrong ? "a port count is wrong" : "call_seqs is wrong");
+        if (ports_are_wrong) {
+            const dd_place call_seqs = finding->place;
+            finding->place = finding->other;
+            finding->other = call_seqs;
+        }
+    }
+}
+
+void dd_check_sums(dd_checker *checker, uint64_t call_seqs, uint64_t quanta)
+{
+    dd_checker *c = checker;
+    const dd_header *header = &c->profile->header;
+    const dd_where total = dd_in_header(FIELD_TOTAL_CALL_SEQS, 0);
+    const bool agrees = (uint32_t)call_seqs == header->call_seqs;
+    if (c->sums_unknown) {
+        return;
+    }
+    if (!agrees && (uint32_t)(call_seqs + c->ports_surplus) != header->call_seqs) {
+        dd_blame(c, DD_CALL_SEQS_SUM, total,
+                 "the header has %" PRIu64 " call_seqs, but the calls add up to %" PRIu64,
+                 header->call_seqs, call_seqs);
+    } else if (c->ports_surplus != 0) {
+        settle_mismatches(c->log, agrees);
+    }
+    if (agrees && call_seqs > UINT32_MAX) {
+        dd_blame(c, DD_COUNTER_WRAPPED, total,
+                 "the calls add up to %" PRIu64 " call_seqs, so the header's %" PRIu64
+                 " has wrapped at 2^32, and so may other counters",
+                 call_seqs, header->call_seqs);
+    }
+    if (quanta > header->user_quanta) {
+        dd_blame(c, DD_QUANTA_SUM, dd_in_header(FIELD_USER_QUANTA, 0),
+                 "the header has %" PRIu64 " user quanta, but the calls add up to %" PRIu64,
+                 header->user_quanta, quanta);
+    }
+}

@@ -1,0 +1,246 @@
+#include "data/record_rules.h"
+
+#include "base/sort.h"
+#include "data/goal_path.h"
+#include "data/label.h"
+#include "data/locate.h"
+
+/* `other` is NULL unless the message ends by naming a second field. */
+DD_PRINTF(5, 6)
+static void fault(dd_judge *j, dd_code code, dd_spot spot, const dd_spot *other, const char *format,
+                  ...)
+{
+    j->any = true;
+    j->error |= dd_describe(code)->severity == DD_ERROR;
+    if (j->found == NULL) {
+        return;
+    }
+    char message[400];
+    dd_text text = dd_text_in(message, sizeof message);
+    va_list arguments;
+    va_start(arguments, format);
+    dd_print_list(&text, format, arguments);
+    va_end(arguments);
+    j->found(j->context,
+             &(dd_record_fault){code, spot, other != NULL, other != NULL ? *other : spot, message});
+}
+
+static void judge_string(dd_judge *j, dd_field field, dd_bytes string)
+{
+    if (dd_holds_nul(string)) {
+        fault(j, DD_NUL_IN_STRING, (dd_spot){field, 0}, NULL, "the %s \"%s\" holds a NUL byte",
+              dd_field_name(field), dd_excerpt_of(string).text);
+    } else if (field != FIELD_PROGRAM && !dd_is_utf8(string)) {
+        fault(j, DD_NOT_UTF8, (dd_spot){field, 0}, NULL, "the %s \"%s\" is not UTF-8",
+              dd_field_name(field), dd_excerpt_of(string).text);
+    }
+}
+
+static void judge_flags(dd_judge *j)
+{
+    const uint64_t flags = j->header->flags;
+    const uint64_t unknown = flags & ~(uint64_t)DD_KNOWN_FLAGS;
+    const dd_spot spot = {FIELD_FLAGS, 0};
+    if (!dd_has_word_size(j->header)) {
+        fault(j, DD_BAD_FLAGS, spot, NULL,
+              "the flags 0x%" PRIx64 " give %" PRIu64 " bytes a word; expected 4 or 8", flags,
+              dd_word_size(j->header));
+    } else if (unknown != 0) {
+        fault(j, DD_BAD_FLAGS, spot, NULL,
+              "the flags 0x%" PRIx64 " have the unknown bits 0x%" PRIx64 "; expected none", flags,
+              unknown);
+    }
+    if (dd_coverage_of(j->header) == DD_COVERAGE_BY_PS) {
+        fault(j, DD_STATIC_COVERAGE, spot, NULL,
+              "the profile has static coverage, which is healthy but which mdprof cannot load");
+    }
+}
+
+static void judge_total(dd_judge *j, dd_field field, uint64_t total)
+{
+    if (total > UINT32_MAX) {
+        fault(j, DD_COUNTER_RANGE, (dd_spot){field, 0}, NULL,
+              "the header's %s is %" PRIu64 "; expected less than 2^32", dd_field_name(field),
+              total);
+    }
+}
+
+void dd_judge_header(dd_judge *judge)
+{
+    const dd_header *header = judge->header;
+    judge_string(judge, FIELD_PROGRAM, header->program);
+    judge_flags(judge);
+    if (header->ticks_per_second == 0) {
+        fault(judge, DD_ZERO_TICKS, (dd_spot){FIELD_TICKS, 0}, NULL,
+              "the header gives 0 ticks per second, so quanta cannot be turned into time");
+    }
+    judge_total(judge, FIELD_TICKS, header->ticks_per_second);
+    judge_total(judge, FIELD_INSTRUMENT_QUANTA, header->instrument_quanta);
+    judge_total(judge, FIELD_USER_QUANTA, header->user_quanta);
+    judge_total(judge, FIELD_TOTAL_CALL_SEQS, header->call_seqs);
+}
+
+/* A counter that is not written is blamed on the mask. */
+static dd_spot spot_of(const dd_csd *csd, dd_counter counter)
+{
+    const bool written = (csd->mask & dd_counter_bits[counter]) != 0;
+    return written ? (dd_spot){FIELD_COUNTER, dd_counter_position(csd->mask, counter)}
+                   : (dd_spot){FIELD_MASK, 0};
+}
+
+static void describe_spelling(dd_judge *j, const dd_csd *csd, unsigned faults)
+{
+    if ((faults & DD_CSD_BAD_MASK) != 0) {
+        fault(j, DD_BAD_MASK, (dd_spot){FIELD_MASK, 0}, NULL,
+              "the counter mask is 0x%" PRIx64 "; expected only bits within 0x%x", csd->mask,
+              DD_KNOWN_MASK);
+    }
+    for (dd_counter i = 0; i < DD_COUNTER_COUNT; i++) {
+        if ((faults & DD_CSD_ZERO_COUNTER) != 0 && csd->counters[i] == 0 &&
+            spot_of(csd, i).field != FIELD_MASK) {
+            fault(j, DD_ZERO_COUNTER, spot_of(csd, i), NULL,
+                  "%s is written as 0; the runtime leaves such a counter out", dd_counter_name(i));
+        } else if ((faults & DD_CSD_OUT_OF_RANGE) != 0 && csd->counters[i] >> 32 != 0) {
+            fault(j, DD_COUNTER_RANGE, spot_of(csd, i), NULL,
+                  "%s is %" PRIu64 "; expected less than 2^32", dd_counter_name(i),
+                  csd->counters[i]);
+        }
+    }
+}
+
+static void describe_calls(dd_judge *j, const dd_csd *csd, unsigned faults)
+{
+    const uint64_t *c = csd->counters;
+    const int64_t calls = dd_port_sum(dd_narrowed(csd).of);
+    const dd_spot ports = {
+        dd_counter_position(csd->mask, DD_QUANTA) > 0 ? FIELD_COUNTER : FIELD_MASK, 0};
+    if ((faults & DD_CSD_PORTS_MISFIT) != 0) {
+        fault(j, DD_CALLS_MISMATCH, spot_of(csd, DD_CALL_SEQS), &ports,
+              "call_seqs is %" PRIu64 ", but the port counts make %" PRId64 " calls",
+              c[DD_CALL_SEQS], calls);
+    } else if ((faults & DD_CSD_TOO_FEW_CALLS) == 0) {
+        return;
+    } else if (calls == 0 && (c[DD_QUANTA] | c[DD_ALLOCS] | c[DD_WORDS]) != 0) {
+        fault(j, DD_ZERO_CALLS, ports, NULL, "it has a cost, but its port counts make 0 calls");
+    } else if (csd->mask == 0) {
+        fault(j, DD_COUNTER_WRAPPED, ports, NULL, "it has no calls and no other count, so they may have wrapped at 2^32");
+    } else {
+        fault(j, DD_COUNTER_WRAPPED, ports, NULL,
+              "the port counts make %" PRId64 " calls, so one of them may have wrapped at 2^32",
+              calls);
+    }
+}
+
+static void judge_csd(dd_judge *j, const dd_csd *csd, dd_counting counting)
+{
+    const unsigned faults = dd_csd_faults(csd, counting);
+    describe_spelling(j, csd, faults);
+    if ((faults & DD_CSD_OUT_OF_RANGE) != 0) {
+        return;
+    }
+    describe_calls(j, csd, faults);
+    if ((faults & DD_CSD_TOO_FEW_WORDS) != 0) {
+        fault(j, DD_COUNTER_WRAPPED, spot_of(csd, DD_WORDS), NULL,
+              "words is %" PRIu64 " and allocs is %" PRIu64 ", so words may have wrapped at 2^32",
+              csd->counters[DD_WORDS], csd->counters[DD_ALLOCS]);
+    } else if ((faults & DD_CSD_NO_ALLOCS) != 0) {
+        fault(j, DD_WORDS_WITHOUT_ALLOCS, spot_of(csd, DD_WORDS), NULL,
+              "words is %" PRIu64 ", but allocs is 0; expected both or neither",
+              csd->counters[DD_WORDS]);
+    }
+}
+
+static void judge_coverage_count(dd_judge *j, size_t nth, uint64_t count)
+{
+    if (count > dd_most_coverage(j->header)) {
+        fault(j, DD_COUNTER_RANGE, (dd_spot){FIELD_COVERAGE_COUNT, nth}, NULL,
+              "coverage count %zu is %" PRIu64 "; expected less than 2^32 with 4-byte words", nth,
+              count);
+    }
+}
+
+static void judge_goal_path(dd_judge *j, size_t nth, dd_bytes path)
+{
+    if (!dd_is_goal_path(path)) {
+        fault(j, DD_BAD_GOAL_PATH, (dd_spot){FIELD_GOAL_PATH, nth}, NULL,
+              "the goal path is \"%s\"; expected steps such as \"c2;s1-3;t;\"",
+              dd_excerpt_of(path).text);
+    }
+}
+
+static void judge_label(dd_judge *j, const dd_label *label)
+{
+    const bool compiler_made = label->kind == DD_COMPILER_MADE;
+    judge_string(j, FIELD_TYPE_NAME, label->type_name);
+    judge_string(j, FIELD_MODULE, label->module);
+    judge_string(j, FIELD_DEF_MODULE, label->def_module);
+    judge_string(j, FIELD_NAME, label->name);
+    if (!dd_has_sound_name(label)) {
+        fault(j, DD_BAD_NAME, (dd_spot){FIELD_NAME, 0}, NULL, "the name is \"%s\"; expected %s",
+              dd_excerpt_of(label->name).text,
+              compiler_made ? "__Unify__, __Compare__, __CompareRep__, __Index__ or __Initialise__"
+                            : "pred__ or func__ after its prefix");
+    } else if (compiler_made && dd_is_text(label->name, "__Initialise__")) {
+        fault(j, DD_INITIALISE_LABEL, (dd_spot){FIELD_NAME, 0}, NULL,
+              "the name __Initialise__ is healthy, but mdprof does not know it");
+    }
+}
+
+static void judge_points_differ(dd_judge *j, const dd_ps *ps)
+{
+    uint32_t *order = dd_sorted_range(j->task, 0, ps->point_count, dd_compare_points, ps->points);
+    for (size_t i = 1; i < ps->point_count; i++) {
+        if (dd_compare_points(ps->points, order[i - 1], order[i]) == 0) {
+            fault(j, DD_DUPLICATE_COVERAGE_POINT, (dd_spot){FIELD_GOAL_PATH, order[i]},
+                  &(dd_spot){FIELD_GOAL_PATH, order[i - 1]},
+                  "coverage point %" PRIu32 " has the path \"%s\" and the type of point %" PRIu32,
+                  order[i], dd_excerpt_of(ps->points[order[i]].goal_path).text, order[i - 1]);
+        }
+    }
+    dd_free(order);
+}
+
+static void judge_ps(dd_judge *j, const dd_ps *ps)
+{
+    judge_label(j, &ps->label);
+    judge_string(j, FIELD_FILE, ps->file);
+    if (ps->in_interface > 1) {
+        fault(j, DD_BAD_INTERFACE_FLAG, (dd_spot){FIELD_IN_INTERFACE, 0}, NULL,
+              "the interface flag is %d; expected 0 or 1", ps->in_interface);
+    }
+    for (size_t i = 0; i < ps->point_count; i++) {
+        judge_goal_path(j, i, ps->points[i].goal_path);
+        if (ps->points[i].type > 1) {
+            fault(j, DD_BAD_COVERAGE_TYPE, (dd_spot){FIELD_POINT_TYPE, i}, NULL,
+                  "coverage point %zu has type %" PRIu64 "; expected 0 or 1", i,
+                  ps->points[i].type);
+        }
+        judge_coverage_count(j, i, ps->points[i].count);
+    }
+    if (ps->point_count > 1) {
+        judge_points_differ(j, ps);
+    }
+}
+
+void dd_judge_record(dd_judge *judge, const dd_record *record, dd_counting counting)
+{
+    if (record->kind == DD_CSD) {
+        judge_csd(judge, &record->csd, counting);
+    } else if (record->kind == DD_PS) {
+        judge_ps(judge, &record->ps);
+    } else if (record->kind == DD_CSS) {
+        judge_string(judge, FIELD_TYPE_SUBST, record->css.type_subst);
+        judge_string(judge, FIELD_FILE, record->css.file);
+        judge_goal_path(judge, 0, record->css.goal_path);
+    }
+    for (size_t i = 0; record->kind == DD_PD && i < record->pd.point_count; i++) {
+        judge_coverage_count(judge, i, record->pd.counts[i]);
+    }
+}
+
+bool dd_is_sound(dd_task *task, const dd_header *header, const dd_record *record)
+{
+    dd_judge judge = {.task = task, .header = header};
+    dd_judge_record(&judge, record, DD_COUNTED_EITHER_WAY);
+    return !judge.error;
+}

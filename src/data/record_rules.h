@@ -1,0 +1,77 @@
+/* The rules that one record, or the header, can break by itself. Each is written once, here.
+ * Validation reports the faults, repair mends them, and the search for true records asks for none.
+ */
+#ifndef DD_DATA_RECORD_RULES_H
+#define DD_DATA_RECORD_RULES_H
+
+#include "base/field.h"
+#include "base/task.h"
+#include "base/text.h"
+#include "data/format.h"
+#include "data/ports.h"
+
+/* The `nth` field of that name in a record, counting from 0. */
+typedef struct {
+    dd_field field;
+    size_t nth;
+} dd_spot;
+
+typedef struct {
+    dd_code code;
+    dd_spot spot;
+    bool has_other; /* The message ends by naming a second field of the record. */
+    dd_spot other;
+    const char *message;
+} dd_record_fault;
+
+/* Collects the faults of records. */
+typedef struct {
+    dd_task *task;
+    const dd_header *header;
+    void (*found)(void *context, const dd_record_fault *fault); /* May be NULL. */
+    void *context;
+    bool any;   /* A fault was found, */
+    bool error; /* and one of them is an error. */
+} dd_judge;
+
+void dd_judge_header(dd_judge *judge);
+
+/* `counting` matters only to a CSD. Padded numbers are left to the caller. */
+void dd_judge_record(dd_judge *judge, const dd_record *record, dd_counting counting);
+
+/* Whether a record has no error. A CSD is given the benefit of the doubt on how it was counted. */
+bool dd_is_sound(dd_task *task, const dd_header *header, const dd_record *record);
+
+/* The faults of a CSD, as bits. */
+enum {
+    DD_CSD_BAD_MASK = 1,
+    DD_CSD_ZERO_COUNTER = 2,
+    DD_CSD_OUT_OF_RANGE = 4,
+    DD_CSD_PORTS_MISFIT = 8,
+    DD_CSD_TOO_FEW_CALLS = 16,
+    DD_CSD_TOO_FEW_WORDS = 32,
+    DD_CSD_NO_ALLOCS = 64,
+};
+
+/* This is inline and has no branches, since the reading loop asks it of every CSD. */
+DD_INLINE unsigned dd_csd_faults(const dd_csd *csd, dd_counting counting)
+{
+    dd_counters narrow;
+    uint64_t all = 0;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
+        all |= csd->counters[i];
+        narrow.of[i] = (uint32_t)csd->counters[i];
+    }
+    const uint32_t *c = narrow.of;
+    return ((csd->mask & ~(uint64_t)DD_KNOWN_MASK) != 0) * (unsigned)DD_CSD_BAD_MASK |
+           ((csd->mask & DD_KNOWN_MASK) != dd_mask_for(csd->counters)) *
+               (unsigned)DD_CSD_ZERO_COUNTER |
+           (all > UINT32_MAX) * (unsigned)DD_CSD_OUT_OF_RANGE |
+           !dd_ports_fit(c, counting) * (unsigned)DD_CSD_PORTS_MISFIT |
+           (dd_calls(c, counting) < 1) * (unsigned)DD_CSD_TOO_FEW_CALLS |
+           (c[DD_WORDS] < c[DD_ALLOCS]) * (unsigned)DD_CSD_TOO_FEW_WORDS |
+           (unsigned)((c[DD_ALLOCS] == 0) & (c[DD_WORDS] != 0)) * (unsigned)DD_CSD_NO_ALLOCS;
+}
+
+#endif

@@ -1,0 +1,327 @@
+/* The format says most things twice, so a damaged byte usually has just one value that fits. This
+ * tries every flipped bit near the fault, and if none fits, every changed, added or dropped byte.
+ * An edit is made only if no other of its size makes the file whole too.
+ *
+ * For example, "02 07 05 0a 03 43" is CSD 7 with 3 exits and 67 call_seqs. Either count could be
+ * the wrong one. But with 67 exits the calls no longer add up to the header's total, and with 3
+ * call_seqs they do, so the last byte becomes 03.
+ *
+ * Checking a whole file for each edit would be slow. So an edit must first pass a quick test: the
+ * few records around it must decode, have no fault and follow the runtime's order. */
+#include "recover/correct.h"
+
+#include "base/output.h"
+#include "data/locate.h"
+#include "data/record_rules.h"
+#include "recover/resume.h"
+
+enum {
+    LONGEST_WINDOW = 1024, /* Bits are tried in this many bytes, */
+    BYTE_WINDOW = 40,      /* and whole bytes in the last this many before the fault. */
+    LOOK_AHEAD = 1024,     /* The quick test sees this many bytes more. */
+    RECORDS_AHEAD = 2,
+    MOST_GAP = 4096,          /* One byte does not explain a longer gap. */
+    MOST_TESTS = 400,         /* Whole files are tested no more often than this, */
+    TESTED_BYTES = 512 << 20, /* and up to this many bytes in all, or twice. */
+};
+
+typedef struct {
+    const dd_reading *reading;
+    bool sum_is_loose;
+    dd_decoder decoder;
+    dd_sequence sequence;
+    dd_place window; /* Where edits are tried. It starts at a record, or at the header. */
+    uint8_t bytes[LONGEST_WINDOW + LOOK_AHEAD + 1];
+    size_t size;                  /* Of the unedited bytes, from the window's start on. */
+    bool is_link[LONGEST_WINDOW]; /* Whether a byte is in a field that ties records together. */
+    dd_correction edits[MOST_TESTS + 1];
+    size_t windows[MOST_TESTS + 1]; /* Where the window of each edit starts. */
+    size_t count;
+} search;
+
+/* Writes the edited `input` to `into`, and returns it. `base` is the offset of `input`. */
+static dd_bytes apply(uint8_t *into, dd_bytes input, size_t base, dd_correction edit)
+{
+    const size_t at = edit.offset - base;
+    uint8_t *end = dd_put_bytes(into, dd_slice(input, 0, at));
+    *end = edit.byte;
+    end = dd_put_bytes(end + (edit.kind != DD_DELETE_BYTE),
+                       dd_after(input, at + (edit.kind != DD_INSERT_BYTE)));
+    return (dd_bytes){into, (size_t)(end - into)};
+}
+
+dd_bytes dd_corrected(dd_task *task, dd_bytes input, dd_correction correction)
+{
+    return apply(dd_grow(task, NULL, input.size + 1, 1), input, 0, correction);
+}
+
+static bool is_in_tables(const dd_header *header, const dd_record *record)
+{
+    const uint64_t *sizes = header->sizes;
+    return record->id - 1 < sizes[record->kind] &&
+           (record->kind == DD_CSD  ? record->csd.callee - 1 < sizes[DD_PD]
+            : record->kind == DD_PD ? record->pd.ps - 1 < sizes[DD_PS]
+                                    : record->kind == DD_PS || record->css.kind != DD_NORMAL ||
+                                          record->css.callee - 1 < sizes[DD_PS]);
+}
+
+/* Whether the edited record has no fault, and does not plainly disagree with the stored PS. */
+static bool is_faultless(const dd_reading *r, const dd_header *header, const dd_record *record)
+{
+    const uint32_t ps = record->kind == DD_PD ? dd_find_row(&r->ids[DD_PS], record->pd.ps) : 0;
+    if (record->padded || (dd_is_defined(r->profile, DD_PS, ps) &&
+                           r->profile->ps[ps].csss.count != record->pd.slot_count)) {
+        return false;
+    }
+    dd_judge judge = {.task = r->task, .header = header};
+    dd_judge_record(&judge, record, DD_COUNTED_ORDINARILY);
+    return !judge.any;
+}
+
+/* Sets the decoder and the sequence to the first record of `bytes`. Returns its offset, or
+ * SIZE_MAX. */
+static size_t start_window(search *s, dd_bytes bytes, dd_header *header, const dd_tracer *tracer)
+{
+    dd_id_range *pending = s->sequence.pending;
+    *header = s->reading->profile->header;
+    s->sequence = dd_sequence_from_start(s->reading->task);
+    s->sequence.pending = pending;
+    s->decoder.input = bytes;
+    if (s->window.offset > 0) {
+        dd_rejoin(&s->sequence, true);
+        return 0;
+    }
+    dd_judge judge = {.task = s->reading->task, .header = header};
+    if (!dd_decode_header(bytes, header, &s->decoder.fault, tracer) || header->root != 1 ||
+        header->padded) {
+        return SIZE_MAX;
+    }
+    dd_judge_header(&judge);
+    const bool same_layout = dd_coverage_of(header) == s->decoder.coverage;
+    return judge.error || !same_layout ? SIZE_MAX : header->size;
+}
+
+/* The quick test. `edited` is the place of the edit within `bytes`. */
+static bool passes(search *s, dd_bytes bytes, size_t edited, const dd_tracer *tracer)
+{
+    const bool ends_file = s->window.offset + s->size == s->reading->input.size;
+    dd_header header;
+    dd_record record;
+    size_t at = start_window(s, bytes, &header, tracer);
+    for (size_t ahead = 0; at < bytes.size && ahead < RECORDS_AHEAD; at += record.place.size) {
+        if (!(tracer != NULL ? dd_trace_record(&s->decoder, at, &record, tracer)
+                             : dd_decode_record(&s->decoder, at, &record))) {
+            return !ends_file && at >= s->window.size && bytes.size - at < LOOK_AHEAD / 2;
+        }
+        const bool is_edited = edited - at < record.place.size;
+        if (record.kind == DD_END || !dd_follows(&s->sequence, record.kind, &record) ||
+            !is_in_tables(&header, &record) ||
+            (is_edited ? !is_faultless(s->reading, &header, &record)
+                       : record.kind == DD_CSD && !dd_looks_true(s->reading, &record))) {
+            return false;
+        }
+        dd_advance(&s->sequence, record.kind, &record);
+        ahead += at >= s->window.size;
+    }
+    return at != SIZE_MAX;
+}
+
+static void note_link(void *context, const dd_span *span)
+{
+    search *s = context;
+    const dd_field f = span->field;
+    const bool is_link = f == FIELD_ID || f == FIELD_CALLEE || f == FIELD_PS ||
+                         f == FIELD_CALL_KIND || f == FIELD_ENTRY || f == FIELD_LIST_END ||
+                         f == FIELD_SITE || f == FIELD_SLOT_COUNT || f == FIELD_POINT_COUNT ||
+                         (f == FIELD_TOTAL_CALL_SEQS && !s->sum_is_loose);
+    for (size_t at = span->place.offset;
+         at < dd_min(span->place.offset + span->place.size, LONGEST_WINDOW); at++) {
+        s->is_link[at] = is_link;
+    }
+}
+
+/* Inserting or deleting a byte in a run of equal ones counts as one edit, at the run's start. */
+static void try_edit(search *s, dd_bytes bytes, dd_correction edit)
+{
+    const uint8_t *input = s->reading->input.data;
+    const uint8_t moved = edit.kind == DD_DELETE_BYTE ? input[edit.offset] : edit.byte;
+    if (s->count > MOST_TESTS || !passes(s, bytes, edit.offset - s->window.offset, NULL)) {
+        return;
+    }
+    while (edit.kind != DD_REPLACE_BYTE && edit.offset > s->window.offset &&
+           input[edit.offset - 1] == moved) {
+        edit.offset--;
+    }
+    for (size_t i = 0; i < s->count; i++) {
+        if (s->edits[i].kind == edit.kind && s->edits[i].offset == edit.offset &&
+            s->edits[i].byte == edit.byte) {
+            return;
+        }
+    }
+    s->windows[s->count] = s->window.offset;
+    s->edits[s->count++] = edit;
+}
+
+/* Tries each value at one place: those one bit away from the byte there, or all the others. */
+static void try_values(search *s, dd_edit_kind kind, size_t at, bool one_bit)
+{
+    const dd_bytes plain =
+        dd_slice(s->reading->input, s->window.offset, s->window.offset + s->size);
+    dd_correction edit = {kind, s->window.offset + at, 0, false};
+    const dd_bytes bytes = apply(s->bytes, plain, s->window.offset, edit);
+    if (kind == DD_DELETE_BYTE) {
+        try_edit(s, bytes, edit);
+        return;
+    }
+    for (unsigned change = kind == DD_REPLACE_BYTE; change <= UINT8_MAX;
+         change += one_bit ? change : 1) {
+        edit.byte = s->bytes[at] =
+            (uint8_t)(change ^ (kind == DD_REPLACE_BYTE ? plain.data[at] : 0));
+        try_edit(s, bytes, edit);
+    }
+}
+
+/* Where the records pass the quick test as they are, only an edit to a link can help. */
+static void try_window(search *s, dd_place window, bool one_bit)
+{
+    const dd_bytes rest = dd_after(s->reading->input, window.offset);
+    s->window = (dd_place){window.offset, dd_min(dd_min(window.size, rest.size), LONGEST_WINDOW)};
+    s->size = dd_min(rest.size, s->window.size + LOOK_AHEAD);
+    const bool only_links =
+        passes(s, dd_slice(rest, 0, s->size), s->window.size - 1, &(dd_tracer){note_link, s});
+    for (size_t at = 0; at < s->window.size; at++) {
+        const bool near = one_bit || window.offset == 0 || at + BYTE_WINDOW >= s->window.size;
+        if (only_links ? s->is_link[at] && (one_bit || window.offset > 0) : near) {
+            try_values(s, DD_REPLACE_BYTE, at, one_bit);
+        }
+        if (!only_links && !one_bit && near) {
+            try_values(s, DD_DELETE_BYTE, at, false);
+            try_values(s, DD_INSERT_BYTE, at, false);
+        }
+    }
+}
+
+static void collect_edits(search *s, const dd_suspects *suspects, bool one_bit)
+{
+    const dd_reading *r = s->reading;
+    const dd_place first_break = r->first_break;
+    const size_t header_size =
+        dd_max(r->stated.size * !r->start_damaged,
+               r->gap_count > 0 && r->gaps->start == 0 ? r->gaps->end : r->stated.size);
+    if (first_break.size > 0 && !r->start_damaged) {
+        try_window(s, first_break, one_bit);
+    }
+    for (size_t i = 0; i < suspects->count; i++) {
+        dd_record record = {.place.size = header_size};
+        s->decoder.input = r->input;
+        if (suspects->offsets[i] == 0 ||
+            dd_decode_record(&s->decoder, suspects->offsets[i], &record)) {
+            try_window(s, record.place, one_bit);
+        }
+    }
+}
+
+typedef struct {
+    size_t from; /* The bytes that are asked about, within the window. */
+    size_t to;
+    uint64_t mask;      /* Of the CSD that is being read, less the counters read so far. */
+    bool ports_checked; /* That CSD has call_seqs and one port count. */
+    bool unchecked;
+} count_search;
+
+static void note_unchecked(void *context, const dd_span *span)
+{
+    count_search *c = context;
+    bool unchecked = span->field == FIELD_COVERAGE_COUNT || span->field == FIELD_TICKS ||
+                     span->field == FIELD_USER_QUANTA || span->field == FIELD_INSTRUMENT_QUANTA;
+    if (span->field == FIELD_MASK) {
+        c->mask = span->value;
+        c->ports_checked = (c->mask & dd_counter_bits[DD_CALL_SEQS]) != 0 &&
+                           dd_counter_position(c->mask, DD_QUANTA) == 1;
+    } else if (span->field == FIELD_COUNTER) {
+        dd_counter counter = DD_EXITS;
+        while (counter < DD_WORDS && (c->mask & dd_counter_bits[counter]) == 0) {
+            counter++;
+        }
+        c->mask &= ~(uint64_t)dd_counter_bits[counter];
+        unchecked = counter != DD_CALL_SEQS && (counter >= DD_QUANTA || !c->ports_checked);
+    }
+    const bool asked =
+        span->place.offset <= c->to && span->place.offset + span->place.size > c->from;
+    c->unchecked |= asked && (unchecked || (span->field == FIELD_MASK && c->to > c->from));
+}
+
+/* Damage of more than one bit may have reached the bytes on either side, and a mask decides which
+ * counters there are. So an edit is exact only where a rule vouches for all that. */
+static bool is_exact(search *s, size_t nth, bool one_bit)
+{
+    const dd_correction edit = s->edits[nth];
+    const dd_bytes rest = dd_after(s->reading->input, s->windows[nth]);
+    const size_t at = edit.offset - s->windows[nth];
+    count_search c = {.from = at - (!one_bit && at > 0), .to = at + !one_bit};
+    s->window = (dd_place){s->windows[nth], at + 1};
+    s->size = dd_min(rest.size, at + LOOK_AHEAD);
+    passes(s, apply(s->bytes, dd_slice(rest, 0, s->size), s->window.offset, edit), at,
+           &(dd_tracer){note_unchecked, &c});
+    return !c.unchecked && (one_bit || at > 0);
+}
+
+/* Returns how many of the collected edits make the file whole, up to 2, and the last of them. */
+static size_t count_whole(search *s, dd_whole_test *is_whole, size_t *found)
+{
+    const dd_reading *r = s->reading;
+    if (s->count > dd_min(MOST_TESTS, dd_max(2, TESTED_BYTES / r->input.size))) {
+        return 2;
+    }
+    uint8_t *copy = dd_grow(r->task, NULL, s->count > 0 ? r->input.size + 1 : 0, 1);
+    size_t whole = 0;
+    for (size_t i = 0; i < s->count && whole < 2; i++) {
+        if (is_whole(r->task, apply(copy, r->input, 0, s->edits[i]))) {
+            *found = i;
+            whole++;
+        }
+    }
+    dd_free(copy);
+    return whole;
+}
+
+static bool one_byte_could_explain(const dd_reading *r)
+{
+    bool could = r->ordered && r->gap_count <= 2 && !dd_sizes_unwritten(&r->stated);
+    for (size_t i = 0; could && i < r->gap_count; i++) {
+        could = r->gaps[i].end - r->gaps[i].start <= MOST_GAP;
+    }
+    for (dd_kind kind = DD_CSS; could && kind < DD_KIND_COUNT && !r->start_damaged; kind++) {
+        could = r->stated.sizes[kind] - r->records[kind] + 2 < MOST_GAP / 8;
+    }
+    return could;
+}
+
+dd_correction dd_find_correction(const dd_reading *reading, const dd_suspects *suspects,
+                                 dd_whole_test *is_whole)
+{
+    dd_correction correction = {DD_NO_EDIT};
+    if (!one_byte_could_explain(reading)) {
+        return correction;
+    }
+    search *s = dd_grow(reading->task, NULL, 1, sizeof *s);
+    s->reading = reading;
+    s->sum_is_loose = suspects->sum_is_loose;
+    s->decoder = dd_decoder_for(reading->task, reading->input, &reading->profile->header);
+    s->sequence.pending = NULL;
+    size_t whole = 0;
+    for (int one_bit = 1; one_bit >= 0 && whole == 0; one_bit--) {
+        size_t found = 0;
+        s->count = 0;
+        collect_edits(s, suspects, one_bit);
+        whole = count_whole(s, is_whole, &found);
+        if (whole == 1) {
+            correction = s->edits[found];
+            correction.exact = is_exact(s, found, one_bit);
+        }
+    }
+    dd_decoder_free(&s->decoder);
+    dd_free(s->sequence.pending);
+    dd_free(s);
+    return correction;
+}

@@ -1,0 +1,42 @@
+/* Looking for the one small edit that makes a damaged file whole. */
+#ifndef DD_RECOVER_CORRECT_H
+#define DD_RECOVER_CORRECT_H
+
+#include "recover/reading.h"
+
+typedef enum {
+    DD_NO_EDIT,
+    DD_REPLACE_BYTE,
+    DD_DELETE_BYTE,
+    DD_INSERT_BYTE,
+} dd_edit_kind;
+
+typedef struct {
+    dd_edit_kind kind;
+    size_t offset;
+    uint8_t byte; /* The one that is put in. */
+    bool exact;   /* No count that the rules cannot check was touched, or lies next to the edit. */
+} dd_correction;
+
+enum {
+    DD_MOST_SUSPECTS = 8
+};
+
+/* The records that the findings point at, by offset. The header's is 0. */
+typedef struct {
+    size_t offsets[DD_MOST_SUSPECTS];
+    size_t count;
+    bool
+        sum_is_loose; /* Some call_seqs is not pinned by port counts, so it may be the wrong one. */
+} dd_suspects;
+
+/* Whether a file is valid, and in the runtime's order and numbering. */
+typedef bool dd_whole_test(dd_task *task, dd_bytes input);
+
+dd_correction dd_find_correction(const dd_reading *reading, const dd_suspects *suspects,
+                                 dd_whole_test *is_whole);
+
+/* A copy of the input with the edit made. */
+dd_bytes dd_corrected(dd_task *task, dd_bytes input, dd_correction correction);
+
+#endif

@@ -1,0 +1,391 @@
+/* What the reader does at a record that does not decode, or does not fit those before it.
+ *
+ * If the body decodes straight through into just the records that the header counts, nothing is
+ * skipped: the file is in an odd order or has a wrong field, which is for the rules to say. That
+ * covers every valid file. Otherwise resume.c finds where true records resume. If decoding straight
+ * on leads there and no ids are left out, the records between are kept. If not, they are a gap.
+ *
+ * Damage can begin inside the last record that was taken, the "held" one, and leave it decodable.
+ * So that record is believed only if something vouches for its end. For example, a hole starts in
+ * the last byte of "02 29 1e 3a 05 05 0a 14", a CSD with 10 allocs and 20 words. Whatever byte
+ * comes after the hole is then read as its words. The sign of this is that "04 1e", the start of
+ * the callee's record, does not come next. */
+#include "base/bytes.h"
+#include "base/output.h"
+#include "recover/reader.h"
+
+enum {
+    ZERO_BLOCK = 16,    /* This many zeros in a row are no accident. */
+    FEW_RECORDS = 8,    /* More false records than this do not stay in step by luck. */
+    ORDER_SAMPLE = 256, /* This many records tell whether a file is in the runtime's order. */
+    CREDIBLE_LENGTH = 1 << 24, /* A cut explains a list or string that claims up to this. */
+};
+
+static bool has_all_records(const dd_reading *r, const uint64_t *more)
+{
+    const dd_header *header = &r->profile->header;
+    bool all = header->sizes[DD_PS] > 0;
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        all &= r->records[kind] + more[kind] == header->sizes[kind];
+    }
+    return all;
+}
+
+static bool is_end_token(const dd_reading *r, size_t offset)
+{
+    return offset + 1 == r->input.size && r->input.data[offset] == DD_END;
+}
+
+static bool is_complete(dd_reader *r)
+{
+    uint64_t more[DD_KIND_COUNT] = {0};
+    dd_record record;
+    size_t at = r->offset;
+    for (; dd_decode_record(&r->decoder, at, &record) && record.kind != DD_END;
+         at += record.place.size) {
+        more[record.kind]++;
+        dd_tick(r->reading.task, "reading", at, r->reading.input.size);
+    }
+    for (size_t i = 0; i < r->reading.spares.count; i++) {
+        more[dd_ref_kind(r->reading.spares.items[i].ref)]++;
+    }
+    return (at == r->reading.input.size || is_end_token(&r->reading, at)) &&
+           has_all_records(&r->reading, more);
+}
+
+/* Samples the true-looking records from `offset` on, until enough is known of the file's order. */
+static void judge_order(dd_reader *r, size_t offset)
+{
+    dd_searcher *s = &r->searcher;
+    dd_record record;
+    dd_rejoin(&s->trial, true);
+    for (size_t at = offset; r->order_known < ORDER_SAMPLE && dd_peek(s, at, &record) &&
+                             dd_looks_true(&r->reading, &record);
+         at += record.place.size) {
+        if (!dd_follows(&s->trial, record.kind, &record)) {
+            dd_rejoin(&s->trial, true);
+            r->order_broken++;
+        }
+        dd_advance(&s->trial, record.kind, &record);
+        r->order_known++;
+    }
+    r->reading.ordered = r->order_broken < 4 || r->order_broken * 6 < r->order_known;
+}
+
+static bool overruns(const dd_gap *gap)
+{
+    return gap->has_fault &&
+           (gap->fault.code == DD_TRUNCATED ||
+            (gap->fault.code == DD_COUNT_TOO_LARGE && gap->fault.value <= CREDIBLE_LENGTH));
+}
+
+/* A gap that starts at the trouble, with what is known before the search. */
+static dd_gap describe_trouble(dd_reader *r)
+{
+    dd_record record;
+    const bool decodes = dd_peek(&r->searcher, r->offset, &record);
+    const dd_gap gap = {.start = r->offset,
+ .run_start = r->run_start,
+                        .symptom = {r->offset, 1},
+                        .has_fault = !decodes && r->reading.input.data[r->offset] != DD_END,
+                        .fault = r->searcher.decoder.fault,
+                        .kind = record.kind,
+                        .id = record.id,
+                        .after_whole = has_all_records(&r->reading, (uint64_t[DD_KIND_COUNT]){0})};
+    if (r->reading.first_break.size == 0) {
+        const size_t from = r->held != 0 ? r->before : r->offset;
+        const size_t end = gap.has_fault ? gap.fault.place.offset + gap.fault.place.size
+                                         : r->offset + record.place.size;
+        r->reading.first_break = (dd_place){from, end - from};
+    }
+    return gap;
+}
+
+typedef enum {
+    NOT_BEGUN,
+    TAG_ONLY,
+    BEGUN /* The tag and the id are those that are due, as far as the file goes. */
+} beginning;
+
+/* How far the bytes at the trouble are the start of the record that should come next. */
+static beginning next_record_begins(const dd_reader *r, const dd_gap *gap)
+{
+    const dd_bytes rest = dd_slice(r->reading.input, r->offset, r->searcher.limit);
+    if (rest.size == 0 || gap->after_whole || gap->kind == DD_END) {
+        return rest.size == 0 || gap->after_whole ? BEGUN : NOT_BEGUN;
+    }
+    const uint64_t due = dd_due_id(&r->sequence, gap->kind);
+    if (due == 0 || !r->reading.ordered) {
+        const bool unknown =
+            !r->reading.ordered || (dd_due_id(&r->sequence, DD_CSD) == 0 && gap->kind != DD_PD &&
+                                    r->sequence.link != r->sequence.next_new[DD_PD]);
+        return !unknown ? NOT_BEGUN : overruns(gap) || gap->kind == DD_PS ? BEGUN : TAG_ONLY;
+    }
+    uint8_t id[DD_LONGEST_NUMBER];
+    const size_t size = dd_min((size_t)(dd_put_number(id, due) - id), rest.size - 1);
+    return memcmp(rest.data + 1, id, size) == 0 ? BEGUN
+           : size > 1 && rest.data[1] == id[0]  ? BEGUN
+                                                : TAG_ONLY;
+}
+
+typedef enum {
+    BELIEVED,
+    DOUBTED,
+    REJECTED
+} belief;
+
+/* What to make of the held record, when the next one does not begin as it should. */
+static belief judge_held(dd_reader *r, const dd_gap *gap, beginning next)
+{
+    const dd_bytes input = r->reading.input;
+    const size_t zeros = dd_zeros_at(input, r->offset, gap->end);
+    dd_record held;
+    if (!dd_peek(&r->searcher, r->held, &held) || !dd_looks_true(&r->reading, &held)) {
+        return REJECTED;
+    }
+    if (zeros >= ZERO_BLOCK / 2 || (zeros > 0 && r->offset + zeros == input.size)) {
+        return input.data[r->offset - 1] != 0 || (held.kind == DD_PD && held.pd.entry_count > 0)
+                   ? BELIEVED
+                   : REJECTED;
+    }
+    const bool in_step = gap->end == r->offset;
+    if (held.kind != DD_CSD) {
+        const bool vouched = held.kind == DD_PD ? held.pd.entry_count > 0
+                                                : held.kind == DD_CSS || held.ps.site_count > 0 ||
+                                                      in_step || next == TAG_ONLY;
+        return vouched ? BELIEVED : REJECTED;
+    }
+    const bool ends_confirmed = dd_confirms_itself(&held.csd) && held.csd.counters[DD_WORDS] == 0;
+    if (ends_confirmed && !in_step && held.csd.counters[DD_CALL_SEQS] >= 0x80) {
+        return BELIEVED;
+    }
+    return ends_confirmed || in_step || next == TAG_ONLY ? DOUBTED : REJECTED;
+}
+
+/* The records that decoding straight on passes on its way to where records resume. */
+typedef struct {
+    bool in_step; /* It leads exactly there. */
+    uint64_t records[DD_KIND_COUNT];
+    uint64_t total;
+    uint64_t unlikely; /* How many of them do not look true. */
+} straight_path;
+
+static straight_path walk_to(dd_reader *r, size_t end)
+{
+    straight_path path = {0};
+    dd_record record;
+    size_t at = r->offset;
+    for (; at < end && dd_peek(&r->searcher, at, &record); at += record.place.size) {
+        path.records[record.kind]++;
+        path.total++;
+        path.unlikely += !dd_looks_true(&r->reading, &record);
+    }
+    path.in_step = at == end || (is_end_token(&r->reading, at) && end == at + 1);
+    return path;
+}
+
+/* Notes how far the numbering of PDs or CSSs jumps across a gap, and how many bytes that is. */
+static void measure_jump(const dd_reader *r, const dd_resumption *next, const straight_path *path,
+                         dd_gap *gap)
+{
+    const dd_reading *reading = &r->reading;
+    const dd_kind kind = next->first[DD_PD] != 0 || reading->records[DD_PS] == 0 ? DD_PD : DD_CSS;
+    const uint64_t due = dd_due_id(&r->sequence, kind) != 0 ? dd_due_id(&r->sequence, kind)
+                                                            : r->sequence.next_new[kind];
+    const bool rest_lost = kind == DD_PD && next->first[DD_PD] == 0 && next->first[DD_PS] != 0;
+    const uint64_t found =
+        rest_lost ? reading->profile->header.sizes[DD_PD] + 1 : next->first[kind];
+    if (reading->ordered && due != 0 && found > due + (path->in_step ? path->records[kind] : 0) &&
+        found <= DD_MAX_RECORDS) {
+        const uint64_t bytes = r->offset - reading->first_offset[kind == DD_PD ? DD_PD : DD_PS];
+        const uint64_t each =
+            reading->records[kind] > FEW_RECORDS ? bytes / reading->records[kind] : 30;
+        gap->lost_kind = kind;
+        gap->lost = found - due;
+        gap->missing_bytes = gap->lost * each;
+    }
+}
+
+static bool find_zero_block(dd_bytes input, dd_gap *gap)
+{
+    for (size_t at = gap->symptom.offset; at < gap->end; at++) {
+        const size_t zeros = dd_zeros_at(input, at, gap->end);
+        if (zeros >= ZERO_BLOCK || (at == gap->symptom.offset && at + zeros == input.size)) {
+            gap->symptom = (dd_place){at, zeros};
+            return true;
+        }
+        at += zeros;
+    }
+    return false;
+}
+
+static dd_code name_cause(const dd_reader *r, const dd_resumption *next, dd_gap *gap)
+{
+    const dd_bytes input = dd_slice(r->reading.input, 0, r->searcher.limit);
+    const size_t trouble = gap->symptom.offset;
+    if (next->foreign.size > 0) {
+        gap->symptom = next->foreign;
+        return DD_MIXED_PROFILES;
+    }
+    if (gap->after_whole) {
+        return input.data[trouble] == DD_END ? DD_DATA_AFTER_END : DD_GARBLED_BYTES;
+    }
+    if (gap->end == input.size && overruns(gap)) {
+        gap->symptom = gap->fault.place;
+        return DD_TRUNCATED;
+    }
+    if (find_zero_block(input, gap)) {
+        return DD_ZEROED_BYTES;
+    }
+    if (gap->lost > 1 && gap->missing_bytes > 2 * (gap->end - dd_min(trouble, gap->end))) {
+        return DD_MISSING_BYTES;
+    }
+    if (input.data[trouble] == DD_END && gap->end == trouble + 1) {
+        return DD_DATA_AFTER_END;
+    }
+    if (!gap->has_fault || gap->lost > 2 || gap->fault.code == DD_TRUNCATED) {
+        return DD_GARBLED_BYTES;
+    }
+    gap->symptom = gap->fault.place;
+    return gap->fault.code;
+}
+
+static void add_gap(dd_reader *reader, const dd_gap *gap)
+{
+    dd_reading *r = &reader->reading;
+    r->gaps = dd_grow(r->task, r->gaps, r->gap_count + 1, sizeof *r->gaps);
+    r->gaps[r->gap_count++] = *gap;
+    reader->offset = gap->end;
+    reader->held = 0;
+}
+
+static void skip_gap(dd_reader *r, const dd_resumption *next, dd_gap *gap, beginning begun)
+{
+    const belief held = r->held == 0           ? BELIEVED
+                        : gap->end < r->offset ? REJECTED
+                        : begun == BEGUN       ? BELIEVED
+                                               : judge_held(r, gap, begun);
+    if (held == REJECTED) {
+        dd_give_back_held(r);
+    } else if (r->held != 0) {
+        dd_mark_held(r, held == DOUBTED ? DD_BEFORE_BREAK | DD_DOUBTED : DD_BEFORE_BREAK);
+    }
+    gap->start = dd_min(r->offset, gap->end);
+    gap->symptom.offset = gap->end < gap->symptom.offset ? gap->start : gap->symptom.offset;
+    gap->cause = name_cause(r, next, gap);
+    add_gap(r, gap);
+}
+
+/* Ends the search before a second file. A copy of this file's own header is only a repeated block.
+ */
+static void stop_at_second_file(dd_reader *r, const dd_gap *gap)
+{
+    const dd_bytes input = r->reading.input;
+    const dd_header *header = &r->reading.profile->header;
+    const size_t from = r->held != 0 ? r->held : dd_max(r->offset, 1);
+    if (r->second_file < from) {
+        r->second_file = dd_find(input, from, DD_ANY_MAGIC);
+    }
+    const dd_bytes second = dd_after(input, r->second_file);
+    const size_t compared = dd_min(second.size, header->size);
+    const bool differs = header->size > 0 && dd_has_prefix(input, DD_ANY_MAGIC) &&
+                                 dd_has_prefix(second, DD_ANY_MAGIC "p") == false
+                             ? memcmp(second.data, input.data, compared) != 0
+                             : dd_has_prefix(second, DD_ANY_MAGIC "p");
+    r->searcher.limit = gap->after_whole || differs ? r->second_file : input.size;
+}
+
+static dd_resumption search(dd_reader *r, const dd_gap *gap, beginning begun)
+{
+    const size_t limit = r->searcher.limit;
+    if (gap->after_whole && (gap->has_fault || gap->kind == DD_END)) {
+        return (dd_resumption){.offset = limit};
+    }
+    if (begun == BEGUN && overruns(gap)) {
+        return dd_find_resumption(&r->searcher, r->offset + 1, limit);
+    }
+    /* A damaged length can make a record, or the header, swallow the true ones after it. */
+    const bool at_start = r->offset == r->reading.profile->header.size && r->reading.gap_count == 0;
+    const size_t inside = at_start ? 1 : r->held != 0 ? r->held + 1 : r->offset;
+    return dd_find_resumption(&r->searcher, begun == BEGUN ? r->offset : inside,
+                              at_start ? r->offset : 0);
+}
+
+/* Takes the records of the straight path, which are out of order but may be true. */
+static void take_path(dd_reader *r, const dd_gap *gap, beginning begun)
+{
+    if (gap->end == r->offset && r->held != 0 && begun != BEGUN &&
+        (gap->lost > 0 || (gap->kind == DD_CSD && dd_is_pending(&r->sequence, gap->id)))) {
+        dd_mark_held(r, DD_BEFORE_BREAK | DD_DOUBTED);
+        dd_take_record(r, DD_AFTER_BREAK);
+        return;
+    }
+    while (r->offset < gap->end && !is_end_token(&r->reading, r->offset)) {
+        dd_take_record(r, DD_DOUBTED);
+    }
+    if (r->offset < r->searcher.limit && r->offset == gap->end) {
+        dd_take_record(r, 0);
+    }
+}
+
+static void get_past_damage(dd_reader *r, dd_gap *gap)
+{
+    const beginning begun = next_record_begins(r, gap);
+    const dd_resumption next = search(r, gap, begun);
+    const straight_path path = walk_to(r, next.offset);
+    gap->end = r->run_start = next.offset;
+    judge_order(r, next.offset);
+    measure_jump(r, &next, &path, gap);
+    const bool pss_left_out = gap->lost_kind == DD_CSS && path.total == 0;
+    const bool path_is_true = path.unlikely == 0 ||
+                              (path.unlikely == 1 && path.total <= FEW_RECORDS) ||
+                              path.unlikely * 4 < path.total;
+    if (path.in_step && path_is_true && next.foreign.size == 0 &&
+        (gap->lost <= (path.total == 0) || pss_left_out)) {
+        take_path(r, gap, begun);
+        return;
+    }
+    skip_gap(r, &next, gap, begun);
+    dd_rejoin(&r->sequence, false);
+    if (r->offset < r->searcher.limit) {
+        dd_take_record(r, DD_AFTER_BREAK);
+    }
+}
+
+void dd_get_past_trouble(dd_reader *reader)
+{
+    dd_reader *r = reader;
+    dd_reading *reading = &r->reading;
+    if (is_end_token(reading, r->offset)) {
+        reading->end_token = r->offset++;
+        return;
+    }
+    if (reading->first_break.size == 0) {
+        r->complete = is_complete(r);
+        r->order_known =
+            dd_min((size_t)(reading->records[DD_CSD] + reading->records[DD_PS]), ORDER_SAMPLE / 2);
+    }
+    reading->misfits++;
+    dd_gap gap = describe_trouble(r);
+    judge_order(r, r->offset);
+    if (r->complete) {
+        dd_take_record(r, 0);
+        return;
+    }
+    stop_at_second_file(r, &gap);
+    const size_t limit = r->searcher.limit;
+    if (r->offset > limit) {
+        dd_give_back_held(r);
+    }
+    if (r->offset < limit) {
+        gap = describe_trouble(r);
+        get_past_damage(r, &gap);
+    }
+    if (r->offset == limit && limit < reading->input.size) {
+        add_gap(r, &(dd_gap){.start = limit,
+                             .end = reading->input.size,
+                             .cause = DD_JOINED_FILES,
+                             .symptom = {limit, strlen(DD_ANY_MAGIC) - 1},
+                             .after_whole = gap.after_whole});
+    }
+}

@@ -1,0 +1,228 @@
+/* The one loop that reads Deep.data. It stores each record that fits those before it, and calls
+ * damage.c at one that does not. It applies no rule across records: check/ does that afterwards. */
+#include "recover/reader.h"
+
+#include "data/grammar.h"
+#include "data/record_rules.h"
+
+DD_INLINE uint32_t row_for(dd_reading *r, dd_kind kind, uint64_t id)
+{
+    dd_ids *ids = &r->ids[kind];
+    return DD_LIKELY(id <= ids->dense) ? (uint32_t)id
+                                       : dd_far_row(r->task, ids, r->profile, kind, id);
+}
+
+/* Turns the ids that a record mentions into rows. Its lists are the decoder's, and change there. */
+DD_INLINE void translate_links(dd_reading *r, dd_decoder *decoder, dd_kind kind, dd_record *record)
+{
+    if (kind == DD_CSD) {
+        record->csd.callee = row_for(r, DD_PD, record->csd.callee);
+    } else if (kind == DD_PD) {
+        record->pd.ps = row_for(r, DD_PS, record->pd.ps);
+        for (size_t i = 0; i < record->pd.entry_count; i++) {
+            decoder->entries[i].csd = row_for(r, DD_CSD, decoder->entries[i].csd);
+        }
+    } else if (kind == DD_CSS) {
+        record->css.callee = row_for(r, DD_PS, record->css.callee);
+    } else {
+        for (size_t i = 0; i < record->ps.site_count; i++) {
+            decoder->numbers[i] = row_for(r, DD_CSS, decoder->numbers[i]);
+        }
+    }
+}
+
+static void add_located(dd_task *task, dd_located_list *list, dd_ref ref, size_t offset)
+{
+    list->items = dd_grow(task, list->items, list->count + 1, sizeof *list->items);
+    list->items[list->count++] = (dd_located){ref, offset};
+}
+
+DD_INLINE bool may_have_faults(const dd_reading *r, dd_kind kind, const dd_record *record)
+{
+    if (record->padded || kind == DD_CSD) {
+        return record->padded || dd_csd_faults(&record->csd, DD_COUNTED_ORDINARILY) != 0;
+    }
+    if (kind == DD_PD && dd_most_coverage(&r->profile->header) == DD_MAX_NUMBER) {
+        return false;
+    }
+    dd_judge judge = {.task = r->task, .header = &r->profile->header};
+    dd_judge_record(&judge, record, DD_COUNTED_ORDINARILY);
+    return judge.any;
+}
+
+/* The runtime numbers PSs in the order in which it first mentions them. */
+DD_INLINE void follow_ps_numbering(dd_reader *r, dd_kind kind, const dd_record *record)
+{
+    const uint64_t ps = kind == DD_PD    ? record->pd.ps
+                        : kind == DD_PS  ? record->id
+                        : kind == DD_CSS ? record->css.callee
+                                         : 0;
+    if (!DD_LIKELY(ps < r->next_ps)) {
+        r->reading.misfits += ps > r->next_ps;
+        r->next_ps = ps + 1;
+    }
+}
+
+/* A record whose id is 0 or taken is stored after the loop, so that the other ids stay dense. */
+DD_INLINE void take(dd_reader *reader, dd_kind kind, dd_record *record, unsigned marks)
+{
+    dd_reading *r = &reader->reading;
+    dd_profile *p = r->profile;
+    uint32_t row = row_for(r, kind, record->id);
+    follow_ps_numbering(reader, kind, record);
+    if (!DD_LIKELY(row != 0 && !dd_is_defined(p, kind, row))) {
+        row = 0;
+        add_located(r->task, &r->spares, dd_ref_to(kind, 0), reader->offset);
+    } else {
+        if (!DD_LIKELY(!may_have_faults(r, kind, record))) {
+            add_located(r->task, &r->faulty, dd_ref_to(kind, row), reader->offset);
+        }
+        r->first_offset[kind] = r->records[kind]++ == 0 ? reader->offset : r->first_offset[kind];
+        r->call_seqs += kind == DD_CSD ? record->csd.counters[DD_CALL_SEQS] : 0;
+        r->quanta += kind == DD_CSD ? record->csd.counters[DD_QUANTA] : 0;
+        translate_links(r, &reader->decoder, kind, record);
+        dd_store_in_row(r->task, p, kind, row, record);
+        p->marks[kind][row] |= (uint16_t)marks;
+    }
+    if (p->has_numbers) {
+        dd_store_order(r->task, p, dd_ref_to(kind, row));
+    }
+    reader->before = reader->held != 0 ? reader->held : reader->offset;
+    reader->held = reader->offset;
+    reader->offset += record->place.size;
+}
+
+void dd_take_record(dd_reader *reader, unsigned marks)
+{
+    dd_record record;
+    dd_decode_record(&reader->decoder, reader->offset, &record);
+    if (!dd_follows(&reader->sequence, record.kind, &record)) {
+        dd_rejoin(&reader->sequence, false);
+    }
+    dd_advance(&reader->sequence, record.kind, &record);
+    take(reader, record.kind, &record, marks);
+}
+
+static bool drop_if_last(dd_located_list *list, size_t offset)
+{
+    const bool is_last = list->count > 0 && list->items[list->count - 1].offset == offset;
+    list->count -= is_last;
+    return is_last;
+}
+
+void dd_give_back_held(dd_reader *reader)
+{
+    dd_reading *r = &reader->reading;
+    dd_record record;
+    dd_decode_record(&reader->decoder, reader->held, &record);
+    drop_if_last(&r->faulty, reader->held);
+    if (!drop_if_last(&r->spares, reader->held)) {
+        dd_clear_row(r->profile, record.kind, dd_find_row(&r->ids[record.kind], record.id));
+        r->records[record.kind]--;
+        r->call_seqs -= record.kind == DD_CSD ? record.csd.counters[DD_CALL_SEQS] : 0;
+        r->quanta -= record.kind == DD_CSD ? record.csd.counters[DD_QUANTA] : 0;
+    }
+    r->profile->used.order -= r->profile->has_numbers;
+    reader->offset = reader->held;
+    reader->held = 0;
+}
+
+void dd_mark_held(dd_reader *reader, unsigned mark)
+{
+    dd_reading *r = &reader->reading;
+    dd_record record;
+    dd_decode_record(&reader->decoder, reader->held, &record);
+    if (r->spares.count == 0 || r->spares.items[r->spares.count - 1].offset != reader->held) {
+        r->profile->marks[record.kind][dd_find_row(&r->ids[record.kind], record.id)] |=
+            (uint16_t)mark;
+    }
+}
+
+/* `kind` is a constant in each use, so that each kind of record has its own copy of this. */
+DD_INLINE bool take_if_it_fits(dd_reader *r, dd_kind kind)
+{
+    dd_record record;
+    if (!dd_read_record_of(&r->decoder, r->offset, kind, &record, NULL)) {
+        return false;
+    }
+    if (r->reading.ordered) {
+        if (!dd_follows(&r->sequence, kind, &record)) {
+            return false;
+        }
+        dd_advance(&r->sequence, kind, &record);
+    } else if (!r->complete &&
+               !(dd_is_new(&r->reading, &record) && dd_looks_true(&r->reading, &record))) {
+        return false;
+    }
+    take(r, kind, &record, 0);
+    return true;
+}
+
+DD_FLATTEN static void take_while_records_fit(dd_reader *r)
+{
+    for (bool fits = true; fits && r->offset < r->decoder.input.size;) {
+        const uint8_t tag = r->decoder.input.data[r->offset];
+        dd_tick(r->reading.task, "reading", r->offset, r->decoder.input.size);
+        fits = tag == DD_CSD   ? take_if_it_fits(r, DD_CSD)
+               : tag == DD_PD  ? take_if_it_fits(r, DD_PD)
+               : tag == DD_CSS ? take_if_it_fits(r, DD_CSS)
+                               : tag == DD_PS && take_if_it_fits(r, DD_PS);
+    }
+}
+
+/* The links come first, because the map of ids must not grow once it has a spare row. */
+static void store_spares(dd_reader *reader)
+{
+    dd_reading *r = &reader->reading;
+    dd_profile *p = r->profile;
+    dd_record record;
+    for (size_t i = 0; i < r->spares.count; i++) {
+        dd_decode_record(&reader->decoder, r->spares.items[i].offset, &record);
+        translate_links(r, &reader->decoder, record.kind, &record);
+    }
+    for (size_t i = 0, position = 0; i < r->spares.count; i++) {
+        dd_located *spare = &r->spares.items[i];
+        dd_decode_record(&reader->decoder, spare->offset, &record);
+        const uint32_t row = dd_spare_row(r->task, &r->ids[record.kind], p, record.kind, record.id);
+        spare->ref = dd_ref_to(record.kind, row);
+        if (may_have_faults(r, record.kind, &record)) {
+            add_located(r->task, &r->faulty, spare->ref, spare->offset);
+        }
+        translate_links(r, &reader->decoder, record.kind, &record);
+        dd_store_in_row(r->task, p, record.kind, row, &record);
+        p->marks[record.kind][row] |= DD_SPARE;
+        while (p->has_numbers && dd_ref_row(p->order[position]) != 0) {
+            position++;
+        }
+        if (p->has_numbers) {
+            p->order[position] = spare->ref;
+        }
+    }
+}
+
+dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *header, dd_place foreign, bool with_numbers)
+{
+    dd_reader r = {.reading = {.task = task,
+                               .input = input,
+                               .profile = dd_new_profile(task, header, with_numbers),
+                               .ordered = true},
+                   .decoder = dd_decoder_for(task, input, header),
+                   .sequence = dd_sequence_from_start(task),
+                   .offset = header->size,
+                   .next_ps = 1};
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        r.reading.ids[kind] =
+            (dd_ids){.claimed = header->sizes[kind], .most = input.size / DD_SMALLEST_RECORD};
+    }
+    r.searcher = dd_searcher_for(&r.reading, &r.sequence);
+    r.searcher.foreign = foreign;
+    for (take_while_records_fit(&r); r.offset < input.size; take_while_records_fit(&r)) {
+        dd_get_past_trouble(&r);
+    }
+    r.reading.profile->header.root = row_for(&r.reading, DD_PD, header->root);
+    store_spares(&r);
+    dd_searcher_free(&r.searcher);
+    dd_decoder_free(&r.decoder);
+    dd_free(r.sequence.pending);
+    return r.reading;
+}

@@ -1,0 +1,111 @@
+/* What the one reading loop makes of a file, healthy or damaged. */
+#ifndef DD_RECOVER_READING_H
+#define DD_RECOVER_READING_H
+
+#include "data/decoder.h"
+#include "data/store.h"
+#include "recover/ids.h"
+
+/* A stretch of the file that holds no true records. It is empty where bytes are only missing. */
+typedef struct {
+    size_t start;
+    size_t end;
+    size_t run_start; /* Where the unbroken run of records before the gap starts. */
+    dd_code cause;
+    dd_place symptom; /* Where the cause shows. */
+    bool has_fault;   /* The first bad record does not decode, and `fault` says why. */
+    dd_fault fault;
+    dd_kind kind; /* The kind and id of that record, as far as they were read. */
+    uint64_t id;
+    bool after_whole;  /* Every record that the header counts comes before the gap. */
+    dd_kind lost_kind; /* The ids of this kind jump across the gap, by `lost`. */
+    uint64_t lost;
+    uint64_t missing_bytes; /* An estimate from that jump. */
+} dd_gap;
+
+typedef struct {
+    dd_ref ref;
+    size_t offset;
+} dd_located;
+
+typedef struct {
+    dd_located *items;
+    size_t count;
+} dd_located_list;
+
+/* The marks that reading sets, beside DD_DEFINED. */
+enum {
+    DD_DOUBTED = 2,      /* The record may be pieced together from the bytes of two others. */
+    DD_AFTER_BREAK = 4,  /* Something is missing just before the record. */
+    DD_BEFORE_BREAK = 8, /* Something is missing just after it. */
+    DD_SPARE = 16,       /* The record's id is 0 or an earlier record's, so it has a spare row. */
+    DD_FIRST_FREE_MARK = 32
+};
+
+typedef struct {
+    dd_task *task;
+    dd_bytes input;
+    dd_profile *profile; /* Its header is the one that was believed, with the root as a row. */
+    dd_ids ids[DD_KIND_COUNT];
+
+    dd_header stated;   /* The header as the file spells it, as far as that decodes. */
+    bool start_damaged; /* The first line or the header's framing is wrong. */
+    bool totals_lost;   /* The header's times and call_seqs cannot be believed. */
+
+    dd_gap *gaps; /* In file order. */
+    size_t gap_count;
+    dd_located_list faulty; /* The records in which data/record_rules.h may find something. */
+    dd_located_list spares;
+    size_t end_token; /* Its offset, or 0. */
+
+    uint64_t records[DD_KIND_COUNT]; /* How many ids have a record. */
+    uint64_t call_seqs;              /* The sums over those records. */
+    uint64_t quanta;
+
+    bool ordered;         /* The file is in the runtime's order, damage aside. */
+    uint64_t misfits;     /* How often a record breaks that order or its numbering. */
+    dd_place first_break; /* From two records before the first misfit to its end. */
+
+    size_t first_offset[DD_KIND_COUNT];
+    size_t *offsets[DD_KIND_COUNT]; /* By row. Each is worked out when it is first needed. */
+} dd_reading;
+
+/* Reads all true records of a file, whatever its first line and header hold. */
+dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers);
+
+/* Reads the records from `header->size` on, in the layout of `header`. Those in `foreign` are known
+ * to be another run's. */
+dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *header, dd_place foreign, bool with_numbers);
+
+void dd_reading_free(dd_reading *reading);
+
+/* The id that the file has for a row. */
+static inline uint64_t dd_id_of(const dd_reading *reading, dd_kind kind, uint32_t row)
+{
+    return dd_id_in_row(&reading->ids[kind], row);
+}
+
+/* Where a row's record starts, or 0 if the file has none for it. */
+size_t dd_offset_of(dd_reading *reading, dd_kind kind, uint32_t row);
+
+/* Goes through the records outside the gaps once more. */
+typedef struct {
+    dd_decoder decoder;
+    const dd_gap *gap; /* The next one. */
+    size_t gaps_left;
+    size_t offset;
+} dd_scan;
+
+dd_scan dd_scan_from(const dd_reading *reading, size_t offset);
+
+/* Moves past any gaps, and returns whether a record comes next. */
+static inline bool dd_scan_has_record(dd_scan *scan)
+{
+    for (; scan->gaps_left > 0 && scan->offset >= scan->gap->start;
+         scan->gap++, scan->gaps_left--) {
+        scan->offset = dd_max(scan->offset, scan->gap->end);
+    }
+    return scan->offset < scan->decoder.input.size;
+}
+
+#endif

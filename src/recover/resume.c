@@ -1,0 +1,334 @@
+/* Almost any bytes decode as some record, so decoding proves little. What other bytes seldom do is
+ * agree: with themselves, with the record before them, and with the records before the damage. Each
+ * agreement earns points, and a point stands for odds of very roughly 32 to 1. The search tries
+ * each place in turn, follows the run of records from there, and stops at the first run with enough
+ * points. The more places it has tried, the more points it asks for.
+ *
+ * For example, the last true records listed CSD 41, and the search comes to these bytes:
+ *
+ *     02 29 1e 0a 05 05    CSD 41, to PD 30, with 5 exits and 5 call_seqs
+ *     04 1e 07 00          PD 30, of PS 7, with no slots
+ *
+ * The CSD earns 2 points for being pending and 1 for its equal counts, and the PD earns 2 for being
+ * the CSD's callee. Just after the damage 3 points are enough, so the records resume here.
+ *
+ * A block that another run wrote into the file is made of true records too. But each run numbers
+ * its PSs anew, so such a block gives many of them another shape than they had so far. */
+#include "recover/resume.h"
+
+#include "base/bytes.h"
+#include "data/record_rules.h"
+
+enum {
+    LEAST_POINTS = 3,
+    FREE_TRIES = 16,    /* One more point is needed after this many places, and then per 32-fold. */
+    INSIDE_POINTS = 2,  /* These are needed in addition inside a record that seems true. */
+    NEAR_IDS = 64,      /* An id this little ahead of the last one is likely after a small gap. */
+    LONGEST_TRIAL = 32, /* In records. */
+    LONGEST_VOTE = 512, /* In records. */
+    LEAST_CONFLICTS = 3, /* One or two garbled records do not make another run. */
+    CREDIT_FACTOR = 16,
+    LEAST_WINDOW = 1024, /* With the credit spent, this much of a record is still decoded. */
+};
+
+dd_searcher dd_searcher_for(const dd_reading *reading, const dd_sequence *before)
+{
+    return (dd_searcher){
+        .reading = reading,
+        .before = before,
+        .decoder = dd_decoder_for(reading->task, reading->input, &reading->profile->header),
+        .limit = reading->input.size,
+        .trial = dd_sequence_from_start(reading->task),
+        .credit = (uint64_t)CREDIT_FACTOR * reading->input.size};
+}
+
+void dd_searcher_free(dd_searcher *searcher)
+{
+    dd_decoder_free(&searcher->decoder);
+    dd_free(searcher->trial.pending);
+}
+
+bool dd_peek(dd_searcher *searcher, size_t offset, dd_record *record)
+{
+    dd_searcher *s = searcher;
+    const uint64_t window = s->credit > LEAST_WINDOW ? s->credit : LEAST_WINDOW;
+    const bool narrowed = window < s->limit - offset;
+    s->decoder.input.size = narrowed ? offset + (size_t)window : s->limit;
+    const bool decoded = dd_decode_record(&s->decoder, offset, record);
+    dd_fault *fault = &s->decoder.fault;
+    const size_t cost =
+        decoded ? record->place.size : fault->place.offset + fault->place.size - offset;
+    s->credit -= cost < s->credit ? cost : s->credit;
+    if (!decoded && narrowed &&
+        (fault->code == DD_TRUNCATED || fault->code == DD_COUNT_TOO_LARGE)) {
+        fault->code = DD_GARBLED_BYTES;
+    }
+    return decoded && record->kind != DD_END;
+}
+
+bool dd_looks_true(const dd_reading *reading, const dd_record *record)
+{
+    const uint64_t link = record->kind == DD_CSD  ? record->csd.callee
+                          : record->kind == DD_PD ? record->pd.ps
+                          : record->kind == DD_CSS && record->css.kind == DD_NORMAL
+                              ? record->css.callee
+                              : 1;
+    if (record->id - 1 >= DD_MAX_RECORDS || link - 1 >= DD_MAX_RECORDS) {
+        return false;
+    }
+    if (record->kind == DD_CSD) {
+        const unsigned unlikely = DD_CSD_ZERO_COUNTER | DD_CSD_NO_ALLOCS;
+        if (record->csd.mask == 0 ||
+            (dd_csd_faults(&record->csd, DD_COUNTED_EITHER_WAY) & unlikely) != 0) {
+            return false;
+        }
+    }
+    return dd_is_sound(reading->task, &reading->profile->header, record);
+}
+
+bool dd_is_new(const dd_reading *reading, const dd_record *record)
+{
+    return !dd_is_defined(reading->profile, record->kind,
+                          dd_find_row(&reading->ids[record->kind], record->id));
+}
+
+bool dd_clashes(const dd_reading *r, const dd_record *record)
+{
+    const dd_profile *p = r->profile;
+    const uint32_t row = dd_find_row(&r->ids[record->kind], record->id);
+    if (!dd_is_defined(p, record->kind, row)) {
+        return false;
+    }
+    switch (record->kind) {
+    case DD_CSD:
+        return dd_id_of(r, DD_PD, p->callee[row]) != record->csd.callee;
+    case DD_PD:
+        return dd_id_of(r, DD_PS, p->pd[row].ps) != record->pd.ps ||
+               p->pd[row].entries.count != record->pd.entry_count;
+    case DD_CSS:
+        return p->css[row].line != record->css.line;
+    default:
+        return !dd_same_bytes(p->ps[row].label.name, record->ps.label.name);
+    }
+}
+
+/* 1 if a PD or PS has the shape that its PS's PDs had so far, -1 if it has another, or 0. */
+static int compare_shape(const dd_reading *r, const dd_record *record, uint64_t *ps)
+{
+    const dd_profile *p = r->profile;
+    *ps = record->kind == DD_PD ? record->pd.ps : record->kind == DD_PS ? record->id : 0;
+    const uint32_t shape = *ps != 0 ? p->latest_shape[dd_find_row(&r->ids[DD_PS], *ps)] : 0;
+    if (shape == 0) {
+        return 0;
+    }
+    const bool same = record->kind == DD_PD
+                          ? dd_has_shape(p, shape, &record->pd)
+                          : p->shapes[shape].kinds.count == record->ps.site_count &&
+                                (dd_coverage_of(&p->header) != DD_COVERAGE_BY_PD ||
+                                 p->shapes[shape].point_count == record->ps.point_count);
+    return same ? 1 : -1;
+}
+
+bool dd_confirms_itself(const dd_csd *csd)
+{
+    return csd->counters[DD_CALL_SEQS] != 0 &&
+           dd_ports_fit(dd_narrowed(csd).of, DD_COUNTED_ORDINARILY);
+}
+
+static bool is_word(dd_bytes string)
+{
+    for (size_t i = 0; i < string.size; i++) {
+        if (string.data[i] < ' ') {
+            return false;
+        }
+    }
+    return string.size > 0 && dd_is_utf8(string);
+}
+
+/* The points for a record's agreement with itself. */
+static int own_points(const dd_reading *r, const dd_record *record)
+{
+    uint64_t ps = 0;
+    switch (record->kind) {
+    case DD_CSD:
+        return dd_confirms_itself(&record->csd) ? 1 + (record->csd.counters[DD_CALL_SEQS] >= 0x80)
+                                                : 0;
+    case DD_PD:
+        return (record->pd.entry_count > 1) +
+               (record->pd.slot_count > 0 && compare_shape(r, record, &ps) > 0);
+    case DD_CSS:
+        return record->css.goal_path.size > 0 ? 2 : 0;
+    default:
+        return is_word(record->ps.label.module) && is_word(record->ps.label.def_module) &&
+                       is_word(record->ps.label.name)
+                   ? 4
+                   : 0;
+    }
+}
+
+/* The points for a record's agreement with the records that a sequence has been through. */
+static int order_points(const dd_sequence *s, const dd_record *record)
+{
+    if (record->id == dd_due_id(s, record->kind) ||
+        (record->kind == DD_CSD && dd_is_pending(s, record->id))) {
+        return 2;
+    }
+    const uint64_t next =
+        record->kind == DD_CSS && s->previous == DD_CSS ? s->link + 1 : s->next_new[record->kind];
+    return next != 0 && record->id - next < NEAR_IDS;
+}
+
+/* Whether a record can be the next of the run in `trial`. If so, moves past it. */
+static bool continue_run(dd_searcher *s, const dd_record *record)
+{
+    if (!dd_follows(&s->trial, record->kind, record)) {
+        if (s->reading->ordered) {
+            return false;
+        }
+        dd_rejoin(&s->trial, true);
+    }
+    dd_advance(&s->trial, record->kind, record);
+    return true;
+}
+
+/* Whether the run from `start` earns `needed` points. Stray bytes just before a true run often
+ * decode as a record, so the first record must earn a point of its own or with its successor. */
+static bool convinces(dd_searcher *s, size_t start, int needed)
+{
+    const dd_reading *r = s->reading;
+    dd_record record;
+    int points = 0;
+    dd_rejoin(&s->trial, true);
+    for (size_t at = start, length = 0; length < LONGEST_TRIAL && dd_peek(s, at, &record);
+         length++) {
+        const int for_order = order_points(length == 0 ? s->before : &s->trial, &record);
+        const bool first_is_bare = length == 1 && points == 0 && for_order < 2;
+        if (first_is_bare || !dd_looks_true(r, &record) ||
+            (length == 0 && (record.padded || dd_clashes(r, &record))) ||
+            !continue_run(s, &record)) {
+            return false;
+        }
+        points += for_order + own_points(r, &record);
+        at += record.place.size;
+        if (points + (points > 0 && at == s->limit) >= needed) {
+            return true;
+        }
+    }
+    return false;
+}
+
+typedef struct {
+    uint64_t compared;
+    uint64_t conflicts;
+    uint64_t conflicting[LEAST_CONFLICTS]; /* The first few PSs with another shape. */
+} vote;
+
+static void cast_vote(const dd_reading *r, const dd_record *record, vote *v)
+{
+    uint64_t ps = 0;
+    const int shape = compare_shape(r, record, &ps);
+    bool known = false;
+    for (size_t i = 0; i < LEAST_CONFLICTS; i++) {
+        known |= v->conflicting[i] == ps;
+    }
+    if (shape < 0 && !known && v->conflicts < LEAST_CONFLICTS) {
+        v->conflicting[v->conflicts] = ps;
+    }
+    const bool clash = dd_clashes(r, record);
+    v->compared += shape != 0 || clash;
+    v->conflicts += (shape < 0 && !known) || clash;
+}
+
+static bool is_foreign(const dd_searcher *s, const vote *v)
+{
+    return (v->conflicts >= LEAST_CONFLICTS && v->conflicts * 4 >= v->compared) ||
+           (s->mixed && v->compared < 2 + 4 * v->conflicts);
+}
+
+/* Follows a convincing run for its first ids and its vote. Returns its end if it is another run's,
+ * and otherwise 0. A single PD may have a damaged id, so it counts only if nothing contradicts it.
+ */
+static size_t survey_run(dd_searcher *s, dd_resumption *found)
+{
+    vote v = {0};
+    dd_record record;
+    uint64_t pds = 0;
+    size_t at = found->offset;
+    memset(found->first, 0, sizeof found->first);
+    dd_rejoin(&s->trial, true);
+    for (size_t length = 0; (length < LONGEST_VOTE || is_foreign(s, &v)) && dd_peek(s, at, &record);
+         length++) {
+        if (!continue_run(s, &record) ||
+            (!s->reading->ordered && !dd_looks_true(s->reading, &record))) {
+            found->first[DD_PD] = pds == 1 && record.kind == DD_PD ? 0 : found->first[DD_PD];
+            break;
+        }
+        cast_vote(s->reading, &record, &v);
+        found->first[record.kind] += found->first[record.kind] == 0 ? record.id : 0;
+        pds += record.kind == DD_PD;
+        at += record.place.size;
+    }
+    return is_foreign(s, &v) ? at : 0;
+}
+
+static size_t next_tag(const uint8_t *data, size_t at, size_t limit)
+{
+    while (at < limit && (data[at] == DD_END || data[at] >= DD_KIND_COUNT)) {
+        at++;
+    }
+    return at;
+}
+
+dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t trusted_end)
+{
+    dd_searcher *s = searcher;
+    dd_resumption found = {.offset = start};
+    int needed = LEAST_POINTS;
+    for (uint64_t tries = 1, step = FREE_TRIES;; tries++, found.offset++) {
+        found.offset = next_tag(s->reading->input.data, found.offset, s->limit);
+        if (found.offset >= s->limit) {
+            return (dd_resumption){.offset = s->limit, .foreign = found.foreign};
+        }
+        dd_tick(s->reading->task, "looking for damage", found.offset, s->limit);
+        needed += tries == step;
+        step *= tries == step ? 32 : 1;
+        if (!convinces(s, found.offset,
+                       needed + (found.offset < trusted_end ? INSIDE_POINTS : 0))) {
+            continue;
+        }
+        const size_t foreign_end = found.offset - s->foreign.offset < s->foreign.size ? s->foreign.offset + s->foreign.size : survey_run(s, &found);
+        if (foreign_end == 0) {
+            return found;
+        }
+        s->mixed = true;
+        found.foreign.offset += found.foreign.size == 0 ? found.offset : 0;
+        found.foreign.size = foreign_end - found.foreign.offset;
+        found.offset = foreign_end; /* A record that starts here may start with foreign bytes. */
+    }
+}
+
+size_t dd_bytes_in_runs(dd_task *task, dd_bytes window, const dd_header *header)
+{
+    dd_reading nothing = {.task = task,
+                          .input = window,
+                          .profile = dd_new_profile(task, header, false),
+                          .ordered = true};
+    const dd_sequence unknown = {0};
+    dd_searcher s = dd_searcher_for(&nothing, &unknown);
+    dd_record record;
+    size_t bytes = 0;
+    for (size_t at = dd_find_resumption(&s, 0, 0).offset; at < window.size;
+         at = dd_find_resumption(&s, at, 0).offset) {
+        dd_rejoin(&s.trial, true);
+        const size_t start = at;
+        while (dd_peek(&s, at, &record) && dd_looks_true(&nothing, &record) &&
+               continue_run(&s, &record)) {
+            at += record.place.size;
+        }
+        bytes += at - start;
+        at += at == start;
+    }
+    dd_searcher_free(&s);
+    dd_reading_free(&nothing);
+    return bytes;
+}

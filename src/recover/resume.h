@@ -1,0 +1,51 @@
+/* Searching damaged bytes for the place where true records resume. */
+#ifndef DD_RECOVER_RESUME_H
+#define DD_RECOVER_RESUME_H
+
+#include "recover/reading.h"
+#include "recover/sequence.h"
+
+typedef struct {
+    const dd_reading *reading; /* The records so far. */
+    const dd_sequence *before; /* Where their order had got to. */
+    dd_decoder decoder;
+    size_t limit; /* Where the bytes to search end. */
+    dd_sequence trial;
+    uint64_t credit; /* The bytes that may yet be decoded in vain. It keeps the search linear. */
+    dd_place foreign; /* Bytes that are known to be another run's. */
+    bool mixed;      /* Another run's records were seen, so a run must show that it belongs. */
+} dd_searcher;
+
+typedef struct {
+    size_t offset;                 /* Where records resume; the limit if nowhere. */
+    uint64_t first[DD_KIND_COUNT]; /* The first id of each kind from there on, or 0. */
+    dd_place foreign;              /* The records of another run that were passed over. */
+} dd_resumption;
+
+dd_searcher dd_searcher_for(const dd_reading *reading, const dd_sequence *before);
+void dd_searcher_free(dd_searcher *searcher);
+
+/* Decodes a record that may be noise. The end token does not count as one. */
+bool dd_peek(dd_searcher *searcher, size_t offset, dd_record *record);
+
+/* Whether the runtime could have written this record, judged by its own fields. */
+bool dd_looks_true(const dd_reading *reading, const dd_record *record);
+
+/* Whether no record so far has this one's id. */
+bool dd_is_new(const dd_reading *reading, const dd_record *record);
+
+/* Whether another record has this one's id, rather than none or a copy of this one. */
+bool dd_clashes(const dd_reading *r, const dd_record *record);
+
+/* Whether a CSD's port counts repeat its call_seqs, which other bytes seldom do by chance. */
+bool dd_confirms_itself(const dd_csd *csd);
+
+/* Searches from `start`. The places before `trusted_end` seem to lie inside a true record, so they
+ * need more to be believed. */
+dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t trusted_end);
+
+/* How many bytes of a window lie in runs of true records, if the file has the layout of `header`.
+ */
+size_t dd_bytes_in_runs(dd_task *task, dd_bytes window, const dd_header *header);
+
+#endif

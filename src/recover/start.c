@@ -1,0 +1,226 @@
+/* Reading a file whose first line or header may be damaged.
+ *
+ * The records are found without the header: resume.c needs only their layout, which is the version
+ * and the coverage mode. If reading leaves gaps, samples of them are searched in each layout, and a
+ * layout that finds more is taken instead. What is left of the header is then read backwards from
+ * the root's record. */
+#include "base/bytes.h"
+#include "recover/resume.h"
+
+enum {
+    WINDOW = 2048, /* The bytes of one sample. */
+    WINDOWS = 6,
+    USUAL_FLAGS = DD_COVERAGE_BY_PD << DD_COVERAGE_SHIFT | DD_FLAG_CANONICAL | 8,
+    TOTALS = 5,               /* The variable-length numbers that end a header. */
+    FIXED_FIELDS = 5 * 8,     /* The flags and the table sizes, in bytes. */
+    MOST_TICKS = 1000 * 1000, /* No clock that the runtime uses is faster. */
+};
+
+static size_t gap_bytes(const dd_reading *r)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < r->gap_count; i++) {
+        bytes += r->gaps[i].end - r->gaps[i].start;
+    }
+    return bytes;
+}
+
+/* How much of some windows, spread over the gaps, lies in runs of records with this layout. */
+static size_t score_layout(const dd_reading *r, const dd_header *layout)
+{
+    size_t score = 0;
+    size_t sampled = 0;
+    for (size_t i = 0; i < WINDOWS; i++) {
+        const dd_gap *gap = &r->gaps[(r->gap_count - 1) * i / (WINDOWS - 1)];
+        const size_t spread = gap->end - gap->start - dd_min(gap->end - gap->start, WINDOW);
+        const size_t start = dd_max(sampled, gap->start + spread / (WINDOWS - 1) * i);
+        sampled =
+            dd_max(start, dd_min(gap->start + spread / (WINDOWS - 1) * i + WINDOW, r->input.size));
+        score += dd_bytes_in_runs(r->task, dd_slice(r->input, start, sampled), layout);
+    }
+    return score;
+}
+
+/* Changes `header` to the layout that scores best, if that is another one than it has. */
+static bool choose_layout(const dd_reading *r, dd_header *header)
+{
+    const dd_header given = *header;
+    size_t best = score_layout(r, &given);
+    bool changed = false;
+    for (size_t i = 0; i < (size_t)3 * DD_VERSION_COUNT; i++) {
+        dd_header guess = given;
+        guess.version = dd_versions[i / 3].number;
+        guess.flags = dd_flags_with_coverage(given.flags, (dd_coverage)(i % 3));
+        const size_t score = guess.version != given.version || guess.flags != given.flags
+                                 ? score_layout(r, &guess)
+                                 : 0;
+        if (score > best || (changed && score == best && guess.version == given.version)) {
+            best = score;
+            *header = guess;
+            changed = true;
+        }
+    }
+    return changed;
+}
+
+/* A short last gap is what any cut leaves, and says nothing of the layout. */
+static bool layout_is_in_doubt(const dd_reading *r)
+{
+    const dd_gap *first = r->gaps;
+    return r->gap_count > 0 && !first->after_whole &&
+           !(first->cause == DD_TRUNCATED && first->end - first->start < 16);
+}
+
+/* The first of two runs that contradict each other was believed. If it is a block that began after
+ * trouble and is the shorter, it may be the foreign one instead. */
+static dd_place rival_block(const dd_reading *r)
+{
+    for (const dd_gap *gap = r->gaps; gap < r->gaps + r->gap_count; gap++) {
+        if (gap->cause == DD_MIXED_PROFILES && gap->run_start != 0 && gap->start - gap->run_start < gap->symptom.size) {
+            return (dd_place){gap->run_start, gap->start - gap->run_start};
+        }
+    }
+    return (dd_place){0};
+}
+
+/* Reads the file in another way, and keeps that reading if it skips less. To save memory, only one
+ * reading exists at a time. */
+static void try_reading(dd_reading *r, const dd_header *given, const dd_header *other, dd_place foreign)
+{
+    const dd_reading old = *r;
+    const bool with_numbers = r->profile->has_numbers;
+    const size_t lost = gap_bytes(r);
+    dd_reading_free(r);
+    *r = dd_read_records(old.task, old.input, other, foreign, with_numbers);
+    if (gap_bytes(r) >= lost) {
+        dd_reading_free(r);
+        *r = dd_read_records(old.task, old.input, given, (dd_place){0}, with_numbers);
+    }
+}
+
+static dd_reading read_in_best_way(dd_task *task, dd_bytes input, const dd_header *given, bool with_numbers)
+{
+    dd_reading reading = dd_read_records(task, input, given, (dd_place){0}, with_numbers);
+    dd_header other = *given;
+    if (layout_is_in_doubt(&reading) && choose_layout(&reading, &other)) {
+        try_reading(&reading, given, &other, (dd_place){0});
+    } else if (reading.gap_count > 0 && rival_block(&reading).size > 0) {
+        try_reading(&reading, given, given, rival_block(&reading));
+    }
+    return reading;
+}
+
+static bool has_sound_flags(const dd_header *header)
+{
+    return dd_has_word_size(header) && (header->flags & ~(uint64_t)DD_KNOWN_FLAGS) == 0;
+}
+
+/* Reads the numbers that end at `end`. Each ends in its only byte below 0x80, and before them stand
+ * the high bytes of a table size, which are 0. Returns where they start, or 0 if they are not
+ * there. */
+static size_t read_totals_backwards(dd_bytes input, size_t end, dd_header *header)
+{
+    size_t start = end;
+    for (size_t found = 0; found < TOTALS && start > 0; found++) {
+        for (start--; start > 0 && input.data[start - 1] >= 0x80;) {
+            start--;
+        }
+    }
+    dd_fault fault;
+    dd_cursor c = dd_cursor_at(dd_slice(input, 0, end), start, &fault, NULL);
+    uint64_t *const totals[TOTALS] = {&header->ticks_per_second, &header->instrument_quanta,
+                                      &header->user_quanta, &header->call_seqs, &header->root};
+    for (size_t i = 0; i < TOTALS; i++) {
+        *totals[i] = dd_read_number(&c, FIELD_TICKS);
+    }
+    const bool after_size = start >= 2 && dd_zeros_at(input, start - 2, start) == 2;
+    return !c.failed && after_size && header->root == 1 && header->ticks_per_second - 1 < MOST_TICKS
+               ? start
+               : 0;
+}
+
+/* Takes the flags and the program's name from before the table sizes, if they are still there. */
+static void read_flags_backwards(dd_bytes input, size_t totals, dd_header *header)
+{
+    dd_fault fault;
+    dd_header found = {.flags_offset = totals - dd_min(totals, FIXED_FIELDS)};
+    dd_cursor c = dd_cursor_at(input, found.flags_offset, &fault, NULL);
+    found.flags = dd_read_u64(&c, FIELD_FLAGS);
+    if (totals < FIXED_FIELDS || !has_sound_flags(&found)) {
+        return;
+    }
+    header->flags = dd_flags_with_coverage(found.flags, dd_coverage_of(header));
+    for (size_t size = 0; size < 0x80 && size < found.flags_offset; size++) {
+        const size_t start = found.flags_offset - size;
+        if (input.data[start - 1] == size && size > 0) {
+            header->program = dd_slice(input, start, found.flags_offset);
+            return;
+        }
+    }
+}
+
+/* Replaces a header that does not end where the first record starts. */
+static void rebuild_header(dd_reading *r)
+{
+    dd_header *header = &r->profile->header;
+    const uint32_t root = dd_find_row(&r->ids[DD_PD], 1);
+    const bool starts_at_root =
+        dd_is_defined(r->profile, DD_PD, root) && r->first_offset[DD_PD] == r->gaps[0].end;
+    if (!has_sound_flags(header)) {
+        header->flags = dd_flags_with_coverage(USUAL_FLAGS, dd_coverage_of(header));
+        header->program = dd_bytes_of("");
+    }
+    memset(header->sizes, 0, sizeof header->sizes);
+    const size_t totals =
+        starts_at_root ? read_totals_backwards(r->input, r->gaps[0].end, header) : 0;
+    r->totals_lost = totals == 0;
+    if (totals != 0) {
+        read_flags_backwards(r->input, totals, header);
+    } else {
+        header->ticks_per_second = DD_USUAL_TICKS;
+        header->instrument_quanta = header->user_quanta = header->call_seqs = 0;
+    }
+    header->root = root;
+    header->size = r->gaps[0].start = 0;
+    r->gaps[0].cause = DD_DAMAGED_START;
+    r->start_damaged = true;
+}
+
+/* Whether the first gap reaches into the header, or leaves nothing to vouch for the header's end.
+ */
+static bool header_end_is_lost(const dd_reading *r)
+{
+    const dd_gap *first = r->gaps;
+    const dd_header *header = &r->profile->header;
+    if (r->gap_count == 0 || first->start > header->size) {
+        return false;
+    }
+    const bool root_begins =
+        first->kind == DD_PD && (first->id == header->root || first->cause == DD_TRUNCATED);
+    return header->size == 0 || first->end < header->size ||
+           (r->ordered && (!root_begins || r->stated.root != 1));
+}
+
+dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)
+{
+    dd_header stated;
+    dd_fault fault;
+    const bool decodes = dd_decode_header_fields(input, &stated, &fault, NULL);
+    dd_header header =
+        decodes ? stated : (dd_header){.flags = USUAL_FLAGS, .program = dd_bytes_of("")};
+    header.version =
+        stated.version != 0 ? stated.version : dd_versions[DD_VERSION_COUNT - 1].number;
+    if (dd_coverage_of(&header) > DD_COVERAGE_BY_PD) {
+        header.flags = dd_flags_with_coverage(header.flags, DD_COVERAGE_BY_PD);
+    }
+    dd_reading reading = read_in_best_way(task, input, &header, with_numbers);
+    reading.stated = stated;
+    reading.start_damaged =
+        stated.version == 0 || !decodes ||
+        (!has_sound_flags(&stated) && stated.sizes[DD_CSD] != reading.records[DD_CSD] &&
+         stated.sizes[DD_CSD] >> 8 == 0);
+    if (header_end_is_lost(&reading)) {
+        rebuild_header(&reading);
+    }
+    return reading;
+}

@@ -1,0 +1,97 @@
+/* Makes the cliques a tree under a proper root. No CSD is dropped or copied: one that may not keep
+ * its callee gets an empty PD of the same PS, so its counts stay with their procedure. */
+#include "data/label.h"
+#include "repair/salvage.h"
+
+static bool is_root_ps(const dd_profile *p, uint32_t ps)
+{
+    const dd_ps_row *row = &p->ps[ps];
+    return row->csss.count == 1 && dd_css_of(p, row, 0)->kind == DD_CALLBACK &&
+           dd_is_root_label(&row->label);
+}
+
+static uint32_t find_or_make_root(dd_salvage *s)
+{
+    dd_profile *p = s->profile;
+    uint32_t ps = dd_last(p, DD_PS);
+    while (ps > 0 && !is_root_ps(p, ps)) {
+        ps--;
+    }
+    for (uint32_t pd = 1; ps != 0 && pd <= dd_last(p, DD_PD); pd++) {
+        if (p->pd[pd].ps == ps) {
+            return pd;
+        }
+    }
+    if (ps == 0) {
+        static const uint8_t callback = DD_CALLBACK;
+        ps = dd_add_row(s->task, p, DD_PS);
+        const uint32_t shape =
+            dd_add_shape(s->task, p, &(dd_pd){.ps = ps, .slots = &callback, .slot_count = 1});
+        dd_fill_ps(s, ps, dd_root_label(), p->shapes[shape]);
+    }
+    s->allowance += (uint64_t)1 + dd_counts_due(p, &p->ps[ps]);
+    return dd_make_pd(s, ps);
+}
+
+void dd_settle_root(dd_salvage *s)
+{
+    dd_profile *p = s->profile;
+    if (!is_root_ps(p, p->pd[dd_root(p)].ps)) {
+        s->calls_lost |= !dd_is_defined(p, DD_PD, dd_root(p)) && s->reading->gap_count > 0;
+        p->header.root = find_or_make_root(s);
+        dd_note_fix(s, FIX_ROOT, DD_PD, dd_root(p));
+    }
+}
+
+/* Where the allowance leaves only an unknown callee, the CSD no longer fits a normal slot. */
+static void redirect(dd_salvage *s, uint32_t csd, dd_fix fix, bool *any_unknown)
+{
+    dd_profile *p = s->profile;
+    const uint32_t ps = p->pd[p->callee[csd]].ps;
+    const uint32_t pd = dd_make_pd(s, ps);
+    p->callee[csd] = pd;
+    *any_unknown |= p->pd[pd].ps != ps;
+    dd_note_fix(s, fix, DD_CSD, csd);
+}
+
+static void move_misfits(dd_salvage *s)
+{
+    dd_profile *p = s->profile;
+    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+        const dd_run entries = p->pd[pd].entries;
+        p->pd[pd].entries.count = 0;
+        for (uint32_t i = entries.first; i < dd_run_end(entries); i++) {
+            const dd_css *css = dd_css_of(p, dd_ps_of(p, pd), p->entries[i].slot);
+            if (css->kind == DD_NORMAL && css->callee != p->pd[dd_callee_at(p, i)].ps) {
+                dd_add_call(s, pd, p->entries[i].csd);
+            } else {
+                p->entries[entries.first + p->pd[pd].entries.count++] = p->entries[i];
+            }
+        }
+    }
+}
+
+void dd_mend_cliques(dd_salvage *s)
+{
+    dd_profile *p = s->profile;
+    bool any_unknown = false;
+    for (uint32_t csd = 1; csd <= dd_last(p, DD_CSD); csd++) {
+        if (p->callee[csd] == dd_root(p)) {
+            redirect(s, csd, FIX_ROOT_CALLED, &any_unknown);
+        }
+    }
+    const dd_cliques cliques = dd_find_cliques(s->task, p, dd_root(p), NULL);
+    dd_free(cliques.head);
+    for (uint32_t i = 0; i < cliques.further_calls.count; i++) {
+        redirect(s, cliques.further_calls.items[i], FIX_SECOND_ENTRY, &any_unknown);
+    }
+    const uint32_t caller = cliques.unentered.count > 0 ? dd_make_lost_caller(s, dd_root(p)) : 0;
+    for (uint32_t i = 0; i < cliques.unentered.count; i++) {
+        dd_note_fix(s, FIX_ORPHAN, DD_PD, cliques.unentered.items[i]);
+        dd_add_call(s, caller, dd_make_link(s, cliques.unentered.items[i]));
+    }
+    if (any_unknown) {
+        move_misfits(s);
+    }
+    dd_commit_entries(s);
+}

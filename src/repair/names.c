@@ -1,0 +1,296 @@
+/* Decides which procedure each PD is of, where the records disagree.
+ *
+ * A PD names its PS, but so does the CSS of a normal call to it; and its shape and its own calls
+ * fit some PSs and not others. Each of these witnesses gives points, and the PS with the most wins.
+ * If there is no winner the PD gets a placeholder, so that no cost goes to a wrong name.
+ *
+ * For example, a PD says that it is of `cold`, and its call site says `hot`. Its one call leads to
+ * `sqrt`, which `hot` calls and `cold` does not. So `hot` has 2 points, for the call site and the
+ * call, and `cold` has 0, since the call takes away the point for the PD's own word. */
+#include "data/label.h"
+#include "repair/salvage.h"
+
+enum {
+    CONFIRMED = DD_STEP_MARK,    /* A normal call to this PD agrees with it. */
+    WEIGHED = DD_STEP_MARK << 1, /* The witnesses for this PD have been heard. */
+    WRONG_SHAPE = -2,            /* The points for another number of slots or coverage points. */
+    MOST_CALLS = 64,             /* This many calls of a PD are enough to hear. */
+};
+
+/* The points that a PD's shape and calls give to the record in row `ps`, if that had the id `as`.
+ */
+static int own_points(const dd_profile *p, uint32_t pd, uint32_t ps, uint32_t as)
+{
+    const dd_ps_row *row = &p->ps[ps];
+    const dd_shape *shape = dd_shape_of(p, pd);
+    const bool same_slots = shape->kinds.count == row->csss.count;
+    int points = same_slots && shape->point_count == dd_counts_due(p, row) ? 0 : WRONG_SHAPE;
+    for (uint32_t slot = 0; same_slots && slot < row->csss.count && points > -MOST_CALLS; slot++) {
+        const uint32_t css = p->css_ids[row->csss.first + slot];
+        points -= dd_is_defined(p, DD_CSS, css) && p->css[css].kind != dd_slot_kind(p, pd, slot);
+    }
+    const dd_run entries = p->pd[pd].entries;
+    for (uint32_t i = entries.first; i < entries.first + dd_min(entries.count, MOST_CALLS); i++) {
+        const uint32_t slot = p->entries[i].slot;
+        const uint32_t callee = dd_callee_at(p, i);
+        const dd_css *css = slot < row->csss.count ? dd_css_of(p, row, slot) : NULL;
+        const bool is_witness =
+            callee == pd || (p->marks[DD_PD][callee] & (DD_DEFINED | DD_MENDED)) == DD_DEFINED;
+        if (css != NULL && css->kind == DD_NORMAL && css->callee != 0 && is_witness) {
+            points += css->callee == (callee == pd ? as : p->pd[callee].ps) ? 1 : -1;
+        }
+    }
+    return points;
+}
+
+/* Of two PSs with one id, the id goes to the one that a PD of it fits better. Both records are
+ * kept. */
+void dd_settle_disputed_pss(dd_salvage *s)
+{
+    dd_profile *p = s->profile;
+    const uint32_t rows = s->reading->ids[DD_PS].rows;
+    uint32_t *example = NULL;
+    for (uint32_t spare = 1; spare <= rows; spare++) {
+        const uint32_t first =
+            dd_is_marked(p, DD_PS, spare, DD_SPARE)
+                ? dd_find_row(&s->reading->ids[DD_PS], dd_id_of(s->reading, DD_PS, spare))
+                : 0;
+        for (uint32_t pd = first != 0 && example == NULL ? dd_last(p, DD_PD) : 0; pd > 0; pd--) {
+            example =
+                example != NULL ? example : dd_alloc(s->task, (size_t)rows + 1, sizeof *example);
+            example[p->pd[pd].ps] = pd;
+        }
+        if (example == NULL || !dd_is_defined(p, DD_PS, first) || example[first] == 0) {
+            continue;
+        }
+        const int lead = own_points(p, example[first], spare, first) -
+                         own_points(p, example[first], first, first);
+        if (lead > 0 ||
+            (lead == 0 && dd_compare_labels(&p->ps[first].label, &p->ps[spare].label) != 0)) {
+            dd_move_row(p, DD_PS, first, dd_add_row(s->task, p, DD_PS));
+            dd_note_fix(s, lead > 0 ? FIX_SECOND_RECORD : FIX_DISPUTED_PS, DD_PS, first);
+        }
+        if (lead > 0) {
+            dd_move_row(p, DD_PS, spare, first);
+        }
+    }
+    dd_free(example);
+}
+
+/* What the calls through a normal CSS say its callee is, by Boyer and Moore's vote. */
+typedef struct {
+    uint32_t callee;
+    uint32_t lead;
+} vote;
+
+typedef struct {
+    dd_salvage *salvage;
+    dd_profile *profile;
+    vote *votes;        /* By CSS. */
+    uint32_t css_count; /* How many CSSs have a vote. */
+    bool *shape_fits;   /* By shape: whether it fits the PS that it was read with. */
+    bool any_conflict;
+    uint32_t *substitute; /* By PS: the placeholder that was last made for a PD of it. */
+    uint32_t highest_ps;  /* Among the PDs so far; UINT32_MAX once the numbering says nothing. */
+} hearing;
+
+static bool fits_its_ps(const hearing *h, uint32_t pd)
+{
+    const dd_profile *p = h->profile;
+    const dd_shape *shape = dd_shape_of(p, pd);
+    return shape->ps == p->pd[pd].ps ? h->shape_fits[p->pd[pd].shape]
+                                     : dd_shape_fits(p, shape, p->pd[pd].ps);
+}
+
+/* The CSS of a PD's entry, if it is a normal one and the entry's callee survives; otherwise 0. */
+DD_INLINE uint32_t normal_css(const dd_profile *p, uint32_t pd, uint32_t entry)
+{
+    const uint32_t slot = p->entries[entry].slot;
+    const bool counts =
+        dd_slot_kind(p, pd, slot) == DD_NORMAL && p->pd[dd_callee_at(p, entry)].ps != 0;
+    return counts ? p->css_ids[dd_ps_of(p, pd)->csss.first + slot] : 0;
+}
+
+/* With `csss_vote`, the callee that a CSS names has one vote. */
+static hearing hear_calls(dd_salvage *s, bool csss_vote)
+{
+    dd_profile *p = s->profile;
+    hearing h = {.salvage = s,
+                 .profile = p,
+                 .css_count = dd_last(p, DD_CSS),
+                 .votes = dd_alloc(s->task, (size_t)dd_last(p, DD_CSS) + 1, sizeof(vote)),
+                 .shape_fits = dd_alloc(s->task, p->used.shapes, sizeof(bool))};
+    for (uint32_t shape = 0; shape < p->used.shapes; shape++) {
+        h.shape_fits[shape] = dd_shape_fits(p, &p->shapes[shape], p->shapes[shape].ps);
+    }
+    for (uint32_t css = 1; css <= h.css_count; css++) {
+        h.votes[css] = (vote){(uint32_t)p->css[css].callee, csss_vote && p->css[css].callee != 0};
+    }
+    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+        const bool fits = fits_its_ps(&h, pd);
+        h.any_conflict |= !fits;
+        for (uint32_t i = p->pd[pd].entries.first; fits && i < dd_run_end(p->pd[pd].entries); i++) {
+            vote *v = &h.votes[normal_css(p, pd, i)];
+            const uint32_t callee = v != h.votes ? p->pd[dd_callee_at(p, i)].ps : 0;
+            h.any_conflict |= v->callee != callee && v->callee != 0;
+            v->callee = v->lead == 0 ? callee : v->callee;
+            v->lead += v->callee == callee ? 1 : UINT32_MAX;
+        }
+    }
+    return h;
+}
+
+/* Gives each CSS the callee that won its vote. */
+static void follow_votes(const hearing *h)
+{
+    for (uint32_t css = 1; css <= h->css_count; css++) {
+        dd_css *row = &h->profile->css[css];
+        if (row->callee != h->votes[css].callee && (h->votes[css].lead > 0 || row->callee == 0)) {
+            if (!dd_is_marked(h->profile, DD_CSS, css, DD_MADE_UP)) {
+                dd_note_fix(h->salvage, FIX_CSS_CALLEE, DD_CSS, css);
+            }
+            row->callee = h->votes[css].callee;
+        }
+    }
+}
+
+static void give_placeholder(hearing *h, uint32_t pd)
+{
+    dd_salvage *s = h->salvage;
+    dd_profile *p = h->profile;
+    uint32_t *substitute = &h->substitute[dd_shape_of(p, pd)->ps];
+    if (*substitute == 0 || !dd_shape_fits(p, dd_shape_of(p, pd), *substitute)) {
+        *substitute = dd_add_row(s->task, p, DD_PS);
+        dd_fill_ps(
+            s, *substitute,
+            dd_placeholder_label(dd_format_bytes(s->task, "placeholder_%" PRIu32, *substitute)),
+            *dd_shape_of(p, pd));
+    }
+    p->pd[pd].ps = *substitute;
+    dd_note_fix(s, FIX_UNNAMED_PD, DD_PD, pd);
+}
+
+/* A PS that is mentioned for the first time has the next id, and none has a higher one. */
+static int numbering_points(const hearing *h, uint32_t ps, bool first_call)
+{
+    if (!first_call || h->highest_ps == UINT32_MAX || ps <= h->highest_ps) {
+        return 0;
+    }
+    return ps == h->highest_ps + 1 ? 1 : -1;
+}
+
+/* Settles a normal call whose CSS names another PS than its callee does. */
+static void weigh_call(hearing *h, uint32_t csd, uint32_t css)
+{
+    dd_profile *p = h->profile;
+    const uint32_t pd = p->callee[csd];
+    const uint32_t own = p->pd[pd].ps;
+    const uint32_t named = (uint32_t)p->css[css].callee;
+    const bool first_call =
+        dd_is_marked(p, DD_CSD, csd, DD_FIRST_CALL) || !h->salvage->reading->ordered;
+    const bool supported = h->votes[css].lead > 0 && h->votes[css].callee == named;
+    if (!dd_is_marked(p, DD_PD, pd, WEIGHED)) {
+        const int for_own = 1 + own_points(p, pd, own, own) +
+                            dd_is_marked(p, DD_PD, pd, CONFIRMED) +
+                            numbering_points(h, own, first_call) + !first_call;
+        const int for_named = 1 + own_points(p, pd, named, named) + supported +
+                              numbering_points(h, named, first_call);
+        p->marks[DD_PD][pd] |= WEIGHED;
+        if (for_named > for_own && dd_shape_fits(p, dd_shape_of(p, pd), named)) {
+            p->pd[pd].ps = named;
+            p->marks[DD_PD][pd] |= CONFIRMED;
+            dd_note_fix(h->salvage, FIX_RENAMED_PD, DD_PD, pd);
+            return;
+        }
+        if (for_named >= for_own) {
+            give_placeholder(h, pd);
+        }
+    }
+    if (!first_call) {
+        const uint32_t callee = supported ? dd_add_row(h->salvage->task, p, DD_PD) : 0;
+        p->callee[csd] = callee;
+        dd_note_fix(h->salvage, FIX_WRONG_CALLEE, DD_CSD, csd);
+    }
+}
+
+/* By CSD: the normal CSS that it goes through, where the caller's shape fits; otherwise 0. */
+static uint32_t *find_csss(const hearing *h)
+{
+    const dd_profile *p = h->profile;
+    uint32_t *css_of = dd_alloc(h->salvage->task, (size_t)dd_last(p, DD_CSD) + 1, sizeof *css_of);
+    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+        const bool is_witness =
+            fits_its_ps(h, pd) && own_points(p, pd, p->pd[pd].ps, p->pd[pd].ps) > WRONG_SHAPE;
+        for (uint32_t i = p->pd[pd].entries.first; is_witness && i < dd_run_end(p->pd[pd].entries);
+             i++) {
+            const uint32_t css = css_of[p->entries[i].csd] = normal_css(p, pd, i);
+            const uint32_t callee = dd_callee_at(p, i);
+            p->marks[DD_PD][callee] |=
+                css != 0 && callee != pd && p->css[css].callee == p->pd[callee].ps ? CONFIRMED : 0;
+        }
+    }
+    return css_of;
+}
+
+static void weigh_calls(hearing *h)
+{
+    const dd_profile *p = h->profile;
+    uint32_t *css_of = find_csss(h);
+    h->highest_ps = h->salvage->shuffled ? UINT32_MAX : 0;
+    for (uint32_t i = 0; i < p->used.order; i++) {
+        const dd_kind kind = dd_ref_kind(p->order[i]);
+        const uint32_t row = dd_ref_row(p->order[i]);
+        h->highest_ps = dd_is_marked(p, kind, row, DD_AFTER_BREAK) ? UINT32_MAX : h->highest_ps;
+        if (kind == DD_PD && h->highest_ps != UINT32_MAX && p->pd[row].ps > h->highest_ps) {
+            h->highest_ps = p->pd[row].ps == h->highest_ps + 1 ? p->pd[row].ps : UINT32_MAX;
+        } else if (kind == DD_CSD && css_of[row] != 0 &&
+                   p->css[css_of[row]].callee != p->pd[p->callee[row]].ps) {
+            weigh_call(h, row, css_of[row]);
+        }
+    }
+    dd_free(css_of);
+}
+
+/* A PD keeps a name that its own shape and calls speak against only if its call site confirms it.
+ */
+static void weigh_pds(hearing *h)
+{
+    const dd_profile *p = h->profile;
+    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+        const uint32_t ps = p->pd[pd].ps;
+        const bool is_lost = dd_is_marked(p, DD_PS, ps, DD_MADE_UP);
+        const int points =
+            is_lost ? (fits_its_ps(h, pd) ? 0 : WRONG_SHAPE) : own_points(p, pd, ps, ps);
+        if (points <= WRONG_SHAPE || points + dd_is_marked(p, DD_PD, pd, CONFIRMED) < 0) {
+            give_placeholder(h, pd);
+        }
+    }
+}
+
+void dd_settle_names(dd_salvage *s)
+{
+    hearing h = hear_calls(s, true);
+    follow_votes(&h);
+    if (h.any_conflict) {
+        h.substitute =
+            dd_alloc(s->task, (size_t)dd_last(s->profile, DD_PS) + 1, sizeof *h.substitute);
+        weigh_calls(&h);
+        weigh_pds(&h);
+    }
+    s->callees_unsettled = h.any_conflict;
+    dd_free(h.substitute);
+    dd_free(h.votes);
+    dd_free(h.shape_fits);
+}
+
+/* The calls hold the measurements, so once their callees are settled it is the CSS that gives way.
+ */
+void dd_settle_callees(dd_salvage *s)
+{
+    if (s->callees_unsettled) {
+        const hearing h = hear_calls(s, false);
+        follow_votes(&h);
+        dd_free(h.votes);
+        dd_free(h.shape_fits);
+    }
+}

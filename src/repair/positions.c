@@ -1,0 +1,196 @@
+/* In the runtime's order, a record's place in the file is a second witness to its links: a new PD
+ * comes just after the CSD that calls it, and CSSs just after their PS. Where an id disagrees with
+ * that, the numbering around it shows which is damaged.
+ *
+ * For example, in "PD 12, CSD to 13, PD 77, ..., PD 14", the PD in the middle must be number 13, so
+ * the CSD is linked to it, and so is any later call to 13. */
+#include "repair/salvage.h"
+
+enum {
+    LOOK_AHEAD = 256 /* In records. */
+};
+
+/* Of two records with one id, the first is replaced only if damage may have changed its end. */
+void dd_drop_repeats(dd_salvage *s)
+{
+    dd_reading *r = s->reading;
+    dd_decoder decoder = dd_decoder_for(s->task, r->input, &s->profile->header);
+    for (size_t i = 0; i < r->spares.count; i++) {
+        const uint32_t spare = dd_ref_row(r->spares.items[i].ref);
+        dd_record record;
+        dd_decode_record(&decoder, r->spares.items[i].offset, &record);
+        const uint32_t first = dd_find_row(&r->ids[record.kind], record.id);
+        if (first != 0 && dd_repeats(r->input, dd_offset_of(r, record.kind, first), record.place)) {
+            dd_note_fix_at(s->journal, FIX_REPEAT, record.place.offset);
+            dd_clear_row(s->profile, record.kind, spare);
+            s->profile->marks[record.kind][first] &= (uint16_t)~DD_DOUBTED;
+        } else if (dd_is_marked(s->profile, record.kind, first, DD_BEFORE_BREAK) &&
+                   record.kind != DD_PS) {
+            dd_note_fix_at(s->journal, FIX_SECOND_CSD, record.place.offset);
+            dd_move_row(s->profile, record.kind, spare, first);
+            s->profile->marks[record.kind][first] &= (uint16_t) ~(DD_SPARE | DD_AFTER_BREAK);
+        } else {
+            dd_note_fix(s, FIX_SECOND_RECORD, record.kind, spare);
+        }
+    }
+    dd_decoder_free(&decoder);
+}
+
+typedef struct {
+    dd_salvage *salvage;
+    const dd_profile *profile;
+    uint32_t position; /* In the profile's `order`. */
+    uint64_t last_pd;  /* The id that the last PD should have had. */
+    bool after_break;  /* Something is missing since that PD. */
+    uint32_t
+        *meant; /* By PD row: the row that a call to it means, or 0. NULL while there is none. */
+    uint32_t meant_count;
+} linker;
+
+/* The row of the record at a position, if it is of this kind and nothing is missing before it. */
+static uint32_t adjoining(const dd_profile *p, uint32_t position, dd_kind kind)
+{
+    if (position >= p->used.order || dd_ref_kind(p->order[position]) != kind) {
+        return 0;
+    }
+    const uint32_t row = dd_ref_row(p->order[position]);
+    return (p->marks[kind][row] & (DD_DEFINED | DD_AFTER_BREAK)) == DD_DEFINED ? row : 0;
+}
+
+static uint64_t pd_id(const linker *l, uint32_t row)
+{
+    return dd_id_of(l->salvage->reading, DD_PD, row);
+}
+
+/* Whether the PD after the CSD in hand is the one that the numbering has room for. */
+static bool numbering_has_room(const linker *l, uint32_t callee, uint32_t next)
+{
+    const dd_profile *p = l->profile;
+    for (uint32_t at = l->position + 2; at < p->used.order && at < l->position + LOOK_AHEAD; at++) {
+        if (dd_ref_kind(p->order[at]) == DD_PD) {
+            const uint32_t later = adjoining(p, at, DD_PD);
+            if (later != 0) {
+                return pd_id(l, later) == l->last_pd + 2 ||
+                       (l->after_break && pd_id(l, later) == pd_id(l, callee) + 1);
+            }
+            break;
+        }
+    }
+    return pd_id(l, next) == l->last_pd + 1 || pd_id(l, callee) == l->last_pd + 1;
+}
+
+/* Links the CSD in hand to the PD after it, although their ids disagree. */
+static void link_to_next(linker *l, uint32_t csd, uint32_t stated, uint32_t next)
+{
+    dd_salvage *s = l->salvage;
+    if (pd_id(l, stated) == l->last_pd + 1 && stated < l->meant_count) {
+        l->meant =
+            l->meant != NULL ? l->meant : dd_alloc(s->task, l->meant_count, sizeof *l->meant);
+        l->meant[stated] = next;
+    }
+    s->profile->callee[csd] = next;
+    dd_note_fix(s, FIX_BY_POSITION, DD_CSD, csd);
+}
+
+/* A doubted CSD may have another call's counters. Those that confirm themselves are kept, with no
+ * callee. A call cannot lead to a PD that is further on, unless that PD comes next. */
+static void settle_lone_csd(linker *l, uint32_t csd)
+{
+    dd_salvage *s = l->salvage;
+    dd_profile *p = s->profile;
+    const bool before_break = dd_is_marked(p, DD_CSD, csd, DD_BEFORE_BREAK);
+    const bool is_further_on = !l->after_break && pd_id(l, p->callee[csd]) > l->last_pd;
+    if (dd_is_marked(p, DD_CSD, csd, DD_DOUBTED)) {
+        const dd_counters counters = dd_counters_of(p, csd);
+        dd_note_fix(s, FIX_DOUBTED_CSD, DD_CSD, csd);
+        p->callee[csd] = 0;
+        if (counters.of[DD_CALL_SEQS] == 0 || !dd_ports_fit(counters.of, DD_COUNTED_ORDINARILY)) {
+            dd_clear_row(p, DD_CSD, csd);
+            s->calls_lost = true;
+            s->breaks += !before_break;
+        }
+    } else if (p->callee[csd] == 0 ||
+               (is_further_on && !before_break && dd_is_defined(p, DD_PD, p->callee[csd]) &&
+                adjoining(p, l->position + 1, DD_CSD) != 0)) {
+        dd_note_fix(s, FIX_WRONG_CALLEE, DD_CSD, csd);
+        const uint32_t lost = dd_add_row(s->task, p, DD_PD);
+        p->callee[csd] = lost;
+    } else if (before_break && (is_further_on || l->after_break)) {
+        p->marks[DD_PD][p->callee[csd]] |= DD_ANNOUNCED;
+    }
+}
+
+static void link_csd(linker *l, uint32_t csd)
+{
+    const dd_profile *p = l->profile;
+    const uint32_t stated = p->callee[csd];
+    const uint32_t next = adjoining(p, l->position + 1, DD_PD);
+    if (next != 0 && next != stated && numbering_has_room(l, stated, next)) {
+        link_to_next(l, csd, stated, next);
+    } else if (next != 0 && next != stated) {
+        p->marks[DD_CSD][csd] |= DD_DOUBTED;
+    } else if (next == 0 && l->meant != NULL && stated < l->meant_count && l->meant[stated] != 0) {
+        p->callee[csd] = l->meant[stated];
+        return;
+    }
+    if (next == 0 || p->callee[csd] != next) {
+        settle_lone_csd(l, csd);
+        return;
+    }
+    p->marks[DD_CSD][csd] |= DD_FIRST_CALL;
+    p->marks[DD_PD][next] |= DD_ANNOUNCED;
+    l->salvage->shuffled |= next == stated && pd_id(l, next) <= l->last_pd;
+    l->last_pd = next == stated ? pd_id(l, next) : l->last_pd + 1;
+    l->after_break = false;
+    l->position++;
+}
+
+static void link_csss(const linker *l, uint32_t ps)
+{
+    const dd_profile *p = l->profile;
+    const dd_run csss = p->ps[ps].csss;
+    uint32_t count = 0;
+    while (adjoining(p, l->position + 1 + count, DD_CSS) != 0) {
+        count++;
+    }
+    for (uint32_t slot = 0; count == csss.count && slot < count; slot++) {
+        const uint32_t css = adjoining(p, l->position + 1 + slot, DD_CSS);
+        uint32_t *listed = &p->css_ids[csss.first + slot];
+        if (*listed != css &&
+            (!dd_is_defined(p, DD_CSS, *listed) || dd_is_marked(p, DD_CSS, css, DD_SPARE))) {
+            *listed = css;
+            dd_note_fix(l->salvage, FIX_BY_POSITION, DD_CSS, css);
+        }
+    }
+}
+
+void dd_link_by_position(dd_salvage *s)
+{
+    const dd_profile *p = s->profile;
+    linker l = {.salvage = s, .profile = p, .meant_count = dd_last(p, DD_PD) + 1};
+    s->shuffled = !s->reading->ordered;
+    s->breaks = s->reading->records[DD_PS] == 0;
+    for (; s->reading->ordered && l.position < p->used.order; l.position++) {
+        const dd_kind kind = dd_ref_kind(p->order[l.position]);
+        const uint32_t row = dd_ref_row(p->order[l.position]);
+        const bool after_break = dd_is_marked(p, kind, row, DD_AFTER_BREAK);
+        s->breaks += after_break && (kind == DD_CSD || kind == DD_PD || l.last_pd != UINT64_MAX);
+        l.after_break |= after_break;
+        if (!dd_is_defined(p, kind, row)) {
+            continue;
+        }
+        if (kind == DD_CSD) {
+            link_csd(&l, row);
+        } else if (kind == DD_PD) {
+            s->shuffled |= pd_id(&l, row) <= l.last_pd;
+            l.last_pd = pd_id(&l, row);
+            l.after_break = false;
+        } else {
+            l.last_pd = UINT64_MAX; /* Any PD from here on is out of place. */
+        }
+        if (kind == DD_PS) {
+            link_csss(&l, row);
+        }
+    }
+    dd_free(l.meant);
+}

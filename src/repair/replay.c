@@ -1,0 +1,228 @@
+/* Goes through the surviving CSDs and PDs as the runtime wrote them, depth first, to learn where
+ * the orphans belong: the records whose callers were lost.
+ *
+ * A stack holds the PDs above the record in hand, each with the calls that it still has to come.
+ * For example, main lists CSDs 5, 6 and 7. A gap begins below CSD 5, some orphans follow it, and
+ * then comes CSD 7. So CSD 6 was in the gap, and the orphans were below it: depth first, all that
+ * is below CSD 5 comes before CSD 6. They therefore belong below main, through the slot of CSD 6.
+ */
+#include "repair/salvage.h"
+
+enum {
+    LISTED = DD_STEP_MARK,
+    LISTED_TWICE = DD_STEP_MARK << 1,
+    PENDING = DD_STEP_MARK << 2, /* The PD that lists this CSD is on the stack. */
+    PASSED = DD_STEP_MARK << 3,
+};
+
+typedef struct {
+    uint32_t pd; /* 0 if the frame stands for the lost PDs of a group. */
+    uint32_t group;
+    dd_run entries; /* Those that are still to come. */
+} frame;
+
+typedef struct {
+    dd_salvage *salvage;
+    const dd_profile *profile;
+    frame *stack;
+    uint32_t depth;
+    dd_orphan_group open_call; /* The last CSD, if its callee is lost, as the place for a group. */
+    uint64_t last_pd;          /* Its id. */
+    uint32_t newest_group;     /* Counting from 1, until the first PD after its gap comes. */
+    bool any_loss;
+    uint32_t lowest; /* The least depth since the first loss. */
+} replay;
+
+static void push(replay *r, frame f)
+{
+    r->stack = dd_grow(r->salvage->task, r->stack, (size_t)r->depth + 1, sizeof *r->stack);
+    r->stack[r->depth++] = f;
+}
+
+static void pop(replay *r)
+{
+    r->depth--;
+    r->lowest = r->depth < r->lowest ? r->depth : r->lowest;
+}
+
+/* Notes that calls were lost below the top of the stack. */
+static void note_loss(replay *r)
+{
+    r->lowest = r->any_loss && r->lowest < r->depth ? r->lowest : r->depth;
+    r->any_loss = true;
+    while (r->lowest > 0 && r->stack[r->lowest - 1].pd == 0) {
+        r->lowest--;
+    }
+    r->salvage->above_losses = r->lowest > 0 ? r->stack[r->lowest - 1].pd : 0;
+}
+
+/* The next call of the innermost PD that has one, or NULL if a group's frame is in the way. */
+static dd_slot_entry *due_entry(replay *r)
+{
+    while (r->depth > 0 && r->stack[r->depth - 1].pd != 0 &&
+           r->stack[r->depth - 1].entries.count == 0) {
+        pop(r);
+    }
+    return r->depth > 0 && r->stack[r->depth - 1].pd != 0
+               ? &r->profile->entries[r->stack[r->depth - 1].entries.first]
+               : NULL;
+}
+
+static void pass_entry(replay *r)
+{
+    dd_run *entries = &r->stack[r->depth - 1].entries;
+    const uint32_t csd = r->profile->entries[entries->first++].csd;
+    entries->count--;
+    r->profile->marks[DD_CSD][csd] &= (uint16_t)~PENDING;
+    if (!dd_is_defined(r->profile, DD_CSD, csd)) {
+        note_loss(r);
+    }
+}
+
+/* Passes all that was due before a CSD, or all that is left if `csd` is 0. */
+static void unwind_to(replay *r, uint32_t csd)
+{
+    for (bool found = false; !found && r->depth > 0;) {
+        const dd_slot_entry *due = due_entry(r);
+        if (due != NULL) {
+            found = csd != 0 && due->csd == csd;
+            pass_entry(r);
+        } else if (r->depth > 0) {
+            pop(r);
+        }
+    }
+}
+
+static uint32_t add_group(replay *r, dd_orphan_group group)
+{
+    dd_salvage *s = r->salvage;
+    s->groups = dd_grow(s->task, s->groups, (size_t)s->group_count + 1, sizeof *s->groups);
+    s->groups[s->group_count] = s->shuffled ? (dd_orphan_group){0} : group;
+    s->groups[s->group_count].lost_pds = UINT64_MAX;
+    return s->group_count++;
+}
+
+/* The orphans after a gap were below the last call that began in it. If the file has other gaps
+ * too, the last missing call may have been in one of those, and only its caller is sure to be
+ * above. */
+static uint32_t open_group(replay *r)
+{
+    dd_orphan_group group = r->open_call;
+    uint32_t candidates = group.ancestor != 0;
+    const dd_slot_entry *due = NULL;
+    while ((due = due_entry(r)) != NULL && !dd_is_defined(r->profile, DD_CSD, due->csd)) {
+        group = (dd_orphan_group){.ancestor = r->stack[r->depth - 1].pd, .slot = due->slot};
+        candidates++;
+        pass_entry(r);
+    }
+    if (due == NULL && r->depth > 0) {
+        r->salvage->groups[r->stack[r->depth - 1].group].lost_pds = UINT64_MAX;
+        r->newest_group = 0;
+        note_loss(r);
+        return r->stack[r->depth - 1].group;
+    }
+    group.call_is_known = candidates == 1 || (candidates > 1 && r->salvage->breaks == 1);
+    push(r, (frame){.group = add_group(r, group)});
+    r->newest_group = r->salvage->group_count;
+    if (candidates == 0 && r->depth == 1) {
+        note_loss(r);
+    }
+    return r->stack[r->depth - 1].group;
+}
+
+static void add_orphan(replay *r, dd_kind kind, uint32_t row)
+{
+    dd_salvage *s = r->salvage;
+    const bool after_loss =
+        dd_is_marked(r->profile, kind, row, DD_AFTER_BREAK) || r->open_call.ancestor != 0;
+    const dd_slot_entry *due = due_entry(r);
+    const bool in_group = due == NULL && r->depth > 0;
+    const bool due_is_lost = due != NULL && !dd_is_defined(r->profile, DD_CSD, due->csd);
+    const uint32_t group = after_loss || due_is_lost ? open_group(r)
+                           : in_group                ? r->stack[r->depth - 1].group
+                                                     : 0;
+    dd_push_row(s->task, &s->groups[group].members, dd_ref_to(kind, row));
+}
+
+/* A CSD that stands just where another is due is that call, if the other cannot be. */
+static bool takes_place_of(const replay *r, uint32_t csd, uint32_t due)
+{
+    const dd_profile *p = r->profile;
+    const dd_reading *reading = r->salvage->reading;
+    if (r->salvage->shuffled || dd_is_marked(p, DD_CSD, csd, DD_AFTER_BREAK) ||
+        r->open_call.ancestor != 0) {
+        return false;
+    }
+    return (!dd_is_defined(p, DD_CSD, due) && !dd_is_marked(p, DD_CSD, csd, PENDING)) ||
+           dd_is_marked(p, DD_CSD, due, PASSED | LISTED_TWICE) ||
+           dd_id_of(reading, DD_CSD, due) == dd_id_of(reading, DD_CSD, csd);
+}
+
+static void pass_csd(replay *r, uint32_t csd)
+{
+    const dd_profile *p = r->profile;
+    dd_slot_entry *due = due_entry(r);
+    if (due != NULL && due->csd != csd && takes_place_of(r, csd, due->csd)) {
+        p->marks[DD_CSD][due->csd] &= (uint16_t)~PENDING;
+        due->csd = csd;
+        dd_note_fix(r->salvage, FIX_BY_POSITION, DD_CSD, csd);
+    }
+    const bool is_on_stack =
+        (due != NULL && due->csd == csd) || dd_is_marked(p, DD_CSD, csd, PENDING);
+    if (is_on_stack) {
+        unwind_to(r, csd);
+    } else if (!dd_is_marked(p, DD_CSD, csd, LISTED)) {
+        add_orphan(r, DD_CSD, csd);
+    }
+    p->marks[DD_CSD][csd] |= PASSED;
+    r->open_call = (dd_orphan_group){0};
+    const uint32_t callee = p->callee[csd];
+    if (is_on_stack && r->depth > 0 && !dd_is_defined(p, DD_PD, callee) &&
+        (callee == 0 || dd_id_of(r->salvage->reading, DD_PD, callee) > r->last_pd)) {
+        r->open_call = (dd_orphan_group){.ancestor = r->stack[r->depth - 1].pd, .csd = csd};
+        note_loss(r);
+    }
+}
+
+static void pass_pd(replay *r, uint32_t pd)
+{
+    const dd_profile *p = r->profile;
+    const uint64_t id = dd_id_of(r->salvage->reading, DD_PD, pd);
+    if (!dd_is_marked(p, DD_PD, pd, DD_ANNOUNCED) && pd != dd_root(p)) {
+        add_orphan(r, DD_PD, pd);
+    }
+    if (r->newest_group != 0) {
+        r->salvage->groups[r->newest_group - 1].lost_pds = id - r->last_pd - 1;
+    }
+    r->newest_group = 0;
+    r->last_pd = id;
+    r->open_call = (dd_orphan_group){0};
+    for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
+        p->marks[DD_CSD][p->entries[i].csd] |= PENDING;
+    }
+    push(r, (frame){pd, 0, p->pd[pd].entries});
+}
+
+void dd_find_orphans(dd_salvage *s)
+{
+    const dd_profile *p = s->profile;
+    replay r = {.salvage = s, .profile = p};
+    add_group(&r, (dd_orphan_group){0}); /* Group 0 is for orphans of which nothing is known. */
+    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+        for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
+            uint16_t *marks = &p->marks[DD_CSD][p->entries[i].csd];
+            *marks |= (*marks & LISTED) != 0 ? LISTED_TWICE : LISTED;
+        }
+    }
+    for (uint32_t i = 0; s->reading->ordered && i < p->used.order; i++) {
+        const dd_kind kind = dd_ref_kind(p->order[i]);
+        const uint32_t row = dd_ref_row(p->order[i]);
+        if ((kind == DD_CSD || kind == DD_PD) && dd_is_defined(p, kind, row)) {
+            (kind == DD_CSD ? pass_csd : pass_pd)(&r, row);
+        }
+        dd_tick(s->task, "repairing", i, p->used.order);
+    }
+    unwind_to(&r, 0);
+    s->above_losses = s->shuffled ? 0 : s->above_losses;
+    dd_free(r.stack);
+}

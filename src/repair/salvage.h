@@ -1,0 +1,113 @@
+/* The steps that turn the stored records of a damaged file into a valid profile. salvage.c takes
+ * them in order, and says what holds after each. */
+#ifndef DD_REPAIR_SALVAGE_H
+#define DD_REPAIR_SALVAGE_H
+
+#include "base/output.h"
+#include "data/cliques.h"
+#include "repair/journal.h"
+
+/* The marks that salvage sets, in place of those of checking. */
+enum {
+    DD_MENDED = DD_FIRST_FREE_MARK,          /* A fix was made to this row. */
+    DD_MADE_UP = DD_FIRST_FREE_MARK << 1,    /* This row has a record that is not the file's. */
+    DD_OWNED = DD_FIRST_FREE_MARK << 2,      /* This CSD or CSS has been given its one owner. */
+    DD_FIRST_CALL = DD_FIRST_FREE_MARK << 3, /* The file has this CSD just before its callee. */
+    DD_ANNOUNCED = DD_FIRST_FREE_MARK << 4,  /* The first call of this PD survives. */
+    DD_STEP_MARK = DD_FIRST_FREE_MARK
+                   << 5, /* From here up, a mark has a meaning only in one step. */
+};
+
+/* Orphans are the records after a gap whose callers were lost in it. A group is those of one gap.
+ */
+typedef struct {
+    uint32_t ancestor;  /* A PD that they were all below, or 0 if none is known. */
+    bool call_is_known; /* They were below one call of that PD, */
+    uint32_t slot;      /* which stood in this slot, */
+    uint32_t csd;       /* and which is this CSD if it survives. */
+    uint64_t lost_pds;  /* How many PDs the gap held; UINT64_MAX if that is unknown. */
+    dd_rows members;    /* As dd_refs, in file order. */
+} dd_orphan_group;
+
+/* A CSD that is still to be put in a slot. */
+typedef struct {
+    uint32_t pd;
+    dd_slot_entry entry;
+} dd_new_entry;
+
+typedef struct {
+    dd_task *task;
+    dd_journal *journal;
+    dd_reading *reading;
+    dd_profile *profile;
+
+    dd_orphan_group *groups;
+    uint32_t group_count;
+    uint32_t above_losses;  /* The lowest PD that every lost call was below, or 0. */
+    bool calls_lost;        /* A CSD or its counters are lost, or may have been. */
+    uint32_t breaks;        /* In how many places among the CSDs and PDs something is missing. */
+    bool callees_unsettled; /* Some CSS may name another PS than its calls lead to. */
+    bool shuffled;          /* Blocks have changed places, so a record's place says little. */
+
+    dd_new_entry *new_entries;
+    uint32_t new_entry_count;
+    uint64_t allowance;      /* How many more slots and coverage counts may be made up. */
+    uint32_t unknown_callee; /* These two are placeholder PSs, made when they are first needed. */
+    uint32_t lost_callers;
+} dd_salvage;
+
+/* Notes a fix to a row. */
+void dd_note_fix(dd_salvage *s, dd_fix fix, dd_kind kind, uint32_t row);
+
+/* Mends the profile of a reading. `donor` may be NULL. DD_INVALID means that nothing can be saved.
+ */
+dd_status dd_salvage_profile(dd_journal *journal, dd_reading *reading, const dd_profile *donor);
+
+/* Writes the mended profile, or returns DD_INTERNAL_ERROR if it fails validation. */
+dd_status dd_write_salvaged(dd_profile *profile, dd_output *out);
+
+void dd_mend_fields(dd_salvage *s);                                /* fields.c */
+void dd_mend_static(dd_salvage *s, dd_kind kind, uint32_t row);    /* fields.c */
+void dd_drop_repeats(dd_salvage *s);                               /* positions.c */
+void dd_link_by_position(dd_salvage *s);                           /* positions.c */
+void dd_find_orphans(dd_salvage *s);                               /* replay.c */
+void dd_settle_disputed_pss(dd_salvage *s);                        /* names.c */
+void dd_complete_statics(dd_salvage *s);                           /* statics.c */
+void dd_settle_names(dd_salvage *s);                               /* names.c */
+dd_status dd_borrow_names(dd_salvage *s, const dd_profile *donor); /* donor.c */
+void dd_settle_callees(dd_salvage *s);                             /* names.c */
+void dd_settle_root(dd_salvage *s);                                /* graph.c */
+void dd_fit_pds(dd_salvage *s);                                    /* slots.c */
+void dd_adopt_orphans(dd_salvage *s);                              /* orphans.c */
+void dd_mend_cliques(dd_salvage *s);                               /* graph.c */
+void dd_mend_totals(dd_salvage *s);                                /* totals.c */
+void dd_finish_statics(dd_salvage *s);                             /* statics.c */
+
+/* statics.c: whether a PD has the slots and coverage points of a PS. */
+bool dd_shape_fits(const dd_profile *p, const dd_shape *shape, uint32_t ps);
+
+/* made_up.c makes records. Each function that returns a number returns the new row. */
+uint32_t dd_make_css(dd_salvage *s, dd_css css);
+/* A well-formed goal path that resolves in no procedure, and differs for each `nth`. */
+dd_bytes dd_path_to_nowhere(dd_salvage *s, uint64_t nth);
+/* Gives a row a PS with this label, and with made-up CSSs and points for a PD of this shape. */
+void dd_fill_ps(dd_salvage *s, uint32_t row, dd_label label, dd_shape shape);
+dd_label dd_placeholder_label(dd_bytes name);
+/* A placeholder PS with no call sites. */
+uint32_t dd_make_placeholder(dd_salvage *s, const char *name);
+uint32_t dd_unknown_callee(dd_salvage *s);
+/* Makes a row a PD of `ps`, or of the unknown callee if that would exceed the allowance. */
+void dd_fill_pd(dd_salvage *s, uint32_t row, uint32_t ps);
+uint32_t dd_make_pd(dd_salvage *s, uint32_t ps);
+/* A CSD with one exit and no other count: its callee was certainly called, and mdprof divides by
+ * the calls. */
+uint32_t dd_make_link(dd_salvage *s, uint32_t callee);
+/* Puts a CSD in a slot of a PD. Such additions take effect together, in dd_commit_entries. */
+void dd_add_entry(dd_salvage *s, uint32_t pd, uint32_t slot, uint32_t csd);
+/* The same in a list that takes any call: the root's, or an added call site of the PD's PS. */
+void dd_add_call(dd_salvage *s, uint32_t pd, uint32_t csd);
+/* A placeholder PD below `pd`, for calls whose callers are lost. */
+uint32_t dd_make_lost_caller(dd_salvage *s, uint32_t pd);
+void dd_commit_entries(dd_salvage *s);
+
+#endif
