@@ -82,7 +82,9 @@ DD_FLATTEN static void weigh_records(scales *s)
     if (!s->reading->start_damaged) {
         dd_trace_at(&scan.decoder, 0, &tracer);
     }
-    for (; dd_scan_has_record(&scan) && dd_read_record_of(&scan.decoder, scan.offset, DD_KIND_COUNT, &record, &tracer) && record.kind != DD_END;
+    for (; dd_scan_has_record(&scan) &&
+           dd_read_record_of(&scan.decoder, scan.offset, DD_KIND_COUNT, &record, &tracer) &&
+           record.kind != DD_END;
          scan.offset += record.place.size) {
         weigh_record(s, &record);
         dd_tick(s->task, "measuring", scan.offset, scan.decoder.input.size);
@@ -150,7 +152,8 @@ void dd_measure_records(dd_task *task, const dd_reading *reading, dd_census *cen
 {
     scales s = {.task = task, .census = census, .reading = reading};
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
-        s.parts[kind] = dd_alloc(task, kind != DD_CSD ? (size_t)reading->ids[kind].rows + 1 : 0, sizeof(part));
+        s.parts[kind] =
+            dd_alloc(task, kind != DD_CSD ? (size_t)reading->ids[kind].rows + 1 : 0, sizeof(part));
     }
     weigh_records(&s);
     charge_owners(&s, DD_PD);

@@ -1,19 +1,104 @@
-/* Sums by procedure or by module. Each clique counts toward a row's total only if no clique above
- * it holds that row too. */
+/* Sums by PS or by module, in one depth-first pass over the cliques that stores no cost by PD.
+ *
+ * One CSD enters a clique, and all other CSDs to its members come from its members. So a clique's
+ * own costs are known as soon as its members' slots have been read.
+ *
+ * `whole` is the cost of the PDs visited so far. A row is open from when the pass comes to a clique
+ * that holds it until all below that clique is visited, and its total is what `whole` gains in that
+ * time. If the row opens when `whole` is 10 and closes when it is 25, its total gains 15, however
+ * many PDs of that row lie in between. */
 #include "base/bytes.h"
 #include "base/sort.h"
+#include "data/cliques.h"
 #include "data/label.h"
+#include "data/lookup.h"
 #include "deepdata/report.h"
-#include "report/tree.h"
+#include "report/costs.h"
+
+enum {
+    CACHE_LINE = 64
+};
+
+/* A PD, and the sums of the CSDs to it that have been read. */
+typedef struct {
+    uint32_t pd;
+    uint32_t row;
+    bool wrapped;
+    uint64_t calls;
+    uint64_t calls_made;
+    dd_cost own;
+} pd_sums;
+
+typedef struct {
+    pd_sums *items;
+    uint32_t count;
+} pd_list;
+
+typedef struct {
+    uint32_t row;
+    uint32_t waiting; /* The row closes when no more than this many cliques are waiting. */
+} open_row;
 
 typedef struct {
     dd_task *task;
+    const dd_profile *profile;
+    bool repaired;
+    const uint32_t *head; /* By PD. */
+    uint32_t *place;      /* By PD: its index in `members`, which is 0 for a head. */
+    pd_list members;      /* The clique that is being visited. */
+    pd_list waiting;      /* The heads of the cliques to visit, with the next one last. */
+    uint32_t visited;
+    dd_cost whole;
+
     dd_tally *rows;
-    uint32_t *row_of;  /* By procedure. */
-    uint32_t *held_by; /* By row: the head of the outermost open clique that holds it, or 0. */
-    uint32_t *held;    /* Those rows, innermost last. */
-    size_t held_count;
-} counter;
+    uint32_t *row_of; /* By PS. */
+    bool *is_open;    /* By row. */
+    open_row *open;   /* The innermost is last. */
+    uint32_t open_count;
+} tallier;
+
+/* A large program's rows do not fit in the cache, so the PD's row is fetched ahead of its use. */
+static pd_sums *append_pd(const tallier *t, pd_list *list, uint32_t pd)
+{
+    const uint32_t row = t->row_of[t->profile->pd[pd].ps];
+#pragma GCC unroll 4
+    for (size_t offset = 0; offset < offsetof(dd_tally, wrapped); offset += CACHE_LINE) {
+        __builtin_prefetch((const char *)&t->rows[row] + offset);
+    }
+    list->items = dd_grow(t->task, list->items, (size_t)list->count + 1, sizeof *list->items);
+    list->items[list->count] = (pd_sums){.pd = pd, .row = row};
+    return &list->items[list->count++];
+}
+
+/* Finds or makes the sums of a PD that is called from the clique of `head`. */
+static pd_sums *sums_of_callee(tallier *t, uint32_t head, uint32_t callee)
+{
+    if (t->head[callee] != head) {
+        return append_pd(t, &t->waiting, callee);
+    }
+    if (callee != head && t->place[callee] == 0) {
+        t->place[callee] = t->members.count;
+        return append_pd(t, &t->members, callee);
+    }
+    return &t->members.items[t->place[callee]];
+}
+
+/* Adds each CSD of a PD to its callee, and returns the calls that the PD made. The last CSD comes
+ * first, so that the cliques are visited in the order in which the runtime writes them. */
+static uint64_t read_slots(tallier *t, uint32_t head, uint32_t pd)
+{
+    const dd_run entries = t->profile->pd[pd].entries;
+    uint64_t calls_made = 0;
+    for (uint32_t entry = dd_run_end(entries); entry-- > entries.first;) {
+        pd_sums *callee = sums_of_callee(t, head, dd_callee_at(t->profile, entry));
+        const dd_csd_figures csd = dd_figures_at(t->profile, pd, entry, t->repaired);
+        dd_add_cost(&callee->own, &csd.cost);
+        callee->calls += csd.calls;
+        callee->wrapped |= csd.wrapped;
+        calls_made += csd.calls;
+    }
+    return calls_made;
+}
 
 static void widen(uint64_t *least, uint64_t *most, uint64_t value)
 {
@@ -21,75 +106,90 @@ static void widen(uint64_t *least, uint64_t *most, uint64_t value)
     *most = value > *most ? value : *most;
 }
 
-static void open_clique(counter *c, const dd_context *head)
+static void add_to_row(dd_tally *row, const pd_sums *pd)
 {
-    for (uint32_t i = 0; i < head->clique_size; i++) {
-        const uint32_t row = c->row_of[head->clique_procs[i]];
-        if (c->held_by[row] == 0) {
-            c->held_by[row] = head->id;
-            c->held[c->held_count++] = row;
-            dd_add_cost(&c->rows[row].total, &head->total);
-        }
-    }
-}
-
-static dd_next enter(void *context, const dd_context *entered)
-{
-    counter *c = context;
-    dd_tally *row = &c->rows[c->row_of[entered->proc]];
     if (row->contexts++ == 0) {
-        row->least_own = entered->own;
-        row->fewest_made = entered->calls_made;
+        row->least_own = pd->own;
+        row->fewest_made = pd->calls_made;
     }
-    row->calls += entered->calls;
-    row->calls_made += entered->calls_made;
-    widen(&row->fewest_made, &row->most_made, entered->calls_made);
-    dd_add_cost(&row->own, &entered->own);
+    row->wrapped |= pd->wrapped;
+    row->calls += pd->calls;
+    row->calls_made += pd->calls_made;
+    widen(&row->fewest_made, &row->most_made, pd->calls_made);
+    dd_add_cost(&row->own, &pd->own);
+#pragma GCC unroll 4
     for (size_t i = 0; i < DD_METRIC_COUNT; i++) {
-        widen(&row->least_own.of[i], &row->most_own.of[i], entered->own.of[i]);
-    }
-    if (entered->id == entered->head) {
-        open_clique(c, entered);
-    }
-    return DD_GO_ON;
-}
-
-static void note_wrap(void *context, const dd_context *caller, const dd_context_call *call)
-{
-    (void)caller;
-    const counter *c = context;
-    if (call->wrapped) {
-        c->rows[c->row_of[call->callee_proc]].wrapped = true;
+        widen(&row->least_own.of[i], &row->most_own.of[i], pd->own.of[i]);
     }
 }
 
-static void leave(void *context, uint32_t id)
+static void open_if_closed(tallier *t, open_row opened)
 {
-    counter *c = context;
-    while (c->held_count > 0 && c->held_by[c->held[c->held_count - 1]] == id) {
-        c->held_by[c->held[--c->held_count]] = 0;
+    if (!t->is_open[opened.row]) {
+        t->is_open[opened.row] = true;
+        t->open[t->open_count++] = opened;
+        dd_subtract_cost(&t->rows[opened.row].total, &t->whole);
     }
 }
 
-static int compare_procs(const void *context, uint32_t a, uint32_t b)
+static void close_finished_rows(tallier *t)
 {
-    const dd_ps_row *procs = context;
-    const int order = dd_compare_bytes(procs[a].label.module, procs[b].label.module);
-    return order != 0 ? order : dd_compare_labels(&procs[a].label, &procs[b].label);
+    while (t->open_count > 0 && t->open[t->open_count - 1].waiting == t->waiting.count) {
+        const uint32_t row = t->open[--t->open_count].row;
+        t->is_open[row] = false;
+        dd_add_cost(&t->rows[row].total, &t->whole);
+    }
+}
+
+static void visit_next_clique(tallier *t)
+{
+    const uint32_t waiting = --t->waiting.count;
+    const uint32_t head = t->waiting.items[waiting].pd;
+    t->members.count = 0;
+    *append_pd(t, &t->members, head) = t->waiting.items[waiting];
+    for (uint32_t i = 0; i < t->members.count; i++) {
+        const uint32_t pd = t->members.items[i].pd;
+        const uint64_t calls_made = read_slots(t, head, pd);
+        t->members.items[i].calls_made = calls_made;
+        open_if_closed(t, (open_row){t->members.items[i].row, waiting});
+        dd_tick(t->task, "summing", t->visited++, dd_last(t->profile, DD_PD));
+    }
+    for (uint32_t i = 0; i < t->members.count; i++) {
+        const pd_sums *member = &t->members.items[i];
+        add_to_row(&t->rows[member->row], member);
+        dd_add_cost(&t->whole, &member->own);
+    }
+}
+
+DD_FLATTEN static void visit_cliques(tallier *t)
+{
+    append_pd(t, &t->waiting, dd_root(t->profile));
+    while (t->waiting.count > 0) {
+        visit_next_clique(t);
+        close_finished_rows(t);
+    }
+}
+
+static int compare_pss(const void *context, uint32_t a, uint32_t b)
+{
+    const dd_ps_row *pss = context;
+    const int order = dd_compare_bytes(pss[a].label.module, pss[b].label.module);
+    return order != 0 ? order : dd_compare_labels(&pss[a].label, &pss[b].label);
 }
 
 /* Returns the number of rows. */
-static uint32_t assign_rows(counter *c, const dd_profile *p, bool by_module)
+static uint32_t assign_rows(tallier *t, bool by_module)
 {
-    const uint32_t *order = dd_sorted_range(c->task, 1, dd_last(p, DD_PS), compare_procs, p->ps);
+    const dd_profile *p = t->profile;
+    const uint32_t *order = dd_sorted_range(t->task, 1, dd_last(p, DD_PS), compare_pss, p->ps);
     uint32_t count = 0;
     for (uint32_t i = 0; i < dd_last(p, DD_PS); i++) {
         const dd_label *label = &p->ps[order[i]].label;
         if (i == 0 || !by_module ||
-            !dd_same_bytes(label->module, c->rows[count - 1].label->module)) {
-            c->rows[count++].label = label;
+            !dd_same_bytes(label->module, t->rows[count - 1].label->module)) {
+            t->rows[count++].label = label;
         }
-        c->row_of[order[i]] = count - 1;
+        t->row_of[order[i]] = count - 1;
     }
     return count;
 }
@@ -97,23 +197,25 @@ static uint32_t assign_rows(counter *c, const dd_profile *p, bool by_module)
 static dd_status tally_up(dd_task *task, const dd_profile *profile, bool by_module,
                           dd_tallies *tallies)
 {
-    const size_t procs = dd_last(profile, DD_PS);
-    counter c = {.task = task,
-                 .rows = dd_alloc(task, procs, sizeof *c.rows),
-                 .row_of = dd_alloc(task, procs + 1, sizeof *c.row_of),
-                 .held_by = dd_alloc(task, procs, sizeof *c.held_by),
-                 .held = dd_alloc(task, procs, sizeof *c.held)};
-    const uint32_t row_count = assign_rows(&c, profile, by_module);
-    const dd_tree tree = dd_grow_tree(task, profile);
-    dd_walk_tree(&tree, &(dd_walker){enter, note_wrap, leave, &c});
+    const size_t pss = dd_last(profile, DD_PS);
+    tallier t = {.task = task,
+                 .profile = profile,
+                 .repaired = dd_has_placeholders(profile),
+                 .head = dd_find_cliques(task, profile, dd_root(profile), NULL).head,
+                 .place = dd_alloc(task, (size_t)dd_last(profile, DD_PD) + 1, sizeof *t.place),
+                 .rows = dd_alloc(task, pss, sizeof *t.rows),
+                 .row_of = dd_alloc(task, pss + 1, sizeof *t.row_of),
+                 .is_open = dd_alloc(task, pss, sizeof *t.is_open),
+                 .open = dd_alloc(task, pss, sizeof *t.open)};
+    const uint32_t row_count = assign_rows(&t, by_module);
+    visit_cliques(&t);
     size_t kept = 0;
     for (uint32_t i = 0; i < row_count; i++) {
-        c.rows[kept] = c.rows[i];
-        kept += c.rows[i].contexts > 0;
+        t.rows[kept] = t.rows[i];
+        kept += t.rows[i].contexts > 0;
     }
-    dd_keep(c.rows);
-    *tallies = (dd_tallies){
-        .items = c.rows, .count = kept, .whole = tree.branches[dd_root(profile)].total};
+    dd_keep(t.rows);
+    *tallies = (dd_tallies){.items = t.rows, .count = kept, .whole = t.whole};
     return DD_OK;
 }
 

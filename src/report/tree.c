@@ -9,10 +9,10 @@ static void credit_callees(const dd_tree *t)
     const dd_profile *p = t->profile;
     for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
         for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
-            const dd_cost cost = dd_cost_at(p, i);
+            const dd_csd_figures csd = dd_figures_at(p, pd, i, t->repaired);
             dd_branch *callee = &t->branches[dd_callee_at(p, i)];
-            dd_add_cost(&callee->total, &cost);
-            callee->calls += dd_calls_along(p, pd, i);
+            dd_add_cost(&callee->total, &csd.cost);
+            callee->calls += csd.calls;
         }
     }
 }

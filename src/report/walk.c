@@ -20,13 +20,6 @@ typedef struct {
     dd_context_call call;
 } walk;
 
-static void take_cost(dd_cost *sum, const dd_cost *cost)
-{
-    for (size_t i = 0; i < DD_METRIC_COUNT; i++) {
-        sum->of[i] -= cost->of[i];
-    }
-}
-
 static bool enters_clique(const dd_tree *t, uint32_t caller, uint32_t callee)
 {
     return t->branches[callee].head != t->branches[caller].head;
@@ -40,7 +33,7 @@ static void describe_clique(walk *w, dd_context *c)
             dd_grow(t->task, w->clique_procs, (size_t)c->clique_size + 1, sizeof(uint32_t));
         w->clique_procs[c->clique_size++] = t->profile->pd[member].ps;
         if (member != c->id) {
-            take_cost(&c->own, &t->branches[member].total);
+            dd_subtract_cost(&c->own, &t->branches[member].total);
         }
     }
     c->clique_procs = w->clique_procs;
@@ -71,9 +64,9 @@ static const dd_context *describe(walk *w, uint32_t id)
     c->clique_procs = NULL;
     for (uint32_t call = node->entries.first; call < dd_run_end(node->entries); call++) {
         const uint32_t callee = dd_callee_at(t->profile, call);
-        c->calls_made += dd_calls_along(t->profile, id, call);
+        c->calls_made += dd_figures_at(t->profile, id, call, t->repaired).calls;
         if (enters_clique(t, id, callee)) {
-            take_cost(&c->own, &t->branches[callee].total);
+            dd_subtract_cost(&c->own, &t->branches[callee].total);
         }
     }
     if (id == c->head || w->depth == 0) {
@@ -82,16 +75,6 @@ static const dd_context *describe(walk *w, uint32_t id)
         c->clique_size = w->stack[w->depth - 1].clique_size;
     }
     return c;
-}
-
-/* The signs of spec/rules.md. A repaired file may link its parts by calls with no counts. */
-static bool shows_wrap(const dd_tree *t, uint32_t caller, uint32_t call)
-{
-    const dd_profile *p = t->profile;
-    const dd_counters c = dd_counters_at(p, call);
-    return c.of[DD_WORDS] < c.of[DD_ALLOCS] ||
-           (dd_calls(c.of, dd_counting_at(p, caller, call, &c)) < 1 &&
-            !(t->repaired && p->present[p->entries[call].csd] == 0));
 }
 
 static void report_calls(walk *w, const dd_context *caller)
@@ -103,6 +86,7 @@ static void report_calls(walk *w, const dd_context *caller)
         const uint32_t callee = dd_callee_at(p, i);
         const uint32_t site = p->css_ids[p->ps[caller->proc].csss.first + p->entries[i].slot];
         const bool enters = enters_clique(t, caller->id, callee);
+        const dd_csd_figures csd = dd_figures_at(p, caller->id, i, t->repaired);
         dd_context_call *call = &w->call;
         call->id = p->entries[i].csd;
         call->callee = callee;
@@ -110,9 +94,9 @@ static void report_calls(walk *w, const dd_context *caller)
         call->site_id = site;
         call->site = &p->css[site];
         call->enters = enters;
-        call->wrapped = shows_wrap(t, caller->id, i);
-        call->calls = dd_calls_along(p, caller->id, i);
-        call->cost = enters ? t->branches[callee].total : dd_cost_at(p, i);
+        call->wrapped = csd.wrapped;
+        call->calls = csd.calls;
+        call->cost = enters ? t->branches[callee].total : csd.cost;
         w->walker->call(w->walker->context, caller, call);
     }
 }

@@ -1,0 +1,44 @@
+/* What a CSD's counters mean to a report. */
+#ifndef DD_REPORT_COSTS_H
+#define DD_REPORT_COSTS_H
+
+#include "data/model.h"
+#include "deepdata/walk.h"
+
+typedef struct {
+    dd_cost cost;
+    uint64_t calls; /* With a wrapped port count undone. */
+    bool wrapped;   /* The counters show one of the signs that spec/rules.md lists. */
+} dd_csd_figures;
+
+/* The figures of the CSD in one of the entries of the PD `caller`. In a `repaired` profile a CSD
+ * with no counts may be a link that repair made, so it is no sign of a wrap. */
+DD_INLINE dd_csd_figures dd_figures_at(const dd_profile *profile, uint32_t caller, uint32_t entry,
+                                       bool repaired)
+{
+    const dd_counters counters = dd_counters_at(profile, entry);
+    const uint32_t *c = counters.of;
+    const int64_t calls = dd_calls(c, dd_counting_at(profile, caller, entry, &counters));
+    const bool is_link = repaired && profile->present[profile->entries[entry].csd] == 0;
+    return (dd_csd_figures){.cost = {{c[DD_QUANTA], c[DD_CALL_SEQS], c[DD_ALLOCS], c[DD_WORDS]}},
+                            .calls = calls >= 0 ? (uint64_t)calls : (uint32_t)calls,
+                            .wrapped = c[DD_WORDS] < c[DD_ALLOCS] || (calls < 1 && !is_link)};
+}
+
+static inline void dd_add_cost(dd_cost *sum, const dd_cost *cost)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < DD_METRIC_COUNT; i++) {
+        sum->of[i] += cost->of[i];
+    }
+}
+
+static inline void dd_subtract_cost(dd_cost *sum, const dd_cost *cost)
+{
+#pragma GCC unroll 4
+    for (size_t i = 0; i < DD_METRIC_COUNT; i++) {
+        sum->of[i] -= cost->of[i];
+    }
+}
+
+#endif
