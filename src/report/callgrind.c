@@ -4,10 +4,10 @@
 #include "report/names.h"
 #include "report/tree.h"
 
-/* Calls from one site to one procedure. */
+/* Calls from one CSS to one PS. */
 typedef struct {
     uint32_t caller;
-    uint32_t site;
+    uint32_t css;
     uint32_t callee;
     uint64_t calls;
     dd_cost cost;
@@ -23,14 +23,14 @@ typedef struct {
     const dd_profile *profile;
     dd_metric first;
     dd_output out;
-    function *functions; /* By procedure. */
-    arc *arcs;           /* From 1. Some may have the same site and callee. */
+    function *functions; /* By PS. */
+    arc *arcs;           /* From 1. Some may have the same CSS and callee. */
     uint32_t arc_count;
-    uint32_t *latest; /* By site. */
+    uint32_t *latest; /* By CSS. */
     uint64_t files;   /* How many numbers of files are taken. */
 } exporter;
 
-static dd_next add_context(void *context, const dd_context *entered)
+static dd_next add_pd(void *context, const dd_context *entered)
 {
     function *f = &((exporter *)context)->functions[entered->proc];
     f->ran = true;
@@ -38,7 +38,7 @@ static dd_next add_context(void *context, const dd_context *entered)
     return DD_GO_ON;
 }
 
-static void add_call(void *context, const dd_context *caller, const dd_context_call *call)
+static void add_csd(void *context, const dd_context *caller, const dd_context_call *call)
 {
     exporter *e = context;
     uint32_t *latest = &e->latest[call->site_id];
@@ -46,7 +46,7 @@ static void add_call(void *context, const dd_context *caller, const dd_context_c
         *latest = ++e->arc_count;
         e->arcs = dd_grow(e->out.task, e->arcs, (size_t)e->arc_count + 1, sizeof *e->arcs);
         e->arcs[*latest] =
-            (arc){.caller = caller->proc, .site = call->site_id, .callee = call->callee_proc};
+            (arc){.caller = caller->proc, .css = call->site_id, .callee = call->callee_proc};
     }
     e->arcs[*latest].calls += call->calls;
     /* A call back to the head would count again what the call into the clique has. */
@@ -59,7 +59,7 @@ static int compare_arcs(const void *context, uint32_t a, uint32_t b)
 {
     const arc *arcs = context;
     int order = dd_compare_numbers(arcs[a].caller, arcs[b].caller);
-    order = order != 0 ? order : dd_compare_numbers(arcs[a].site, arcs[b].site);
+    order = order != 0 ? order : dd_compare_numbers(arcs[a].css, arcs[b].css);
     return order != 0 ? order : dd_compare_numbers(arcs[a].callee, arcs[b].callee);
 }
 
@@ -99,15 +99,15 @@ static void append_arc(exporter *e, const arc *a)
 {
     const dd_ps_row *caller = &e->profile->ps[a->caller];
     const dd_ps_row *callee = &e->profile->ps[a->callee];
-    const dd_css *site = &e->profile->css[a->site];
-    const bool inlined = site->file.size > 0 && !dd_same_bytes(site->file, caller->file);
+    const dd_css *css = &e->profile->css[a->css];
+    const bool inlined = css->file.size > 0 && !dd_same_bytes(css->file, caller->file);
     if (inlined) {
-        append_file(e, "fi", site->file);
+        append_file(e, "fi", css->file);
     }
     append_file(e, "cfi", callee->file);
     append_function(e, "cfn", a->callee);
     dd_append_text(&e->out, "calls=%" PRIu64 " %" PRIu64 "\n%" PRIu64, a->calls, callee->line,
-                   site->line);
+                   css->line);
     append_cost(e, &a->cost);
     if (inlined) {
         append_file(e, "fe", caller->file);
@@ -169,9 +169,9 @@ static dd_status export_profile(dd_task *task, const dd_profile *p, dd_metric fi
     e->functions = dd_alloc(task, (size_t)dd_last(p, DD_PS) + 1, sizeof *e->functions);
     e->latest = dd_alloc(task, (size_t)dd_last(p, DD_CSS) + 1, sizeof *e->latest);
     e->arcs = dd_alloc(task, 1, sizeof *e->arcs);
-    const dd_tree tree = dd_grow_tree(task, p);
-    dd_walk_tree(&tree, &(dd_walker){.enter = add_context, .call = add_call, .context = e});
-    append_head(e, &tree.branches[dd_root(p)].total);
+    const dd_tree tree = dd_build_tree(task, p);
+    dd_walk_tree(&tree, &(dd_walker){.enter = add_pd, .call = add_csd, .context = e});
+    append_head(e, &tree.subtrees[dd_root(p)].total);
     append_functions(e);
     dd_flush(&e->out);
     return DD_OK;

@@ -9,15 +9,15 @@ typedef struct {
     dd_census *census;
     const dd_profile *profile;
     bool *reached; /* By coverage point. */
-} surveyor;
+} graph_counter;
 
-static dd_next count_context(void *context, const dd_context *entered)
+static dd_next count_pd(void *context, const dd_context *entered)
 {
-    const surveyor *s = context;
-    dd_census *census = s->census;
-    bool *reached = s->reached + s->profile->ps[entered->proc].points.first;
-    for (uint32_t i = 0; i < dd_shape_of(s->profile, entered->id)->point_count; i++) {
-        reached[i] |= dd_coverage_count(s->profile, entered->id, i) != 0;
+    const graph_counter *c = context;
+    dd_census *census = c->census;
+    bool *reached = c->reached + c->profile->ps[entered->proc].points.first;
+    for (uint32_t i = 0; i < dd_shape_of(c->profile, entered->id)->point_count; i++) {
+        reached[i] |= dd_coverage_count(c->profile, entered->id, i) != 0;
     }
     const bool is_head = entered->id == entered->head;
     const bool is_leaf = entered->size == 1 && is_head;
@@ -30,17 +30,17 @@ static dd_next count_context(void *context, const dd_context *entered)
     return DD_GO_ON;
 }
 
-static void survey_graph(dd_task *task, const dd_profile *p, bool valid, dd_census *census)
+static void count_graph(dd_task *task, const dd_profile *p, bool valid, dd_census *census)
 {
-    surveyor s = {census, p, dd_alloc(task, p->used.points, sizeof *s.reached)};
-    const dd_tree tree = dd_grow_tree(task, p);
-    dd_walk_tree(&tree, &(dd_walker){.enter = count_context, .context = &s});
-    census->call_seqs = tree.branches[dd_root(p)].total.of[DD_COST_CALL_SEQS];
+    graph_counter c = {census, p, dd_alloc(task, p->used.points, sizeof *c.reached)};
+    const dd_tree tree = dd_build_tree(task, p);
+    dd_walk_tree(&tree, &(dd_walker){.enter = count_pd, .context = &c});
+    census->call_seqs = tree.subtrees[dd_root(p)].total.of[DD_COST_CALL_SEQS];
     for (uint32_t id = 1; id <= dd_last(p, DD_PS); id++) {
-        const dd_ps_row *proc = &p->ps[id];
-        for (uint32_t i = proc->points.first; i < dd_run_end(proc->points); i++) {
+        const dd_ps_row *ps = &p->ps[id];
+        for (uint32_t i = ps->points.first; i < dd_run_end(ps->points); i++) {
             const bool in_file = valid || !dd_leads_nowhere(p->points[i].goal_path);
-            census->points_reached += in_file && (s.reached[i] || p->points[i].count != 0);
+            census->points_reached += in_file && (c.reached[i] || p->points[i].count != 0);
         }
     }
 }
@@ -60,7 +60,7 @@ static dd_status take_census(dd_task *task, dd_bytes input, dd_census *result,
         census.bytes[DD_END] -= census.bytes[kind];
     }
     if (file.has_graph) {
-        survey_graph(task, file.reading.profile, file.at_fault == NULL, &census);
+        count_graph(task, file.reading.profile, file.at_fault == NULL, &census);
     }
     uint8_t *program = dd_alloc(task, census.header.program.size, 1);
     dd_put_bytes(program, census.header.program);

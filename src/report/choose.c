@@ -1,10 +1,10 @@
-/* Chooses what to draw. No context costs more than the one above it, so the costliest, with ties
- * going to the earlier, always hang together. The same holds of those that lead to damage. */
+/* Chooses what to draw. No PD costs more than the one above it, so the costliest, with ties
+ * going to the earlier, are always connected. The same holds of those that lead to damage. */
 #include "base/sort.h"
 #include "report/names.h"
 #include "report/picture.h"
 
-/* By node. */
+/* By PD. */
 enum {
     DAMAGED = 1,
     ABOVE_DAMAGE = 2, /* It, or one below it, is damaged. */
@@ -14,25 +14,25 @@ enum {
 
 typedef struct {
     uint32_t id;
-    uint64_t weight;
+    uint64_t cost;
 } candidate;
 
 typedef struct {
     const dd_tree *tree;
     const dd_graph_query *query;
     const bool *at_fault;
-    bool *wanted; /* By procedure: whether it is the query's root. */
+    bool *wanted; /* By PS: whether it is the query's root. */
     uint8_t *marks;
-    uint32_t *path; /* By depth: a node, a level or a box, as the walk in hand needs. */
+    uint32_t *path; /* By depth: a PD, a level or a box, as the walk in hand needs. */
 
     uint32_t start_depth; /* Of the clique that the walk started drawing at; UINT32_MAX if none. */
     uint64_t start_total;
     uint8_t required; /* The mark that a candidate must have. */
     candidate *candidates;
     size_t candidate_count;
-    bool full; /* There are enough candidates of at least this weight: */
+    bool full; /* There are enough candidates of at least this cost: */
     uint64_t least;
-    uint32_t *latest_arrow; /* By node: the last that leads to it, from 1. */
+    uint32_t *latest_arrow; /* By PD: the last that leads to it, from 1. */
     dd_picture picture;
 } chooser;
 
@@ -78,7 +78,7 @@ static bool holds_wanted(const chooser *c, const dd_context *entered)
     return holds;
 }
 
-/* Drawing starts at each outermost clique that holds the query's root. Returns whether the context
+/* Drawing starts at each outermost clique that holds the query's root. Returns whether the PD
  * is in or below one. */
 static bool follow_start(chooser *c, const dd_context *entered)
 {
@@ -92,10 +92,10 @@ static bool follow_start(chooser *c, const dd_context *entered)
 static int compare_candidates(const void *context, uint32_t a, uint32_t b)
 {
     const candidate *candidates = context;
-    return dd_compare_numbers(candidates[b].weight, candidates[a].weight);
+    return dd_compare_numbers(candidates[b].cost, candidates[a].cost);
 }
 
-/* Keeps the heaviest. The sort is stable, so the earlier of two equals stays the earlier. */
+/* Keeps the costliest. The sort is stable, so the earlier of two equals stays the earlier. */
 static void trim_candidates(chooser *c)
 {
     dd_task *task = c->tree->task;
@@ -107,7 +107,7 @@ static void trim_candidates(chooser *c)
     candidate *kept = dd_alloc(task, c->query->limit, sizeof *kept);
     for (c->candidate_count = 0; c->candidate_count < c->query->limit; c->candidate_count++) {
         kept[c->candidate_count] = c->candidates[order[c->candidate_count]];
-        c->least = kept[c->candidate_count].weight;
+        c->least = kept[c->candidate_count].cost;
     }
     dd_free(order);
     dd_free(c->candidates);
@@ -128,16 +128,16 @@ static dd_next consider(void *context, const dd_context *entered)
                           (entered->depth == c->start_depth + 1 && entered->id != entered->head &&
                            c->wanted[entered->proc]);
     const uint32_t level = at_start ? 0 : c->path[entered->depth - 1] + 1;
-    const uint64_t weight = at_start ? c->start_total : total;
+    const uint64_t cost = at_start ? c->start_total : total;
     if (level > c->query->depth || (marks & c->required) != c->required ||
-        (c->full && weight <= c->least)) {
+        (c->full && cost <= c->least)) {
         return DD_SKIP;
     }
     set_path(c, entered->depth, level);
     if ((marks & CHOSEN) == 0) {
         c->candidates =
             dd_grow(c->tree->task, c->candidates, c->candidate_count + 1, sizeof *c->candidates);
-        c->candidates[c->candidate_count++] = (candidate){entered->id, weight};
+        c->candidates[c->candidate_count++] = (candidate){entered->id, cost};
     }
     if (c->candidate_count / 2 >= c->query->limit) {
         trim_candidates(c);
@@ -183,7 +183,6 @@ static dd_next add_box(void *context, const dd_context *entered)
     set_path(c, entered->depth, p->box_count);
     p->boxes = dd_grow(c->tree->task, p->boxes, (size_t)p->box_count + 1, sizeof *p->boxes);
     p->boxes[p->box_count++] = (dd_box){.id = entered->id,
-
                                         .head = entered->head,
                                         .clique_size = entered->clique_size,
                                         .level = level,
@@ -195,7 +194,7 @@ static dd_next add_box(void *context, const dd_context *entered)
     return DD_GO_ON;
 }
 
-/* Calls from several sites to one context share an arrow. */
+/* Calls from several CSSs to one PD share an arrow. */
 static void add_arrow(void *context, const dd_context *caller, const dd_context_call *call)
 {
     chooser *c = context;
@@ -227,8 +226,8 @@ dd_picture dd_choose_picture(const dd_tree *tree, const bool *at_fault, const dd
                      dd_alloc(tree->task, (size_t)dd_last(p, DD_PD) + 1, sizeof(uint32_t)),
                  .picture = {.profile = p,
                              .metric = dd_metric_name(query->metric),
-                             .whole = tree->branches[dd_root(p)].total.of[query->metric],
-                             .mended = at_fault != NULL}};
+                             .whole = tree->subtrees[dd_root(p)].total.of[query->metric],
+                             .invalid = at_fault != NULL}};
     choose(&c, 0);
     if (at_fault != NULL || tree->repaired) {
         dd_walk_tree(tree, &(dd_walker){.enter = mark_damage, .context = &c});

@@ -13,9 +13,9 @@ static double percent(const dd_picture *p, uint64_t cost)
     return p->whole > 0 ? 100 * (double)cost / (double)p->whole : 0;
 }
 
-static dd_name name_of(const dd_picture *p, uint32_t node)
+static dd_name name_of(const dd_picture *p, uint32_t pd)
 {
-    return dd_name_of(&dd_ps_of(p->profile, node)->label);
+    return dd_name_of(&dd_ps_of(p->profile, pd)->label);
 }
 
 static void append_calls(dd_output *out, uint64_t calls)
@@ -42,7 +42,7 @@ static void append_caption(dd_output *out, const dd_picture *p)
                    p->metric, p->whole, p->box_count, dd_plural(p->box_count));
     append_left_out(out, p, p->left_out);
     dd_append_text(out, ".%s",
-                   p->mended ? " The file is invalid: this is what repair would keep." : "");
+                   p->invalid ? " The file is invalid: this is what repair would keep." : "");
 }
 
 static void append_dot_box(dd_output *out, const dd_picture *p, const dd_box *box)
@@ -176,7 +176,7 @@ static dd_status draw(dd_task *task, dd_bytes input, const dd_graph_query *query
     if (!file.has_graph) {
         return verdict;
     }
-    const dd_tree tree = dd_grow_tree(task, file.reading.profile);
+    const dd_tree tree = dd_build_tree(task, file.reading.profile);
     dd_graph_query limited = *query;
     limited.limit = query->limit > 0 ? query->limit : UINT32_MAX;
     const dd_picture picture = dd_choose_picture(&tree, file.at_fault, &limited);

@@ -6,7 +6,7 @@
 #include "deepdata/report.h"
 #include "report/tree.h"
 
-/* Contexts that are not drawn, and their cost. */
+/* PDs that are not drawn, and their cost. */
 typedef struct {
     uint64_t count;
     uint64_t cost;
@@ -27,7 +27,7 @@ typedef struct {
 } dd_box;
 
 typedef struct {
-    uint32_t callee; /* A node. */
+    uint32_t callee; /* A PD. */
     bool enters;
     uint64_t calls;
     uint64_t cost;
@@ -37,7 +37,7 @@ typedef struct {
     const dd_profile *profile;
     const char *metric;
     uint64_t whole; /* The program's cost. */
-    bool mended;    /* The file is invalid. */
+    bool invalid;   /* The profile is what repair would keep of an invalid file. */
     dd_box *boxes;  /* In the order of the walk. */
     uint32_t box_count;
     dd_arrow *arrows;

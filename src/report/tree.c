@@ -4,23 +4,23 @@
 #include "data/lookup.h"
 
 /* Gives each PD its own cost and calls. */
-static void credit_callees(const dd_tree *t)
+static void sum_csds_by_callee(const dd_tree *t)
 {
     const dd_profile *p = t->profile;
     for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
         for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
             const dd_csd_figures csd = dd_figures_at(p, pd, i, t->repaired);
-            dd_branch *callee = &t->branches[dd_callee_at(p, i)];
+            dd_subtree *callee = &t->subtrees[dd_callee_at(p, i)];
             dd_add_cost(&callee->total, &csd.cost);
             callee->calls += csd.calls;
         }
     }
 }
 
-static void take_in(dd_branch *branch, const dd_branch *child)
+static void add_subtree(dd_subtree *subtree, const dd_subtree *child)
 {
-    dd_add_cost(&branch->total, &child->total);
-    branch->size += child->size;
+    dd_add_cost(&subtree->total, &child->total);
+    subtree->size += child->size;
 }
 
 /* The cliques that a PD calls must be summed already. */
@@ -28,22 +28,22 @@ static void sum_member(const dd_tree *t, const uint32_t *heads, uint32_t pd)
 {
     const dd_profile *p = t->profile;
     const uint32_t head = heads[pd];
-    dd_branch *branch = &t->branches[pd];
-    branch->head = head;
-    branch->size++;
+    dd_subtree *subtree = &t->subtrees[pd];
+    subtree->head = head;
+    subtree->size++;
     for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
         if (heads[dd_callee_at(p, i)] != head) {
-            take_in(branch, &t->branches[dd_callee_at(p, i)]);
+            add_subtree(subtree, &t->subtrees[dd_callee_at(p, i)]);
         }
     }
     if (pd != head) {
-        take_in(&t->branches[head], branch);
+        add_subtree(&t->subtrees[head], subtree);
         t->next_member[pd] = t->next_member[head];
         t->next_member[head] = pd;
     }
 }
 
-dd_tree dd_grow_tree(dd_task *task, const dd_profile *profile)
+dd_tree dd_build_tree(dd_task *task, const dd_profile *profile)
 {
     const size_t rows = (size_t)dd_last(profile, DD_PD) + 1;
     dd_rows finished = {0};
@@ -51,9 +51,9 @@ dd_tree dd_grow_tree(dd_task *task, const dd_profile *profile)
     const dd_tree t = {.task = task,
                        .profile = profile,
                        .repaired = dd_has_placeholders(profile),
-                       .branches = dd_alloc(task, rows, sizeof *t.branches),
+                       .subtrees = dd_alloc(task, rows, sizeof *t.subtrees),
                        .next_member = dd_alloc(task, rows, sizeof *t.next_member)};
-    credit_callees(&t);
+    sum_csds_by_callee(&t);
     for (uint32_t i = 0; i < finished.count; i++) {
         sum_member(&t, cliques.head, finished.items[i]);
     }
