@@ -169,7 +169,7 @@ static ref_css read_css(reader *in)
 static ref_csd read_csd(reader *in)
 {
     static const uint64_t bits[COUNTERS] = {0x2, 0x4, 0x40, 0x80, 0x100, 0x8, 0x10, 0x20};
-    ref_csd csd = {0};
+    ref_csd csd = {.place = in->profile->starts.count - 1};
     csd.id = read_num(in);
     csd.callee = read_num(in);
     csd.mask = read_num(in);
@@ -302,7 +302,9 @@ bool reference_decode(ref_profile *profile, const uint8_t *data, size_t size)
     read_magic(&in);
     read_header(&in);
     while (in.left > 0) {
+        append_number(&in, &profile->starts, size - in.left);
         read_record(&in);
     }
+    append_number(&in, &profile->starts, size);
     return !in.failed;
 }

@@ -63,6 +63,7 @@ typedef struct {
 typedef struct {
     uint64_t id, callee, mask;
     uint64_t counters[COUNTERS];
+    size_t place; /* How many records come before it in the file. */
 } ref_csd;
 
 typedef struct {
@@ -111,6 +112,8 @@ typedef struct {
     ref_ps *pss;
     ref_pd *pds;
     size_t css_count, csd_count, ps_count, pd_count;
+
+    ref_numbers starts; /* The offset of each record in file order, and then the file's size. */
 
     ref_string *strings; /* All but `program`, for the rules that hold for any string. */
     size_t string_count;

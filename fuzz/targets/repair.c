@@ -1,6 +1,6 @@
 /* The contract of repair, on any input; and on a valid one, what must come back after damage. */
 #include "mutator.h"
-#include "reference/reference.h"
+#include "repair_judge.h"
 
 typedef struct {
     dd_status status;
@@ -40,32 +40,27 @@ static void require_restored(dd_bytes original, buffer damaged)
     free(damaged.data);
 }
 
-static bool count_csd(void *context, const dd_record *record, dd_padding padding)
+static void check_repair_of(const original_profile *truth, injured_file file,
+                            const dd_profile *donor)
 {
-    (void)padding;
-    *(uint64_t *)context += record->kind == DD_CSD;
-    return true;
+    const outcome o = repaired(bytes_of(file.bytes), donor, donor != NULL ? truth->bytes.size : 0);
+    REQUIRE(o.status == DD_OK || o.status == DD_INVALID);
+    judge_repair(truth, &file, &(repair_result){bytes_of(o.out), o.lossy, o.csds});
+    free(o.out.data);
+    free_injured_file(&file);
 }
 
-static bool skip_header(void *context, const dd_header *header, dd_padding padding)
+/* Most is promised of a single injury, so the kinds with a promise of their own always get a turn.
+ * A profile is the right donor for what a cut leaves of it. */
+static void check_injuries(dd_bytes laid_out, const dd_profile *donor, dd_random *random)
 {
-    (void)context, (void)header, (void)padding;
-    return true;
-}
-
-/* In the runtime's order a cut costs no whole call, and the profile is the right donor for it. */
-static void check_cut(dd_bytes input, const dd_profile *donor, dd_random *random)
-{
-    buffer laid_out = {0};
-    if (dd_canonicalize(input, sink_into(&laid_out), NULL, NULL) == DD_OK) {
-        const dd_bytes cut = {laid_out.data, dd_below(random, (uint32_t)laid_out.size)};
-        uint64_t whole = 0;
-        dd_decode(cut, &(dd_visitor){skip_header, count_csd, &whole}, NULL);
-        const outcome o = repaired(cut, donor, input.size);
-        REQUIRE((o.status == DD_OK || o.status == DD_INVALID) && o.csds == whole);
-        free(o.out.data);
-    }
-    free(laid_out.data);
+    original_profile truth = decode_original(laid_out);
+    check_repair_of(&truth, with_injury(laid_out, INJURY_CUT, random), donor);
+    check_repair_of(&truth, with_injury(laid_out, INJURY_FLIP, random), NULL);
+    const injury_kind gap = dd_chance(random, 50) ? INJURY_HOLE : INJURY_ZEROS;
+    check_repair_of(&truth, with_injury(laid_out, gap, random), NULL);
+    check_repair_of(&truth, with_random_injuries(laid_out, random), NULL);
+    reference_release(&truth.profile);
 }
 
 static void check_damage_to(dd_bytes input)
@@ -75,7 +70,11 @@ static void check_damage_to(dd_bytes input)
     REQUIRE(dd_load(input, &donor, NULL, NULL) == DD_OK);
     require_restored(input, as_text(input));
     require_restored(input, unsized(input));
-    check_cut(input, donor, &random);
+    buffer laid_out = {0};
+    if (dd_canonicalize(input, sink_into(&laid_out), NULL, NULL) == DD_OK) {
+        check_injuries(bytes_of(laid_out), donor, &random);
+    }
+    free(laid_out.data);
     const buffer other = injured(input, &random);
     free(repaired(bytes_of(other), donor, input.size).out.data);
     free(other.data);
