@@ -103,6 +103,12 @@ def warnings():
     edited("counter-wrapped.sum", wrap, "header", "call_seqs", **ok)
 
 
+def format_of_2001():
+    """It has no version and sizes of four bytes. The body is made up, and is no later version's."""
+    sizes = b"".join(size.to_bytes(4, "little") for size in [2, 2, 2, 2])
+    return b"Mercury deep profiler data" + sizes + b"\x64\2\x09\4\0\1" + b"\5\1\6\2\x0fMercury runtime" * 2
+
+
 def strangers(w):
     data, version = bytes(w.data), w.at("header", "version")
     add("empty-file", b"", "empty-file", 0)
@@ -114,10 +120,31 @@ def strangers(w):
     add("compressed.zstd", b"\x28\xb5\x2f\xfd\x00\x08" + one_raw_block, "compressed", 0)
     add("crlf", data.replace(b"\n", b"\r\n"), "crlf", version + 1)
     spliced("old-version", w, version, 1, b"7")
-    spliced("old-version.2001", w, 26, 11, b"")
+    add("old-version.2001", format_of_2001(), "old-version", len(b"Mercury deep profiler data"))
     spliced("new-version", w, version, 1, b"10")
     add("not-a-profile", b"#!/bin/sh\n", "not-a-profile", 0)
-    spliced("not-a-profile.line", w, version, 2, b"9 ")
+    add("not-a-profile.line", codec.MAGIC + b"9 is what the runtime writes.\n", "not-a-profile", version)
+
+
+def damaged_starts(w):
+    """A finding stands at the byte if one edit mends the file, and otherwise at the file's start."""
+    spliced("damaged-start.line", w, w.at("header", "version") + 1, 1, b" ")
+    spliced("damaged-start.no-version", w, len(b"Mercury deep profiler data"), len(b" version 9\n"), b"", 0)
+    spliced("damaged-start.name-length", w, w.at("header", "program"), 1, codec.number(2**62), 0)
+    spliced("damaged-start.zeroed", w, 0, w.at("pd", 1, "tag"), bytes(w.at("pd", 1, "tag")))
+    spliced("damaged-start.missing", w, 0, w.at("pd", 3, "tag"), b"")
+
+
+def conversions(w):
+    data = bytes(w.data)
+    first_high_byte = next(at for at, byte in enumerate(data) if byte >= 0x80)
+    for name, converted, offset in [
+        ("latin-1", data.decode("latin-1").encode(), first_high_byte),
+        ("replaced", data.decode(errors="replace").encode(), first_high_byte),
+        ("utf-16", b"\xff\xfe" + data.decode("latin-1").encode("utf-16-le"), 0),
+        ("utf-16-big-endian", b"\xfe\xff" + data.decode("latin-1").encode("utf-16-be"), 0),
+    ]:
+        add(f"text-conversion.{name}", converted, "text-conversion", offset)
 
 
 def accidents(w):
@@ -158,7 +185,8 @@ def fields(w):
     spliced("bad-id.padded-zero", w, w.at("pd", 1, "list_end"), 0, b"\x80\x00")
     changed("number-too-large", "css", 3, "line", line=2**63)
     spliced("count-too-large", w, w.at("ps", 4, "name"), 1, codec.number(2**40))
-    spliced("count-too-large.header", w, w.at("header", "program"), 1, codec.number(2**62))
+    program = w.at("header", "program")
+    add("count-too-large.header", w.data[:program] + codec.number(2**62) + b"./demo", "count-too-large", program)
     in_header("bad-flags.word-size", "flags", flags=0x2107)
     in_header("bad-flags.compression", "flags", flags=0x2508)
     in_header("bad-flags.top-bit", "flags", flags=0x2108 + 2**63)
@@ -224,7 +252,7 @@ def graph():
     edited("slot-count-mismatch", lambda h, t, p: t["pd"][3]["slots"].pop(), "pd", 3, "slot_count")
     edited("slot-kind-mismatch", lambda h, t, p: t["pd"][7]["slots"][0].update(kind="method"), "pd", 7, "kind")
     changed("coverage-count-mismatch", "pd", 7, "count_count", coverage=[1])
-    edited("callee-mismatch", lambda h, t, p: t["css"][5].update(callee=2), "csd", 6, "callee")
+    edited("callee-mismatch", lambda h, t, p: t["css"][5].update(callee=2), "css", 5, "callee")
     edited("bad-root.label", lambda h, t, p: t["ps"][1]["label"].update(arity=1), "pd", 1, "ps")
 
     def method_root(header, t, _):
@@ -321,6 +349,8 @@ def main(corpus):
     healthy()
     warnings()
     strangers(sample)
+    damaged_starts(sample)
+    conversions(sample)
     accidents(sample)
     fields(sample)
     ids()
