@@ -18,7 +18,7 @@ export ASAN_OPTIONS := exitcode=99
 export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: replay-32 test-install bench coverage test exhaustive memcheck lint strict format corpus findings-list repair-judge programs run-unit run-cli
+.PHONY: replay-32 test-install bench coverage test exhaustive memcheck lint strict format corpus findings-list repair-judge repair-sample programs run-unit run-cli
 
 $(B)/tests/%.o: OWN_CFLAGS := $(TEST_CFLAGS)
 
@@ -84,6 +84,9 @@ bench: $(B)/deepdata ## Measure speed and memory
 
 repair-judge: $(B)/deepdata ## Repair random injuries (INJURIES=20000 SEED=0), and compare with the originals
 	python3 tests/judge.py $< $(or $(INJURIES),20000) --seed $(or $(SEED),0)
+
+repair-sample: $(B)/deepdata ## Judge a fixed sample of injuries, as CI does
+	python3 tests/judge.py $< 600 --seed 0 $(if $(DEEPDATA_PROFILES),--flips --holes --stride 47)
 
 corpus: ## Rebuild the samples in corpus/
 	python3 tests/make_corpus.py corpus

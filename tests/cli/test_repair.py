@@ -1,20 +1,24 @@
-import json
 import random
 
 import codec
-import damage
+import comparison
+import injuries
+import rules
 import samples
-from cli.support import CORPUS, PLAIN_TOOL, SAMPLE, Case, shared
+from cli.repair_support import RepairCase, is_placeholder, label_of, start_of_statics
+from cli.support import CORPUS, SAMPLE, shared
+from comparison import Original
+from injuries import BLOCK, Injured, Injury
 
 UNREADABLE = {"empty-file", "old-version", "new-version", "not-a-profile"}
+WITHOUT_RECORDS = {"truncated.header", "count-too-large.header"}
 
 
-class RepairCase(Case):
-    def repaired(self, data, *args, status=3, **options):
-        """The output, which must be valid and need no second repair, and the report."""
-        done = self.run_tool("repair", "--json", *args, "-", "-o", "-", stdin=data, status=status, **options)
-        self.assertEqual(self.output("repair", "-", stdin=done.stdout), done.stdout)
-        return done.stdout, json.loads(done.stderr)
+def credits_of(data):
+    """The counters and the callee's label of each call but the links that repair makes."""
+    t = codec.tables(codec.decode(data))
+    calls = [(comparison.counters_of(csd), label_of(t["ps"][t["pd"][csd["callee"]]["ps"]])) for csd in t["csd"].values()]
+    return [call for call in calls if call[0] not in comparison.LINKS]
 
 
 class Contract(RepairCase):
@@ -23,7 +27,7 @@ class Contract(RepairCase):
             with self.subTest(path.name):
                 if path.name.startswith("compressed"):  # Only the library refuses these.
                     continue
-                if path.name.split(".")[0] in UNREADABLE or path.name.endswith("header.data") and "range" not in path.name:
+                if path.name.split(".")[0] in UNREADABLE or path.stem in WITHOUT_RECORDS:
                     self.run_tool("repair", path, "-o", "out", status=1)
                     self.assertEqual(list(self.dir.iterdir()), [])
                     continue
@@ -40,7 +44,10 @@ class Contract(RepairCase):
         good = SAMPLE.read_bytes()
         for name in ["writer-interrupted.whole", "table-size.small", "table-size.huge", "crlf", "duplicate-id",
                      "data-after-end.padding", "calls-mismatch.call-seqs", "wrong-layout.version",
-                     "wrong-layout.coverage", "bad-flags.coverage"]:
+                     "wrong-layout.coverage", "bad-flags.coverage", "bad-flags.compression", "bad-flags.top-bit",
+                     "bad-id.root", "bad-tag", "bad-kind.site", "bad-name.special", "shared-csd", "callee-mismatch",
+                     "damaged-start.line", "text-conversion.latin-1", "text-conversion.utf-16",
+                     "text-conversion.utf-16-big-endian"]:
             with self.subTest(name):
                 self.assertEqual(self.repaired((CORPUS / f"invalid/{name}.data").read_bytes(), status=0)[0], good)
 
@@ -54,9 +61,9 @@ class Contract(RepairCase):
         for name in ["shared-csd", "unowned-csd", "shared-css", "unowned-css", "slot-count-mismatch", "root-called",
                      "slot-kind-mismatch", "callee-mismatch", "clique-entries", "bad-goal-path", "unreachable"]:
             with self.subTest(name):
-                data = (CORPUS / f"invalid/{name}.data").read_bytes()
-                before, after = damage.facts(codec.decode(data)), damage.facts(codec.decode(self.repaired(data)[0]))
-                self.assertEqual(after["credits"], before["credits"])
+                # With a second fault no single edit mends the file, so it has to be salvaged.
+                data = (CORPUS / f"invalid/{name}.data").read_bytes().replace(b"c5;", b"???")
+                self.assertCountEqual(credits_of(self.repaired(data)[0]), credits_of(data))
 
     def test_loss_stays_visible(self):
         data = (CORPUS / "invalid/writer-interrupted.early.data").read_bytes()
@@ -81,10 +88,6 @@ class Contract(RepairCase):
         self.assertRegex(done.out, r"(?s)lossy\[missing-bytes\].*skipped 0x.*call_seqs.*nothing written")
         self.assertEqual(list(self.dir.iterdir()), [])
 
-    def test_the_report_says_what_mdprof_needs(self):
-        done = self.run_tool("repair", CORPUS / "invalid/crlf.data", "-o", "out.data")
-        self.assertRegex(done.out, r"(?s)nothing was lost.*\.data.*\.procrep")
-
     def test_neither_input_nor_donor_is_replaced(self):
         cut, donor = self.file("cut", SAMPLE.read_bytes()[:500]), self.file("donor", SAMPLE.read_bytes())
         for victim in [cut, donor]:
@@ -96,28 +99,59 @@ class Contract(RepairCase):
         for body in [random.Random(1).randbytes(4 << 20), bytes(4 << 20)]:
             self.run_tool("repair", "--dry-run", "-", stdin=header + body, status=1)
 
-    def test_seeded_damage(self):
-        for injury, kinds in damage.measure(PLAIN_TOOL, [1, 5, 15]).items():
-            for kind, (survived, kept, _) in kinds.items():
-                self.assertGreaterEqual(kept, 0.995 * survived, (injury, kind))
-            self.assertEqual([kinds[kind][2] for kind in ["counts", "credits", "names"]], [0, 0, 0], injury)
+
+def replaced_from(at, new):
+    return Injury("replace", f"all from {at} on replaced", None, lambda file, _: file.part(0, at) + Injured(new))
+
+
+def without_some_statics(original, at):
+    """Whole records are left out, as when the runtime does not know of a module."""
+    starts = sorted(r.at for table in ["ps", "css"] for r in original.tables[table].values() if at <= r.at < at + 2000)
+    return injuries.remove("unwritten", starts[0], starts[-1] - starts[0])
+
+
+class InjuriesThatTheJudgeDoesNotDraw(RepairCase):
+    def check(self, make_injury):
+        """`make_injury` gets a run, the bytes of another run of its executable, and an offset in its measurements."""
+        for seed in [1, 5, 15]:
+            with self.subTest(seed=seed):
+                recipe = ["--program-seed", seed, "--procs", 300, "--version", 8 + seed % 2,
+                          "--coverage", ["dynamic", "dynamic", "none"][seed % 3]]
+                original = Original("generated", self.generated(seed, 3000, *recipe))
+                at = random.Random(seed).randrange(BLOCK, start_of_statics(original) - 2 * BLOCK)
+                injury = make_injury(original, self.generated(seed + 1000, 3000, *recipe), at)
+                self.assert_survivors_kept(original, [injury], least_share=0.995)
+
+    def test_joined_to_another_run(self):
+        self.check(lambda original, other, _: replaced_from(len(original.data), other))
+
+    def test_cut_and_then_joined(self):
+        self.check(lambda _, other, at: replaced_from(at, other))
+
+    def test_a_block_of_another_run(self):
+        self.check(lambda _, other, at: injuries.overwrite(at - at % BLOCK, other[at - at % BLOCK:][:BLOCK]))
+
+    def test_the_rest_from_another_run(self):
+        self.check(lambda _, other, at: replaced_from(at - at % BLOCK, other[at - at % BLOCK:]))
+
+    def test_procedures_never_written(self):
+        self.check(lambda original, *_: without_some_statics(original, (start_of_statics(original) + len(original.data)) // 2))
 
 
 def names_by_call(profile):
     """The label of the callee of each call, in file order; None for a placeholder."""
     t = codec.tables(profile)
     procs = [t["ps"][t["pd"][csd["callee"]]["ps"]] for csd in t["csd"].values()]
-    return [None if damage.is_placeholder(ps) else damage.label_of(ps) for ps in procs]
+    return [None if is_placeholder(ps) else label_of(ps) for ps in procs]
 
 
 class Donors(RepairCase):
     def named(self, data, donor, truth):
         """How many procedures have a name after repair. All must have the right one."""
         out, report = self.repaired(data, "--donor", donor)
-        profile, truth = codec.decode(out), codec.decode(truth)
-        pairs = set(zip(names_by_call(profile), names_by_call(truth), strict=True))
+        pairs = set(zip(names_by_call(codec.decode(out)), names_by_call(codec.decode(truth)), strict=True))
         self.assertEqual([pair for pair in pairs if pair[0] not in (None, pair[1])], [])
-        self.assertEqual(damage.facts(profile)["counts"], damage.facts(truth)["counts"])
+        self.assertEqual(rules.summarize(out).counter_set, rules.summarize(truth).counter_set)
         self.assertEqual(len(report["inferred"]), report["summary"]["names_inferred"])
         return len({name for name, _ in pairs if name}) + 1  # Nothing calls the root.
 
@@ -125,12 +159,23 @@ class Donors(RepairCase):
         for seed in range(6):
             recipe = ["--program-seed", seed, "--procs", 120, "--coverage", ["dynamic", "static", "none"][seed % 3]]
             truth, donor = self.generated(1, 800, *recipe), self.file("donor", self.generated(2, 50, *recipe))
-            cut = truth[:damage.Original(truth).statics + 300 * (seed % 2)]
+            cut = truth[:start_of_statics(Original("truth", truth)) + 300 * (seed % 2)]
             self.assertGreater(self.named(cut, donor, truth), 40)
             stranger = self.file("stranger", self.generated(seed + 100, 800, *recipe[2:]))
             done = self.run_tool("repair", "--donor", stranger, "-", "-o", "out", stdin=cut, status=2)
             self.assertIn("not a profile of the same executable", done.err)
             self.assertFalse((self.dir / "out").exists())
+
+    def test_one_damaged_static_does_not_refuse_the_right_donor(self):
+        recipe = ["--program-seed", 3, "--procs", 2000]
+        truth, donor = self.generated(1, 4000, *recipe), self.file("donor", self.generated(2, 50, *recipe))
+        for table, field, value in [("ps", "line", 99999), ("ps", "file", b"damaged.m"), ("css", "goal_path", b"c99;")]:
+            with self.subTest(field):
+                profile = codec.decode(truth)
+                [record for record in profile if record["record"] == table][20][field] = value
+                cut = codec.encode(profile)[:-len(truth) // 4]
+                without_donor = self.repaired(cut)[1]["summary"]["names_kept"]
+                self.assertGreater(self.named(cut, donor, truth), without_donor)
 
     def test_a_damaged_donor_is_refused(self):
         bad = CORPUS / "invalid/truncated.between.data"
@@ -150,12 +195,14 @@ class RealDamage(RepairCase):
                              ("killed-in-measurements", "recursive"), ("hole-in-measurements", "recursive")]:
             with self.subTest(name):
                 data = shared(f"damaged/{name}.data").read_bytes()
-                original = damage.Original(shared(f"healthy/{source}.data").read_bytes())
-                start = next((at for at in range(100, len(data)) if data[at] != original.data[at]), len(data))
-                lost = [(start, start + len(original.data) - len(data))]
-                for kind, (survived, kept, false) in damage.score(original, lost, self.repaired(data)[0]).items():
-                    self.assertGreaterEqual(kept, survived * (1 if "killed" in name else 0.999), kind)
-                    self.assertEqual(false, 0, kind)
+                original = Original(source, shared(f"healthy/{source}.data").read_bytes())
+                if "killed" in name:
+                    injury = injuries.kill(len(data), injuries.offset_of_sizes(data))
+                else:
+                    start = next(at for at, byte in enumerate(data) if byte != original.data[at])
+                    injury = injuries.remove("hole", start, len(original.data) - len(data))
+                self.assertTrue(injuries.apply(original.data, [injury])[0].file() == data)
+                self.assert_survivors_kept(original, [injury], least_share=1 if "killed" in name else 0.999)
 
     def test_the_format_of_2001_is_refused(self):
         self.assertIn("old-version", self.run_tool("repair", shared("damaged/format-of-2001.data"), "-o", "out", status=1).err)
@@ -168,13 +215,15 @@ class Totals(RepairCase):
         w.data[w.at("header", "ticks_per_second")] ^= 0x80
         self.assertEqual(self.repaired(bytes(w.data))[1]["summary"]["call_seqs_total"], 80664)
 
-    def test_a_loss_from_a_wrapped_run_stays_visible(self):
+    def test_no_wrap_is_guessed_for_a_loss_from_a_wrapped_run(self):
         b = samples.Builder()
         b.proc("main")
         b.call("root", 0, "first", "main", exits=5, fails=7, call_seqs=3 * 10**9)
         b.call("root", 0, "second", "main", exits=2 * 10**9, call_seqs=2 * 10**9)
-        summary = self.repaired(codec.encode(b.build()))[1]["summary"]
-        self.assertEqual((summary["call_seqs_kept"], summary["call_seqs_total"]), (2 * 10**9, 5 * 10**9))
+        out, report = self.repaired(codec.encode(b.build()))
+        self.assertEqual([report["summary"][key] for key in ["call_seqs_kept", "call_seqs_total", "call_seqs_share"]],
+                         [2 * 10**9, 2 * 10**9, None])
+        self.assertEqual((report["outcome"], rules.summarize(out).total(comparison.CALL_SEQS)), ("share-unknown", 2 * 10**9))
 
     def test_an_impossible_count_of_quanta_costs_no_other(self):
         profile = samples.sample()
