@@ -20,6 +20,7 @@ from bench_files import Files, real_profile
 RUNS = os.environ.get("BENCH_RUNS", "5")
 WRITING_COMMANDS = ["canonicalize", "repair"]
 MOST_BYTES_FOR_HUGE = 9 * 10**9
+DONOR_PROCEDURES = [3_000, 30_000, 100_000]
 
 
 class Row(NamedTuple):
@@ -117,9 +118,11 @@ def chosen_rows(pattern: str) -> list[tuple[str, str, Row]]:
 
 
 def measure_profiles(files: Files, pattern: str) -> None:
-    print(f"The best of {RUNS} runs on ten million CSDs, with the file in the page cache. Memory is the peak resident size.")
-    print(f"{'':<32}{'MB':>6}{'seconds':>9}{'x md5sum':>10}{'(median)':>10}{'memory':>9}")
-    for title, source, row in chosen_rows(pattern):
+    rows = chosen_rows(pattern)
+    if rows:
+        print(f"The best of {RUNS} runs on ten million CSDs, with the file in the page cache. Memory is the peak resident size.")
+        print(f"{'':<32}{'MB':>6}{'seconds':>9}{'x md5sum':>10}{'(median)':>10}{'memory':>9}")
+    for title, source, row in rows:
         measure_row(files.tool, title, row, files.path(source, row.state))
 
 
@@ -141,6 +144,26 @@ def measure_shape(files: Files, command: str, data: bytes) -> tuple[float, int]:
     return timed(line).best, run_once(line)[2]
 
 
+def measure_donors(files: Files, pattern: str) -> None:
+    sizes = [procs for procs in DONOR_PROCEDURES if re.search(pattern, f"donor {procs}")]
+    if sizes:
+        print("\nRepair of a run that is cut before its statics, with a donor and without")
+        print(f"{'procedures':<12}{'seconds':>8}{'without':>9}{'us each':>9}{'inferred':>10}{'lost':>8}")
+    for procs in sizes:
+        measure_donor(files, procs)
+
+
+def measure_donor(files: Files, procs: int) -> None:
+    """A matcher that gives up is quick, so the row also shows how many names came back."""
+    cut, donor = files.nameless_run_and_donor(procs)
+    alone = command_line(files.tool, "repair", cut)
+    command = f"{alone} --donor {donor}"
+    seconds = timed(command).best
+    summary = json.loads(subprocess.run([*command.split(), "--json"], capture_output=True, check=False).stdout)["summary"]
+    print(f"{procs:<12}{seconds:>8.3f}{timed(alone).best:>9.3f}{seconds / procs * 1e6:>9.1f}"
+          f"{summary['names_inferred']:>10}{summary['names_lost']:>8}", flush=True)
+
+
 def huge_file(files: Files) -> Path:
     return files.path("real" if real_profile().exists() else "generated", "huge-cut")
 
@@ -158,7 +181,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("tool")
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rows", default="", metavar="REGEX",
-                        help="run only the rows that match, such as 'real validate', 'repair cut' or '^shape'")
+                        help="run only the rows that match, such as 'real validate', 'repair cut', '^shape' or '^donor'")
     parser.add_argument("--huge", action="store_true", help="only repair a cut file of 2.2 GB")
     parser.add_argument("--build", action="store_true", help="build the files and measure nothing")
     return parser.parse_args()
@@ -176,6 +199,7 @@ def main() -> None:
     else:
         measure_profiles(files, options.rows)
         measure_shapes(files, options.rows)
+        measure_donors(files, options.rows)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ import codec
 
 CSDS = 10**7
 HUGE_BYTES = 2_200_000_000
+CSDS_FOR_A_PROCEDURE = 5
 
 # A hole is as long as one that a failed write leaves.
 HOLE_BYTES = 4097
@@ -37,6 +38,11 @@ def write_holed(healthy: Path, out: Path) -> None:
     data = memoryview(healthy.read_bytes())
     with out.open("wb") as file:
         file.writelines([data[:len(data) // 2], data[len(data) // 2 + HOLE_BYTES:]])
+
+
+def without_statics(data: bytes) -> bytes:
+    """The statics start with the root's PS, whose label is the first to name the runtime."""
+    return data[:data.index(b"\3\1\0\x0fMercury runtime")]
 
 
 @dataclass
@@ -65,6 +71,15 @@ class Files:
             self.repeat_tree(real_profile(), math.ceil(CSDS / csds_in(real_profile())), "runtime", out)
         else:
             subprocess.run([self.tool, "generate", "--nodes", str(CSDS), "-o", out], check=True)
+
+    def nameless_run_and_donor(self, procs: int) -> tuple[Path, Path]:
+        """Writes two runs of one executable, of which the first is cut before its statics."""
+        recipe = f"generate --procs {procs} --program-seed 1 --nodes {CSDS_FOR_A_PROCEDURE * procs}".split()
+        cut, donor = self.folder / "nameless.data", self.folder / "donor.data"
+        for seed, path in enumerate([cut, donor], start=1):
+            subprocess.run([self.tool, *recipe, "--seed", str(seed), "-o", path], check=True)
+        cut.write_bytes(without_statics(cut.read_bytes()))
+        return cut, donor
 
     def write_huge_cut(self, source: str, out: Path) -> None:
         """The statics are written only once, so a tenth is added to make sure of the size."""
