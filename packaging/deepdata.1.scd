@@ -35,7 +35,11 @@ never valid, and *repair* salvages what comes out of it. The contents may have
 
 *repair* [*--donor* _GOOD_] [*--dry-run*] [*--json*] _FILE_ *-o* _OUT_
 	Make a valid profile from a damaged one. *--donor* brings back lost names
-	from any other run of the same executable.
+	from any other run of the same executable. A single damaged byte is corrected
+	where just one edit fits, and a conversion to text is undone where it can be.
+	The report's last line says whether the file is restored exactly, the
+	measurements are intact, a count is unconfirmed, or calls are missing, and
+	then their share of the run if that can be known.
 
 *dump* [*--json*] [*--proc* _NAME_] _FILE_
 	List the records of a profile, or the goals of a procrep. *--json* writes a
