@@ -96,8 +96,12 @@ class LocalDamage(RepairCase):
         self.assertLessEqual((mandelbrot().summary.call_set - rules.summarize(out).call_set).total(), 2)
 
     def test_main_keeps_its_total_after_a_small_hole(self):
-        out = self.assert_survivors_kept(mandelbrot(), [injuries.remove("hole", 2401, 30)])
+        _, out, outcome = self.judged(mandelbrot(), [injuries.remove("hole", 2401, 30)])
+        self.assertEqual(outcome.lost.total(), 0)
         self.assertAlmostEqual(total_of_main(out) / total_of_main(mandelbrot().data), 1, delta=0.00005)
+
+    def test_a_whole_call_just_before_a_hole_keeps_its_name(self):
+        self.assert_survivors_kept(mandelbrot(), [injuries.remove("hole", 2401, 30)])
 
     def test_a_header_bit_and_a_hole_invent_nothing(self):
         _, out, _ = self.judged(mandelbrot(), [injuries.flip(93, 5), injuries.remove("hole", 4000, 100)])
