@@ -85,14 +85,6 @@ static void check_unless_foreign(dd_finding_log *log, dd_bytes input, bool with_
     const dd_code code = has_first_line ? DD_NOT_A_PROFILE : identity.items->code;
     const bool may_be_2001 = code == DD_OLD_VERSION && !dd_has_prefix(input, DD_DATA_MAGIC);
     dd_free(identity.items);
-    const dd_conversion conversion = code == DD_NOT_A_PROFILE || code == DD_CRLF
-                                         ? dd_find_conversion(log->task, input)
-                                         : (dd_conversion){0};
-    if (conversion.kind != DD_NOT_CONVERTED) {
-        checked->conversion = conversion.kind;
-        report_conversion(log, conversion);
-        return;
-    }
     if (code == DD_NOT_A_PROFILE || may_be_2001) {
         checked->reading = dd_read_file(log->task, input, with_numbers);
         const dd_reading *r = &checked->reading;
@@ -114,6 +106,15 @@ dd_checked dd_check_file(dd_finding_log *log, dd_bytes input, bool with_numbers)
     dd_checked checked = {0};
     check_unless_foreign(log, input, with_numbers, &checked);
     checked.verdict = dd_verdict(log);
+    const bool is_foreign = log->kept[DD_WRONG_FILE] + log->kept[DD_COMPRESSED] + log->kept[DD_OLD_VERSION] + log->kept[DD_NEW_VERSION] > 0;
+    const dd_conversion conversion = checked.verdict == DD_INVALID && !is_foreign ? dd_find_conversion(log->task, input) : (dd_conversion){0};
+    if (conversion.kind != DD_NOT_CONVERTED) {
+        dd_reading_free(&checked.reading);
+        dd_free(log->items);
+        *log = (dd_finding_log){.task = log->task};
+        checked.conversion = conversion.kind;
+        report_conversion(log, conversion);
+    }
     return checked;
 }
 
@@ -139,7 +140,7 @@ static bool is_whole(dd_task *task, dd_bytes input)
     if (in_order) {
         apply_rules(&log, &checked);
     }
-    const bool whole = in_order && dd_verdict(&log) == DD_OK;
+    const bool whole = in_order && dd_verdict(&log) == DD_OK && log.kept[DD_ZERO_COUNTER] + log.kept[DD_PADDED_NUMBER] == 0;
     dd_free(log.items);
     dd_reading_free(&checked.reading);
     return whole;

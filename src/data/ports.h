@@ -47,6 +47,12 @@ static inline bool dd_ports_fit(const uint32_t *counters, dd_counting counting)
             counters[DD_REDOS] <= call_seqs);
 }
 
+/* Whether the port counts repeat call_seqs, which other bytes seldom do by chance. */
+static inline bool dd_confirms_itself(dd_counters counters)
+{
+    return counters.of[DD_CALL_SEQS] != 0 && dd_ports_fit(counters.of, DD_COUNTED_ORDINARILY);
+}
+
 /* The number of calls. It is below 1 only if a counter has wrapped or is damaged. */
 static inline int64_t dd_calls(const uint32_t *counters, dd_counting counting)
 {

@@ -20,6 +20,7 @@ enum {
     BYTE_WINDOW = 40,      /* and whole bytes in the last this many before the fault. */
     LOOK_AHEAD = 1024,     /* The quick test sees this many bytes more. */
     RECORDS_AHEAD = 2,
+    REACH = 3, /* Damage that changed a whole byte may have changed those this near to it. */
     MOST_GAP = 4096,          /* One byte does not explain a longer gap. */
     MOST_TESTS = 400,         /* Whole files are tested no more often than this, */
     TESTED_BYTES = 512 << 20, /* and up to this many bytes in all, or twice. */
@@ -258,12 +259,13 @@ static bool is_exact(search *s, size_t nth, bool one_bit)
     const dd_correction edit = s->edits[nth];
     const dd_bytes rest = dd_after(s->reading->input, s->windows[nth]);
     const size_t at = edit.offset - s->windows[nth];
-    count_search c = {.from = at - (!one_bit && at > 0), .to = at + !one_bit};
+    const size_t reach = one_bit ? 0 : REACH;
+    count_search c = {.from = at - dd_min(at, reach), .to = at + reach};
     s->window = (dd_place){s->windows[nth], at + 1};
     s->size = dd_min(rest.size, at + LOOK_AHEAD);
     passes(s, apply(s->bytes, dd_slice(rest, 0, s->size), s->window.offset, edit), at,
            &(dd_tracer){note_unchecked, &c});
-    return !c.unchecked && (one_bit || at > 0);
+    return !c.unchecked && at >= reach;
 }
 
 /* Returns how many of the collected edits make the file whole, up to 2, and the last of them. */

@@ -30,7 +30,7 @@ typedef struct {
         sum_is_loose; /* Some call_seqs is not pinned by port counts, so it may be the wrong one. */
 } dd_suspects;
 
-/* Whether a file is valid, and in the runtime's order and numbering. */
+/* Whether a file is valid, and in the runtime's order, numbering and spelling. */
 typedef bool dd_whole_test(dd_task *task, dd_bytes input);
 
 dd_correction dd_find_correction(const dd_reading *reading, const dd_suspects *suspects,

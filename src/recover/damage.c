@@ -155,7 +155,7 @@ static belief judge_held(dd_reader *r, const dd_gap *gap, beginning next)
                                                       in_step || next == TAG_ONLY;
         return vouched ? BELIEVED : REJECTED;
     }
-    const bool ends_confirmed = dd_confirms_itself(&held.csd) && held.csd.counters[DD_WORDS] == 0;
+    const bool ends_confirmed = dd_confirms_itself(dd_narrowed(&held.csd)) && held.csd.counters[DD_WORDS] == 0;
     if (ends_confirmed && !in_step && held.csd.counters[DD_CALL_SEQS] >= 0x80) {
         return BELIEVED;
     }

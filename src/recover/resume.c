@@ -18,6 +18,7 @@
 
 #include "base/bytes.h"
 #include "data/record_rules.h"
+#include "recover/text.h"
 
 enum {
     LEAST_POINTS = 3,
@@ -117,8 +118,9 @@ static int compare_shape(const dd_reading *r, const dd_record *record, uint64_t 
 {
     const dd_profile *p = r->profile;
     *ps = record->kind == DD_PD ? record->pd.ps : record->kind == DD_PS ? record->id : 0;
-    const uint32_t shape = *ps != 0 ? p->latest_shape[dd_find_row(&r->ids[DD_PS], *ps)] : 0;
-    if (shape == 0) {
+    const uint32_t row = dd_find_row(&r->ids[DD_PS], *ps);
+    const uint32_t shape = p->latest_shape[row];
+    if (row == 0 || shape == 0) {
         return 0;
     }
     const bool same = record->kind == DD_PD
@@ -127,12 +129,6 @@ static int compare_shape(const dd_reading *r, const dd_record *record, uint64_t 
                                 (dd_coverage_of(&p->header) != DD_COVERAGE_BY_PD ||
                                  p->shapes[shape].point_count == record->ps.point_count);
     return same ? 1 : -1;
-}
-
-bool dd_confirms_itself(const dd_csd *csd)
-{
-    return csd->counters[DD_CALL_SEQS] != 0 &&
-           dd_ports_fit(dd_narrowed(csd).of, DD_COUNTED_ORDINARILY);
 }
 
 static bool is_word(dd_bytes string)
@@ -151,7 +147,7 @@ static int own_points(const dd_reading *r, const dd_record *record)
     uint64_t ps = 0;
     switch (record->kind) {
     case DD_CSD:
-        return dd_confirms_itself(&record->csd) ? 1 + (record->csd.counters[DD_CALL_SEQS] >= 0x80)
+        return dd_confirms_itself(dd_narrowed(&record->csd)) ? 1 + (record->csd.counters[DD_CALL_SEQS] >= 0x80)
                                                 : 0;
     case DD_PD:
         return (record->pd.entry_count > 1) +
@@ -191,6 +187,14 @@ static bool continue_run(dd_searcher *s, const dd_record *record)
     return true;
 }
 
+/* The points for a record that does not decode, but whose tag and id continue the run. */
+static int start_points(const dd_searcher *s, const dd_record *record)
+{
+    const bool is_due = record->id != 0 && record->id == dd_due_id(&s->trial, record->kind);
+    const bool meets_lost_byte = s->decoder.fault.code == DD_NUMBER_TOO_LARGE && dd_is_stop(s->reading->input, s->decoder.fault.place.offset);
+    return is_due || meets_lost_byte ? 2 : 0;
+}
+
 /* Whether the run from `start` earns `needed` points. Stray bytes just before a true run often
  * decode as a record, so the first record must earn a point of its own or with its successor. */
 static bool convinces(dd_searcher *s, size_t start, int needed)
@@ -199,8 +203,8 @@ static bool convinces(dd_searcher *s, size_t start, int needed)
     dd_record record;
     int points = 0;
     dd_rejoin(&s->trial, true);
-    for (size_t at = start, length = 0; length < LONGEST_TRIAL && dd_peek(s, at, &record);
-         length++) {
+    size_t at = start;
+    for (size_t length = 0; length < LONGEST_TRIAL && dd_peek(s, at, &record); length++) {
         const int for_order = order_points(length == 0 ? s->before : &s->trial, &record);
         const bool first_is_bare = length == 1 && points == 0 && for_order < 2;
         if (first_is_bare || !dd_looks_true(r, &record) ||
@@ -214,7 +218,7 @@ static bool convinces(dd_searcher *s, size_t start, int needed)
             return true;
         }
     }
-    return false;
+    return at > start && at < s->limit && points > 0 && points + start_points(s, &record) >= needed;
 }
 
 typedef struct {
@@ -271,29 +275,36 @@ static size_t survey_run(dd_searcher *s, dd_resumption *found)
     return is_foreign(s, &v) ? at : 0;
 }
 
-static size_t next_tag(const uint8_t *data, size_t at, size_t limit)
+/* What follows a lost byte is no noise, so the count of tries starts again there. */
+static size_t next_tag(dd_bytes input, size_t at, size_t limit, uint64_t *tries)
 {
-    while (at < limit && (data[at] == DD_END || data[at] >= DD_KIND_COUNT)) {
-        at++;
+    for (; at < limit && (input.data[at] == DD_END || input.data[at] >= DD_KIND_COUNT); at++) {
+        *tries = input.data[at] == UINT8_MAX && dd_is_stop(input, at) ? 1 : *tries;
     }
     return at;
+}
+
+static int points_needed(uint64_t tries)
+{
+    int needed = LEAST_POINTS;
+    for (uint64_t step = FREE_TRIES; step <= tries; step *= 32) {
+        needed++;
+    }
+    return needed;
 }
 
 dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t trusted_end)
 {
     dd_searcher *s = searcher;
     dd_resumption found = {.offset = start};
-    int needed = LEAST_POINTS;
-    for (uint64_t tries = 1, step = FREE_TRIES;; tries++, found.offset++) {
-        found.offset = next_tag(s->reading->input.data, found.offset, s->limit);
+    for (uint64_t tries = 1;; tries++, found.offset++) {
+        found.offset = next_tag(s->reading->input, found.offset, s->limit, &tries);
         if (found.offset >= s->limit) {
             return (dd_resumption){.offset = s->limit, .foreign = found.foreign};
         }
         dd_tick(s->reading->task, "looking for damage", found.offset, s->limit);
-        needed += tries == step;
-        step *= tries == step ? 32 : 1;
         if (!convinces(s, found.offset,
-                       needed + (found.offset < trusted_end ? INSIDE_POINTS : 0))) {
+                       points_needed(tries) + (found.offset < trusted_end ? INSIDE_POINTS : 0))) {
             continue;
         }
         const size_t foreign_end = found.offset - s->foreign.offset < s->foreign.size ? s->foreign.offset + s->foreign.size : survey_run(s, &found);

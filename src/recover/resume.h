@@ -37,9 +37,6 @@ bool dd_is_new(const dd_reading *reading, const dd_record *record);
 /* Whether another record has this one's id, rather than none or a copy of this one. */
 bool dd_clashes(const dd_reading *r, const dd_record *record);
 
-/* Whether a CSD's port counts repeat its call_seqs, which other bytes seldom do by chance. */
-bool dd_confirms_itself(const dd_csd *csd);
-
 /* Searches from `start`. The places before `trusted_end` seem to lie inside a true record, so they
  * need more to be believed. */
 dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t trusted_end);

@@ -35,6 +35,11 @@ static void append_byte_or_stop(dd_output *out, int byte, bool *lossy)
     }
 }
 
+bool dd_is_stop(dd_bytes input, size_t offset)
+{
+    return dd_has_prefix(dd_after(input, dd_min(offset + 3, input.size)), "\xff\xff\xff\xff\xff\xff\xff");
+}
+
 static void undo_crlf(dd_output *out, dd_bytes input)
 {
     uint8_t *end = dd_reserve(out, input.size);
@@ -160,23 +165,6 @@ static bool undoing_helps(dd_task *task, const dd_bytes *ends, dd_conversion_kin
     return after < before && after < size;
 }
 
-static bool decodes_to_its_end(dd_task *task, dd_bytes input)
-{
-    dd_header header;
-    dd_fault fault;
-    if (!dd_decode_header(input, &header, &fault, NULL)) {
-        return false;
-    }
-    dd_decoder decoder = dd_decoder_for(task, input, &header);
-    dd_record record = {.kind = DD_PD};
-    size_t at = header.size;
-    for (; record.kind != DD_END && dd_decode_record(&decoder, at, &record);
-         at += record.place.size) {
-    }
-    dd_decoder_free(&decoder);
-    return at == input.size;
-}
-
 static bool is_utf16(dd_bytes input)
 {
     const bool marked = dd_strip_prefix(&input, "\xff\xfe") || dd_strip_prefix(&input, "\xfe\xff");
@@ -201,7 +189,7 @@ dd_conversion dd_find_conversion(dd_task *task, dd_bytes input)
         const bool in_first_line =
             kind == DD_TO_CRLF && has_magic && t->first.offset == DD_VERSION_OFFSET + 1;
         const bool certain = in_first_line || (kind == DD_TO_REPLACED && has_magic);
-        if ((in_first_line || t->with > 2 * t->without) && !decodes_to_its_end(task, input) &&
+        if ((in_first_line || t->with > 2 * t->without) &&
             (certain || undoing_helps(task, ends, kind))) {
             return (dd_conversion){kind, t->first};
         }

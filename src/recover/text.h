@@ -18,12 +18,15 @@ typedef struct {
     dd_place symptom;
 } dd_conversion;
 
-/* The last conversion that a file went through. A file that decodes to its end went through none.
+/* The last conversion that a file went through. It is asked only of a file that is not valid.
  */
 dd_conversion dd_find_conversion(dd_task *task, dd_bytes input);
 
 /* The bytes from before a conversion. Where one is not known, `*lossy` is set, and bytes stand
  * there that no record can hold. */
 dd_bytes dd_undo_conversion(dd_task *task, dd_bytes input, dd_conversion_kind kind, bool *lossy);
+
+/* Whether those bytes stand at this offset, perhaps after the start of a number. */
+bool dd_is_stop(dd_bytes input, size_t offset);
 
 #endif

@@ -167,7 +167,9 @@ static void mend(void *context, const dd_record_fault *fault)
     }
     const dd_fix fix = mends[fault->code](x, fault->spot);
     const dd_header *header = &x->salvage->profile->header;
-    if (x->kind != DD_END) {
+    if (x->kind == DD_CSD) {
+        dd_note_damaged_csd(x->salvage, fix, x->row);
+    } else if (x->kind != DD_END) {
         dd_note_fix(x->salvage, fix, x->kind, x->row);
     } else {
         dd_note_fix_at(x->salvage->journal, fix,

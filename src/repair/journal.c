@@ -97,6 +97,7 @@ static const struct {
          "set a call's only port count to its call_seqs, which the header's sum confirms"},
     [FIX_UNSURE_COUNTERS] = {DD_CALLS_MISMATCH, LOSSY,
                              "dropped the counts of a call, since they contradict each other"},
+    [FIX_UNCONFIRMED_COUNTERS] = {DD_GARBLED_BYTES, LOSSY, "dropped the counts of a damaged call, since nothing confirms them"},
     [FIX_MISSING_CALL_SEQS] = {DD_CALL_SEQS_SUM, LOSSY,
                                "put the call_seqs that are known to be missing on a placeholder"},
     [FIX_TOTAL_CALL_SEQS] = {DD_CALL_SEQS_SUM, LOSSY,

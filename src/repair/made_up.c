@@ -92,7 +92,7 @@ uint32_t dd_make_link(dd_salvage *s, uint32_t callee)
 {
     const uint32_t row = make_row(s, DD_CSD);
     s->profile->callee[row] = callee;
-    dd_store_counters(s->task, s->profile, row, (dd_counters){{[DD_EXITS] = 1}});
+    dd_store_counters(s->task, s->profile, row, DD_LINK_COUNTERS);
     return row;
 }
 

@@ -209,7 +209,7 @@ static void weigh_call(hearing *h, uint32_t csd, uint32_t css)
     if (!first_call) {
         const uint32_t callee = supported ? dd_add_row(h->salvage->task, p, DD_PD) : 0;
         p->callee[csd] = callee;
-        dd_note_fix(h->salvage, FIX_WRONG_CALLEE, DD_CSD, csd);
+        dd_note_damaged_csd(h->salvage, FIX_WRONG_CALLEE, csd);
     }
 }
 

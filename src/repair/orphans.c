@@ -78,12 +78,13 @@ static uint32_t lost_callee(dd_salvage *s, const dd_orphan_group *group)
     return pd;
 }
 
-/* A second CSD with one id is taken for a true call only if the header's sum has room for it. */
+/* A second CSD with one id, for which the order had no place, is a damaged copy. In a file without
+ * that order it is taken for a true call if the header's sum has room for it. */
 static bool is_surplus(const dd_salvage *s, uint32_t csd)
 {
-    return dd_is_marked(s->profile, DD_CSD, csd, DD_SPARE) &&
-           s->reading->call_seqs + dd_counters_of(s->profile, csd).of[DD_CALL_SEQS] >
-               s->profile->header.call_seqs;
+    const dd_profile *p = s->profile;
+    return (p->marks[DD_CSD][csd] & (DD_SPARE | DD_OWNED)) == DD_SPARE && (!s->shuffled ||
+           s->reading->call_seqs + dd_counters_of(p, csd).of[DD_CALL_SEQS] > p->header.call_seqs);
 }
 
 /* The CSDs to hang up for a group: its own, and a link for each PD that lost its call. */

@@ -101,18 +101,16 @@ static void settle_lone_csd(linker *l, uint32_t csd)
     const bool before_break = dd_is_marked(p, DD_CSD, csd, DD_BEFORE_BREAK);
     const bool is_further_on = !l->after_break && pd_id(l, p->callee[csd]) > l->last_pd;
     if (dd_is_marked(p, DD_CSD, csd, DD_DOUBTED)) {
-        const dd_counters counters = dd_counters_of(p, csd);
         dd_note_fix(s, FIX_DOUBTED_CSD, DD_CSD, csd);
         p->callee[csd] = 0;
-        if (counters.of[DD_CALL_SEQS] == 0 || !dd_ports_fit(counters.of, DD_COUNTED_ORDINARILY)) {
+        if (!dd_confirms_itself(dd_counters_of(p, csd))) {
             dd_clear_row(p, DD_CSD, csd);
             s->calls_lost = true;
             s->breaks += !before_break;
         }
     } else if (p->callee[csd] == 0 ||
-               (is_further_on && !before_break && dd_is_defined(p, DD_PD, p->callee[csd]) &&
-                adjoining(p, l->position + 1, DD_CSD) != 0)) {
-        dd_note_fix(s, FIX_WRONG_CALLEE, DD_CSD, csd);
+               (is_further_on && !before_break && adjoining(p, l->position + 1, DD_CSD) != 0)) {
+        dd_note_damaged_csd(s, FIX_WRONG_CALLEE, csd);
         const uint32_t lost = dd_add_row(s->task, p, DD_PD);
         p->callee[csd] = lost;
     } else if (before_break && (is_further_on || l->after_break)) {

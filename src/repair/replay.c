@@ -13,6 +13,7 @@ enum {
     LISTED_TWICE = DD_STEP_MARK << 1,
     PENDING = DD_STEP_MARK << 2, /* The PD that lists this CSD is on the stack. */
     PASSED = DD_STEP_MARK << 3,
+    HAS_RIVAL = DD_STEP_MARK << 4, /* A later record has this CSD's id. */
 };
 
 typedef struct {
@@ -79,14 +80,17 @@ static void pass_entry(replay *r)
     }
 }
 
-/* Passes all that was due before a CSD, or all that is left if `csd` is 0. */
+/* Passes all that was due before a CSD, or all that is left if `csd` is 0. A CSD that two PDs list
+ * is taken from the one in which it does not come when it is due. */
 static void unwind_to(replay *r, uint32_t csd)
 {
     for (bool found = false; !found && r->depth > 0;) {
-        const dd_slot_entry *due = due_entry(r);
+        dd_slot_entry *due = due_entry(r);
         if (due != NULL) {
             found = csd != 0 && due->csd == csd;
+            const bool is_anothers = !found && !r->salvage->shuffled && dd_is_marked(r->profile, DD_CSD, due->csd, LISTED_TWICE);
             pass_entry(r);
+            due->csd = is_anothers ? 0 : due->csd;
         } else if (r->depth > 0) {
             pop(r);
         }
@@ -153,9 +157,11 @@ static bool takes_place_of(const replay *r, uint32_t csd, uint32_t due)
         r->open_call.ancestor != 0) {
         return false;
     }
-    return (!dd_is_defined(p, DD_CSD, due) && !dd_is_marked(p, DD_CSD, csd, PENDING)) ||
-           dd_is_marked(p, DD_CSD, due, PASSED | LISTED_TWICE) ||
-           dd_id_of(reading, DD_CSD, due) == dd_id_of(reading, DD_CSD, csd);
+    if (dd_id_of(reading, DD_CSD, due) == dd_id_of(reading, DD_CSD, csd)) {
+        return true;
+    }
+    return dd_is_defined(p, DD_CSD, due) ? dd_is_marked(p, DD_CSD, due, PASSED | LISTED_TWICE) && !dd_is_marked(p, DD_CSD, csd, LISTED)
+                                         : !dd_is_marked(p, DD_CSD, csd, PENDING) || dd_is_marked(p, DD_CSD, csd, HAS_RIVAL);
 }
 
 static void pass_csd(replay *r, uint32_t csd)
@@ -165,7 +171,7 @@ static void pass_csd(replay *r, uint32_t csd)
     if (due != NULL && due->csd != csd && takes_place_of(r, csd, due->csd)) {
         p->marks[DD_CSD][due->csd] &= (uint16_t)~PENDING;
         due->csd = csd;
-        dd_note_fix(r->salvage, FIX_BY_POSITION, DD_CSD, csd);
+        dd_note_damaged_csd(r->salvage, FIX_BY_POSITION, csd);
     }
     const bool is_on_stack =
         (due != NULL && due->csd == csd) || dd_is_marked(p, DD_CSD, csd, PENDING);
@@ -212,6 +218,12 @@ void dd_find_orphans(dd_salvage *s)
         for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
             uint16_t *marks = &p->marks[DD_CSD][p->entries[i].csd];
             *marks |= (*marks & LISTED) != 0 ? LISTED_TWICE : LISTED;
+        }
+    }
+    for (size_t i = 0; i < s->reading->spares.count; i++) {
+        const dd_ref ref = s->reading->spares.items[i].ref;
+        if (dd_ref_kind(ref) == DD_CSD && dd_is_defined(p, DD_CSD, dd_ref_row(ref))) {
+            p->marks[DD_CSD][dd_find_row(&s->reading->ids[DD_CSD], dd_id_of(s->reading, DD_CSD, dd_ref_row(ref)))] |= HAS_RIVAL;
         }
     }
     for (uint32_t i = 0; s->reading->ordered && i < p->used.order; i++) {

@@ -11,6 +11,17 @@ void dd_note_fix(dd_salvage *s, dd_fix fix, dd_kind kind, uint32_t row)
     dd_note_fix_to(s->journal, fix, dd_ref_to(kind, row));
 }
 
+void dd_note_damaged_csd(dd_salvage *s, dd_fix fix, uint32_t csd)
+{
+    const dd_counters counters = dd_counters_of(s->profile, csd);
+    dd_note_fix(s, fix, DD_CSD, csd);
+    if (!dd_confirms_itself(counters) && s->reading->ordered) {
+        dd_store_counters(s->task, s->profile, csd, DD_LINK_COUNTERS);
+        dd_note_fix(s, FIX_UNCONFIRMED_COUNTERS, DD_CSD, csd);
+        s->calls_lost = true;
+    }
+}
+
 static void keep_marks(const dd_profile *p, unsigned kept)
 {
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {

@@ -56,8 +56,16 @@ typedef struct {
     uint32_t lost_callers;
 } dd_salvage;
 
+/* The counters of a call that was certainly made, and of which nothing else is known. It needs an
+ * exit because mdprof divides by the calls. */
+#define DD_LINK_COUNTERS ((dd_counters){{[DD_EXITS] = 1}})
+
 /* Notes a fix to a row. */
 void dd_note_fix(dd_salvage *s, dd_fix fix, dd_kind kind, uint32_t row);
+
+/* Notes a fix to a CSD that is shown to be damaged. Its counts are kept only if they confirm each
+ * other, since the damage may have reached them too. */
+void dd_note_damaged_csd(dd_salvage *s, dd_fix fix, uint32_t csd);
 
 /* Mends the profile of a reading. `donor` may be NULL. DD_INVALID means that nothing can be saved.
  */
@@ -99,8 +107,7 @@ uint32_t dd_unknown_callee(dd_salvage *s);
 /* Makes a row a PD of `ps`, or of the unknown callee if that would exceed the allowance. */
 void dd_fill_pd(dd_salvage *s, uint32_t row, uint32_t ps);
 uint32_t dd_make_pd(dd_salvage *s, uint32_t ps);
-/* A CSD with one exit and no other count: its callee was certainly called, and mdprof divides by
- * the calls. */
+/* A CSD with DD_LINK_COUNTERS. */
 uint32_t dd_make_link(dd_salvage *s, uint32_t callee);
 /* Puts a CSD in a slot of a PD. Such additions take effect together, in dd_commit_entries. */
 void dd_add_entry(dd_salvage *s, uint32_t pd, uint32_t slot, uint32_t csd);

@@ -50,8 +50,9 @@ static void fit_entries(fitter *f, uint32_t pd, bool fits)
         const dd_slot_entry entry = p->entries[i];
         const unsigned state = p->marks[DD_CSD][entry.csd] & (DD_DEFINED | DD_OWNED);
         if (state != DD_DEFINED) {
-            dd_note_fix(s, state == 0 ? FIX_LOST_CSD : FIX_SHARED_CSD, DD_PD, pd);
-            s->calls_lost |= state == 0;
+            const bool is_lost = state == 0 && entry.csd != 0;
+            dd_note_fix(s, is_lost ? FIX_LOST_CSD : FIX_SHARED_CSD, DD_PD, pd);
+            s->calls_lost |= is_lost;
             continue;
         }
         const bool slot_is_full = !fits && kept > entries.first &&

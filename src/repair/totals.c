@@ -69,7 +69,7 @@ static dd_fix mend_counters(dd_counters *counters, bool call_seqs_are_right, boo
         c[DD_CALL_SEQS] = (uint32_t)dd_port_sum(c);
         return FIX_CALL_SEQS;
     }
-    *counters = (dd_counters){{[DD_EXITS] = 1}};
+    *counters = DD_LINK_COUNTERS;
     return FIX_UNSURE_COUNTERS;
 }
 
