@@ -107,7 +107,7 @@ dd_checked dd_check_file(dd_finding_log *log, dd_bytes input, bool with_numbers)
     check_unless_foreign(log, input, with_numbers, &checked);
     checked.verdict = dd_verdict(log);
     const bool is_foreign = log->kept[DD_WRONG_FILE] + log->kept[DD_COMPRESSED] + log->kept[DD_OLD_VERSION] + log->kept[DD_NEW_VERSION] > 0;
-    const dd_conversion conversion = checked.verdict == DD_INVALID && !is_foreign ? dd_find_conversion(log->task, input) : (dd_conversion){0};
+    const dd_conversion conversion = checked.verdict == DD_INVALID && !is_foreign ? dd_find_conversion(log->task, input, checked.reading.profile != NULL) : (dd_conversion){0};
     if (conversion.kind != DD_NOT_CONVERTED) {
         dd_reading_free(&checked.reading);
         dd_free(log->items);

@@ -17,6 +17,7 @@
 enum {
     ZERO_BLOCK = 16,    /* This many zeros in a row are no accident. */
     FEW_RECORDS = 8,    /* More false records than this do not stay in step by luck. */
+    LONG_RECORD = 64, /* A record this long may have swallowed others, however well it ends. */
     ORDER_SAMPLE = 256, /* This many records tell whether a file is in the runtime's order. */
     CREDIBLE_LENGTH = 1 << 24, /* A cut explains a list or string that claims up to this. */
 };
@@ -104,6 +105,7 @@ static dd_gap describe_trouble(dd_reader *r)
 typedef enum {
     NOT_BEGUN,
     TAG_ONLY,
+    PART_OF_ID, /* The first byte of the id is right too. */
     BEGUN /* The tag and the id are those that are due, as far as the file goes. */
 } beginning;
 
@@ -124,7 +126,7 @@ static beginning next_record_begins(const dd_reader *r, const dd_gap *gap)
     uint8_t id[DD_LONGEST_NUMBER];
     const size_t size = dd_min((size_t)(dd_put_number(id, due) - id), rest.size - 1);
     return memcmp(rest.data + 1, id, size) == 0 ? BEGUN
-           : size > 1 && rest.data[1] == id[0]  ? BEGUN
+           : size > 1 && rest.data[1] == id[0] ? PART_OF_ID
                                                 : TAG_ONLY;
 }
 
@@ -307,8 +309,8 @@ static dd_resumption search(dd_reader *r, const dd_gap *gap, beginning begun)
     /* A damaged length can make a record, or the header, swallow the true ones after it. */
     const bool at_start = r->offset == r->reading.profile->header.size && r->reading.gap_count == 0;
     const size_t inside = at_start ? 1 : r->held != 0 ? r->held + 1 : r->offset;
-    return dd_find_resumption(&r->searcher, begun == BEGUN ? r->offset : inside,
-                              at_start ? r->offset : 0);
+    const bool is_vouched = at_start || begun == BEGUN;
+    return dd_find_resumption(&r->searcher, is_vouched && r->offset - inside < LONG_RECORD && !at_start ? r->offset : inside, is_vouched ? r->offset : 0);
 }
 
 /* Takes the records of the straight path, which are out of order but may be true. */
@@ -320,18 +322,22 @@ static void take_path(dd_reader *r, const dd_gap *gap, beginning begun)
         dd_take_record(r, DD_AFTER_BREAK);
         return;
     }
+    const bool is_misnumbered = gap->end == r->offset && gap->kind == DD_PD && begun == BEGUN;
     while (r->offset < gap->end && !is_end_token(&r->reading, r->offset)) {
         dd_take_record(r, DD_DOUBTED);
     }
     if (r->offset < r->searcher.limit && r->offset == gap->end) {
-        dd_take_record(r, 0);
+        dd_take_record(r, is_misnumbered ? DD_DOUBTED : 0);
     }
 }
 
 static void get_past_damage(dd_reader *r, dd_gap *gap)
 {
-    const beginning begun = next_record_begins(r, gap);
-    const dd_resumption next = search(r, gap, begun);
+    beginning begun = next_record_begins(r, gap);
+    const dd_resumption next = search(r, gap, begun == PART_OF_ID ? BEGUN : begun);
+    if (begun == PART_OF_ID) { /* A true record that is not due shares that byte by its nature. */
+        begun = next.offset == r->offset ? TAG_ONLY : BEGUN;
+    }
     const straight_path path = walk_to(r, next.offset);
     gap->end = r->run_start = next.offset;
     judge_order(r, next.offset);

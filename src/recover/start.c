@@ -83,29 +83,34 @@ static dd_place rival_block(const dd_reading *r)
     return (dd_place){0};
 }
 
-/* Reads the file in another way, and keeps that reading if it skips less. To save memory, only one
- * reading exists at a time. */
-static void try_reading(dd_reading *r, const dd_header *given, const dd_header *other, dd_place foreign)
+/* Reads the file in another way, and returns whether that skips less. If not, the reading is as it
+ * was. To save memory, only one reading exists at a time. */
+static bool try_reading(dd_reading *r, const dd_header *given, const dd_header *other, dd_place foreign)
 {
     const dd_reading old = *r;
     const bool with_numbers = r->profile->has_numbers;
     const size_t lost = gap_bytes(r);
     dd_reading_free(r);
     *r = dd_read_records(old.task, old.input, other, foreign, with_numbers);
-    if (gap_bytes(r) >= lost) {
-        dd_reading_free(r);
-        *r = dd_read_records(old.task, old.input, given, (dd_place){0}, with_numbers);
+    if (gap_bytes(r) < lost) {
+        return true;
     }
+    dd_reading_free(r);
+    *r = dd_read_records(old.task, old.input, given, (dd_place){0}, with_numbers);
+    return false;
 }
 
-static dd_reading read_in_best_way(dd_task *task, dd_bytes input, const dd_header *given, bool with_numbers)
+/* The coverage mode shows in the PDs and the version in the CSSs, so it can take two rounds to find both. */
+static dd_reading read_in_best_way(dd_task *task, dd_bytes input, dd_header header, bool with_numbers)
 {
-    dd_reading reading = dd_read_records(task, input, given, (dd_place){0}, with_numbers);
-    dd_header other = *given;
-    if (layout_is_in_doubt(&reading) && choose_layout(&reading, &other)) {
-        try_reading(&reading, given, &other, (dd_place){0});
-    } else if (reading.gap_count > 0 && rival_block(&reading).size > 0) {
-        try_reading(&reading, given, given, rival_block(&reading));
+    dd_reading reading = dd_read_records(task, input, &header, (dd_place){0}, with_numbers);
+    dd_header other = header;
+    for (int round = 0; round < 2 && layout_is_in_doubt(&reading) && choose_layout(&reading, &other) &&
+                        try_reading(&reading, &header, &other, (dd_place){0}); round++) {
+        header = other;
+    }
+    if (reading.gap_count > 0 && rival_block(&reading).size > 0) {
+        try_reading(&reading, &header, &header, rival_block(&reading));
     }
     return reading;
 }
@@ -213,7 +218,7 @@ dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)
     if (dd_coverage_of(&header) > DD_COVERAGE_BY_PD) {
         header.flags = dd_flags_with_coverage(header.flags, DD_COVERAGE_BY_PD);
     }
-    dd_reading reading = read_in_best_way(task, input, &header, with_numbers);
+    dd_reading reading = read_in_best_way(task, input, header, with_numbers);
     reading.stated = stated;
     reading.start_damaged =
         stated.version == 0 || !decodes ||

@@ -172,7 +172,7 @@ static bool is_utf16(dd_bytes input)
                                 (marked && memcmp(input.data, "\0M\0e\0r\0c\0u\0r\0y", 14) == 0));
 }
 
-dd_conversion dd_find_conversion(dd_task *task, dd_bytes input)
+dd_conversion dd_find_conversion(dd_task *task, dd_bytes input, bool has_records)
 {
     if (is_utf16(input)) {
         return (dd_conversion){DD_TO_UTF16, {0, 2}};
@@ -188,7 +188,7 @@ dd_conversion dd_find_conversion(dd_task *task, dd_bytes input)
         const tally *t = &tallies[kind];
         const bool in_first_line =
             kind == DD_TO_CRLF && has_magic && t->first.offset == DD_VERSION_OFFSET + 1;
-        const bool certain = in_first_line || (kind == DD_TO_REPLACED && has_magic);
+        const bool certain = in_first_line || (kind == DD_TO_REPLACED && (has_magic || has_records));
         if ((in_first_line || t->with > 2 * t->without) &&
             (certain || undoing_helps(task, ends, kind))) {
             return (dd_conversion){kind, t->first};

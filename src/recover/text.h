@@ -20,7 +20,7 @@ typedef struct {
 
 /* The last conversion that a file went through. It is asked only of a file that is not valid.
  */
-dd_conversion dd_find_conversion(dd_task *task, dd_bytes input);
+dd_conversion dd_find_conversion(dd_task *task, dd_bytes input, bool has_records);
 
 /* The bytes from before a conversion. Where one is not known, `*lossy` is set, and bytes stand
  * there that no record can hold. */

@@ -4,12 +4,17 @@
 #include "data/writer.h"
 #include "repair/salvage.h"
 
+enum {
+ FEW_ZEROS = 8
+};
+
 /* The stored record that is being mended. Its kind is DD_END for the header. */
 typedef struct {
     dd_salvage *salvage;
     dd_kind kind;
     uint32_t row;
     const dd_record *record;
+    dd_rows *with_zeros; /* The CSDs that spell out a counter of 0. */
 } target;
 
 static dd_bytes *string_of(const target *x, dd_field field)
@@ -162,6 +167,9 @@ static dd_fix (*const mends[DD_CODE_COUNT])(const target *, dd_spot) = {
 static void mend(void *context, const dd_record_fault *fault)
 {
     const target *x = context;
+    if (fault->code == DD_ZERO_COUNTER) {
+        dd_push_row(x->salvage->task, x->with_zeros, x->row);
+    }
     if (mends[fault->code] == NULL) {
         return;
     }
@@ -184,7 +192,7 @@ void dd_mend_static(dd_salvage *s, dd_kind kind, uint32_t row)
 {
     dd_fetcher fetcher = {.task = s->task, .profile = s->profile};
     dd_record record;
-    target x = {s, kind, row, &record};
+    target x = {s, kind, row, &record, NULL};
     dd_judge judge = {s->task, &s->profile->header, mend, &x, true, true};
     while (judge.error) {
         judge.error = false;
@@ -195,10 +203,20 @@ void dd_mend_static(dd_salvage *s, dd_kind kind, uint32_t row)
     dd_free(fetcher.numbers);
 }
 
+/* Another writer may spell out zeros throughout. A few of them, in a file whose sum is wrong, are damage. */
+static void doubt_rare_zeros(dd_salvage *s, dd_rows csds)
+{
+    const bool is_damage = csds.count <= FEW_ZEROS && (uint32_t)s->reading->call_seqs != s->profile->header.call_seqs;
+    for (uint32_t i = 0; is_damage && i < csds.count; i++) {
+        dd_note_damaged_csd(s, FIX_ZERO_COUNTER, csds.items[i]);
+    }
+}
+
 void dd_mend_fields(dd_salvage *s)
 {
     dd_record record;
-    target x = {.salvage = s, .record = &record};
+    dd_rows with_zeros = {0};
+    target x = {.salvage = s, .record = &record, .with_zeros = &with_zeros};
     dd_judge judge = {s->task, &s->profile->header, mend, &x, false, false};
     dd_decoder decoder = dd_decoder_for(s->task, s->reading->input, &s->profile->header);
     dd_judge_header(&judge);
@@ -217,4 +235,5 @@ void dd_mend_fields(dd_salvage *s)
         }
     }
     dd_decoder_free(&decoder);
+    doubt_rare_zeros(s, with_zeros);
 }

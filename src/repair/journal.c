@@ -37,6 +37,7 @@ static const struct {
                        "assumed the usual word size of 8; memory in bytes may be wrong"},
     [FIX_MASK] = {DD_BAD_MASK, EXACT, "cleared mask bits that mean nothing"},
     [FIX_STORED_CALLS] = {DD_BAD_MASK, LOSSY, "dropped a stored call count"},
+    [FIX_ZERO_COUNTER] = {DD_ZERO_COUNTER, LOSSY, "left out a counter of 0, which the runtime never writes"},
     [FIX_RANGE] = {DD_COUNTER_RANGE, LOSSY, "dropped an impossible count"},
     [FIX_NUL] = {DD_NUL_IN_STRING, LOSSY, "replaced each NUL in a string by a question mark"},
     [FIX_NAME] = {DD_BAD_NAME, LOSSY, "put \"damaged \" before a name, to make it an ordinary one"},

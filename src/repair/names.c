@@ -128,7 +128,7 @@ static hearing hear_calls(dd_salvage *s, bool csss_vote)
     }
     for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
         const bool fits = fits_its_ps(&h, pd);
-        h.any_conflict |= !fits;
+        h.any_conflict |= !fits || dd_is_marked(p, DD_PD, pd, DD_DOUBTED);
         for (uint32_t i = p->pd[pd].entries.first; fits && i < dd_run_end(p->pd[pd].entries); i++) {
             vote *v = &h.votes[normal_css(p, pd, i)];
             const uint32_t callee = v != h.votes ? p->pd[dd_callee_at(p, i)].ps : 0;
@@ -252,7 +252,7 @@ static void weigh_calls(hearing *h)
 }
 
 /* A PD keeps a name that its own shape and calls speak against only if its call site confirms it.
- */
+ * One that may be pieced together needs a witness for its name. */
 static void weigh_pds(hearing *h)
 {
     const dd_profile *p = h->profile;
@@ -261,7 +261,8 @@ static void weigh_pds(hearing *h)
         const bool is_lost = dd_is_marked(p, DD_PS, ps, DD_MADE_UP);
         const int points =
             is_lost ? (fits_its_ps(h, pd) ? 0 : WRONG_SHAPE) : own_points(p, pd, ps, ps);
-        if (points <= WRONG_SHAPE || points + dd_is_marked(p, DD_PD, pd, CONFIRMED) < 0) {
+        const int needed = dd_is_marked(p, DD_PD, pd, DD_DOUBTED) && pd != dd_root(p) && !is_lost;
+        if (points <= WRONG_SHAPE || points + dd_is_marked(p, DD_PD, pd, CONFIRMED) < needed) {
             give_placeholder(h, pd);
         }
     }

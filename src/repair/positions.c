@@ -10,7 +10,16 @@ enum {
     LOOK_AHEAD = 256 /* In records. */
 };
 
-/* Of two records with one id, the first is replaced only if damage may have changed its end. */
+/* Of two records with one id, the first is replaced if damage may have changed its end, or if only
+ * the second has counts that confirm each other and the first was found at a break. */
+static bool is_replaced(const dd_profile *p, dd_kind kind, uint32_t first, uint32_t second)
+{
+    if (kind == DD_CSD && dd_is_marked(p, kind, first, DD_AFTER_BREAK) && !dd_confirms_itself(dd_counters_of(p, first))) {
+        return dd_confirms_itself(dd_counters_of(p, second));
+    }
+    return kind != DD_PS && dd_is_marked(p, kind, first, DD_BEFORE_BREAK);
+}
+
 void dd_drop_repeats(dd_salvage *s)
 {
     dd_reading *r = s->reading;
@@ -24,8 +33,7 @@ void dd_drop_repeats(dd_salvage *s)
             dd_note_fix_at(s->journal, FIX_REPEAT, record.place.offset);
             dd_clear_row(s->profile, record.kind, spare);
             s->profile->marks[record.kind][first] &= (uint16_t)~DD_DOUBTED;
-        } else if (dd_is_marked(s->profile, record.kind, first, DD_BEFORE_BREAK) &&
-                   record.kind != DD_PS) {
+        } else if (first != 0 && is_replaced(s->profile, record.kind, first, spare)) {
             dd_note_fix_at(s->journal, FIX_SECOND_CSD, record.place.offset);
             dd_move_row(s->profile, record.kind, spare, first);
             s->profile->marks[record.kind][first] &= (uint16_t) ~(DD_SPARE | DD_AFTER_BREAK);

@@ -59,8 +59,7 @@ static void note_sizes(attempt *a)
         dd_note_fix_at(&a->journal, FIX_UNWRITTEN_SIZES, offset);
     } else if (a->log.kept[DD_TABLE_SIZE] > 0) {
         dd_note_fix_at(&a->journal, FIX_SIZES, offset);
-    } else if (!a->journal.report.lossy &&
-               memcmp(r->stated.sizes, r->records, sizeof r->records) != 0) {
+    } else if (a->log.kept[DD_TRUNCATED] > 0 && r->gap_count == 0) {
         dd_note_fix_at(&a->journal, FIX_CUT_SIZES, offset);
     }
 }

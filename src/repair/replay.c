@@ -170,6 +170,7 @@ static void pass_csd(replay *r, uint32_t csd)
     dd_slot_entry *due = due_entry(r);
     if (due != NULL && due->csd != csd && takes_place_of(r, csd, due->csd)) {
         p->marks[DD_CSD][due->csd] &= (uint16_t)~PENDING;
+        p->marks[DD_CSD][due->csd] |= dd_is_marked(p, DD_CSD, due->csd, HAS_RIVAL) ? DD_SPARE : 0;
         due->csd = csd;
         dd_note_damaged_csd(r->salvage, FIX_BY_POSITION, csd);
     }
