@@ -66,10 +66,14 @@ static void report_header_fault(dd_finding_log *log, dd_bytes input)
 }
 
 /* Whether a file whose start is damaged has enough records to be a profile at all. */
-static bool has_body(const dd_reading *r, bool has_first_line)
+static bool has_body(const dd_reading *r)
 {
+    const dd_bytes start =
+        dd_slice(r->input, 0, dd_min(r->input.size, (size_t)3 * DD_FIRST_LINE_SIZE));
+    const bool has_part_of_line = dd_find(start, 0, "profiler data") < start.size ||
+                                  dd_find(start, 0, "data version") < start.size;
     const uint64_t found = r->records[DD_CSD] + r->records[DD_PS];
-    return has_first_line
+    return has_part_of_line
                ? found > 0
                : found >= LEAST_RECORDS && found + r->records[DD_PD] + r->records[DD_CSS] >=
                                                (uint64_t)LEAST_RECORDS * r->gap_count;
@@ -89,8 +93,7 @@ static void check_unless_foreign(dd_finding_log *log, dd_bytes input, bool with_
         checked->reading = dd_read_file(log->task, input, with_numbers);
         const dd_reading *r = &checked->reading;
         const bool header_decodes = dd_decode_header(input, &(dd_header){0}, &(dd_fault){0}, NULL);
-        if (header_decodes ||
-            (has_body(r, has_first_line) && (!may_be_2001 || r->records[DD_PS] > 1))) {
+        if (header_decodes || (has_body(r) && (!may_be_2001 || r->records[DD_PS] > 1))) {
             apply_rules(log, checked);
             return;
         }
@@ -106,8 +109,13 @@ dd_checked dd_check_file(dd_finding_log *log, dd_bytes input, bool with_numbers)
     dd_checked checked = {0};
     check_unless_foreign(log, input, with_numbers, &checked);
     checked.verdict = dd_verdict(log);
-    const bool is_foreign = log->kept[DD_WRONG_FILE] + log->kept[DD_COMPRESSED] + log->kept[DD_OLD_VERSION] + log->kept[DD_NEW_VERSION] > 0;
-    const dd_conversion conversion = checked.verdict == DD_INVALID && !is_foreign ? dd_find_conversion(log->task, input, checked.reading.profile != NULL) : (dd_conversion){0};
+    const bool is_foreign = log->kept[DD_WRONG_FILE] + log->kept[DD_COMPRESSED] +
+                                log->kept[DD_OLD_VERSION] + log->kept[DD_NEW_VERSION] >
+                            0;
+    const dd_conversion conversion =
+        checked.verdict == DD_INVALID && !is_foreign
+            ? dd_find_conversion(log->task, input, checked.reading.profile != NULL)
+            : (dd_conversion){0};
     if (conversion.kind != DD_NOT_CONVERTED) {
         dd_reading_free(&checked.reading);
         dd_free(log->items);
@@ -140,7 +148,8 @@ static bool is_whole(dd_task *task, dd_bytes input)
     if (in_order) {
         apply_rules(&log, &checked);
     }
-    const bool whole = in_order && dd_verdict(&log) == DD_OK && log.kept[DD_ZERO_COUNTER] + log.kept[DD_PADDED_NUMBER] == 0;
+    const bool whole = in_order && dd_verdict(&log) == DD_OK &&
+                       log.kept[DD_ZERO_COUNTER] + log.kept[DD_PADDED_NUMBER] == 0;
     dd_free(log.items);
     dd_reading_free(&checked.reading);
     return whole;

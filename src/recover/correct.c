@@ -20,9 +20,9 @@ enum {
     BYTE_WINDOW = 40,      /* and whole bytes in the last this many before the fault. */
     LOOK_AHEAD = 1024,     /* The quick test sees this many bytes more. */
     RECORDS_AHEAD = 2,
-    REACH = 3, /* Damage that changed a whole byte may have changed those this near to it. */
-    MOST_GAP = 4096,          /* One byte does not explain a longer gap. */
-    MOST_TESTS = 400,         /* Whole files are tested no more often than this, */
+    REACH = 3,        /* Damage that changed a whole byte may have changed those this near to it. */
+    MOST_GAP = 4096,  /* One byte does not explain a longer gap. */
+    MOST_TESTS = 400, /* Whole files are tested no more often than this, */
     TESTED_BYTES = 512 << 20, /* and up to this many bytes in all, or twice. */
 };
 
@@ -228,6 +228,7 @@ typedef struct {
     uint64_t mask;      /* Of the CSD that is being read, less the counters read so far. */
     bool ports_checked; /* That CSD has call_seqs and one port count. */
     bool unchecked;
+    bool in_csd; /* Such a byte is in a CSD's mask or counters. */
 } count_search;
 
 static void note_unchecked(void *context, const dd_span *span)
@@ -250,22 +251,37 @@ static void note_unchecked(void *context, const dd_span *span)
     const bool asked =
         span->place.offset <= c->to && span->place.offset + span->place.size > c->from;
     c->unchecked |= asked && (unchecked || (span->field == FIELD_MASK && c->to > c->from));
+    c->in_csd |=
+        asked && ((unchecked && span->field == FIELD_COUNTER) || span->field == FIELD_MASK);
 }
 
-/* Damage of more than one bit may have reached the bytes on either side, and a mask decides which
- * counters there are. So an edit is exact only where a rule vouches for all that. */
-static bool is_exact(search *s, size_t nth, bool one_bit)
+/* Looks at the fields within `reach` bytes of an edit, once it is made. */
+static count_search fields_near(search *s, size_t nth, size_t reach)
 {
     const dd_correction edit = s->edits[nth];
     const dd_bytes rest = dd_after(s->reading->input, s->windows[nth]);
     const size_t at = edit.offset - s->windows[nth];
-    const size_t reach = one_bit ? 0 : REACH;
-    count_search c = {.from = at - dd_min(at, reach), .to = at + reach};
+    count_search c = {.from = at - dd_min(at, reach), .to = at + reach, .unchecked = at < reach};
     s->window = (dd_place){s->windows[nth], at + 1};
     s->size = dd_min(rest.size, at + LOOK_AHEAD);
     passes(s, apply(s->bytes, dd_slice(rest, 0, s->size), s->window.offset, edit), at,
            &(dd_tracer){note_unchecked, &c});
-    return !c.unchecked && at >= reach;
+    return c;
+}
+
+/* An edit is exact only where a rule vouches for every count that the damage may have reached.
+ *
+ * A byte that is dropped from a CSD's counters, or added to them, can often be made up for by
+ * splitting or joining two numbers. That would give a call a false cost, so such an edit is not
+ * made. */
+static dd_correction assess(search *s, size_t nth, bool one_bit)
+{
+    dd_correction edit = s->edits[nth];
+    const count_search at = fields_near(s, nth, 0);
+    const bool regroups =
+        !one_bit || (at.unchecked && (edit.byte ^ s->reading->input.data[edit.offset]) == 0x80);
+    edit.exact = !fields_near(s, nth, one_bit ? 0 : REACH).unchecked;
+    return at.in_csd && regroups ? (dd_correction){DD_NO_EDIT} : edit;
 }
 
 /* Returns how many of the collected edits make the file whole, up to 2, and the last of them. */
@@ -318,8 +334,7 @@ dd_correction dd_find_correction(const dd_reading *reading, const dd_suspects *s
         collect_edits(s, suspects, one_bit);
         whole = count_whole(s, is_whole, &found);
         if (whole == 1) {
-            correction = s->edits[found];
-            correction.exact = is_exact(s, found, one_bit);
+            correction = assess(s, found, one_bit);
         }
     }
     dd_decoder_free(&s->decoder);

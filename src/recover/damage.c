@@ -17,7 +17,7 @@
 enum {
     ZERO_BLOCK = 16,    /* This many zeros in a row are no accident. */
     FEW_RECORDS = 8,    /* More false records than this do not stay in step by luck. */
-    LONG_RECORD = 64, /* A record this long may have swallowed others, however well it ends. */
+    LONG_RECORD = 64,   /* A record this long may have swallowed others, however well it ends. */
     ORDER_SAMPLE = 256, /* This many records tell whether a file is in the runtime's order. */
     CREDIBLE_LENGTH = 1 << 24, /* A cut explains a list or string that claims up to this. */
 };
@@ -86,7 +86,7 @@ static dd_gap describe_trouble(dd_reader *r)
     dd_record record;
     const bool decodes = dd_peek(&r->searcher, r->offset, &record);
     const dd_gap gap = {.start = r->offset,
- .run_start = r->run_start,
+                        .run_start = r->run_start,
                         .symptom = {r->offset, 1},
                         .has_fault = !decodes && r->reading.input.data[r->offset] != DD_END,
                         .fault = r->searcher.decoder.fault,
@@ -106,7 +106,7 @@ typedef enum {
     NOT_BEGUN,
     TAG_ONLY,
     PART_OF_ID, /* The first byte of the id is right too. */
-    BEGUN /* The tag and the id are those that are due, as far as the file goes. */
+    BEGUN       /* The tag and the id are those that are due, as far as the file goes. */
 } beginning;
 
 /* How far the bytes at the trouble are the start of the record that should come next. */
@@ -126,7 +126,7 @@ static beginning next_record_begins(const dd_reader *r, const dd_gap *gap)
     uint8_t id[DD_LONGEST_NUMBER];
     const size_t size = dd_min((size_t)(dd_put_number(id, due) - id), rest.size - 1);
     return memcmp(rest.data + 1, id, size) == 0 ? BEGUN
-           : size > 1 && rest.data[1] == id[0] ? PART_OF_ID
+           : size > 1 && rest.data[1] == id[0]  ? PART_OF_ID
                                                 : TAG_ONLY;
 }
 
@@ -157,7 +157,8 @@ static belief judge_held(dd_reader *r, const dd_gap *gap, beginning next)
                                                       in_step || next == TAG_ONLY;
         return vouched ? BELIEVED : REJECTED;
     }
-    const bool ends_confirmed = dd_confirms_itself(dd_narrowed(&held.csd)) && held.csd.counters[DD_WORDS] == 0;
+    const bool ends_confirmed =
+        dd_confirms_itself(dd_narrowed(&held.csd)) && held.csd.counters[DD_WORDS] == 0;
     if (ends_confirmed && !in_step && held.csd.counters[DD_CALL_SEQS] >= 0x80) {
         return BELIEVED;
     }
@@ -310,7 +311,10 @@ static dd_resumption search(dd_reader *r, const dd_gap *gap, beginning begun)
     const bool at_start = r->offset == r->reading.profile->header.size && r->reading.gap_count == 0;
     const size_t inside = at_start ? 1 : r->held != 0 ? r->held + 1 : r->offset;
     const bool is_vouched = at_start || begun == BEGUN;
-    return dd_find_resumption(&r->searcher, is_vouched && r->offset - inside < LONG_RECORD && !at_start ? r->offset : inside, is_vouched ? r->offset : 0);
+    return dd_find_resumption(
+        &r->searcher,
+        is_vouched && r->offset - inside < LONG_RECORD && !at_start ? r->offset : inside,
+        is_vouched ? r->offset : 0);
 }
 
 /* Takes the records of the straight path, which are out of order but may be true. */
@@ -321,6 +325,11 @@ static void take_path(dd_reader *r, const dd_gap *gap, beginning begun)
         dd_mark_held(r, DD_BEFORE_BREAK | DD_DOUBTED);
         dd_take_record(r, DD_AFTER_BREAK);
         return;
+    }
+    dd_record next;
+    if (r->held != 0 && begun != BEGUN && dd_peek(&r->searcher, gap->end, &next) &&
+        !dd_is_new(&r->reading, &next)) {
+        dd_mark_held(r, DD_BEFORE_BREAK); /* A repeated block may begin inside it. */
     }
     const bool is_misnumbered = gap->end == r->offset && gap->kind == DD_PD && begun == BEGUN;
     while (r->offset < gap->end && !is_end_token(&r->reading, r->offset)) {

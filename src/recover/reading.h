@@ -75,7 +75,8 @@ dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers);
 
 /* Reads the records from `header->size` on, in the layout of `header`. Those in `foreign` are known
  * to be another run's. */
-dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *header, dd_place foreign, bool with_numbers);
+dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *header, dd_place foreign,
+                           bool with_numbers);
 
 void dd_reading_free(dd_reading *reading);
 
@@ -83,6 +84,11 @@ void dd_reading_free(dd_reading *reading);
 static inline uint64_t dd_id_of(const dd_reading *reading, dd_kind kind, uint32_t row)
 {
     return dd_id_in_row(&reading->ids[kind], row);
+}
+
+static inline bool dd_has_every_csd(const dd_reading *reading)
+{
+    return reading->records[DD_CSD] == reading->profile->header.sizes[DD_CSD];
 }
 
 /* Where a row's record starts, or 0 if the file has none for it. */

@@ -7,7 +7,8 @@
 #include "recover/resume.h"
 
 enum {
-    SAMPLE = 4096, /* This much is looked at, at each end of the file. */
+    SAMPLE = 2048, /* The size of each of the windows that are looked at. */
+    WINDOWS = 8,
     REPLACEMENT = 0xfffd,
     UNKNOWN_BYTE = -1,
 };
@@ -37,7 +38,8 @@ static void append_byte_or_stop(dd_output *out, int byte, bool *lossy)
 
 bool dd_is_stop(dd_bytes input, size_t offset)
 {
-    return dd_has_prefix(dd_after(input, dd_min(offset + 3, input.size)), "\xff\xff\xff\xff\xff\xff\xff");
+    return dd_has_prefix(dd_after(input, dd_min(offset + 3, input.size)),
+                         "\xff\xff\xff\xff\xff\xff\xff");
 }
 
 static void undo_crlf(dd_output *out, dd_bytes input)
@@ -150,14 +152,14 @@ static size_t stray_bytes(dd_task *task, dd_bytes window)
     return window.size - best;
 }
 
-static bool undoing_helps(dd_task *task, const dd_bytes *ends, dd_conversion_kind kind)
+static bool undoing_helps(dd_task *task, const dd_bytes *windows, dd_conversion_kind kind)
 {
     size_t before = 0;
     size_t after = 0;
     size_t size = 0;
-    for (size_t i = 0; i < 2; i++) {
-        const dd_bytes undone = dd_undo_conversion(task, ends[i], kind, &(bool){false});
-        before += stray_bytes(task, ends[i]);
+    for (size_t i = 0; i < WINDOWS; i++) {
+        const dd_bytes undone = dd_undo_conversion(task, windows[i], kind, &(bool){false});
+        before += stray_bytes(task, windows[i]);
         after += stray_bytes(task, undone);
         size += undone.size;
         dd_free((void *)undone.data);
@@ -177,20 +179,23 @@ dd_conversion dd_find_conversion(dd_task *task, dd_bytes input, bool has_records
     if (is_utf16(input)) {
         return (dd_conversion){DD_TO_UTF16, {0, 2}};
     }
-    const size_t head = dd_min(input.size, SAMPLE);
-    const size_t tail = dd_max(head, input.size - head);
-    const dd_bytes ends[] = {dd_slice(input, 0, head), dd_after(input, tail)};
+    dd_bytes windows[WINDOWS];
     tally tallies[DD_TO_UTF16] = {{0}};
-    count_signs(input, 0, head, tallies);
-    count_signs(input, tail, input.size, tallies);
+    for (size_t i = 0, end = 0; i < WINDOWS; i++) {
+        const size_t start = dd_max(end, input.size / WINDOWS * i);
+        end = dd_min(start + SAMPLE, input.size);
+        windows[i] = dd_slice(input, start, end);
+        count_signs(input, start, end, tallies);
+    }
     const bool has_magic = dd_has_prefix(input, DD_DATA_MAGIC);
     for (dd_conversion_kind kind = DD_TO_REPLACED; kind > DD_NOT_CONVERTED; kind--) {
         const tally *t = &tallies[kind];
         const bool in_first_line =
             kind == DD_TO_CRLF && has_magic && t->first.offset == DD_VERSION_OFFSET + 1;
-        const bool certain = in_first_line || (kind == DD_TO_REPLACED && (has_magic || has_records));
+        const bool certain =
+            in_first_line || (kind == DD_TO_REPLACED && (has_magic || has_records));
         if ((in_first_line || t->with > 2 * t->without) &&
-            (certain || undoing_helps(task, ends, kind))) {
+            (certain || undoing_helps(task, windows, kind))) {
             return (dd_conversion){kind, t->first};
         }
     }

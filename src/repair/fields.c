@@ -5,7 +5,7 @@
 #include "repair/salvage.h"
 
 enum {
- FEW_ZEROS = 8
+    FEW_ODD = 8
 };
 
 /* The stored record that is being mended. Its kind is DD_END for the header. */
@@ -14,7 +14,7 @@ typedef struct {
     dd_kind kind;
     uint32_t row;
     const dd_record *record;
-    dd_rows *with_zeros; /* The CSDs that spell out a counter of 0. */
+    dd_rows *odd_csds; /* Those that draw a warning or a note. */
 } target;
 
 static dd_bytes *string_of(const target *x, dd_field field)
@@ -167,8 +167,8 @@ static dd_fix (*const mends[DD_CODE_COUNT])(const target *, dd_spot) = {
 static void mend(void *context, const dd_record_fault *fault)
 {
     const target *x = context;
-    if (fault->code == DD_ZERO_COUNTER) {
-        dd_push_row(x->salvage->task, x->with_zeros, x->row);
+    if (x->kind == DD_CSD && dd_describe(fault->code)->severity != DD_ERROR) {
+        dd_push_row(x->salvage->task, x->odd_csds, x->row);
     }
     if (mends[fault->code] == NULL) {
         return;
@@ -176,8 +176,9 @@ static void mend(void *context, const dd_record_fault *fault)
     const dd_fix fix = mends[fault->code](x, fault->spot);
     const dd_header *header = &x->salvage->profile->header;
     if (x->kind == DD_CSD) {
-        dd_note_damaged_csd(x->salvage, fix, x->row);
-    } else if (x->kind != DD_END) {
+        dd_doubt_counters(x->salvage, x->row);
+    }
+    if (x->kind != DD_END) {
         dd_note_fix(x->salvage, fix, x->kind, x->row);
     } else {
         dd_note_fix_at(x->salvage->journal, fix,
@@ -203,20 +204,26 @@ void dd_mend_static(dd_salvage *s, dd_kind kind, uint32_t row)
     dd_free(fetcher.numbers);
 }
 
-/* Another writer may spell out zeros throughout. A few of them, in a file whose sum is wrong, are damage. */
-static void doubt_rare_zeros(dd_salvage *s, dd_rows csds)
+/* Odd counters can be true, and another writer may spell out zeros throughout. But a few of them
+ * are damage if they lie at a break, or if the sum is wrong although no call is missing. */
+static void doubt_odd_csds(dd_salvage *s, dd_rows csds)
 {
-    const bool is_damage = csds.count <= FEW_ZEROS && (uint32_t)s->reading->call_seqs != s->profile->header.call_seqs;
-    for (uint32_t i = 0; is_damage && i < csds.count; i++) {
-        dd_note_damaged_csd(s, FIX_ZERO_COUNTER, csds.items[i]);
+    const dd_profile *p = s->profile;
+    const bool sum_is_wrong =
+        dd_has_every_csd(s->reading) && (uint32_t)s->reading->call_seqs != p->header.call_seqs;
+    for (uint32_t i = 0; csds.count <= FEW_ODD && i < csds.count; i++) {
+        if (sum_is_wrong ||
+            dd_is_marked(p, DD_CSD, csds.items[i], DD_BEFORE_BREAK | DD_AFTER_BREAK | DD_DOUBTED)) {
+            dd_doubt_counters(s, csds.items[i]);
+        }
     }
 }
 
 void dd_mend_fields(dd_salvage *s)
 {
     dd_record record;
-    dd_rows with_zeros = {0};
-    target x = {.salvage = s, .record = &record, .with_zeros = &with_zeros};
+    dd_rows odd_csds = {0};
+    target x = {.salvage = s, .record = &record, .odd_csds = &odd_csds};
     dd_judge judge = {s->task, &s->profile->header, mend, &x, false, false};
     dd_decoder decoder = dd_decoder_for(s->task, s->reading->input, &s->profile->header);
     dd_judge_header(&judge);
@@ -235,5 +242,5 @@ void dd_mend_fields(dd_salvage *s)
         }
     }
     dd_decoder_free(&decoder);
-    doubt_rare_zeros(s, with_zeros);
+    doubt_odd_csds(s, odd_csds);
 }

@@ -37,7 +37,6 @@ static const struct {
                        "assumed the usual word size of 8; memory in bytes may be wrong"},
     [FIX_MASK] = {DD_BAD_MASK, EXACT, "cleared mask bits that mean nothing"},
     [FIX_STORED_CALLS] = {DD_BAD_MASK, LOSSY, "dropped a stored call count"},
-    [FIX_ZERO_COUNTER] = {DD_ZERO_COUNTER, LOSSY, "left out a counter of 0, which the runtime never writes"},
     [FIX_RANGE] = {DD_COUNTER_RANGE, LOSSY, "dropped an impossible count"},
     [FIX_NUL] = {DD_NUL_IN_STRING, LOSSY, "replaced each NUL in a string by a question mark"},
     [FIX_NAME] = {DD_BAD_NAME, LOSSY, "put \"damaged \" before a name, to make it an ordinary one"},
@@ -98,7 +97,9 @@ static const struct {
          "set a call's only port count to its call_seqs, which the header's sum confirms"},
     [FIX_UNSURE_COUNTERS] = {DD_CALLS_MISMATCH, LOSSY,
                              "dropped the counts of a call, since they contradict each other"},
-    [FIX_UNCONFIRMED_COUNTERS] = {DD_GARBLED_BYTES, LOSSY, "dropped the counts of a damaged call, since nothing confirms them"},
+    [FIX_UNCONFIRMED_COUNTERS] =
+        {DD_GARBLED_BYTES, LOSSY,
+         "dropped the counts of a damaged call, since nothing confirms them"},
     [FIX_MISSING_CALL_SEQS] = {DD_CALL_SEQS_SUM, LOSSY,
                                "put the call_seqs that are known to be missing on a placeholder"},
     [FIX_TOTAL_CALL_SEQS] = {DD_CALL_SEQS_SUM, LOSSY,

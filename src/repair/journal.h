@@ -22,7 +22,6 @@ typedef enum {
     FIX_WORD_SIZE,
     FIX_MASK,
     FIX_STORED_CALLS,
-    FIX_ZERO_COUNTER,
     FIX_RANGE,
     FIX_NUL,
     FIX_NAME,

@@ -209,7 +209,8 @@ static void weigh_call(hearing *h, uint32_t csd, uint32_t css)
     if (!first_call) {
         const uint32_t callee = supported ? dd_add_row(h->salvage->task, p, DD_PD) : 0;
         p->callee[csd] = callee;
-        dd_note_damaged_csd(h->salvage, FIX_WRONG_CALLEE, csd);
+        dd_note_fix(h->salvage, FIX_WRONG_CALLEE, DD_CSD, csd);
+        dd_doubt_counters(h->salvage, csd);
     }
 }
 
@@ -219,8 +220,8 @@ static uint32_t *find_csss(const hearing *h)
     const dd_profile *p = h->profile;
     uint32_t *css_of = dd_alloc(h->salvage->task, (size_t)dd_last(p, DD_CSD) + 1, sizeof *css_of);
     for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
-        const bool is_witness =
-            fits_its_ps(h, pd) && own_points(p, pd, p->pd[pd].ps, p->pd[pd].ps) > WRONG_SHAPE;
+        const bool is_witness = fits_its_ps(h, pd) && !dd_is_marked(p, DD_PD, pd, DD_DOUBTED) &&
+                                own_points(p, pd, p->pd[pd].ps, p->pd[pd].ps) > WRONG_SHAPE;
         for (uint32_t i = p->pd[pd].entries.first; is_witness && i < dd_run_end(p->pd[pd].entries);
              i++) {
             const uint32_t css = css_of[p->entries[i].csd] = normal_css(p, pd, i);

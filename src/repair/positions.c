@@ -14,7 +14,8 @@ enum {
  * the second has counts that confirm each other and the first was found at a break. */
 static bool is_replaced(const dd_profile *p, dd_kind kind, uint32_t first, uint32_t second)
 {
-    if (kind == DD_CSD && dd_is_marked(p, kind, first, DD_AFTER_BREAK) && !dd_confirms_itself(dd_counters_of(p, first))) {
+    if (kind == DD_CSD && dd_is_marked(p, kind, first, DD_AFTER_BREAK) &&
+        !dd_confirms_itself(dd_counters_of(p, first))) {
         return dd_confirms_itself(dd_counters_of(p, second));
     }
     return kind != DD_PS && dd_is_marked(p, kind, first, DD_BEFORE_BREAK);
@@ -98,6 +99,9 @@ static void link_to_next(linker *l, uint32_t csd, uint32_t stated, uint32_t next
     }
     s->profile->callee[csd] = next;
     dd_note_fix(s, FIX_BY_POSITION, DD_CSD, csd);
+    if (pd_id(l, stated) != l->last_pd + 1) {
+        dd_doubt_counters(s, csd);
+    }
 }
 
 /* A doubted CSD may have another call's counters. Those that confirm themselves are kept, with no
@@ -118,7 +122,8 @@ static void settle_lone_csd(linker *l, uint32_t csd)
         }
     } else if (p->callee[csd] == 0 ||
                (is_further_on && !before_break && adjoining(p, l->position + 1, DD_CSD) != 0)) {
-        dd_note_damaged_csd(s, FIX_WRONG_CALLEE, csd);
+        dd_note_fix(s, FIX_WRONG_CALLEE, DD_CSD, csd);
+        dd_doubt_counters(s, csd);
         const uint32_t lost = dd_add_row(s->task, p, DD_PD);
         p->callee[csd] = lost;
     } else if (before_break && (is_further_on || l->after_break)) {
@@ -131,7 +136,10 @@ static void link_csd(linker *l, uint32_t csd)
     const dd_profile *p = l->profile;
     const uint32_t stated = p->callee[csd];
     const uint32_t next = adjoining(p, l->position + 1, DD_PD);
-    if (next != 0 && next != stated && numbering_has_room(l, stated, next)) {
+    /* A call to an earlier PD is not damaged if the next PD's own call was lost after it. */
+    const bool may_be_true =
+        stated != 0 && pd_id(l, stated) <= l->last_pd && !dd_has_every_csd(l->salvage->reading);
+    if (next != 0 && next != stated && !may_be_true && numbering_has_room(l, stated, next)) {
         link_to_next(l, csd, stated, next);
     } else if (next != 0 && next != stated) {
         p->marks[DD_CSD][csd] |= DD_DOUBTED;
@@ -181,6 +189,8 @@ void dd_link_by_position(dd_salvage *s)
         const uint32_t row = dd_ref_row(p->order[l.position]);
         const bool after_break = dd_is_marked(p, kind, row, DD_AFTER_BREAK);
         s->breaks += after_break && (kind == DD_CSD || kind == DD_PD || l.last_pd != UINT64_MAX);
+        s->calls_lost |= after_break && (kind == DD_CSD || kind == DD_PD) &&
+                         s->reading->records[DD_CSD] < p->header.sizes[DD_CSD];
         l.after_break |= after_break;
         if (!dd_is_defined(p, kind, row)) {
             continue;

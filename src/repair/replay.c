@@ -88,7 +88,8 @@ static void unwind_to(replay *r, uint32_t csd)
         dd_slot_entry *due = due_entry(r);
         if (due != NULL) {
             found = csd != 0 && due->csd == csd;
-            const bool is_anothers = !found && !r->salvage->shuffled && dd_is_marked(r->profile, DD_CSD, due->csd, LISTED_TWICE);
+            const bool is_anothers = !found && !r->salvage->shuffled &&
+                                     dd_is_marked(r->profile, DD_CSD, due->csd, LISTED_TWICE);
             pass_entry(r);
             due->csd = is_anothers ? 0 : due->csd;
         } else if (r->depth > 0) {
@@ -153,26 +154,48 @@ static bool takes_place_of(const replay *r, uint32_t csd, uint32_t due)
 {
     const dd_profile *p = r->profile;
     const dd_reading *reading = r->salvage->reading;
-    if (r->salvage->shuffled || dd_is_marked(p, DD_CSD, csd, DD_AFTER_BREAK) ||
+    if (r->salvage->shuffled ||
+        (p->marks[DD_CSD][csd] & (DD_AFTER_BREAK | HAS_RIVAL)) == DD_AFTER_BREAK ||
         r->open_call.ancestor != 0) {
         return false;
     }
     if (dd_id_of(reading, DD_CSD, due) == dd_id_of(reading, DD_CSD, csd)) {
         return true;
     }
-    return dd_is_defined(p, DD_CSD, due) ? dd_is_marked(p, DD_CSD, due, PASSED | LISTED_TWICE) && !dd_is_marked(p, DD_CSD, csd, LISTED)
-                                         : !dd_is_marked(p, DD_CSD, csd, PENDING) || dd_is_marked(p, DD_CSD, csd, HAS_RIVAL);
+    return dd_is_defined(p, DD_CSD, due)
+               ? dd_is_marked(p, DD_CSD, due, PASSED | LISTED_TWICE) &&
+                     !dd_is_marked(p, DD_CSD, csd, LISTED)
+               : !dd_is_marked(p, DD_CSD, csd, PENDING) || dd_is_marked(p, DD_CSD, csd, HAS_RIVAL);
+}
+
+/* A repeated block holds the due CSD twice, and damage can give one copy another id. */
+static bool is_misnumbered_copy(const dd_profile *p, uint32_t csd, uint32_t due)
+{
+    if ((p->marks[DD_CSD][csd] & (LISTED | DD_SPARE | DD_AFTER_BREAK)) != 0 ||
+        (p->marks[DD_CSD][due] & (DD_DEFINED | PASSED | LISTED_TWICE)) != DD_DEFINED) {
+        return false;
+    }
+    const dd_counters a = dd_counters_of(p, csd);
+    const dd_counters b = dd_counters_of(p, due);
+    return p->callee[csd] == p->callee[due] && memcmp(&a, &b, sizeof a) == 0;
 }
 
 static void pass_csd(replay *r, uint32_t csd)
 {
     const dd_profile *p = r->profile;
     dd_slot_entry *due = due_entry(r);
+    if (due != NULL && is_misnumbered_copy(p, csd, due->csd)) {
+        dd_note_fix(r->salvage, FIX_SECOND_CSD, DD_CSD, csd);
+        dd_clear_row(r->salvage->profile, DD_CSD, csd);
+        unwind_to(r, due->csd);
+        return;
+    }
     if (due != NULL && due->csd != csd && takes_place_of(r, csd, due->csd)) {
         p->marks[DD_CSD][due->csd] &= (uint16_t)~PENDING;
         p->marks[DD_CSD][due->csd] |= dd_is_marked(p, DD_CSD, due->csd, HAS_RIVAL) ? DD_SPARE : 0;
         due->csd = csd;
-        dd_note_damaged_csd(r->salvage, FIX_BY_POSITION, csd);
+        dd_note_fix(r->salvage, FIX_BY_POSITION, DD_CSD, csd);
+        dd_doubt_counters(r->salvage, csd);
     }
     const bool is_on_stack =
         (due != NULL && due->csd == csd) || dd_is_marked(p, DD_CSD, csd, PENDING);
@@ -224,7 +247,9 @@ void dd_find_orphans(dd_salvage *s)
     for (size_t i = 0; i < s->reading->spares.count; i++) {
         const dd_ref ref = s->reading->spares.items[i].ref;
         if (dd_ref_kind(ref) == DD_CSD && dd_is_defined(p, DD_CSD, dd_ref_row(ref))) {
-            p->marks[DD_CSD][dd_find_row(&s->reading->ids[DD_CSD], dd_id_of(s->reading, DD_CSD, dd_ref_row(ref)))] |= HAS_RIVAL;
+            p->marks[DD_CSD][dd_find_row(&s->reading->ids[DD_CSD],
+                                         dd_id_of(s->reading, DD_CSD, dd_ref_row(ref)))] |=
+                HAS_RIVAL;
         }
     }
     for (uint32_t i = 0; s->reading->ordered && i < p->used.order; i++) {

@@ -11,11 +11,9 @@ void dd_note_fix(dd_salvage *s, dd_fix fix, dd_kind kind, uint32_t row)
     dd_note_fix_to(s->journal, fix, dd_ref_to(kind, row));
 }
 
-void dd_note_damaged_csd(dd_salvage *s, dd_fix fix, uint32_t csd)
+void dd_doubt_counters(dd_salvage *s, uint32_t csd)
 {
-    const dd_counters counters = dd_counters_of(s->profile, csd);
-    dd_note_fix(s, fix, DD_CSD, csd);
-    if (!dd_confirms_itself(counters) && s->reading->ordered) {
+    if (!dd_confirms_itself(dd_counters_of(s->profile, csd)) && s->reading->ordered) {
         dd_store_counters(s->task, s->profile, csd, DD_LINK_COUNTERS);
         dd_note_fix(s, FIX_UNCONFIRMED_COUNTERS, DD_CSD, csd);
         s->calls_lost = true;
@@ -87,7 +85,7 @@ static void settle_graph(dd_salvage *s)
 {
     dd_settle_callees(s);
     dd_settle_root(s);
-    dd_fit_pds(s);
+    take_step(s, dd_fit_pds);
     DD_ASSERT(s->task, every_csd_has_a_callee(s->profile, false));
     dd_adopt_orphans(s);
     DD_ASSERT(s->task, every_csd_has_a_callee(s->profile, true) && s->new_entry_count == 0);

@@ -63,9 +63,9 @@ typedef struct {
 /* Notes a fix to a row. */
 void dd_note_fix(dd_salvage *s, dd_fix fix, dd_kind kind, uint32_t row);
 
-/* Notes a fix to a CSD that is shown to be damaged. Its counts are kept only if they confirm each
- * other, since the damage may have reached them too. */
-void dd_note_damaged_csd(dd_salvage *s, dd_fix fix, uint32_t csd);
+/* For a CSD that is shown to be damaged. Its counts are kept only if they confirm each other, since
+ * the damage may have reached them too. */
+void dd_doubt_counters(dd_salvage *s, uint32_t csd);
 
 /* Mends the profile of a reading. `donor` may be NULL. DD_INVALID means that nothing can be saved.
  */

@@ -1,5 +1,11 @@
 /* Fits each PD to its PS, gives each listed CSD one slot, and gives each CSD a callee. */
+#include "data/label.h"
 #include "repair/salvage.h"
+
+enum {
+    CONTRADICTED =
+        DD_STEP_MARK /* The call site of this CSD names another PS than its callee has. */
+};
 
 typedef struct {
     dd_salvage *salvage;
@@ -62,6 +68,7 @@ static void fit_entries(fitter *f, uint32_t pd, bool fits)
             p->marks[DD_CSD][entry.csd] |= DD_OWNED;
             p->entries[kept++] = entry;
         } else {
+            p->marks[DD_CSD][entry.csd] |= fits ? CONTRADICTED : 0;
             f->misfits = dd_grow(s->task, f->misfits, f->misfit_count + 1, sizeof *f->misfits);
             f->misfits[f->misfit_count++] = (dd_new_entry){pd, entry};
         }
@@ -91,6 +98,20 @@ static void fit_pds(fitter *f)
     dd_free(fitting_ps);
 }
 
+/* A call whose callee and call site contradict each other may be pieced together from two. So a
+ * placeholder takes its cost, and the callee stays below that. */
+static void put_placeholder_between(dd_salvage *s, uint32_t csd)
+{
+    dd_profile *p = s->profile;
+    const uint32_t callee = p->callee[csd];
+    if (dd_is_marked(p, DD_CSD, csd, CONTRADICTED) && dd_is_defined(p, DD_PD, callee) &&
+        !dd_is_placeholder(&dd_ps_of(p, callee)->label) && !dd_has_every_csd(s->reading)) {
+        const uint32_t between = dd_make_pd(s, dd_unknown_callee(s));
+        dd_add_call(s, between, dd_make_link(s, callee));
+        p->callee[csd] = between;
+    }
+}
+
 void dd_fit_pds(dd_salvage *s)
 {
     dd_profile *p = s->profile;
@@ -102,6 +123,7 @@ void dd_fit_pds(dd_salvage *s)
         dd_note_fix(s, is_free ? FIX_MISPLACED_CSD : FIX_SHARED_CSD, DD_CSD, csd);
         if (is_free) {
             dd_add_call(s, f.misfits[i].pd, csd);
+            put_placeholder_between(s, csd);
         }
     }
     dd_free(f.misfits);

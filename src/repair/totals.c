@@ -14,6 +14,7 @@ typedef struct {
     uint64_t quanta;
     uint32_t most_quanta; /* The CSD that has most. */
     dd_rows misfits;      /* The CSDs whose port counts contradict their call_seqs. */
+    dd_rows loose;    /* The calls to a catch with more call_seqs than their ports account for. */
     uint32_t surplus; /* What the sum of call_seqs would gain if their port counts were right. */
 } sums;
 
@@ -48,6 +49,9 @@ static sums add_up(const dd_salvage *s)
             if (!dd_ports_fit(c.of, DD_COUNTED_ORDINARILY) && !ports_fit(p, pd, i, &c)) {
                 dd_push_row(s->task, &sum.misfits, p->entries[i].csd);
                 sum.surplus += (uint32_t)dd_port_sum(c.of) - c.of[DD_CALL_SEQS];
+            } else if (!dd_ports_fit(c.of, DD_COUNTED_AS_CLOSURE) &&
+                       c.of[DD_CALL_SEQS] - c.of[DD_FAILS] != c.of[DD_EXCPS]) {
+                dd_push_row(s->task, &sum.loose, p->entries[i].csd);
             }
         }
     }
@@ -73,12 +77,19 @@ static dd_fix mend_counters(dd_counters *counters, bool call_seqs_are_right, boo
     return FIX_UNSURE_COUNTERS;
 }
 
+/* No port count pins a catch's call_seqs, so where the sum is too high, the only loose one is
+ * blamed. */
 static void mend_misfits(dd_salvage *s, sums *sum)
 {
     const uint64_t stated =
         s->reading->totals_lost || s->calls_lost ? UINT64_MAX : s->profile->header.call_seqs;
     const bool call_seqs_are_right = (uint32_t)sum->call_seqs == stated;
     const bool ports_are_right = (uint32_t)(sum->call_seqs + sum->surplus) == stated;
+    const bool is_too_high = !s->reading->totals_lost && sum->call_seqs <= UINT32_MAX &&
+                             sum->call_seqs > s->profile->header.call_seqs;
+    if (is_too_high && !ports_are_right && sum->loose.count == 1) {
+        dd_push_row(s->task, &sum->misfits, sum->loose.items[0]);
+    }
     for (uint32_t i = 0; i < sum->misfits.count; i++) {
         const uint32_t csd = sum->misfits.items[i];
         const dd_counters before = dd_counters_of(s->profile, csd);
