@@ -161,7 +161,7 @@ dd_correction dd_correct_file(const dd_finding_log *log, const dd_checked *check
     const bool header_is_enough =
         log->kept[DD_TABLE_SIZE] + log->kept[DD_WRONG_LAYOUT] == log->count;
     if (checked->verdict != DD_INVALID || checked->reading.profile == NULL || header_is_enough) {
-        return (dd_correction){DD_NO_EDIT};
+        return (dd_correction){.kind = DD_NO_EDIT};
     }
     return dd_find_correction(&checked->reading, &checked->suspects, is_whole);
 }
@@ -171,8 +171,9 @@ static void report_correction(dd_finding_log *log, dd_bytes input, dd_correction
 {
     dd_finding *first = dd_keep_first_error(log);
     if (edit.offset - first->place.offset >= first->place.size || first->code == DD_DAMAGED_START) {
-        first->other =
-            first->other.offset == 0 && first->place.offset > 0 ? first->place : first->other;
+        const bool other_is_free =
+            first->other.offset == 0 || edit.offset - first->other.offset < first->other.size;
+        first->other = other_is_free && first->place.offset > 0 ? first->place : first->other;
         first->place = (dd_place){edit.offset, 1};
     }
     dd_amend(first, "; one edit makes the file whole: ");
@@ -192,7 +193,7 @@ static dd_status validate(dd_task *task, dd_bytes input, dd_findings *findings)
     dd_finding_log log = {.task = task};
     const dd_checked checked = dd_check_file(&log, input, false);
     const dd_correction correction =
-        findings != NULL ? dd_correct_file(&log, &checked) : (dd_correction){DD_NO_EDIT};
+        findings != NULL ? dd_correct_file(&log, &checked) : (dd_correction){.kind = DD_NO_EDIT};
     if (correction.kind != DD_NO_EDIT) {
         report_correction(&log, input, correction);
     }

@@ -11,9 +11,12 @@ enum {
 static const char for_mdprof[] =
     "mdprof needs a name that ends in .data, with the run's .procrep beside it under the same name";
 
-static const char *const outcome_names[] = {
-    [DD_WAS_VALID] = "valid", [DD_RESTORED] = "restored", [DD_MEASUREMENTS_UNCONFIRMED] = "unconfirmed",
-    [DD_MEASUREMENTS_INTACT] = "measurements-intact", [DD_SHARE_MISSING] = "share-missing", [DD_SHARE_UNKNOWN] = "share-unknown"};
+static const char *const outcome_names[] = {[DD_WAS_VALID] = "valid",
+                                            [DD_RESTORED] = "restored",
+                                            [DD_MEASUREMENTS_UNCONFIRMED] = "unconfirmed",
+                                            [DD_MEASUREMENTS_INTACT] = "measurements-intact",
+                                            [DD_SHARE_MISSING] = "share-missing",
+                                            [DD_SHARE_UNKNOWN] = "share-unknown"};
 
 static double share_kept(const dd_repair_report *r)
 {
@@ -58,9 +61,15 @@ static void print_details(FILE *stream, const input *in, const dd_repair_report 
 static void print_missing_share(FILE *stream, const dd_repair_report *r)
 {
     const uint64_t missing = r->call_seqs_total - r->call_seqs_kept;
-    const uint64_t hundredths = missing > 0 ? missing * 10000 / r->call_seqs_total : 0;
-    fprintf(stream, "at least %" PRIu64 " of %" PRIu64 " call_seqs are missing", missing, r->call_seqs_total);
-    fprintf(stream, hundredths > 0 ? " (%.2f%% of the run)" : " (under 0.01%% of the run)", (double)hundredths / 100);
+    const uint64_t hundredths = missing * 10000 / (r->call_seqs_total + (missing == 0));
+    if (missing == 0) {
+        fputs("some counts are lost, but no call_seqs", stream);
+        return;
+    }
+    fprintf(stream, "at least %" PRIu64 " of %" PRIu64 " call_seqs are missing", missing,
+            r->call_seqs_total);
+    fprintf(stream, hundredths > 0 ? " (%.2f%% of the run)" : " (under 0.01%% of the run)",
+            (double)hundredths / 100);
 }
 
 static void print_outcome(FILE *stream, const dd_repair_report *r)
@@ -68,10 +77,12 @@ static void print_outcome(FILE *stream, const dd_repair_report *r)
     static const char *const texts[] = {
         [DD_WAS_VALID] = "the input is valid, and is left as it is",
         [DD_RESTORED] = "restored exactly",
-        [DD_MEASUREMENTS_UNCONFIRMED] = "no record is missing, but a count at the damage may have changed",
+        [DD_MEASUREMENTS_UNCONFIRMED] =
+            "no record is missing, but a count at the damage may have changed",
         [DD_MEASUREMENTS_INTACT] = "all measurements are intact",
         [DD_SHARE_MISSING] = "",
-        [DD_SHARE_UNKNOWN] = "the share of the run that is missing cannot be known, since the header's total is lost or may have wrapped"};
+        [DD_SHARE_UNKNOWN] = "the share of the run that is missing cannot be known, since the "
+                             "header's total is lost or may have wrapped"};
     fputs(texts[r->outcome], stream);
     if (r->outcome == DD_SHARE_MISSING) {
         print_missing_share(stream, r);
@@ -82,18 +93,25 @@ static void print_outcome(FILE *stream, const dd_repair_report *r)
     fputc('\n', stream);
 }
 
+static bool needs_other_name(const arguments *args)
+{
+    const char *ending =
+        given(args, OPT_DRY_RUN) ? ".data" : strrchr(args->values[OPT_OUTPUT], '.');
+    return ending == NULL || strcmp(ending, ".data") != 0;
+}
+
 static void print_advice(FILE *stream, const arguments *args, const dd_repair_report *r)
 {
-    const char *name = args->values[OPT_OUTPUT];
-    const char *ending = name != NULL ? strrchr(name, '.') : NULL;
     if (r->names_lost > 0 && r->action_count > 0 && !given(args, OPT_DONOR)) {
         fputs("--donor, with a profile of any other run of this executable, can bring names back\n",
               stream);
     }
     if (r->action_count == 0 && r->names_lost > 0 && given(args, OPT_DONOR)) {
-        fputs("the donor was not used: give it with the damaged original, not with a repaired file\n", stream);
+        fputs(
+            "the donor was not used: give it with the damaged original, not with a repaired file\n",
+            stream);
     }
-    if (!given(args, OPT_DRY_RUN) && (ending == NULL || strcmp(ending, ".data") != 0)) {
+    if (needs_other_name(args)) {
         fprintf(stream, "%s\n", for_mdprof);
     }
 }
@@ -144,13 +162,15 @@ static json_t *report_json(const arguments *args, const input *in, const dd_repa
                                                   "evidence", r->inferred[i].evidence));
     }
     json_t *object = json_pack(
-        "{ss sb sb sb ss so so so s{sI sI sI sI sI sI sI so sI} ss}", "file", shown(in->name), "repaired",
-        true, "written", !given(args, OPT_DRY_RUN), "lost", r->lossy, "outcome", outcome_names[r->outcome], "actions", actions, "skipped",
-        skipped, "inferred", inferred, "summary", "contexts", (json_int_t)r->pds, "calls",
-        (json_int_t)r->csds, "names_kept", (json_int_t)r->names_kept, "names_inferred",
-        (json_int_t)r->inferred_count, "names_lost", (json_int_t)r->names_lost, "call_seqs_kept",
-        (json_int_t)r->call_seqs_kept, "call_seqs_total", (json_int_t)r->call_seqs_total,
-        "call_seqs_share", r->outcome == DD_SHARE_UNKNOWN ? json_null() : json_real(share_kept(r)), "missing_bytes", (json_int_t)r->missing_bytes, "advice", for_mdprof);
+        "{ss sb sb sb ss so so so s{sI sI sI sI sI sI sI so sI} ss}", "file", shown(in->name),
+        "repaired", true, "written", !given(args, OPT_DRY_RUN), "lost", r->lossy, "outcome",
+        outcome_names[r->outcome], "actions", actions, "skipped", skipped, "inferred", inferred,
+        "summary", "contexts", (json_int_t)r->pds, "calls", (json_int_t)r->csds, "names_kept",
+        (json_int_t)r->names_kept, "names_inferred", (json_int_t)r->inferred_count, "names_lost",
+        (json_int_t)r->names_lost, "call_seqs_kept", (json_int_t)r->call_seqs_kept,
+        "call_seqs_total", (json_int_t)r->call_seqs_total, "call_seqs_share",
+        r->outcome == DD_SHARE_UNKNOWN ? json_null() : json_real(share_kept(r)), "missing_bytes",
+        (json_int_t)r->missing_bytes, "advice", needs_other_name(args) ? for_mdprof : "");
     add_offset_note_json(object, in);
     return object;
 }
@@ -164,7 +184,9 @@ static void print_success(FILE *stream, const arguments *args, const input *in,
     r.action_count = 0;
     if (is_damaged(in)) {
         r.lossy = true;
-        r.outcome = r.outcome == DD_WAS_VALID || r.outcome == DD_RESTORED ? DD_MEASUREMENTS_UNCONFIRMED : r.outcome;
+        r.outcome = r.outcome == DD_WAS_VALID || r.outcome == DD_RESTORED
+                        ? DD_MEASUREMENTS_UNCONFIRMED
+                        : r.outcome;
         r.actions[r.action_count++] = (dd_action){
             .code = DD_BAD_COMPRESSION,
             .lossy = true,

@@ -281,7 +281,7 @@ static dd_correction assess(search *s, size_t nth, bool one_bit)
     const bool regroups =
         !one_bit || (at.unchecked && (edit.byte ^ s->reading->input.data[edit.offset]) == 0x80);
     edit.exact = !fields_near(s, nth, one_bit ? 0 : REACH).unchecked;
-    return at.in_csd && regroups ? (dd_correction){DD_NO_EDIT} : edit;
+    return at.in_csd && regroups ? (dd_correction){.kind = DD_NO_EDIT} : edit;
 }
 
 /* Returns how many of the collected edits make the file whole, up to 2, and the last of them. */
@@ -318,15 +318,14 @@ static bool one_byte_could_explain(const dd_reading *r)
 dd_correction dd_find_correction(const dd_reading *reading, const dd_suspects *suspects,
                                  dd_whole_test *is_whole)
 {
-    dd_correction correction = {DD_NO_EDIT};
+    dd_correction correction = {.kind = DD_NO_EDIT};
     if (!one_byte_could_explain(reading)) {
         return correction;
     }
-    search *s = dd_grow(reading->task, NULL, 1, sizeof *s);
+    search *s = dd_alloc(reading->task, 1, sizeof *s);
     s->reading = reading;
     s->sum_is_loose = suspects->sum_is_loose;
     s->decoder = dd_decoder_for(reading->task, reading->input, &reading->profile->header);
-    s->sequence.pending = NULL;
     size_t whole = 0;
     for (int one_bit = 1; one_bit >= 0 && whole == 0; one_bit--) {
         size_t found = 0;

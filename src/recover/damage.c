@@ -22,12 +22,11 @@ enum {
     CREDIBLE_LENGTH = 1 << 24, /* A cut explains a list or string that claims up to this. */
 };
 
-static bool has_all_records(const dd_reading *r, const uint64_t *more)
+static bool has_all_records(const dd_reading *r, const uint64_t *more, const uint64_t *sizes)
 {
-    const dd_header *header = &r->profile->header;
-    bool all = header->sizes[DD_PS] > 0;
+    bool all = sizes[DD_PS] > 0;
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
-        all &= r->records[kind] + more[kind] == header->sizes[kind];
+        all &= r->records[kind] + more[kind] == sizes[kind];
     }
     return all;
 }
@@ -37,21 +36,26 @@ static bool is_end_token(const dd_reading *r, size_t offset)
     return offset + 1 == r->input.size && r->input.data[offset] == DD_END;
 }
 
+/* Where the table sizes were never written, the highest ids stand in for them. */
 static bool is_complete(dd_reader *r)
 {
     uint64_t more[DD_KIND_COUNT] = {0};
+    uint64_t highest[DD_KIND_COUNT];
+    const dd_header *header = &r->reading.profile->header;
     dd_record record;
     size_t at = r->offset;
+    memcpy(highest, r->reading.records, sizeof highest);
     for (; dd_decode_record(&r->decoder, at, &record) && record.kind != DD_END;
          at += record.place.size) {
         more[record.kind]++;
+        highest[record.kind] = record.id > highest[record.kind] ? record.id : highest[record.kind];
         dd_tick(r->reading.task, "reading", at, r->reading.input.size);
     }
     for (size_t i = 0; i < r->reading.spares.count; i++) {
         more[dd_ref_kind(r->reading.spares.items[i].ref)]++;
     }
     return (at == r->reading.input.size || is_end_token(&r->reading, at)) &&
-           has_all_records(&r->reading, more);
+           has_all_records(&r->reading, more, dd_sizes_unwritten(header) ? highest : header->sizes);
 }
 
 /* Samples the true-looking records from `offset` on, until enough is known of the file's order. */
@@ -92,7 +96,8 @@ static dd_gap describe_trouble(dd_reader *r)
                         .fault = r->searcher.decoder.fault,
                         .kind = record.kind,
                         .id = record.id,
-                        .after_whole = has_all_records(&r->reading, (uint64_t[DD_KIND_COUNT]){0})};
+                        .after_whole = has_all_records(&r->reading, (uint64_t[DD_KIND_COUNT]){0},
+                                                       r->reading.profile->header.sizes)};
     if (r->reading.first_break.size == 0) {
         const size_t from = r->held != 0 ? r->before : r->offset;
         const size_t end = gap.has_fault ? gap.fault.place.offset + gap.fault.place.size
@@ -198,8 +203,9 @@ static void measure_jump(const dd_reader *r, const dd_resumption *next, const st
     const bool rest_lost = kind == DD_PD && next->first[DD_PD] == 0 && next->first[DD_PS] != 0;
     const uint64_t found =
         rest_lost ? reading->profile->header.sizes[DD_PD] + 1 : next->first[kind];
+    const uint64_t claimed = dd_min((size_t)reading->profile->header.sizes[kind], DD_MAX_RECORDS);
     if (reading->ordered && due != 0 && found > due + (path->in_step ? path->records[kind] : 0) &&
-        found <= DD_MAX_RECORDS) {
+        found <= (claimed >= due ? claimed + 1 : DD_MAX_RECORDS)) {
         const uint64_t bytes = r->offset - reading->first_offset[kind == DD_PD ? DD_PD : DD_PS];
         const uint64_t each =
             reading->records[kind] > FEW_RECORDS ? bytes / reading->records[kind] : 30;
@@ -363,7 +369,7 @@ static void get_past_damage(dd_reader *r, dd_gap *gap)
     skip_gap(r, &next, gap, begun);
     dd_rejoin(&r->sequence, false);
     if (r->offset < r->searcher.limit) {
-        dd_take_record(r, DD_AFTER_BREAK);
+        dd_take_record(r, DD_AFTER_BREAK | DD_AFTER_GAP);
     }
 }
 

@@ -39,7 +39,8 @@ enum {
     DD_AFTER_BREAK = 4,  /* Something is missing just before the record. */
     DD_BEFORE_BREAK = 8, /* Something is missing just after it. */
     DD_SPARE = 16,       /* The record's id is 0 or an earlier record's, so it has a spare row. */
-    DD_FIRST_FREE_MARK = 32
+    DD_AFTER_GAP = 32,   /* Bytes were skipped just before it, so its first ones may be false. */
+    DD_FIRST_FREE_MARK = 64
 };
 
 typedef struct {

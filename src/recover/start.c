@@ -76,23 +76,27 @@ static bool layout_is_in_doubt(const dd_reading *r)
 static dd_place rival_block(const dd_reading *r)
 {
     for (const dd_gap *gap = r->gaps; gap < r->gaps + r->gap_count; gap++) {
-        if (gap->cause == DD_MIXED_PROFILES && gap->run_start != 0 && gap->start - gap->run_start < gap->symptom.size) {
+        if (gap->cause == DD_MIXED_PROFILES && gap->run_start != 0 &&
+            gap->start - gap->run_start < gap->symptom.size) {
             return (dd_place){gap->run_start, gap->start - gap->run_start};
         }
     }
     return (dd_place){0};
 }
 
-/* Reads the file in another way, and returns whether that skips less. If not, the reading is as it
- * was. To save memory, only one reading exists at a time. */
-static bool try_reading(dd_reading *r, const dd_header *given, const dd_header *other, dd_place foreign)
+/* Reads the file in another way, and returns whether that skips less and fails no sooner than a
+ * cut. If not, the reading is as it was. To save memory, only one reading exists at a time. */
+static bool try_reading(dd_reading *r, const dd_header *given, const dd_header *other,
+                        dd_place foreign)
 {
     const dd_reading old = *r;
     const bool with_numbers = r->profile->has_numbers;
     const size_t lost = gap_bytes(r);
+    const size_t cut_at =
+        r->gaps->cause == DD_TRUNCATED && r->records[DD_PD] > 0 ? r->gaps->start : 0;
     dd_reading_free(r);
     *r = dd_read_records(old.task, old.input, other, foreign, with_numbers);
-    if (gap_bytes(r) < lost) {
+    if (gap_bytes(r) < lost && (r->gap_count == 0 || r->gaps->end >= cut_at)) {
         return true;
     }
     dd_reading_free(r);
@@ -100,13 +104,17 @@ static bool try_reading(dd_reading *r, const dd_header *given, const dd_header *
     return false;
 }
 
-/* The coverage mode shows in the PDs and the version in the CSSs, so it can take two rounds to find both. */
-static dd_reading read_in_best_way(dd_task *task, dd_bytes input, dd_header header, bool with_numbers)
+/* The coverage mode shows in the PDs and the version in the CSSs, so it can take two rounds to find
+ * both. */
+static dd_reading read_in_best_way(dd_task *task, dd_bytes input, dd_header header,
+                                   bool with_numbers)
 {
     dd_reading reading = dd_read_records(task, input, &header, (dd_place){0}, with_numbers);
     dd_header other = header;
-    for (int round = 0; round < 2 && layout_is_in_doubt(&reading) && choose_layout(&reading, &other) &&
-                        try_reading(&reading, &header, &other, (dd_place){0}); round++) {
+    for (int round = 0;
+         round < 2 && layout_is_in_doubt(&reading) && choose_layout(&reading, &other) &&
+         try_reading(&reading, &header, &other, (dd_place){0});
+         round++) {
         header = other;
     }
     if (reading.gap_count > 0 && rival_block(&reading).size > 0) {
@@ -211,8 +219,11 @@ dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)
     dd_header stated;
     dd_fault fault;
     const bool decodes = dd_decode_header_fields(input, &stated, &fault, NULL);
+    const bool is_header =
+        decodes && (has_sound_flags(&stated) || stated.root == 1 ||
+                    (stated.version != 0 && stated.ticks_per_second == DD_USUAL_TICKS));
     dd_header header =
-        decodes ? stated : (dd_header){.flags = USUAL_FLAGS, .program = dd_bytes_of("")};
+        is_header ? stated : (dd_header){.flags = USUAL_FLAGS, .program = dd_bytes_of("")};
     header.version =
         stated.version != 0 ? stated.version : dd_versions[DD_VERSION_COUNT - 1].number;
     if (dd_coverage_of(&header) > DD_COVERAGE_BY_PD) {

@@ -188,7 +188,7 @@ dd_conversion dd_find_conversion(dd_task *task, dd_bytes input, bool has_records
         count_signs(input, start, end, tallies);
     }
     const bool has_magic = dd_has_prefix(input, DD_DATA_MAGIC);
-    for (dd_conversion_kind kind = DD_TO_REPLACED; kind > DD_NOT_CONVERTED; kind--) {
+    for (dd_conversion_kind kind = DD_TO_CRLF; kind < DD_TO_UTF16; kind++) {
         const tally *t = &tallies[kind];
         const bool in_first_line =
             kind == DD_TO_CRLF && has_magic && t->first.offset == DD_VERSION_OFFSET + 1;

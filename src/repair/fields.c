@@ -5,7 +5,9 @@
 #include "repair/salvage.h"
 
 enum {
-    FEW_ODD = 8
+    FEW_ODD = 8,
+    HAS_ZERO = DD_STEP_MARK,      /* This CSD spells out a counter of 0. */
+    PATHS_RENEWED = DD_STEP_MARK, /* Each made-up path of this PS was just made anew. */
 };
 
 /* The stored record that is being mended. Its kind is DD_END for the header. */
@@ -86,14 +88,14 @@ static dd_fix mend_duplicate_point(const target *x, dd_spot spot)
     const bool was_made_up = dd_leads_nowhere(point_of(x, spot)->goal_path);
     mend_goal_path(x, spot);
     for (size_t i = 0;
-         was_made_up && !dd_is_marked(x->salvage->profile, DD_PS, x->row, DD_STEP_MARK) &&
+         was_made_up && !dd_is_marked(x->salvage->profile, DD_PS, x->row, PATHS_RENEWED) &&
          i < x->record->ps.point_count;
          i++) {
         if (dd_leads_nowhere(point_of(x, (dd_spot){.nth = i})->goal_path)) {
             mend_goal_path(x, (dd_spot){.nth = i});
         }
     }
-    x->salvage->profile->marks[DD_PS][x->row] |= was_made_up ? DD_STEP_MARK : 0;
+    x->salvage->profile->marks[DD_PS][x->row] |= was_made_up ? PATHS_RENEWED : 0;
     return FIX_DUPLICATE_POINT;
 }
 
@@ -169,6 +171,7 @@ static void mend(void *context, const dd_record_fault *fault)
     const target *x = context;
     if (x->kind == DD_CSD && dd_describe(fault->code)->severity != DD_ERROR) {
         dd_push_row(x->salvage->task, x->odd_csds, x->row);
+        x->salvage->profile->marks[DD_CSD][x->row] |= fault->code == DD_ZERO_COUNTER ? HAS_ZERO : 0;
     }
     if (mends[fault->code] == NULL) {
         return;
@@ -199,21 +202,20 @@ void dd_mend_static(dd_salvage *s, dd_kind kind, uint32_t row)
         judge.error = false;
         dd_fetch(&fetcher, dd_ref_to(kind, row), &record);
         dd_judge_record(&judge, &record, DD_COUNTED_ORDINARILY);
-        s->profile->marks[kind][row] &= (uint16_t)~DD_STEP_MARK;
+        s->profile->marks[kind][row] &= (uint16_t)~PATHS_RENEWED;
     }
     dd_free(fetcher.numbers);
 }
 
-/* Odd counters can be true, and another writer may spell out zeros throughout. But a few of them
- * are damage if they lie at a break, or if the sum is wrong although no call is missing. */
+/* Odd counters can be true, and another writer may spell out zeros throughout. But where the sum is
+ * wrong, a few of them are damage if no missing call explains that, or if they show other signs. */
 static void doubt_odd_csds(dd_salvage *s, dd_rows csds)
 {
     const dd_profile *p = s->profile;
-    const bool sum_is_wrong =
-        dd_has_every_csd(s->reading) && (uint32_t)s->reading->call_seqs != p->header.call_seqs;
-    for (uint32_t i = 0; csds.count <= FEW_ODD && i < csds.count; i++) {
-        if (sum_is_wrong ||
-            dd_is_marked(p, DD_CSD, csds.items[i], DD_BEFORE_BREAK | DD_AFTER_BREAK | DD_DOUBTED)) {
+    const unsigned signs = DD_BEFORE_BREAK | DD_AFTER_BREAK | DD_DOUBTED | HAS_ZERO;
+    const bool sum_is_wrong = (uint32_t)s->reading->call_seqs != p->header.call_seqs;
+    for (uint32_t i = 0; sum_is_wrong && csds.count <= FEW_ODD && i < csds.count; i++) {
+        if (dd_has_every_csd(s->reading) || dd_is_marked(p, DD_CSD, csds.items[i], signs)) {
             dd_doubt_counters(s, csds.items[i]);
         }
     }

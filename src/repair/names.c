@@ -224,7 +224,9 @@ static uint32_t *find_csss(const hearing *h)
                                 own_points(p, pd, p->pd[pd].ps, p->pd[pd].ps) > WRONG_SHAPE;
         for (uint32_t i = p->pd[pd].entries.first; is_witness && i < dd_run_end(p->pd[pd].entries);
              i++) {
-            const uint32_t css = css_of[p->entries[i].csd] = normal_css(p, pd, i);
+            const uint32_t css = normal_css(p, pd, i);
+            css_of[p->entries[i].csd] =
+                dd_is_marked(p, DD_CSD, p->entries[i].csd, DD_AFTER_GAP) ? 0 : css;
             const uint32_t callee = dd_callee_at(p, i);
             p->marks[DD_PD][callee] |=
                 css != 0 && callee != pd && p->css[css].callee == p->pd[callee].ps ? CONFIRMED : 0;

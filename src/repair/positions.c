@@ -7,40 +7,66 @@
 #include "repair/salvage.h"
 
 enum {
-    LOOK_AHEAD = 256 /* In records. */
+    LOOK_AHEAD = 256, /* In records. */
+    MOVED = DD_STEP_MARK,
 };
 
-/* Of two records with one id, the first is replaced if damage may have changed its end, or if only
- * the second has counts that confirm each other and the first was found at a break. */
-static bool is_replaced(const dd_profile *p, dd_kind kind, uint32_t first, uint32_t second)
+/* Settles the dispute between the record in a spare row and the first one with its id. The first is
+ * replaced only if it lies at the edge of damage. Returns whether its id was false. */
+static bool settle_spare(dd_salvage *s, const dd_record *record, uint32_t spare)
 {
-    if (kind == DD_CSD && dd_is_marked(p, kind, first, DD_AFTER_BREAK) &&
-        !dd_confirms_itself(dd_counters_of(p, first))) {
-        return dd_confirms_itself(dd_counters_of(p, second));
+    dd_profile *p = s->profile;
+    const dd_kind kind = record->kind;
+    const uint32_t first = dd_find_row(&s->reading->ids[kind], record->id);
+    const bool id_is_false = kind == DD_CSD && dd_is_marked(p, kind, first, DD_AFTER_GAP);
+    if (first != 0 &&
+        dd_repeats(s->reading->input, dd_offset_of(s->reading, kind, first), record->place)) {
+        dd_note_fix_at(s->journal, FIX_REPEAT, record->place.offset);
+        dd_clear_row(p, kind, spare);
+        p->marks[kind][first] &= (uint16_t)~DD_DOUBTED;
+        return false;
     }
-    return kind != DD_PS && dd_is_marked(p, kind, first, DD_BEFORE_BREAK);
+    if (id_is_false || (kind != DD_PS && dd_is_marked(p, kind, first, DD_BEFORE_BREAK))) {
+        dd_note_fix_at(s->journal, FIX_SECOND_CSD, record->place.offset);
+        dd_move_row(p, kind, spare, first);
+        p->marks[kind][first] = DD_DEFINED | (id_is_false ? MOVED : 0);
+        p->marks[kind][spare] = id_is_false ? MOVED : 0;
+    } else {
+        dd_note_fix(s, FIX_SECOND_RECORD, kind, spare);
+    }
+    return id_is_false;
+}
+
+/* Puts each CSD that took over a false id at its own place in the order. */
+static void reorder_moved(dd_salvage *s)
+{
+    dd_profile *p = s->profile;
+    for (uint32_t i = 0; i < p->used.order; i++) {
+        const uint32_t row = dd_ref_row(p->order[i]);
+        if (dd_ref_kind(p->order[i]) != DD_CSD || !dd_is_marked(p, DD_CSD, row, MOVED)) {
+            continue;
+        }
+        const uint32_t first =
+            dd_find_row(&s->reading->ids[DD_CSD], dd_id_of(s->reading, DD_CSD, row));
+        p->order[i] = dd_ref_to(DD_CSD, row == first ? 0 : first);
+        if (row == first && i + 1 < p->used.order) {
+            p->marks[dd_ref_kind(p->order[i + 1])][dd_ref_row(p->order[i + 1])] |= DD_AFTER_BREAK;
+        }
+    }
 }
 
 void dd_drop_repeats(dd_salvage *s)
 {
-    dd_reading *r = s->reading;
+    const dd_reading *r = s->reading;
     dd_decoder decoder = dd_decoder_for(s->task, r->input, &s->profile->header);
+    bool any_moved = false;
     for (size_t i = 0; i < r->spares.count; i++) {
-        const uint32_t spare = dd_ref_row(r->spares.items[i].ref);
         dd_record record;
         dd_decode_record(&decoder, r->spares.items[i].offset, &record);
-        const uint32_t first = dd_find_row(&r->ids[record.kind], record.id);
-        if (first != 0 && dd_repeats(r->input, dd_offset_of(r, record.kind, first), record.place)) {
-            dd_note_fix_at(s->journal, FIX_REPEAT, record.place.offset);
-            dd_clear_row(s->profile, record.kind, spare);
-            s->profile->marks[record.kind][first] &= (uint16_t)~DD_DOUBTED;
-        } else if (first != 0 && is_replaced(s->profile, record.kind, first, spare)) {
-            dd_note_fix_at(s->journal, FIX_SECOND_CSD, record.place.offset);
-            dd_move_row(s->profile, record.kind, spare, first);
-            s->profile->marks[record.kind][first] &= (uint16_t) ~(DD_SPARE | DD_AFTER_BREAK);
-        } else {
-            dd_note_fix(s, FIX_SECOND_RECORD, record.kind, spare);
-        }
+        any_moved |= settle_spare(s, &record, dd_ref_row(r->spares.items[i].ref));
+    }
+    if (any_moved) {
+        reorder_moved(s);
     }
     dd_decoder_free(&decoder);
 }
@@ -126,6 +152,9 @@ static void settle_lone_csd(linker *l, uint32_t csd)
         dd_doubt_counters(s, csd);
         const uint32_t lost = dd_add_row(s->task, p, DD_PD);
         p->callee[csd] = lost;
+    } else if (dd_is_marked(p, DD_CSD, csd, DD_AFTER_GAP) &&
+               !dd_is_defined(p, DD_PD, p->callee[csd])) {
+        p->callee[csd] = 0; /* Its id may be false, so its slot does not prove its callee's name. */
     } else if (before_break && (is_further_on || l->after_break)) {
         p->marks[DD_PD][p->callee[csd]] |= DD_ANNOUNCED;
     }
@@ -189,8 +218,6 @@ void dd_link_by_position(dd_salvage *s)
         const uint32_t row = dd_ref_row(p->order[l.position]);
         const bool after_break = dd_is_marked(p, kind, row, DD_AFTER_BREAK);
         s->breaks += after_break && (kind == DD_CSD || kind == DD_PD || l.last_pd != UINT64_MAX);
-        s->calls_lost |= after_break && (kind == DD_CSD || kind == DD_PD) &&
-                         s->reading->records[DD_CSD] < p->header.sizes[DD_CSD];
         l.after_break |= after_break;
         if (!dd_is_defined(p, kind, row)) {
             continue;

@@ -154,9 +154,9 @@ static bool takes_place_of(const replay *r, uint32_t csd, uint32_t due)
 {
     const dd_profile *p = r->profile;
     const dd_reading *reading = r->salvage->reading;
-    if (r->salvage->shuffled ||
-        (p->marks[DD_CSD][csd] & (DD_AFTER_BREAK | HAS_RIVAL)) == DD_AFTER_BREAK ||
-        r->open_call.ancestor != 0) {
+    const bool may_follow_loss =
+        dd_is_marked(p, DD_CSD, csd, DD_AFTER_BREAK) || r->open_call.ancestor != 0;
+    if (r->salvage->shuffled || (may_follow_loss && !dd_is_marked(p, DD_CSD, csd, HAS_RIVAL))) {
         return false;
     }
     if (dd_id_of(reading, DD_CSD, due) == dd_id_of(reading, DD_CSD, csd)) {

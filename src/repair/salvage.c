@@ -71,8 +71,8 @@ static bool every_csd_has_a_callee(const dd_profile *p, bool and_an_owner)
 static void settle_identities(dd_salvage *s)
 {
     keep_marks(s->profile, DD_FIRST_FREE_MARK - 1);
-    dd_mend_fields(s);
-    dd_drop_repeats(s);
+    take_step(s, dd_mend_fields);
+    take_step(s, dd_drop_repeats);
     dd_link_by_position(s);
     take_step(s, dd_find_orphans);
     dd_settle_disputed_pss(s);

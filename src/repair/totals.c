@@ -184,6 +184,8 @@ void dd_mend_totals(dd_salvage *s)
 {
     const size_t offset = s->reading->start_damaged ? 0 : dd_totals_offset(&s->profile->header);
     sums sum = add_up(s);
+    s->calls_lost |= s->reading->records[DD_CSD] < s->profile->header.sizes[DD_CSD] &&
+                     (uint32_t)sum.call_seqs != s->profile->header.call_seqs;
     mend_misfits(s, &sum);
     mend_quanta(s, &sum, offset);
     account_for_losses(s, &sum, offset);
