@@ -228,7 +228,8 @@ typedef struct {
     uint64_t mask;      /* Of the CSD that is being read, less the counters read so far. */
     bool ports_checked; /* That CSD has call_seqs and one port count. */
     bool unchecked;
-    bool in_csd; /* Such a byte is in a CSD's mask or counters. */
+    bool in_mask;
+    bool in_counter; /* One that no rule checks. */
 } count_search;
 
 static void note_unchecked(void *context, const dd_span *span)
@@ -250,9 +251,9 @@ static void note_unchecked(void *context, const dd_span *span)
     }
     const bool asked =
         span->place.offset <= c->to && span->place.offset + span->place.size > c->from;
-    c->unchecked |= asked && (unchecked || (span->field == FIELD_MASK && c->to > c->from));
-    c->in_csd |=
-        asked && ((unchecked && span->field == FIELD_COUNTER) || span->field == FIELD_MASK);
+    c->in_mask |= asked && span->field == FIELD_MASK;
+    c->in_counter |= asked && unchecked && span->field == FIELD_COUNTER;
+    c->unchecked |= (asked && unchecked) || c->in_mask;
 }
 
 /* Looks at the fields within `reach` bytes of an edit, once it is made. */
@@ -261,7 +262,10 @@ static count_search fields_near(search *s, size_t nth, size_t reach)
     const dd_correction edit = s->edits[nth];
     const dd_bytes rest = dd_after(s->reading->input, s->windows[nth]);
     const size_t at = edit.offset - s->windows[nth];
-    count_search c = {.from = at - dd_min(at, reach), .to = at + reach, .unchecked = at < reach};
+    /* The record before the window may end in a count, unless it is a static too. */
+    const bool is_static = at > 0 && (rest.data[0] == DD_PS || rest.data[0] == DD_CSS);
+    count_search c = {
+        .from = at - dd_min(at, reach), .to = at + reach, .unchecked = at < reach && !is_static};
     s->window = (dd_place){s->windows[nth], at + 1};
     s->size = dd_min(rest.size, at + LOOK_AHEAD);
     passes(s, apply(s->bytes, dd_slice(rest, 0, s->size), s->window.offset, edit), at,
@@ -279,9 +283,10 @@ static dd_correction assess(search *s, size_t nth, bool one_bit)
     dd_correction edit = s->edits[nth];
     const count_search at = fields_near(s, nth, 0);
     const bool regroups =
-        !one_bit || (at.unchecked && (edit.byte ^ s->reading->input.data[edit.offset]) == 0x80);
+        one_bit ? at.in_counter && (edit.byte ^ s->reading->input.data[edit.offset]) == 0x80
+                : at.in_counter || at.in_mask;
     edit.exact = !fields_near(s, nth, one_bit ? 0 : REACH).unchecked;
-    return at.in_csd && regroups ? (dd_correction){.kind = DD_NO_EDIT} : edit;
+    return regroups ? (dd_correction){.kind = DD_NO_EDIT} : edit;
 }
 
 /* Returns how many of the collected edits make the file whole, up to 2, and the last of them. */

@@ -164,7 +164,9 @@ static belief judge_held(dd_reader *r, const dd_gap *gap, beginning next)
     }
     const bool ends_confirmed =
         dd_confirms_itself(dd_narrowed(&held.csd)) && held.csd.counters[DD_WORDS] == 0;
-    if (ends_confirmed && !in_step && held.csd.counters[DD_CALL_SEQS] >= 0x80) {
+    const bool next_has_its_tag = next == TAG_ONLY && dd_confirms_itself(dd_narrowed(&held.csd));
+    if (!in_step &&
+        (next_has_its_tag || (ends_confirmed && held.csd.counters[DD_CALL_SEQS] >= 0x80))) {
         return BELIEVED;
     }
     return ends_confirmed || in_step || next == TAG_ONLY ? DOUBTED : REJECTED;
@@ -329,6 +331,11 @@ static void take_path(dd_reader *r, const dd_gap *gap, beginning begun)
     if (gap->end == r->offset && r->held != 0 && begun != BEGUN &&
         (gap->lost > 0 || (gap->kind == DD_CSD && dd_is_pending(&r->sequence, gap->id)))) {
         dd_mark_held(r, DD_BEFORE_BREAK | DD_DOUBTED);
+        dd_take_record(r, DD_AFTER_BREAK);
+        return;
+    }
+    if (gap->end == r->offset && gap->kind == DD_CSD && gap->lost > 0 && begun == BEGUN) {
+        dd_take_record(r, DD_BEFORE_BREAK | DD_DOUBTED); /* The hole began after its id. */
         dd_take_record(r, DD_AFTER_BREAK);
         return;
     }

@@ -1,5 +1,5 @@
 /* Makes the cliques a tree under a proper root. No CSD is dropped or copied: one that may not keep
- * its callee gets an empty PD of the same PS, so its counts stay with their procedure. */
+ * its callee gets an empty PD, of the same PS if that is known to be right. */
 #include "data/label.h"
 #include "repair/salvage.h"
 
@@ -43,12 +43,40 @@ void dd_settle_root(dd_salvage *s)
     }
 }
 
-/* Where the allowance leaves only an unknown callee, the CSD no longer fits a normal slot. */
+enum {
+    IN_NORMAL_SLOT = DD_STEP_MARK
+};
+
+static void mark_normal_calls(const dd_profile *p)
+{
+    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+        for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
+            const bool is_normal =
+                dd_css_of(p, dd_ps_of(p, pd), p->entries[i].slot)->kind == DD_NORMAL;
+            p->marks[DD_CSD][p->entries[i].csd] |= is_normal ? IN_NORMAL_SLOT : 0;
+        }
+    }
+}
+
+/* A lost call can split a clique, and then a second call into it still names the right PS. If that
+ * is no excuse, the id is damaged, and only a normal CSS or the call's place vouches for the name.
+ */
+static bool names_its_callee(const dd_salvage *s, uint32_t csd)
+{
+    const dd_profile *p = s->profile;
+    const bool may_be_split = s->reading->records[DD_CSD] != p->header.sizes[DD_CSD] ||
+                              s->reading->records[DD_PD] != p->header.sizes[DD_PD];
+    return s->shuffled || dd_is_marked(p, DD_CSD, csd, IN_NORMAL_SLOT | DD_FIRST_CALL) ||
+           (may_be_split && !dd_is_marked(p, DD_CSD, csd, DD_BEFORE_BREAK | DD_AFTER_GAP));
+}
+
+/* With an unknown callee, the CSD no longer fits a normal slot. */
 static void redirect(dd_salvage *s, uint32_t csd, dd_fix fix, bool *any_unknown)
 {
     dd_profile *p = s->profile;
     const uint32_t ps = p->pd[p->callee[csd]].ps;
-    const uint32_t pd = dd_make_pd(s, ps);
+    const bool is_named = fix == FIX_SECOND_ENTRY && names_its_callee(s, csd);
+    const uint32_t pd = dd_make_pd(s, is_named ? ps : dd_unknown_callee(s));
     p->callee[csd] = pd;
     *any_unknown |= p->pd[pd].ps != ps;
     dd_note_fix(s, fix, DD_CSD, csd);
@@ -82,6 +110,9 @@ void dd_mend_cliques(dd_salvage *s)
     }
     const dd_cliques cliques = dd_find_cliques(s->task, p, dd_root(p), NULL);
     dd_free(cliques.head);
+    if (cliques.further_calls.count > 0) {
+        mark_normal_calls(p);
+    }
     for (uint32_t i = 0; i < cliques.further_calls.count; i++) {
         redirect(s, cliques.further_calls.items[i], FIX_SECOND_ENTRY, &any_unknown);
     }

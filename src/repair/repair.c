@@ -174,6 +174,8 @@ static dd_status repair(dd_task *task, dd_bytes input, const dd_profile *donor, 
     for (size_t i = 0; i < r->action_count; i++) {
         r->actions[i].offset = dd_min(r->actions[i].offset, input.size);
     }
+    /* Lost bytes make false ids, whose jumps say nothing of holes. */
+    r->missing_bytes = a.journal.action_of[FIX_LOSSY_TEXT] != 0 ? 0 : r->missing_bytes;
     for_each_array(r, dd_keep);
     *report = *r;
     return status;

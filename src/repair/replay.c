@@ -69,6 +69,12 @@ static dd_slot_entry *due_entry(replay *r)
                : NULL;
 }
 
+/* Whether the CSD that an entry names cannot be the one that came there. */
+static bool is_lost(const dd_profile *p, const dd_slot_entry *due)
+{
+    return (p->marks[DD_CSD][due->csd] & (DD_DEFINED | PASSED | LISTED_TWICE)) != DD_DEFINED;
+}
+
 static void pass_entry(replay *r)
 {
     dd_run *entries = &r->stack[r->depth - 1].entries;
@@ -80,18 +86,27 @@ static void pass_entry(replay *r)
     }
 }
 
-/* Passes all that was due before a CSD, or all that is left if `csd` is 0. A CSD that two PDs list
- * is taken from the one in which it does not come when it is due. */
+/* A CSD that two PDs list is taken from the one in which it does not come when it is due. */
+static void skip_entry(replay *r, dd_slot_entry *due)
+{
+    pass_entry(r);
+    if (!r->salvage->shuffled && dd_is_marked(r->profile, DD_CSD, due->csd, LISTED_TWICE)) {
+        r->profile->marks[DD_CSD][due->csd] &= (uint16_t)~LISTED_TWICE;
+        due->csd = 0;
+    }
+}
+
+/* Passes all that was due up to a CSD, or all that is left if `csd` is 0. */
 static void unwind_to(replay *r, uint32_t csd)
 {
-    for (bool found = false; !found && r->depth > 0;) {
+    while (r->depth > 0) {
         dd_slot_entry *due = due_entry(r);
-        if (due != NULL) {
-            found = csd != 0 && due->csd == csd;
-            const bool is_anothers = !found && !r->salvage->shuffled &&
-                                     dd_is_marked(r->profile, DD_CSD, due->csd, LISTED_TWICE);
+        if (due != NULL && csd != 0 && due->csd == csd) {
             pass_entry(r);
-            due->csd = is_anothers ? 0 : due->csd;
+            return;
+        }
+        if (due != NULL) {
+            skip_entry(r, due);
         } else if (r->depth > 0) {
             pop(r);
         }
@@ -114,11 +129,12 @@ static uint32_t open_group(replay *r)
 {
     dd_orphan_group group = r->open_call;
     uint32_t candidates = group.ancestor != 0;
-    const dd_slot_entry *due = NULL;
-    while ((due = due_entry(r)) != NULL && !dd_is_defined(r->profile, DD_CSD, due->csd)) {
+    dd_slot_entry *due = NULL;
+    while ((due = due_entry(r)) != NULL && is_lost(r->profile, due)) {
         group = (dd_orphan_group){.ancestor = r->stack[r->depth - 1].pd, .slot = due->slot};
         candidates++;
-        pass_entry(r);
+        note_loss(r);
+        skip_entry(r, due);
     }
     if (due == NULL && r->depth > 0) {
         r->salvage->groups[r->stack[r->depth - 1].group].lost_pds = UINT64_MAX;
@@ -126,6 +142,7 @@ static uint32_t open_group(replay *r)
         note_loss(r);
         return r->stack[r->depth - 1].group;
     }
+    group.ancestor = candidates == 0 && due != NULL ? r->stack[r->depth - 1].pd : group.ancestor;
     group.call_is_known = candidates == 1 || (candidates > 1 && r->salvage->breaks == 1);
     push(r, (frame){.group = add_group(r, group)});
     r->newest_group = r->salvage->group_count;
@@ -142,7 +159,7 @@ static void add_orphan(replay *r, dd_kind kind, uint32_t row)
         dd_is_marked(r->profile, kind, row, DD_AFTER_BREAK) || r->open_call.ancestor != 0;
     const dd_slot_entry *due = due_entry(r);
     const bool in_group = due == NULL && r->depth > 0;
-    const bool due_is_lost = due != NULL && !dd_is_defined(r->profile, DD_CSD, due->csd);
+    const bool due_is_lost = due != NULL && is_lost(r->profile, due);
     const uint32_t group = after_loss || due_is_lost ? open_group(r)
                            : in_group                ? r->stack[r->depth - 1].group
                                                      : 0;

@@ -89,7 +89,7 @@ static void settle_graph(dd_salvage *s)
     DD_ASSERT(s->task, every_csd_has_a_callee(s->profile, false));
     dd_adopt_orphans(s);
     DD_ASSERT(s->task, every_csd_has_a_callee(s->profile, true) && s->new_entry_count == 0);
-    dd_mend_cliques(s);
+    take_step(s, dd_mend_cliques);
     dd_mend_totals(s);
     dd_finish_statics(s);
 }

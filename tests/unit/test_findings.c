@@ -66,7 +66,8 @@ static dd_status write_ring(dd_task *task, buffer *file)
 {
     dd_profile *p = dd_new_profile(
         task,
-        &(dd_header){.version = 9, .flags = 8, .ticks_per_second = 1, .user_quanta = 1, .root = 1}, true);
+        &(dd_header){.version = 9, .flags = 8, .ticks_per_second = 1, .user_quanta = 1, .root = 1},
+        true);
     store_pd(task, p, 1, 2, 1);
     store_pd(task, p, 2, RING_START, RING_LENGTH);
     for (uint32_t i = 0; i < RING_LENGTH; i++) {
@@ -79,6 +80,9 @@ static dd_status write_ring(dd_task *task, buffer *file)
                               .id = id,
                               .ps = {.label = label, .sites = &id, .site_count = 1}});
         dd_store(task, p, &(dd_record){.kind = DD_CSS, .id = id, .css = {.kind = DD_CALLBACK}});
+    }
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        p->header.sizes[kind] = dd_last(p, kind);
     }
     return dd_write(p, sink_into(file), NULL);
 }
