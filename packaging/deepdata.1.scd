@@ -90,7 +90,7 @@ With several files, all are tried and the highest status wins.
 	Invalid, different, or beyond repair.
 
 *2*
-	No answer: usage, I/O, memory or a stated limit.
+	No answer: usage, I/O, memory, a stated limit, or a bug that deepdata caught.
 
 *3*
 	Written, but something was lost, and the report says what.
