@@ -55,11 +55,9 @@ DD_INLINE uint32_t dd_make_counts(dd_task *task, dd_profile *p, uint32_t pd, siz
 DD_INLINE bool dd_has_shape(const dd_profile *p, uint32_t shape, const dd_pd *pd)
 {
     const dd_shape *s = &p->shapes[shape];
-    bool same = shape != 0 && s->kinds.count == pd->slot_count && s->point_count == pd->point_count;
-    for (size_t i = 0; same && i < pd->slot_count; i++) {
-        same = p->kinds[s->kinds.first + i] == pd->slots[i];
-    }
-    return same;
+    return shape != 0 && s->kinds.count == pd->slot_count && s->point_count == pd->point_count &&
+           (pd->slot_count == 0 ||
+            memcmp(p->kinds + s->kinds.first, pd->slots, pd->slot_count) == 0);
 }
 
 DD_INLINE void dd_store_pd(dd_task *task, dd_profile *p, uint32_t row, const dd_pd *pd)

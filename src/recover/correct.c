@@ -22,6 +22,7 @@ enum {
     RECORDS_AHEAD = 2,
     REACH = 3,        /* Damage that changed a whole byte may have changed those this near to it. */
     MOST_GAP = 4096,  /* One byte does not explain a longer gap. */
+    MOST_JUMP = 8,    /* Nor does it explain more ids than this being left out. */
     MOST_TESTS = 400, /* Whole files are tested no more often than this, */
     TESTED_BYTES = 512 << 20, /* and up to this many bytes in all, or twice. */
 };
@@ -312,7 +313,8 @@ static bool one_byte_could_explain(const dd_reading *r)
 {
     bool could = r->ordered && r->gap_count <= 2 && !dd_sizes_unwritten(&r->stated);
     for (size_t i = 0; could && i < r->gap_count; i++) {
-        could = r->gaps[i].end - r->gaps[i].start <= MOST_GAP;
+        could = r->gaps[i].end - r->gaps[i].start <= MOST_GAP &&
+                (r->gaps[i].cause != DD_MISSING_BYTES || r->gaps[i].lost <= MOST_JUMP);
     }
     for (dd_kind kind = DD_CSS; could && kind < DD_KIND_COUNT && !r->start_damaged; kind++) {
         could = r->stated.sizes[kind] - r->records[kind] + 2 < MOST_GAP / 8;

@@ -27,6 +27,7 @@ enum {
     NEAR_IDS = 64,      /* An id this little ahead of the last one is likely after a small gap. */
     LONGEST_TRIAL = 32, /* In records. */
     LONGEST_VOTE = 512, /* In records. */
+    SHORTEST_VOTE = 8,  /* Once the credit is spent. */
     LEAST_CONFLICTS = 3, /* One or two garbled records do not make another run. */
     CREDIT_FACTOR = 16,
     LEAST_WINDOW = 1024, /* With the credit spent, this much of a record is still decoded. */
@@ -147,8 +148,9 @@ static int own_points(const dd_reading *r, const dd_record *record)
     uint64_t ps = 0;
     switch (record->kind) {
     case DD_CSD:
-        return dd_confirms_itself(dd_narrowed(&record->csd)) ? 1 + (record->csd.counters[DD_CALL_SEQS] >= 0x80)
-                                                : 0;
+        return dd_confirms_itself(dd_narrowed(&record->csd))
+                   ? 1 + (record->csd.counters[DD_CALL_SEQS] >= 0x80)
+                   : 0;
     case DD_PD:
         return (record->pd.entry_count > 1) +
                (record->pd.slot_count > 0 && compare_shape(r, record, &ps) > 0);
@@ -191,7 +193,8 @@ static bool continue_run(dd_searcher *s, const dd_record *record)
 static int start_points(const dd_searcher *s, const dd_record *record)
 {
     const bool is_due = record->id != 0 && record->id == dd_due_id(&s->trial, record->kind);
-    const bool meets_lost_byte = s->decoder.fault.code == DD_NUMBER_TOO_LARGE && dd_is_stop(s->reading->input, s->decoder.fault.place.offset);
+    const bool meets_lost_byte = s->decoder.fault.code == DD_NUMBER_TOO_LARGE &&
+                                 dd_is_stop(s->reading->input, s->decoder.fault.place.offset);
     return is_due || meets_lost_byte ? 2 : 0;
 }
 
@@ -257,10 +260,11 @@ static size_t survey_run(dd_searcher *s, dd_resumption *found)
     vote v = {0};
     dd_record record;
     uint64_t pds = 0;
+    const size_t longest = s->credit > 0 ? LONGEST_VOTE : SHORTEST_VOTE;
     size_t at = found->offset;
     memset(found->first, 0, sizeof found->first);
     dd_rejoin(&s->trial, true);
-    for (size_t length = 0; (length < LONGEST_VOTE || is_foreign(s, &v)) && dd_peek(s, at, &record);
+    for (size_t length = 0; (length < longest || is_foreign(s, &v)) && dd_peek(s, at, &record);
          length++) {
         if (!continue_run(s, &record) ||
             (!s->reading->ordered && !dd_looks_true(s->reading, &record))) {
@@ -307,7 +311,9 @@ dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t tru
                        points_needed(tries) + (found.offset < trusted_end ? INSIDE_POINTS : 0))) {
             continue;
         }
-        const size_t foreign_end = found.offset - s->foreign.offset < s->foreign.size ? s->foreign.offset + s->foreign.size : survey_run(s, &found);
+        const size_t foreign_end = found.offset - s->foreign.offset < s->foreign.size
+                                       ? s->foreign.offset + s->foreign.size
+                                       : survey_run(s, &found);
         if (foreign_end == 0) {
             return found;
         }

@@ -45,11 +45,15 @@ class Contract(RepairCase):
         for name in ["writer-interrupted.whole", "table-size.small", "table-size.huge", "crlf", "duplicate-id",
                      "data-after-end.padding", "calls-mismatch.call-seqs", "wrong-layout.version",
                      "wrong-layout.coverage", "bad-flags.coverage", "bad-flags.compression", "bad-flags.top-bit",
-                     "bad-id.root", "bad-tag", "bad-kind.site", "bad-name.special", "shared-csd", "callee-mismatch",
+                     "bad-id.root", "bad-kind.site", "bad-name.special", "shared-csd", "callee-mismatch",
                      "damaged-start.line", "text-conversion.latin-1", "text-conversion.utf-16",
                      "text-conversion.utf-16-big-endian"]:
             with self.subTest(name):
                 self.assertEqual(self.repaired((CORPUS / f"invalid/{name}.data").read_bytes(), status=0)[0], good)
+
+    def test_a_byte_beside_an_unchecked_count_is_restored_but_not_called_exact(self):
+        out, report = self.repaired((CORPUS / "invalid/bad-tag.data").read_bytes())
+        self.assertEqual((out, report["outcome"]), (SAMPLE.read_bytes(), "unconfirmed"))
 
     def test_crlf_is_undone_where_the_original_has_a_cr_before_an_lf(self):
         profile = samples.sample()
