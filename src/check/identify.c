@@ -35,15 +35,6 @@ static bool report_compression(dd_finding_log *log, dd_bytes input)
     return false;
 }
 
-static size_t common_prefix(dd_bytes input, const char *text)
-{
-    size_t size = 0;
-    while (size < input.size && text[size] != '\0' && input.data[size] == (uint8_t)text[size]) {
-        size++;
-    }
-    return size;
-}
-
 static void report_cut(dd_finding_log *log, dd_bytes input)
 {
     dd_add_finding(log, DD_TRUNCATED, (dd_place){input.size, 0},
@@ -52,7 +43,7 @@ static void report_cut(dd_finding_log *log, dd_bytes input)
 
 static void report_stranger(dd_finding_log *log, dd_bytes input, const dd_file_type *type)
 {
-    const size_t agreed = common_prefix(input, type->magic);
+    const size_t agreed = dd_common_prefix(input, type->magic);
     const dd_place place = {agreed, 1};
     if (input.size == 0) {
         dd_add_finding(log, DD_EMPTY_FILE, (dd_place){0, 0}, "the file is empty");

@@ -17,7 +17,8 @@
 
 enum {
     LONGEST_WINDOW = 1024, /* Bits are tried in this many bytes, */
-    BYTE_WINDOW = 40,      /* and whole bytes in the last this many before the fault. */
+    BYTE_WINDOW = 24,      /* and whole bytes in the last this many before the fault. */
+    BYTE_SUSPECTS = 4,     /* That is done in no more than this many suspected records. */
     LOOK_AHEAD = 1024,     /* The quick test sees this many bytes more. */
     RECORDS_AHEAD = 2,
     REACH = 3,        /* Damage that changed a whole byte may have changed those this near to it. */
@@ -183,6 +184,21 @@ static void try_values(search *s, dd_edit_kind kind, size_t at, bool one_bit)
     }
 }
 
+/* In a header, only the first wrong byte of the first line, the length of the program's name and
+ * the totals have just one value that fits. */
+static bool is_worth_every_value(const search *s, size_t at)
+{
+    const dd_reading *r = s->reading;
+    if (s->window.offset > 0) {
+        return at + BYTE_WINDOW >= s->window.size;
+    }
+    if (r->stated.version == 0) {
+        const size_t agreed = dd_common_prefix(r->input, DD_DATA_MAGIC);
+        return at == agreed || (agreed == DD_VERSION_OFFSET && at == agreed + 1);
+    }
+    return at == DD_FIRST_LINE_SIZE || at + BYTE_WINDOW / 2 >= s->window.size;
+}
+
 /* Where the records pass the quick test as they are, only an edit to a link can help. */
 static void try_window(search *s, dd_place window, bool one_bit)
 {
@@ -192,7 +208,7 @@ static void try_window(search *s, dd_place window, bool one_bit)
     const bool only_links =
         passes(s, dd_slice(rest, 0, s->size), s->window.size - 1, &(dd_tracer){note_link, s});
     for (size_t at = 0; at < s->window.size; at++) {
-        const bool near = one_bit || window.offset == 0 || at + BYTE_WINDOW >= s->window.size;
+        const bool near = one_bit || is_worth_every_value(s, at);
         if (only_links ? s->is_link[at] && (one_bit || window.offset > 0) : near) {
             try_values(s, DD_REPLACE_BYTE, at, one_bit);
         }
@@ -213,7 +229,8 @@ static void collect_edits(search *s, const dd_suspects *suspects, bool one_bit)
     if (first_break.size > 0 && !r->start_damaged) {
         try_window(s, first_break, one_bit);
     }
-    for (size_t i = 0; i < suspects->count; i++) {
+    for (size_t i = 0; i < (one_bit ? suspects->count : dd_min(suspects->count, BYTE_SUSPECTS));
+         i++) {
         dd_record record = {.place.size = header_size};
         s->decoder.input = r->input;
         if (suspects->offsets[i] == 0 ||
@@ -313,7 +330,7 @@ static bool one_byte_could_explain(const dd_reading *r)
 {
     bool could = r->ordered && r->gap_count <= 2 && !dd_sizes_unwritten(&r->stated);
     for (size_t i = 0; could && i < r->gap_count; i++) {
-        could = r->gaps[i].end - r->gaps[i].start <= MOST_GAP &&
+        could = r->gaps[i].end - r->gaps[i].start <= (r->gaps[i].after_whole ? 1 : MOST_GAP) &&
                 (r->gaps[i].cause != DD_MISSING_BYTES || r->gaps[i].lost <= MOST_JUMP);
     }
     for (dd_kind kind = DD_CSS; could && kind < DD_KIND_COUNT && !r->start_damaged; kind++) {
