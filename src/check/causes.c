@@ -55,14 +55,15 @@ static id_census count_ids(dd_checker *c, dd_kind kind)
 }
 
 /* Whether the ids of a kind are 1 up to some number, and none is missing. */
-static bool is_whole(const causes *x, dd_kind kind)
+static bool has_contiguous_ids(const causes *x, dd_kind kind)
 {
     return x->ids[kind].missing == 0 && x->reading->records[kind] == x->ids[kind].highest;
 }
 
 static bool measurements_whole(const causes *x)
 {
-    return is_whole(x, DD_CSD) && is_whole(x, DD_PD) && x->reading->records[DD_PD] > 0;
+    return has_contiguous_ids(x, DD_CSD) && has_contiguous_ids(x, DD_PD) &&
+           x->reading->records[DD_PD] > 0;
 }
 
 /* Ends a finding with what the damage means to the user. */

@@ -33,8 +33,8 @@ typedef struct {
     uint32_t *csd_owner;   /* Worked out when it is first needed. */
     uint64_t broken_calls; /* How many calls are lost or lead astray. */
     bool sums_unknown;     /* Some counter is missing, doubled or impossible. */
-    uint32_t
-        ports_surplus; /* What the sum of call_seqs would gain if the port counts were right. */
+    /* What the sum of call_seqs would gain if the port counts were right. */
+    uint32_t ports_surplus;
 } dd_checker;
 
 /* The `nth` field of that name in a row's record, or in the header if `kind` is DD_END. */

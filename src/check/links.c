@@ -231,7 +231,7 @@ DD_COLD static void blame_unowned(dd_checker *c, dd_kind kind, uint32_t row)
 }
 
 /* Checks that each CSD or CSS has an owner, and that its callee has a record. */
-DD_INLINE void check_callers(dd_checker *c, dd_kind kind)
+DD_INLINE void check_owners_and_callees(dd_checker *c, dd_kind kind)
 {
     const dd_profile *p = c->profile;
     const dd_kind callee_kind = kind == DD_CSD ? DD_PD : DD_PS;
@@ -261,6 +261,6 @@ void dd_check_links(dd_checker *checker)
 {
     check_pss(checker);
     check_pds(checker);
-    check_callers(checker, DD_CSD);
-    check_callers(checker, DD_CSS);
+    check_owners_and_callees(checker, DD_CSD);
+    check_owners_and_callees(checker, DD_CSS);
 }

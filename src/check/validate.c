@@ -9,8 +9,9 @@
 #include "deepdata/check.h"
 
 enum {
-    LEAST_RECORDS =
-        4 /* Without its first line, a file needs this many CSDs and PSs for each gap. */
+    /* Without its first line, a file needs this many CSDs and PSs, and this many records for each
+     * gap. */
+    LEAST_RECORDS = 4
 };
 
 static dd_checker checker_for(dd_finding_log *log, dd_reading *reading, dd_profile *profile)
@@ -252,6 +253,9 @@ bool dd_model_is_valid(dd_task *task, dd_profile *profile)
         for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
             const dd_counters counters = dd_counters_at(p, i);
             valid &= dd_ports_fit(counters.of, dd_counting_at(p, pd, i, &counters));
+            valid &= i == p->pd[pd].entries.first || p->entries[i - 1].slot < p->entries[i].slot ||
+                     (p->entries[i - 1].slot == p->entries[i].slot &&
+                      dd_slot_kind(p, pd, p->entries[i].slot) != DD_NORMAL);
             sums[0] += counters.of[DD_CALL_SEQS];
             sums[1] += counters.of[DD_QUANTA];
         }

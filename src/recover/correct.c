@@ -105,7 +105,7 @@ static size_t start_window(search *s, dd_bytes bytes, dd_header *header, const d
 }
 
 /* The quick test. `edited` is the place of the edit within `bytes`. */
-static bool passes(search *s, dd_bytes bytes, size_t edited, const dd_tracer *tracer)
+static bool passes_quick_test(search *s, dd_bytes bytes, size_t edited, const dd_tracer *tracer)
 {
     const bool ends_file = s->window.offset + s->size == s->reading->input.size;
     dd_header header;
@@ -148,7 +148,8 @@ static void try_edit(search *s, dd_bytes bytes, dd_correction edit)
 {
     const uint8_t *input = s->reading->input.data;
     const uint8_t moved = edit.kind == DD_DELETE_BYTE ? input[edit.offset] : edit.byte;
-    if (s->count > MOST_TESTS || !passes(s, bytes, edit.offset - s->window.offset, NULL)) {
+    if (s->count > MOST_TESTS ||
+        !passes_quick_test(s, bytes, edit.offset - s->window.offset, NULL)) {
         return;
     }
     while (edit.kind != DD_REPLACE_BYTE && edit.offset > s->window.offset &&
@@ -205,8 +206,8 @@ static void try_window(search *s, dd_place window, bool one_bit)
     const dd_bytes rest = dd_after(s->reading->input, window.offset);
     s->window = (dd_place){window.offset, dd_min(dd_min(window.size, rest.size), LONGEST_WINDOW)};
     s->size = dd_min(rest.size, s->window.size + LOOK_AHEAD);
-    const bool only_links =
-        passes(s, dd_slice(rest, 0, s->size), s->window.size - 1, &(dd_tracer){note_link, s});
+    const bool only_links = passes_quick_test(s, dd_slice(rest, 0, s->size), s->window.size - 1,
+                                              &(dd_tracer){note_link, s});
     for (size_t at = 0; at < s->window.size; at++) {
         const bool near = one_bit || is_worth_every_value(s, at);
         if (only_links ? s->is_link[at] && (one_bit || window.offset > 0) : near) {
@@ -286,8 +287,8 @@ static count_search fields_near(search *s, size_t nth, size_t reach)
         .from = at - dd_min(at, reach), .to = at + reach, .unchecked = at < reach && !is_static};
     s->window = (dd_place){s->windows[nth], at + 1};
     s->size = dd_min(rest.size, at + LOOK_AHEAD);
-    passes(s, apply(s->bytes, dd_slice(rest, 0, s->size), s->window.offset, edit), at,
-           &(dd_tracer){note_unchecked, &c});
+    passes_quick_test(s, apply(s->bytes, dd_slice(rest, 0, s->size), s->window.offset, edit), at,
+                      &(dd_tracer){note_unchecked, &c});
     return c;
 }
 

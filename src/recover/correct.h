@@ -26,8 +26,7 @@ enum {
 typedef struct {
     size_t offsets[DD_MOST_SUSPECTS];
     size_t count;
-    bool
-        sum_is_loose; /* Some call_seqs is not pinned by port counts, so it may be the wrong one. */
+    bool sum_is_loose; /* Port counts do not pin some call_seqs, which may be the wrong one. */
 } dd_suspects;
 
 /* Whether a file is valid, and in the runtime's order, numbering and spelling. */

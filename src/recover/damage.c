@@ -15,10 +15,11 @@
 #include "recover/reader.h"
 
 enum {
-    ZERO_BLOCK = 16,    /* This many zeros in a row are no accident. */
-    FEW_RECORDS = 8,    /* More false records than this do not stay in step by luck. */
-    LONG_RECORD = 64,   /* A record this long may have swallowed others, however well it ends. */
-    ORDER_SAMPLE = 256, /* This many records tell whether a file is in the runtime's order. */
+    ZERO_BLOCK = 16,  /* This many zeros in a row are no accident. */
+    FEW_RECORDS = 8,  /* More false records than this do not stay in step by luck. */
+    LONG_RECORD = 64, /* A record this long may have swallowed others, however well it ends. */
+    LONGEST_COMPARED = 4096, /* This much of two headers tells whether they are one. */
+    ORDER_SAMPLE = 256,      /* This many records tell whether a file is in the runtime's order. */
     CREDIBLE_LENGTH = 1 << 24, /* A cut explains a list or string that claims up to this. */
 };
 
@@ -141,7 +142,9 @@ typedef enum {
     REJECTED
 } belief;
 
-/* What to make of the held record, when the next one does not begin as it should. */
+/* What to make of the held record, when the next one does not begin as it should. A CSD
+ * ends in counters that no rule checks, so it needs more support than a record that ends in ids or
+ * a path. */
 static belief judge_held(dd_reader *r, const dd_gap *gap, beginning next)
 {
     const dd_bytes input = r->reading.input;
@@ -298,11 +301,10 @@ static void stop_at_second_file(dd_reader *r, const dd_gap *gap)
         r->second_file = dd_find(input, from, DD_ANY_MAGIC);
     }
     const dd_bytes second = dd_after(input, r->second_file);
-    const size_t compared = dd_min(second.size, header->size);
-    const bool differs = header->size > 0 && dd_has_prefix(input, DD_ANY_MAGIC) &&
-                                 dd_has_prefix(second, DD_ANY_MAGIC "p") == false
-                             ? memcmp(second.data, input.data, compared) != 0
-                             : dd_has_prefix(second, DD_ANY_MAGIC "p");
+    const size_t compared = dd_min(dd_min(second.size, header->size), LONGEST_COMPARED);
+    const bool differs =
+        dd_has_prefix(second, DD_PROCREP_MAGIC) ||
+        (dd_has_prefix(input, DD_ANY_MAGIC) && memcmp(second.data, input.data, compared) != 0);
     r->searcher.limit = gap->after_whole || differs ? r->second_file : input.size;
 }
 
@@ -315,7 +317,9 @@ static dd_resumption search(dd_reader *r, const dd_gap *gap, beginning begun)
     if (begun == BEGUN && overruns(gap)) {
         return dd_find_resumption(&r->searcher, r->offset + 1, limit);
     }
-    /* A damaged length can make a record, or the header, swallow the true ones after it. */
+    /* A damaged length can make a record, or the header, swallow the true ones after it. So the
+     * search starts inside the held record, unless that is short and the next one begins rightly.
+     */
     const bool at_start = r->offset == r->reading.profile->header.size && r->reading.gap_count == 0;
     const size_t inside = at_start ? 1 : r->held != 0 ? r->held + 1 : r->offset;
     const bool is_vouched = at_start || begun == BEGUN;
@@ -368,8 +372,9 @@ static void get_past_damage(dd_reader *r, dd_gap *gap)
     const bool path_is_true = path.unlikely == 0 ||
                               (path.unlikely == 1 && path.total <= FEW_RECORDS) ||
                               path.unlikely * 4 < path.total;
-    if (path.in_step && path_is_true && next.foreign.size == 0 &&
-        (gap->lost <= (path.total == 0) || pss_left_out)) {
+    /* One skipped id with no skipped bytes may be a wrong id, so it makes no gap. */
+    const bool ids_continue = gap->lost <= (path.total == 0) || pss_left_out;
+    if (path.in_step && path_is_true && next.foreign.size == 0 && ids_continue) {
         take_path(r, gap, begun);
         return;
     }

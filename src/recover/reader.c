@@ -162,6 +162,11 @@ DD_FLATTEN static void take_while_records_fit(dd_reader *r)
 {
     for (bool fits = true; fits && r->offset < r->decoder.input.size;) {
         const uint8_t tag = r->decoder.input.data[r->offset];
+        if (!DD_LIKELY(r->searcher.budget > 0) && !r->complete &&
+            !dd_peek(&r->searcher, r->offset, &(dd_record){0})) {
+            return; /* A false record can run to the end of the file, which would take quadratic
+                       time. */
+        }
         dd_tick(r->reading.task, "reading", r->offset, r->decoder.input.size);
         fits = tag == DD_CSD   ? take_if_it_fits(r, DD_CSD)
                : tag == DD_PD  ? take_if_it_fits(r, DD_PD)
@@ -200,7 +205,8 @@ static void store_spares(dd_reader *reader)
     }
 }
 
-dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *header, dd_place foreign, bool with_numbers)
+dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *header, dd_place foreign,
+                           bool with_numbers)
 {
     dd_reader r = {.reading = {.task = task,
                                .input = input,

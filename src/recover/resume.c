@@ -27,10 +27,10 @@ enum {
     NEAR_IDS = 64,      /* An id this little ahead of the last one is likely after a small gap. */
     LONGEST_TRIAL = 32, /* In records. */
     LONGEST_VOTE = 512, /* In records. */
-    SHORTEST_VOTE = 8,  /* Once the credit is spent. */
+    SHORTEST_VOTE = 8,  /* Once the budget is spent. */
     LEAST_CONFLICTS = 3, /* One or two garbled records do not make another run. */
-    CREDIT_FACTOR = 16,
-    LEAST_WINDOW = 1024, /* With the credit spent, this much of a record is still decoded. */
+    BUDGET_FACTOR = 16,
+    LEAST_WINDOW = 1024, /* With the budget spent, this much of a record is still decoded. */
 };
 
 dd_searcher dd_searcher_for(const dd_reading *reading, const dd_sequence *before)
@@ -41,7 +41,7 @@ dd_searcher dd_searcher_for(const dd_reading *reading, const dd_sequence *before
         .decoder = dd_decoder_for(reading->task, reading->input, &reading->profile->header),
         .limit = reading->input.size,
         .trial = dd_sequence_from_start(reading->task),
-        .credit = (uint64_t)CREDIT_FACTOR * reading->input.size};
+        .budget = (uint64_t)BUDGET_FACTOR * reading->input.size};
 }
 
 void dd_searcher_free(dd_searcher *searcher)
@@ -53,14 +53,15 @@ void dd_searcher_free(dd_searcher *searcher)
 bool dd_peek(dd_searcher *searcher, size_t offset, dd_record *record)
 {
     dd_searcher *s = searcher;
-    const uint64_t window = s->credit > LEAST_WINDOW ? s->credit : LEAST_WINDOW;
-    const bool narrowed = window < s->limit - offset;
-    s->decoder.input.size = narrowed ? offset + (size_t)window : s->limit;
+    const uint64_t window = s->budget > LEAST_WINDOW ? s->budget : LEAST_WINDOW;
+    const size_t end = dd_max(offset, s->limit); /* The last record may have run past the limit. */
+    const bool narrowed = window < end - offset;
+    s->decoder.input.size = narrowed ? offset + (size_t)window : end;
     const bool decoded = dd_decode_record(&s->decoder, offset, record);
     dd_fault *fault = &s->decoder.fault;
     const size_t cost =
         decoded ? record->place.size : fault->place.offset + fault->place.size - offset;
-    s->credit -= cost < s->credit ? cost : s->credit;
+    s->budget -= cost < s->budget ? cost : s->budget;
     if (!decoded && narrowed &&
         (fault->code == DD_TRUNCATED || fault->code == DD_COUNT_TOO_LARGE)) {
         fault->code = DD_GARBLED_BYTES;
@@ -260,7 +261,7 @@ static size_t survey_run(dd_searcher *s, dd_resumption *found)
     vote v = {0};
     dd_record record;
     uint64_t pds = 0;
-    const size_t longest = s->credit > 0 ? LONGEST_VOTE : SHORTEST_VOTE;
+    const size_t longest = s->budget > 0 ? LONGEST_VOTE : SHORTEST_VOTE;
     size_t at = found->offset;
     memset(found->first, 0, sizeof found->first);
     dd_rejoin(&s->trial, true);

@@ -11,9 +11,10 @@ typedef struct {
     dd_decoder decoder;
     size_t limit; /* Where the bytes to search end. */
     dd_sequence trial;
-    uint64_t credit; /* The bytes that may yet be decoded in vain. It keeps the search linear. */
+    uint64_t budget;  /* Each look at a record spends this, so that long false records are not
+                         decoded again and again. */
     dd_place foreign; /* Bytes that are known to be another run's. */
-    bool mixed;      /* Another run's records were seen, so a run must show that it belongs. */
+    bool mixed;       /* Another run's records were seen, so a run must show that it belongs. */
 } dd_searcher;
 
 typedef struct {

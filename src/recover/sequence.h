@@ -46,6 +46,7 @@ DD_INLINE bool dd_is_next_new(const dd_sequence *s, dd_kind kind, uint64_t id)
     return s->next_new[kind] == 0 || id == s->next_new[kind];
 }
 
+/* An unknown next id is 0 and wraps, so every id but 0 then counts as mentioned. */
 DD_INLINE bool dd_was_mentioned(const dd_sequence *s, dd_kind kind, uint64_t id)
 {
     return id - 1 < s->next_new[kind] - 1;

@@ -71,14 +71,14 @@ static bool names_its_callee(const dd_salvage *s, uint32_t csd)
 }
 
 /* With an unknown callee, the CSD no longer fits a normal slot. */
-static void redirect(dd_salvage *s, uint32_t csd, dd_fix fix, bool *any_unknown)
+static void redirect(dd_salvage *s, uint32_t csd, dd_fix fix)
 {
     dd_profile *p = s->profile;
     const uint32_t ps = p->pd[p->callee[csd]].ps;
     const bool is_named = fix == FIX_SECOND_ENTRY && names_its_callee(s, csd);
     const uint32_t pd = dd_make_pd(s, is_named ? ps : dd_unknown_callee(s));
     p->callee[csd] = pd;
-    *any_unknown |= p->pd[pd].ps != ps;
+    s->any_unnamed |= p->pd[pd].ps != ps;
     dd_note_fix(s, fix, DD_CSD, csd);
 }
 
@@ -102,10 +102,9 @@ static void move_misfits(dd_salvage *s)
 void dd_mend_cliques(dd_salvage *s)
 {
     dd_profile *p = s->profile;
-    bool any_unknown = false;
     for (uint32_t csd = 1; csd <= dd_last(p, DD_CSD); csd++) {
         if (p->callee[csd] == dd_root(p)) {
-            redirect(s, csd, FIX_ROOT_CALLED, &any_unknown);
+            redirect(s, csd, FIX_ROOT_CALLED);
         }
     }
     const dd_cliques cliques = dd_find_cliques(s->task, p, dd_root(p), NULL);
@@ -114,14 +113,14 @@ void dd_mend_cliques(dd_salvage *s)
         mark_normal_calls(p);
     }
     for (uint32_t i = 0; i < cliques.further_calls.count; i++) {
-        redirect(s, cliques.further_calls.items[i], FIX_SECOND_ENTRY, &any_unknown);
+        redirect(s, cliques.further_calls.items[i], FIX_SECOND_ENTRY);
     }
     const uint32_t caller = cliques.unentered.count > 0 ? dd_make_lost_caller(s, dd_root(p)) : 0;
     for (uint32_t i = 0; i < cliques.unentered.count; i++) {
         dd_note_fix(s, FIX_ORPHAN, DD_PD, cliques.unentered.items[i]);
         dd_add_call(s, caller, dd_make_link(s, cliques.unentered.items[i]));
     }
-    if (any_unknown) {
+    if (s->any_unnamed) {
         move_misfits(s);
     }
     dd_commit_entries(s);

@@ -68,8 +68,7 @@ typedef struct {
     dd_task *task;
     dd_repair_report report;
     size_t action_of[FIX_COUNT]; /* Counting from 1; 0 until the fix is first made. */
-    dd_ref
-        first_row[FIX_COUNT]; /* The record that it was first made to, if its offset is unknown. */
+    dd_ref first_row[FIX_COUNT]; /* Where it was first made, if that offset is unknown. */
 } dd_journal;
 
 void dd_note_fix_at(dd_journal *journal, dd_fix fix, size_t offset);

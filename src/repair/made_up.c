@@ -63,7 +63,9 @@ uint32_t dd_unknown_callee(dd_salvage *s)
     return s->unknown_callee;
 }
 
-/* Without the allowance, many small PDs of one huge PS could make the output quadratic. */
+/* Without the allowance, many small PDs of one huge PS could make the output quadratic.
+ * The PD's shape stays stale until dd_finish_statics, so later steps take slot kinds from the CSSs.
+ */
 void dd_fill_pd(dd_salvage *s, uint32_t row, uint32_t ps)
 {
     dd_profile *p = s->profile;
@@ -77,6 +79,7 @@ void dd_fill_pd(dd_salvage *s, uint32_t row, uint32_t ps)
         p->counts[first + i] = i < had ? p->counts[old + i] : 0;
     }
     s->allowance -= chosen == ps && cost <= s->allowance ? cost : 0;
+    s->any_unnamed |= chosen != ps;
     p->pd[row].ps = chosen;
     p->marks[DD_PD][row] |= dd_is_defined(p, DD_PD, row) ? 0 : DD_DEFINED | DD_MADE_UP;
 }

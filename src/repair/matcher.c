@@ -17,8 +17,8 @@
 enum {
     WORK_FOR_EACH = 400, /* Steps for each PS and CSS. When they are spent, the matching stops. */
     LEAST_WORK = 1 << 20,
-    MATCHES_FOR_A_CONFLICT =
-        50, /* Damage explains one conflict, and one more for this many matches. */
+    /* Damage explains one conflict, and one more for this many matches. */
+    MATCHES_FOR_A_CONFLICT = 50,
 };
 
 /* One of the donor's PSs under a key. It is filed under its shape, and again under its shape
@@ -45,6 +45,7 @@ typedef struct {
     uint64_t conflicts;
 } matcher;
 
+/* dd_complete_statics leaves a shape only on the PSs that have PDs. */
 static bool has_run(const dd_profile *p, uint32_t ps)
 {
     return p->latest_shape[ps] != 0;

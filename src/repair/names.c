@@ -12,9 +12,10 @@
 
 enum {
     CONFIRMED = DD_STEP_MARK,    /* A normal call to this PD agrees with it. */
-    WEIGHED = DD_STEP_MARK << 1, /* The witnesses for this PD have been heard. */
+    WEIGHED = DD_STEP_MARK << 1, /* The points for this PD have been counted. */
     WRONG_SHAPE = -2,            /* The points for another number of slots or coverage points. */
-    MOST_CALLS = 64,             /* This many calls of a PD are enough to hear. */
+    MOST_CALLS = 64,             /* This many calls of a PD are enough to count. */
+    MOST_SLOTS = 1024,           /* The same for its slots. */
 };
 
 /* The points that a PD's shape and calls give to the record in row `ps`, if that had the id `as`.
@@ -25,7 +26,7 @@ static int own_points(const dd_profile *p, uint32_t pd, uint32_t ps, uint32_t as
     const dd_shape *shape = dd_shape_of(p, pd);
     const bool same_slots = shape->kinds.count == row->csss.count;
     int points = same_slots && shape->point_count == dd_counts_due(p, row) ? 0 : WRONG_SHAPE;
-    for (uint32_t slot = 0; same_slots && slot < row->csss.count && points > -MOST_CALLS; slot++) {
+    for (uint32_t slot = 0; same_slots && slot < dd_min(row->csss.count, MOST_SLOTS); slot++) {
         const uint32_t css = p->css_ids[row->csss.first + slot];
         points -= dd_is_defined(p, DD_CSS, css) && p->css[css].kind != dd_slot_kind(p, pd, slot);
     }
@@ -92,9 +93,9 @@ typedef struct {
     bool any_conflict;
     uint32_t *substitute; /* By PS: the placeholder that was last made for a PD of it. */
     uint32_t highest_ps;  /* Among the PDs so far; UINT32_MAX once the numbering says nothing. */
-} hearing;
+} callee_votes;
 
-static bool fits_its_ps(const hearing *h, uint32_t pd)
+static bool fits_its_ps(const callee_votes *h, uint32_t pd)
 {
     const dd_profile *p = h->profile;
     const dd_shape *shape = dd_shape_of(p, pd);
@@ -112,14 +113,14 @@ DD_INLINE uint32_t normal_css(const dd_profile *p, uint32_t pd, uint32_t entry)
 }
 
 /* With `csss_vote`, the callee that a CSS names has one vote. */
-static hearing hear_calls(dd_salvage *s, bool csss_vote)
+static callee_votes count_callee_votes(dd_salvage *s, bool csss_vote)
 {
     dd_profile *p = s->profile;
-    hearing h = {.salvage = s,
-                 .profile = p,
-                 .css_count = dd_last(p, DD_CSS),
-                 .votes = dd_alloc(s->task, (size_t)dd_last(p, DD_CSS) + 1, sizeof(vote)),
-                 .shape_fits = dd_alloc(s->task, p->used.shapes, sizeof(bool))};
+    callee_votes h = {.salvage = s,
+                      .profile = p,
+                      .css_count = dd_last(p, DD_CSS),
+                      .votes = dd_alloc(s->task, (size_t)dd_last(p, DD_CSS) + 1, sizeof(vote)),
+                      .shape_fits = dd_alloc(s->task, p->used.shapes, sizeof(bool))};
     for (uint32_t shape = 0; shape < p->used.shapes; shape++) {
         h.shape_fits[shape] = dd_shape_fits(p, &p->shapes[shape], p->shapes[shape].ps);
     }
@@ -141,7 +142,7 @@ static hearing hear_calls(dd_salvage *s, bool csss_vote)
 }
 
 /* Gives each CSS the callee that won its vote. */
-static void follow_votes(const hearing *h)
+static void follow_votes(const callee_votes *h)
 {
     for (uint32_t css = 1; css <= h->css_count; css++) {
         dd_css *row = &h->profile->css[css];
@@ -154,7 +155,7 @@ static void follow_votes(const hearing *h)
     }
 }
 
-static void give_placeholder(hearing *h, uint32_t pd)
+static void give_placeholder(callee_votes *h, uint32_t pd)
 {
     dd_salvage *s = h->salvage;
     dd_profile *p = h->profile;
@@ -171,7 +172,7 @@ static void give_placeholder(hearing *h, uint32_t pd)
 }
 
 /* A PS that is mentioned for the first time has the next id, and none has a higher one. */
-static int numbering_points(const hearing *h, uint32_t ps, bool first_call)
+static int numbering_points(const callee_votes *h, uint32_t ps, bool first_call)
 {
     if (!first_call || h->highest_ps == UINT32_MAX || ps <= h->highest_ps) {
         return 0;
@@ -180,7 +181,7 @@ static int numbering_points(const hearing *h, uint32_t ps, bool first_call)
 }
 
 /* Settles a normal call whose CSS names another PS than its callee does. */
-static void weigh_call(hearing *h, uint32_t csd, uint32_t css)
+static void weigh_call(callee_votes *h, uint32_t csd, uint32_t css)
 {
     dd_profile *p = h->profile;
     const uint32_t pd = p->callee[csd];
@@ -215,7 +216,7 @@ static void weigh_call(hearing *h, uint32_t csd, uint32_t css)
 }
 
 /* By CSD: the normal CSS that it goes through, where the caller's shape fits; otherwise 0. */
-static uint32_t *find_csss(const hearing *h)
+static uint32_t *find_csss(const callee_votes *h)
 {
     const dd_profile *p = h->profile;
     uint32_t *css_of = dd_alloc(h->salvage->task, (size_t)dd_last(p, DD_CSD) + 1, sizeof *css_of);
@@ -235,7 +236,7 @@ static uint32_t *find_csss(const hearing *h)
     return css_of;
 }
 
-static void weigh_calls(hearing *h)
+static void weigh_calls(callee_votes *h)
 {
     const dd_profile *p = h->profile;
     uint32_t *css_of = find_csss(h);
@@ -256,7 +257,7 @@ static void weigh_calls(hearing *h)
 
 /* A PD keeps a name that its own shape and calls speak against only if its call site confirms it.
  * One that may be pieced together needs a witness for its name. */
-static void weigh_pds(hearing *h)
+static void weigh_pds(callee_votes *h)
 {
     const dd_profile *p = h->profile;
     for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
@@ -273,7 +274,7 @@ static void weigh_pds(hearing *h)
 
 void dd_settle_names(dd_salvage *s)
 {
-    hearing h = hear_calls(s, true);
+    callee_votes h = count_callee_votes(s, true);
     follow_votes(&h);
     if (h.any_conflict) {
         h.substitute =
@@ -292,7 +293,7 @@ void dd_settle_names(dd_salvage *s)
 void dd_settle_callees(dd_salvage *s)
 {
     if (s->callees_unsettled) {
-        const hearing h = hear_calls(s, false);
+        const callee_votes h = count_callee_votes(s, false);
         follow_votes(&h);
         dd_free(h.votes);
         dd_free(h.shape_fits);

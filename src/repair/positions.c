@@ -77,8 +77,7 @@ typedef struct {
     uint32_t position; /* In the profile's `order`. */
     uint64_t last_pd;  /* The id that the last PD should have had. */
     bool after_break;  /* Something is missing since that PD. */
-    uint32_t
-        *meant; /* By PD row: the row that a call to it means, or 0. NULL while there is none. */
+    uint32_t *meant;   /* By PD: the row that a call to it means, or 0. It may be NULL. */
     uint32_t meant_count;
 } linker;
 
@@ -156,7 +155,7 @@ static void settle_lone_csd(linker *l, uint32_t csd)
                !dd_is_defined(p, DD_PD, p->callee[csd])) {
         p->callee[csd] = 0; /* Its id may be false, so its slot does not prove its callee's name. */
     } else if (before_break && (is_further_on || l->after_break)) {
-        p->marks[DD_PD][p->callee[csd]] |= DD_ANNOUNCED;
+        p->marks[DD_PD][p->callee[csd]] |= DD_HAS_FIRST_CALL;
     }
 }
 
@@ -181,7 +180,7 @@ static void link_csd(linker *l, uint32_t csd)
         return;
     }
     p->marks[DD_CSD][csd] |= DD_FIRST_CALL;
-    p->marks[DD_PD][next] |= DD_ANNOUNCED;
+    p->marks[DD_PD][next] |= DD_HAS_FIRST_CALL;
     l->salvage->shuffled |= next == stated && pd_id(l, next) <= l->last_pd;
     l->last_pd = next == stated ? pd_id(l, next) : l->last_pd + 1;
     l->after_break = false;

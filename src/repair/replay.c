@@ -129,12 +129,14 @@ static uint32_t open_group(replay *r)
 {
     dd_orphan_group group = r->open_call;
     uint32_t candidates = group.ancestor != 0;
+    bool slot_is_taken = false; /* The CSD of that slot stands elsewhere in the file. */
     dd_slot_entry *due = NULL;
     while ((due = due_entry(r)) != NULL && is_lost(r->profile, due)) {
         group = (dd_orphan_group){.ancestor = r->stack[r->depth - 1].pd, .slot = due->slot};
         candidates++;
         note_loss(r);
         skip_entry(r, due);
+        slot_is_taken = dd_is_defined(r->profile, DD_CSD, due->csd);
     }
     if (due == NULL && r->depth > 0) {
         r->salvage->groups[r->stack[r->depth - 1].group].lost_pds = UINT64_MAX;
@@ -143,7 +145,8 @@ static uint32_t open_group(replay *r)
         return r->stack[r->depth - 1].group;
     }
     group.ancestor = candidates == 0 && due != NULL ? r->stack[r->depth - 1].pd : group.ancestor;
-    group.call_is_known = candidates == 1 || (candidates > 1 && r->salvage->breaks == 1);
+    group.call_is_known =
+        !slot_is_taken && (candidates == 1 || (candidates > 1 && r->salvage->breaks == 1));
     push(r, (frame){.group = add_group(r, group)});
     r->newest_group = r->salvage->group_count;
     if (candidates == 0 && r->depth == 1) {
@@ -235,7 +238,7 @@ static void pass_pd(replay *r, uint32_t pd)
 {
     const dd_profile *p = r->profile;
     const uint64_t id = dd_id_of(r->salvage->reading, DD_PD, pd);
-    if (!dd_is_marked(p, DD_PD, pd, DD_ANNOUNCED) && pd != dd_root(p)) {
+    if (!dd_is_marked(p, DD_PD, pd, DD_HAS_FIRST_CALL) && pd != dd_root(p)) {
         add_orphan(r, DD_PD, pd);
     }
     if (r->newest_group != 0) {

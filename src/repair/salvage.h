@@ -9,13 +9,13 @@
 
 /* The marks that salvage sets, in place of those of checking. */
 enum {
-    DD_MENDED = DD_FIRST_FREE_MARK,          /* A fix was made to this row. */
-    DD_MADE_UP = DD_FIRST_FREE_MARK << 1,    /* This row has a record that is not the file's. */
-    DD_OWNED = DD_FIRST_FREE_MARK << 2,      /* This CSD or CSS has been given its one owner. */
-    DD_FIRST_CALL = DD_FIRST_FREE_MARK << 3, /* The file has this CSD just before its callee. */
-    DD_ANNOUNCED = DD_FIRST_FREE_MARK << 4,  /* The first call of this PD survives. */
-    DD_STEP_MARK = DD_FIRST_FREE_MARK
-                   << 5, /* From here up, a mark has a meaning only in one step. */
+    DD_MENDED = DD_FIRST_FREE_MARK,              /* A fix was made to this row. */
+    DD_MADE_UP = DD_FIRST_FREE_MARK << 1,        /* This row has a record that is not the file's. */
+    DD_OWNED = DD_FIRST_FREE_MARK << 2,          /* This CSD or CSS has been given its one owner. */
+    DD_FIRST_CALL = DD_FIRST_FREE_MARK << 3,     /* The file has this CSD just before its callee. */
+    DD_HAS_FIRST_CALL = DD_FIRST_FREE_MARK << 4, /* The first call of this PD survives. */
+    /* From here up, a mark has a meaning only in one step. */
+    DD_STEP_MARK = DD_FIRST_FREE_MARK << 5,
 };
 
 /* Orphans are the records after a gap whose callers were lost in it. A group is those of one gap.
@@ -51,7 +51,8 @@ typedef struct {
 
     dd_new_entry *new_entries;
     uint32_t new_entry_count;
-    uint64_t allowance;      /* How many more slots and coverage counts may be made up. */
+    uint64_t allowance; /* How many more slots and coverage counts may be made up. */
+    bool any_unnamed;   /* Some PD has the unknown callee in place of the PS that its CSS names. */
     uint32_t unknown_callee; /* These two are placeholder PSs, made when they are first needed. */
     uint32_t lost_callers;
 } dd_salvage;

@@ -14,8 +14,9 @@ typedef struct {
     uint64_t quanta;
     uint32_t most_quanta; /* The CSD that has most. */
     dd_rows misfits;      /* The CSDs whose port counts contradict their call_seqs. */
-    dd_rows loose;    /* The calls to a catch with more call_seqs than their ports account for. */
-    uint32_t surplus; /* What the sum of call_seqs would gain if their port counts were right. */
+    dd_rows loose; /* The calls to a catch with more call_seqs than their ports account for. */
+    uint32_t
+        surplus; /* What the sum of call_seqs would gain if the misfits' port counts were right. */
 } sums;
 
 /* The rules excuse any call to a placeholder that could be to a catch. Damage can look like that
