@@ -74,4 +74,21 @@ DD_INLINE unsigned dd_csd_faults(const dd_csd *csd, dd_counting counting)
            (unsigned)((c[DD_ALLOCS] == 0) & (c[DD_WORDS] != 0)) * (unsigned)DD_CSD_NO_ALLOCS;
 }
 
+/* Whether dd_judge_record can find something, or the record has a padded number. The reading loop
+ * asks this of every record, so CSDs and PDs have shortcuts, which a new rule on them must extend.
+ */
+DD_INLINE bool dd_may_have_faults(dd_task *task, const dd_header *header, dd_kind kind,
+                                  const dd_record *record)
+{
+    if (record->padded || kind == DD_CSD) {
+        return record->padded || dd_csd_faults(&record->csd, DD_COUNTED_ORDINARILY) != 0;
+    }
+    if (kind == DD_PD && dd_most_coverage(header) == DD_MAX_NUMBER) {
+        return false;
+    }
+    dd_judge judge = {.task = task, .header = header};
+    dd_judge_record(&judge, record, DD_COUNTED_ORDINARILY);
+    return judge.any;
+}
+
 #endif

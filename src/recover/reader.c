@@ -37,19 +37,6 @@ static void add_located(dd_task *task, dd_located_list *list, dd_ref ref, size_t
     list->items[list->count++] = (dd_located){ref, offset};
 }
 
-DD_INLINE bool may_have_faults(const dd_reading *r, dd_kind kind, const dd_record *record)
-{
-    if (record->padded || kind == DD_CSD) {
-        return record->padded || dd_csd_faults(&record->csd, DD_COUNTED_ORDINARILY) != 0;
-    }
-    if (kind == DD_PD && dd_most_coverage(&r->profile->header) == DD_MAX_NUMBER) {
-        return false;
-    }
-    dd_judge judge = {.task = r->task, .header = &r->profile->header};
-    dd_judge_record(&judge, record, DD_COUNTED_ORDINARILY);
-    return judge.any;
-}
-
 /* The runtime numbers PSs in the order in which it first mentions them. */
 DD_INLINE void follow_ps_numbering(dd_reader *r, dd_kind kind, const dd_record *record)
 {
@@ -74,7 +61,7 @@ DD_INLINE void take(dd_reader *reader, dd_kind kind, dd_record *record, unsigned
         row = 0;
         add_located(r->task, &r->spares, dd_ref_to(kind, 0), reader->offset);
     } else {
-        if (!DD_LIKELY(!may_have_faults(r, kind, record))) {
+        if (!DD_LIKELY(!dd_may_have_faults(r->task, &p->header, kind, record))) {
             add_located(r->task, &r->faulty, dd_ref_to(kind, row), reader->offset);
         }
         r->first_offset[kind] = r->records[kind]++ == 0 ? reader->offset : r->first_offset[kind];
@@ -190,7 +177,7 @@ static void store_spares(dd_reader *reader)
         dd_decode_record(&reader->decoder, spare->offset, &record);
         const uint32_t row = dd_spare_row(r->task, &r->ids[record.kind], p, record.kind, record.id);
         spare->ref = dd_ref_to(record.kind, row);
-        if (may_have_faults(r, record.kind, &record)) {
+        if (dd_may_have_faults(r->task, &p->header, record.kind, &record)) {
             add_located(r->task, &r->faulty, spare->ref, spare->offset);
         }
         translate_links(r, &reader->decoder, record.kind, &record);
