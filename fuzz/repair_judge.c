@@ -118,9 +118,29 @@ static void judge_lossless(comparison *c)
     REQUIRE(c->file->kind != INJURY_FLIP || dd_same_bytes(c->result->bytes, c->truth->bytes));
 }
 
+static bool confirms_itself(const ref_csd *csd)
+{
+    const uint64_t *n = csd->counters;
+    return n[CALL_SEQS] != 0 &&
+           n[CALL_SEQS] == (uint32_t)(n[EXITS] + n[FAILS] + n[EXCPS] - n[REDOS]);
+}
+
+/* Only its callee's name excuses a call whose ports differ from its call_seqs. Damage can take that
+ * name, and then the call looks damaged too. */
+static void exempt_irregular_csds(const comparison *c, bool *wanted)
+{
+    for (size_t i = 0; i < c->truth->profile.csd_count; i++) {
+        const ref_csd *csd = &c->truth->profile.csds[i];
+        wanted[csd->place] &= csd->counters[CALL_SEQS] == 0 || confirms_itself(csd);
+    }
+}
+
 static void judge_cut(comparison *c)
 {
-    const bool cut_keeps_whole_csds = keeps_csds(c, c->untouched);
+    bool *whole = reference_allocate(&c->repaired, c->record_count, sizeof *whole);
+    memcpy(whole, c->untouched, c->record_count * sizeof *whole);
+    exempt_irregular_csds(c, whole);
+    const bool cut_keeps_whole_csds = keeps_csds(c, whole);
     REQUIRE(cut_keeps_whole_csds);
     uint64_t whole_csds = 0;
     for (size_t i = 0; i < c->truth->profile.csd_count; i++) {
@@ -145,6 +165,12 @@ static void judge_gap(comparison *c)
     for (size_t i = 0; i < c->record_count; i++) {
         distant[i] = i + GAP_MARGIN < first || (can_resume && i >= end + GAP_MARGIN);
     }
+    for (size_t i = 0; i < c->truth->profile.csd_count; i++) {
+        /* After a gap, bytes that merely decode as a CSD are not told from noise. */
+        const ref_csd *csd = &c->truth->profile.csds[i];
+        distant[csd->place] &= csd->place < first || confirms_itself(csd);
+    }
+    exempt_irregular_csds(c, distant);
     const bool gap_keeps_distant_csds = keeps_csds(c, distant);
     REQUIRE(gap_keeps_distant_csds);
 }
