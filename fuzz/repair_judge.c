@@ -57,9 +57,10 @@ static void find_untouched_records(comparison *c)
     }
 }
 
+/* The first record is included, since only it shows where the header ends. */
 static bool header_is_untouched(const comparison *c)
 {
-    const size_t size = (size_t)c->truth->profile.starts.items[0];
+    const size_t size = (size_t)c->truth->profile.starts.items[1];
     return c->file->bytes.size >= size &&
            memcmp(c->file->bytes.data, c->truth->bytes.data, size) == 0;
 }

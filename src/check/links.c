@@ -137,6 +137,7 @@ DD_COLD static bool check_shape(dd_checker *c, uint32_t pd, uint32_t *due_callee
     const dd_shape *shape = dd_shape_of(p, pd);
     if (!dd_is_defined(p, DD_PS, p->pd[pd].ps)) {
         dd_blame_dangling(c, dd_in_row(DD_PD, pd, FIELD_PS, 0), DD_PS, p->pd[pd].ps);
+        c->broken_calls += p->pd[pd].ps == 0 ? p->pd[pd].entries.count : 0;
         return p->pd[pd].ps != 0;
     }
     if (shape->kinds.count != ps->csss.count) {

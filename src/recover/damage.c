@@ -19,6 +19,7 @@ enum {
     FEW_RECORDS = 8,  /* More false records than this do not stay in step by luck. */
     LONG_RECORD = 64, /* A record this long may have swallowed others, however well it ends. */
     LONGEST_COMPARED = 4096, /* This much of two headers tells whether they are one. */
+    BYTES_FOR_AN_ID = 16,    /* A gap with less than this for each lost id is a hole. */
     ORDER_SAMPLE = 256,      /* This many records tell whether a file is in the runtime's order. */
     CREDIBLE_LENGTH = 1 << 24, /* A cut explains a list or string that claims up to this. */
 };
@@ -205,7 +206,8 @@ static void measure_jump(const dd_reader *r, const dd_resumption *next, const st
     const dd_kind kind = next->first[DD_PD] != 0 || reading->records[DD_PS] == 0 ? DD_PD : DD_CSS;
     const uint64_t due = dd_due_id(&r->sequence, kind) != 0 ? dd_due_id(&r->sequence, kind)
                                                             : r->sequence.next_new[kind];
-    const bool rest_lost = kind == DD_PD && next->first[DD_PD] == 0 && next->first[DD_PS] != 0;
+    const bool rest_lost =
+        kind == DD_PD && next->first[DD_PD] == 0 && next->first[DD_PS] + next->first[DD_CSS] != 0;
     const uint64_t found =
         rest_lost ? reading->profile->header.sizes[DD_PD] + 1 : next->first[kind];
     const uint64_t claimed = dd_min((size_t)reading->profile->header.sizes[kind], DD_MAX_RECORDS);
@@ -233,6 +235,19 @@ static bool find_zero_block(dd_bytes input, dd_gap *gap)
     return false;
 }
 
+/* Whether the bytes after a bad tag are an id that is due, so that only the tag is wrong. */
+static bool id_follows_tag(const dd_reader *r, size_t tag)
+{
+    dd_fault fault;
+    dd_cursor c = dd_cursor_at(r->reading.input, tag + 1, &fault, NULL);
+    const uint64_t id = dd_read_number(&c, FIELD_ID);
+    bool is_due = !r->reading.ordered;
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        is_due |= id != 0 && id == dd_due_id(&r->sequence, kind);
+    }
+    return is_due;
+}
+
 static dd_code name_cause(const dd_reader *r, const dd_resumption *next, dd_gap *gap)
 {
     const dd_bytes input = dd_slice(r->reading.input, 0, r->searcher.limit);
@@ -251,13 +266,16 @@ static dd_code name_cause(const dd_reader *r, const dd_resumption *next, dd_gap 
     if (find_zero_block(input, gap)) {
         return DD_ZEROED_BYTES;
     }
-    if (gap->lost > 1 && gap->missing_bytes > 2 * (gap->end - dd_min(trouble, gap->end))) {
+    if (gap->lost > 1 &&
+        dd_min((size_t)(gap->missing_bytes / 2), (size_t)(gap->lost - 1) * BYTES_FOR_AN_ID) >
+            gap->end - dd_min(trouble, gap->end)) {
         return DD_MISSING_BYTES;
     }
     if (input.data[trouble] == DD_END && gap->end == trouble + 1) {
         return DD_DATA_AFTER_END;
     }
-    if (!gap->has_fault || gap->lost > 2 || gap->fault.code == DD_TRUNCATED) {
+    if (!gap->has_fault || gap->lost > 1 || gap->fault.code == DD_TRUNCATED ||
+        (gap->fault.code == DD_BAD_TAG && !id_follows_tag(r, gap->fault.place.offset))) {
         return DD_GARBLED_BYTES;
     }
     gap->symptom = gap->fault.place;

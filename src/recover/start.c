@@ -208,8 +208,9 @@ static bool header_end_is_lost(const dd_reading *r)
     if (r->gap_count == 0 || first->start > header->size) {
         return false;
     }
+    const dd_bytes body = dd_after(r->input, header->size);
     const bool root_begins =
-        first->kind == DD_PD && (first->id == header->root || first->cause == DD_TRUNCATED);
+        dd_has_prefix(body, "\4\1") || (first->kind == DD_PD && first->cause == DD_TRUNCATED);
     return header->size == 0 || first->end < header->size ||
            (r->ordered && (!root_begins || r->stated.root != 1));
 }

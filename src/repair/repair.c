@@ -59,8 +59,6 @@ static void note_sizes(attempt *a)
         dd_note_fix_at(&a->journal, FIX_UNWRITTEN_SIZES, offset);
     } else if (a->log.kept[DD_TABLE_SIZE] > 0) {
         dd_note_fix_at(&a->journal, FIX_SIZES, offset);
-    } else if (a->log.kept[DD_TRUNCATED] > 0 && r->gap_count == 0) {
-        dd_note_fix_at(&a->journal, FIX_CUT_SIZES, offset);
     }
 }
 
@@ -135,6 +133,10 @@ static dd_status write_salvaged(attempt *a, const dd_profile *donor, dd_sink sin
     dd_note_reading(&a->journal, r);
     note_sizes(a);
     dd_status status = dd_salvage_profile(&a->journal, r, donor);
+    if (!a->journal.report.lossy &&
+        (a->log.kept[DD_TRUNCATED] > 0 || a->journal.report.action_count == 0)) {
+        dd_note_fix_at(&a->journal, FIX_CUT_SIZES, dd_sizes_offset(&header));
+    }
     if (status == DD_OK) {
         sum_up(&a->journal, r->profile, DD_MADE_UP);
         status = dd_write_salvaged(r->profile, &(dd_output){.task = r->task, .sink = sink});

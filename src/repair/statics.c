@@ -28,6 +28,7 @@ static void find_usual_shapes(dd_salvage *s)
     for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
         if (p->pd[pd].ps == 0 && dd_is_defined(p, DD_PD, pd)) {
             p->pd[pd].ps = dd_add_row(s->task, p, DD_PS);
+            dd_note_fix(s, FIX_UNNAMED_PD, DD_PD, pd);
         }
     }
     uint32_t *lead = dd_alloc(s->task, (size_t)dd_last(p, DD_PS) + 1, sizeof *lead);
