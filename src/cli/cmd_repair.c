@@ -74,6 +74,8 @@ static void print_missing_share(FILE *stream, const dd_repair_report *r)
 
 static void print_outcome(FILE *stream, const dd_repair_report *r)
 {
+    static const char unknown_share[] = "the share of the run that is missing cannot be known, "
+                                        "since the header's total is lost or may have wrapped";
     static const char *const texts[] = {
         [DD_WAS_VALID] = "the input is valid, and is left as it is",
         [DD_RESTORED] = "restored exactly",
@@ -81,8 +83,7 @@ static void print_outcome(FILE *stream, const dd_repair_report *r)
             "no record is missing, but a count at the damage may have changed",
         [DD_MEASUREMENTS_INTACT] = "all measurements are intact",
         [DD_SHARE_MISSING] = "",
-        [DD_SHARE_UNKNOWN] = "the share of the run that is missing cannot be known, since the "
-                             "header's total is lost or may have wrapped"};
+        [DD_SHARE_UNKNOWN] = unknown_share};
     fputs(texts[r->outcome], stream);
     if (r->outcome == DD_SHARE_MISSING) {
         print_missing_share(stream, r);

@@ -10,6 +10,7 @@
 enum {
     WINDOW = 2048, /* The bytes of one sample. */
     WINDOWS = 6,
+    LONGEST_CUT_RECORD = 16,
     USUAL_FLAGS = DD_COVERAGE_BY_PD << DD_COVERAGE_SHIFT | DD_FLAG_CANONICAL | 8,
     TOTALS = 5,               /* The variable-length numbers that end a header. */
     FIXED_FIELDS = 5 * 8,     /* The flags and the table sizes, in bytes. */
@@ -68,7 +69,7 @@ static bool layout_is_in_doubt(const dd_reading *r)
 {
     const dd_gap *first = r->gaps;
     return r->gap_count > 0 && !first->after_whole &&
-           !(first->cause == DD_TRUNCATED && first->end - first->start < 16);
+           !(first->cause == DD_TRUNCATED && first->end - first->start < LONGEST_CUT_RECORD);
 }
 
 /* The first of two runs that contradict each other was believed. If it is a block that began after
@@ -84,6 +85,20 @@ static dd_place rival_block(const dd_reading *r)
     return (dd_place){0};
 }
 
+/* A record that is cut short can end exactly where the file does in a layout with fewer fields. So
+ * another layout explains a cut only if it fails no sooner, and finds more than that one record. */
+static bool explains_cut(const dd_reading *r, const dd_reading *cut, size_t cut_at)
+{
+    uint64_t found = 0;
+    uint64_t had = 0;
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        found += r->records[kind];
+        had += cut->records[kind];
+    }
+    const bool is_whole = memcmp(r->records, r->profile->header.sizes, sizeof r->records) == 0;
+    return (found > had + 1 || is_whole) && (r->gap_count == 0 || r->gaps->end >= cut_at);
+}
+
 /* Reads the file in another way, and returns whether that skips less and fails no sooner than a
  * cut. If not, the reading is as it was. To save memory, only one reading exists at a time. */
 static bool try_reading(dd_reading *r, const dd_header *given, const dd_header *other,
@@ -96,7 +111,7 @@ static bool try_reading(dd_reading *r, const dd_header *given, const dd_header *
         r->gaps->cause == DD_TRUNCATED && r->records[DD_PD] > 0 ? r->gaps->start : 0;
     dd_reading_free(r);
     *r = dd_read_records(old.task, old.input, other, foreign, with_numbers);
-    if (gap_bytes(r) < lost && (r->gap_count == 0 || r->gaps->end >= cut_at)) {
+    if (gap_bytes(r) < lost && (cut_at == 0 || explains_cut(r, &old, cut_at))) {
         return true;
     }
     dd_reading_free(r);
