@@ -236,9 +236,9 @@ TEST(every_allocation_can_fail)
         "corpus/valid/twins.data",
         "corpus/valid/ring.data",
         "corpus/valid/padded-number.data",
-        "corpus/invalid/clique-entries.data",
+        "corpus/invalid/missing-bytes.data",
         "corpus/invalid/writer-interrupted.data",
-        "corpus/invalid/shared-csd.data",
+        "corpus/invalid/calls-mismatch.ports.data",
         "corpus/invalid/joined-files.data",
     };
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
