@@ -47,8 +47,8 @@ static void report_conversion(dd_finding_log *log, dd_conversion conversion)
         [DD_TO_CRLF] =
             "lines end in CR LF: the file went through CRLF conversion, as if it were text",
         [DD_TO_UTF8] = "the file was read as Latin-1 text and saved as UTF-8",
-        [DD_TO_REPLACED] = "the file was read as UTF-8 text, and the bytes that were not UTF-8 "
-                           "were replaced by U+FFFD; they cannot be brought back",
+        [DD_TO_REPLACED] =
+            "the file was read as text, and its bytes that were not UTF-8 became U+FFFD",
         [DD_TO_UTF16] = "the file was saved as UTF-16 text, as by redirecting it in PowerShell",
     };
     dd_add_finding(log, conversion.kind == DD_TO_CRLF ? DD_CRLF : DD_TEXT_CONVERSION,

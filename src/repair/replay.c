@@ -169,6 +169,16 @@ static void add_orphan(replay *r, dd_kind kind, uint32_t row)
     dd_push_row(s->task, &s->groups[group].members, dd_ref_to(kind, row));
 }
 
+/* The calls of a lost PD have consecutive ids that nothing lists, which a damaged id seldom has. */
+static bool has_unlisted_neighbour(const replay *r, uint32_t csd)
+{
+    const dd_ids *ids = &r->salvage->reading->ids[DD_CSD];
+    const uint16_t *marks = r->profile->marks[DD_CSD];
+    const uint64_t id = dd_id_in_row(ids, csd);
+    return (marks[dd_find_row(ids, id - 1)] & (DD_DEFINED | LISTED)) == DD_DEFINED ||
+           (marks[dd_find_row(ids, id + 1)] & (DD_DEFINED | LISTED)) == DD_DEFINED;
+}
+
 /* A CSD that stands just where another is due is that call, if the other cannot be. */
 static bool takes_place_of(const replay *r, uint32_t csd, uint32_t due)
 {
@@ -182,10 +192,13 @@ static bool takes_place_of(const replay *r, uint32_t csd, uint32_t due)
     if (dd_id_of(reading, DD_CSD, due) == dd_id_of(reading, DD_CSD, csd)) {
         return true;
     }
-    return dd_is_defined(p, DD_CSD, due)
-               ? dd_is_marked(p, DD_CSD, due, PASSED | LISTED_TWICE) &&
-                     !dd_is_marked(p, DD_CSD, csd, LISTED)
-               : !dd_is_marked(p, DD_CSD, csd, PENDING) || dd_is_marked(p, DD_CSD, csd, HAS_RIVAL);
+    if (dd_is_defined(p, DD_CSD, due)) {
+        return dd_is_marked(p, DD_CSD, due, PASSED | LISTED_TWICE) &&
+               !dd_is_marked(p, DD_CSD, csd, LISTED);
+    }
+    return dd_is_marked(p, DD_CSD, csd, HAS_RIVAL) ||
+           (!dd_is_marked(p, DD_CSD, csd, PENDING) &&
+            (dd_has_every_csd(reading) || !has_unlisted_neighbour(r, csd)));
 }
 
 /* A repeated block holds the due CSD twice, and damage can give one copy another id. */

@@ -55,6 +55,34 @@ class Contract(RepairCase):
         out, report = self.repaired((CORPUS / "invalid/bad-tag.data").read_bytes())
         self.assertEqual((out, report["outcome"]), (SAMPLE.read_bytes(), "unconfirmed"))
 
+    def test_a_call_that_stands_before_its_caller_stays_the_only_one_in_its_slot(self):
+        good = codec.decode(self.generated(3, 200))
+        for at in [i for i, record in enumerate(good) if record["record"] == "csd"][20:60]:
+            moved = [*good[:at - 8], good[at], *good[at - 8:at], *good[at + 1:]]
+            out, _ = self.repaired(codec.encode(moved)[:-1])
+            self.assertTrue(rules.is_valid(out), at)
+
+    def test_small_contexts_of_a_huge_procedure_are_repaired_in_proportion(self):
+        b = samples.Builder(coverage=0)
+        b.proc("huge", ["leaf"] * 1000)
+        b.proc("leaf")
+        b.proc("caller", ["huge"])
+        for i in range(100):
+            b.call("root", 0, ("caller", i), "caller")
+            b.call(("caller", i), 0, ("huge", i), "huge")
+            b.call(("huge", i), 0, ("leaf", i), "leaf")
+            del b.nodes["huge", i]["slots"][1:]
+        data = codec.encode(b.build())
+        out, report = self.repaired(data)
+        self.assertEqual(report["summary"]["call_seqs_kept"], 300)
+        self.assertLess(len(out), 5 * len(data))
+
+    def test_a_context_of_procedure_0_is_reported_as_a_loss(self):
+        profile = samples.sample()
+        for key in [5, 8]:
+            codec.tables(profile)["pd"][key]["ps"] = 0
+        self.assertEqual(self.repaired(codec.encode(profile))[1]["outcome"], "measurements-intact")
+
     def test_crlf_is_undone_where_the_original_has_a_cr_before_an_lf(self):
         profile = samples.sample()
         profile[0]["program"] = b"a\r\nb\r"

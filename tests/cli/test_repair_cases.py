@@ -100,6 +100,10 @@ class LocalDamage(RepairCase):
         self.assertEqual(outcome.lost.total(), 0)
         self.assertAlmostEqual(total_of_main(out) / total_of_main(mandelbrot().data), 1, delta=0.00005)
 
+    def test_main_keeps_its_total_when_a_hole_joins_two_contexts(self):
+        _, out, _ = self.judged(mandelbrot(), [injuries.remove("hole", 2230, 30)])
+        self.assertAlmostEqual(total_of_main(out) / total_of_main(mandelbrot().data), 1, delta=0.00005)
+
     def test_a_whole_call_just_before_a_hole_keeps_its_name(self):
         self.assert_survivors_kept(mandelbrot(), [injuries.remove("hole", 2401, 30)])
 
