@@ -68,12 +68,23 @@ static bool is_in_tables(const dd_header *header, const dd_record *record)
                                           record->css.callee - 1 < sizes[DD_PS]);
 }
 
-/* Whether the edited record has no fault, and does not plainly disagree with the stored PS. */
+/* Whether a PD has the shape that the stored statics give it, as far as there are any. */
+static bool fits_statics(const dd_reading *r, const dd_pd *pd)
+{
+    const dd_profile *p = r->profile;
+    const uint32_t row = dd_find_row(&r->ids[DD_PS], pd->ps);
+    const dd_ps_row *ps = &p->ps[row];
+    bool fits = ps->csss.count == pd->slot_count && dd_counts_due(p, ps) == pd->point_count;
+    for (uint32_t slot = 0; fits && slot < ps->csss.count; slot++) {
+        const uint32_t css = p->css_ids[ps->csss.first + slot];
+        fits = !dd_is_defined(p, DD_CSS, css) || p->css[css].kind == pd->slots[slot];
+    }
+    return fits || !dd_is_defined(p, DD_PS, row);
+}
+
 static bool is_faultless(const dd_reading *r, const dd_header *header, const dd_record *record)
 {
-    const uint32_t ps = record->kind == DD_PD ? dd_find_row(&r->ids[DD_PS], record->pd.ps) : 0;
-    if (record->padded || (dd_is_defined(r->profile, DD_PS, ps) &&
-                           r->profile->ps[ps].csss.count != record->pd.slot_count)) {
+    if (record->padded || (record->kind == DD_PD && !fits_statics(r, &record->pd))) {
         return false;
     }
     dd_judge judge = {.task = r->task, .header = header};
@@ -120,7 +131,8 @@ static bool passes_quick_test(search *s, dd_bytes bytes, size_t edited, const dd
         if (record.kind == DD_END || !dd_follows(&s->sequence, record.kind, &record) ||
             !is_in_tables(&header, &record) ||
             (is_edited ? !is_faultless(s->reading, &header, &record)
-                       : record.kind == DD_CSD && !dd_looks_true(s->reading, &record))) {
+                       : (record.kind == DD_CSD && !dd_looks_true(s->reading, &record)) ||
+                             (record.kind == DD_PD && !fits_statics(s->reading, &record.pd)))) {
             return false;
         }
         dd_advance(&s->sequence, record.kind, &record);

@@ -206,6 +206,8 @@ static bool convinces(dd_searcher *s, size_t start, int needed)
     const dd_reading *r = s->reading;
     dd_record record;
     int points = 0;
+    bool agrees_with_itself = false;
+    uint64_t sibling = 0; /* The calls of one PD have consecutive ids. */
     dd_rejoin(&s->trial, true);
     size_t at = start;
     for (size_t length = 0; length < LONGEST_TRIAL && dd_peek(s, at, &record); length++) {
@@ -216,13 +218,16 @@ static bool convinces(dd_searcher *s, size_t start, int needed)
             !continue_run(s, &record)) {
             return false;
         }
-        points += for_order + own_points(r, &record);
+        const int for_itself = own_points(r, &record);
+        points += for_order + for_itself + (record.kind == DD_CSD && record.id == sibling);
+        agrees_with_itself |= for_itself > 0;
+        sibling = record.kind == DD_CSD ? record.id + 1 : sibling;
         at += record.place.size;
         if (points + (points > 0 && at == s->limit) >= needed) {
             return true;
         }
     }
-    return at > start && at < s->limit && points > 0 && points + start_points(s, &record) >= needed;
+    return agrees_with_itself && at < s->limit && points + start_points(s, &record) >= needed;
 }
 
 typedef struct {

@@ -238,8 +238,10 @@ dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)
     const bool is_header =
         decodes && (has_sound_flags(&stated) || stated.root == 1 ||
                     (stated.version != 0 && stated.ticks_per_second == DD_USUAL_TICKS));
-    dd_header header =
-        is_header ? stated : (dd_header){.flags = USUAL_FLAGS, .program = dd_bytes_of("")};
+    dd_header header = is_header ? stated
+                       : has_sound_flags(&stated)
+                           ? (dd_header){.flags = stated.flags, .program = stated.program}
+                           : (dd_header){.flags = USUAL_FLAGS, .program = dd_bytes_of("")};
     header.version =
         stated.version != 0 ? stated.version : dd_versions[DD_VERSION_COUNT - 1].number;
     if (dd_coverage_of(&header) > DD_COVERAGE_BY_PD) {
