@@ -76,8 +76,10 @@ typedef struct {
     const dd_profile *profile;
     uint32_t position; /* In the profile's `order`. */
     uint64_t last_pd;  /* The id that the last PD should have had. */
-    bool after_break;  /* Something is missing since that PD. */
-    uint32_t *meant;   /* By PD: the row that a call to it means, or 0. It may be NULL. */
+    uint64_t
+        last_sure;    /* The last id that a PD and its call agreed on. A lone PD's may be false. */
+    bool after_break; /* Something is missing since that PD. */
+    uint32_t *meant;  /* By PD: the row that a call to it means, or 0. It may be NULL. */
     uint32_t meant_count;
 } linker;
 
@@ -181,7 +183,9 @@ static void link_csd(linker *l, uint32_t csd)
     }
     p->marks[DD_CSD][csd] |= DD_FIRST_CALL;
     p->marks[DD_PD][next] |= DD_HAS_FIRST_CALL;
-    l->salvage->shuffled |= next == stated && pd_id(l, next) <= l->last_pd;
+    l->salvage->shuffled |=
+        next == stated && (pd_id(l, next) <= l->last_sure || l->last_pd == UINT64_MAX);
+    l->last_sure = next == stated ? pd_id(l, next) : l->last_sure;
     l->last_pd = next == stated ? pd_id(l, next) : l->last_pd + 1;
     l->after_break = false;
     l->position++;

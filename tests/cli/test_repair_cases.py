@@ -104,6 +104,10 @@ class LocalDamage(RepairCase):
         _, out, _ = self.judged(mandelbrot(), [injuries.remove("hole", 2230, 30)])
         self.assertAlmostEqual(total_of_main(out) / total_of_main(mandelbrot().data), 1, delta=0.00005)
 
+    def test_a_false_id_after_a_hole_is_not_taken_for_swapped_blocks(self):
+        _, out, _ = self.judged(mandelbrot(), [injuries.remove("hole", 3849, 30)])
+        self.assertEqual(total_of_main(out), total_of_main(mandelbrot().data))
+
     def test_a_whole_call_just_before_a_hole_keeps_its_name(self):
         self.assert_survivors_kept(mandelbrot(), [injuries.remove("hole", 2401, 30)])
 
