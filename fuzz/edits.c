@@ -92,9 +92,11 @@ static uint32_t copy_node(const editor *e, uint32_t id)
     p->pd[copy] = p->pd[id];
     p->first_count[copy] = p->first_count[id];
     p->pd[copy].entries.first = p->used.entries;
-    p->entries = dd_grow(e->task, p->entries, (size_t)p->used.entries + calls.count, sizeof *p->entries);
+    p->entries =
+        dd_grow(e->task, p->entries, (size_t)p->used.entries + calls.count, sizeof *p->entries);
     for (uint32_t i = calls.first; i < dd_run_end(calls); i++) {
-        p->entries[p->used.entries++] = (dd_slot_entry){copy_edge(e, p->entries[i].csd), p->entries[i].slot};
+        p->entries[p->used.entries++] =
+            (dd_slot_entry){copy_edge(e, p->entries[i].csd), p->entries[i].slot};
     }
     return copy;
 }

@@ -52,7 +52,8 @@ static dd_status write_tied_profile(dd_task *task, dd_random *random, buffer *ou
 {
     dd_profile *p = dd_new_profile(
         task,
-        &(dd_header){.version = 9, .flags = 8, .ticks_per_second = 1, .user_quanta = 1, .root = 1}, true);
+        &(dd_header){.version = 9, .flags = 8, .ticks_per_second = 1, .user_quanta = 1, .root = 1},
+        true);
     const uint32_t members = 2 + dd_below(random, MOST_MEMBERS - 1);
     const uint32_t all = (1U << members) - 1;
     const uint32_t pattern = (uint32_t)dd_random_bits(random);

@@ -28,15 +28,15 @@
 
 typedef enum {
     DD_OK,
-    DD_INVALID,      /* The input has errors; the findings say which. */
-    DD_TOO_LARGE,    /* The input really is larger than a limit. */
-    DD_NO_MEMORY,    /* The allocator refused. Nothing leaks. */
-    DD_STOPPED,      /* A sink or a visitor returned false. */
-    DD_BAD_ARGUMENT, /* The caller asked for something that the format cannot hold. */
-    DD_AMBIGUOUS,    /* The profile is valid, but has no canonical form. */
-    DD_WRONG_DONOR,  /* The donor is not a profile of the same executable. */
-    DD_NOT_FOUND,    /* No procedure has the name that was asked for. */
-    DD_CANCELLED,    /* The flag that dd_options.cancel points to was set. */
+    DD_INVALID,        /* The input has errors; the findings say which. */
+    DD_TOO_LARGE,      /* The input really is larger than a limit. */
+    DD_NO_MEMORY,      /* The allocator refused. Nothing leaks. */
+    DD_STOPPED,        /* A sink or a visitor returned false. */
+    DD_BAD_ARGUMENT,   /* The caller asked for something that the format cannot hold. */
+    DD_AMBIGUOUS,      /* The profile is valid, but has no canonical form. */
+    DD_WRONG_DONOR,    /* The donor is not a profile of the same executable. */
+    DD_NOT_FOUND,      /* No procedure has the name that was asked for. */
+    DD_CANCELLED,      /* The flag that dd_options.cancel points to was set. */
     DD_INTERNAL_ERROR, /* The library caught a bug of its own before it did harm. */
 } dd_status;
 

@@ -46,7 +46,7 @@ typedef struct {
     uint64_t call_seqs_kept;  /* The call_seqs of the CSDs that were kept. */
     uint64_t call_seqs_total; /* Those, and the ones that the header shows to be missing. */
 
-    char objection[320]; /* Why the donor was refused. */
+    char objection[320];    /* Why the donor was refused. */
     uint64_t outcome;       /* A dd_outcome. */
     uint64_t missing_bytes; /* An estimate of the size of the holes in the input. */
     DD_RESERVED(30, 24);

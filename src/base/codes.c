@@ -337,7 +337,8 @@ static const dd_code_info table[] = {
         {"text-conversion", FATAL_CAUSE, "The file was converted to UTF-8 or UTF-16.",
          "It was saved by a text editor, sent as text, or redirected with > in PowerShell.",
          can_abort,
-         TOOL("Copy it again as binary, or try: deepdata repair, which undoes what can be undone.")},
+         TOOL(
+             "Copy it again as binary, or try: deepdata repair, which undoes what can be undone.")},
 };
 
 _Static_assert(DD_COUNT_OF(table) <= DD_CODE_COUNT, "more codes need a new soname");

@@ -109,8 +109,9 @@ static void report_unsettled(dd_finding_log *log, dd_bytes input, const dd_profi
 {
     dd_decoder decoder = dd_decoder_for(log->task, input, &profile->header);
     dd_record record = {0};
-    for (size_t at = profile->header.size; dd_decode_record(&decoder, at, &record) &&
-           dd_ref_to(record.kind, (uint32_t)record.id) != unsettled;) {
+    for (size_t at = profile->header.size;
+         dd_decode_record(&decoder, at, &record) &&
+         dd_ref_to(record.kind, (uint32_t)record.id) != unsettled;) {
         at += record.place.size;
     }
     dd_finding *finding = dd_add_finding(

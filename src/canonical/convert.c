@@ -45,7 +45,8 @@ static void convert_field(void *context, const dd_span *span)
 {
     converter *c = context;
     const dd_profile *p = c->profile;
-    const bool changes_css = c->record.kind == DD_CSS && dd_css_has_file(c->version) != dd_css_has_file(p->header.version);
+    const bool changes_css = c->record.kind == DD_CSS &&
+                             dd_css_has_file(c->version) != dd_css_has_file(p->header.version);
     if ((c->drop_coverage && is_coverage(c->record.kind, span->field)) ||
         (changes_css && span->field == FIELD_FILE)) {
         skip(c, span->place);

@@ -53,7 +53,8 @@ static bool enter(walk *w, uint32_t a, uint32_t b)
         const uint64_t y = dd_coverage_count(w->b, b, i);
         if (x != y) {
             append_place(w);
-            dd_append_text(w->out, "coverage count %" PRIu32 " is %" PRIu64 " -> %" PRIu64 "\n", i, x, y);
+            dd_append_text(w->out, "coverage count %" PRIu32 " is %" PRIu64 " -> %" PRIu64 "\n", i,
+                           x, y);
             return false;
         }
     }
@@ -103,8 +104,8 @@ static bool follow(walk *w, const dd_slot_entry *x, const dd_slot_entry *y)
     dd_append_text(w->out, "the call from slot %" PRIu32 " to %s ", x->slot,
                    name_of(w->a, to_a).text);
     if (i < DD_COUNTER_COUNT) {
-        dd_append_text(w->out, "has %s %" PRIu32 " -> %" PRIu32 "\n", dd_counter_name(i),
-                       a.of[i], b.of[i]);
+        dd_append_text(w->out, "has %s %" PRIu32 " -> %" PRIu32 "\n", dd_counter_name(i), a.of[i],
+                       b.of[i]);
     } else {
         dd_append_text(w->out, "leads to another of its contexts\n");
     }

@@ -148,11 +148,9 @@ static int compare_csds(const void *context, uint32_t a, uint32_t b)
     const dd_profile *p = graph->profile;
     const uint32_t x = dd_callee_at(p, a);
     const uint32_t y = dd_callee_at(p, b);
-    int order = dd_compare_numbers(graph->ranks.rank[p->pd[x].ps],
-                                   graph->ranks.rank[p->pd[y].ps]);
+    int order = dd_compare_numbers(graph->ranks.rank[p->pd[x].ps], graph->ranks.rank[p->pd[y].ps]);
     order = order != 0 ? order : compare_counters(p, a, b);
-    return order != 0 ? order
-                      : dd_compare_numbers(graph->weight[x], graph->weight[y]);
+    return order != 0 ? order : dd_compare_numbers(graph->weight[x], graph->weight[y]);
 }
 
 static int compare_pds(const dd_order_graph *graph, uint32_t a, uint32_t b)
@@ -162,8 +160,7 @@ static int compare_pds(const dd_order_graph *graph, uint32_t a, uint32_t b)
     const dd_pd_row *y = &p->pd[b];
     int order = dd_compare_numbers(graph->ranks.rank[x->ps], graph->ranks.rank[y->ps]);
     for (uint32_t i = 0; order == 0 && i < dd_shape_of(p, a)->point_count; i++) {
-        order = dd_compare_numbers(dd_coverage_count(p, a, i),
-                                   dd_coverage_count(p, b, i));
+        order = dd_compare_numbers(dd_coverage_count(p, a, i), dd_coverage_count(p, b, i));
     }
     const uint32_t *xs = graph->arcs + dd_first_csd(graph, a);
     const uint32_t *ys = graph->arcs + dd_first_csd(graph, b);

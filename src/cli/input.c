@@ -11,8 +11,8 @@
 
 enum {
     FIRST_READ = 1 << 16,
-    FIRST_UNPACKED = 1 << 21, /* A corrupt bzip2 block comes out as noise before its CRC fails. */
-    LONGEST_READ = 1 << 24,   /* So that progress can be shown. */
+    FIRST_UNPACKED = 1 << 21,   /* A corrupt bzip2 block comes out as noise before its CRC fails. */
+    LONGEST_READ = 1 << 24,     /* So that progress can be shown. */
     LONGEST_STRANGER = 1 << 24, /* Input that shows no sign of a profile in this much is none. */
 };
 
@@ -102,7 +102,8 @@ static bool may_be_damaged_profile(const input *in, bool has_end)
     dd_validate(in->bytes, &findings, NULL);
     const bool has_records = findings.count > 0 && dd_describe(findings.items->code)->is_damage;
     dd_findings_free(&findings);
-    return has_records || (has_end && memcmp(in->bytes.data + in->bytes.size - sizeof zeros, zeros, sizeof zeros) == 0);
+    return has_records || (has_end && memcmp(in->bytes.data + in->bytes.size - sizeof zeros, zeros,
+                                             sizeof zeros) == 0);
 }
 
 /* Returns the file's size if it is regular and not compressed, and otherwise 0. */
@@ -125,7 +126,8 @@ static void read_all(input *in)
     }
     bool is_wanted = false;
     for (uint64_t capacity = c->packed != NULL ? FIRST_UNPACKED : FIRST_READ; fill(in, capacity);) {
-        is_wanted = is_wanted || has_first_line(in) || (capacity >= LONGEST_STRANGER && may_be_damaged_profile(in, expected > 0));
+        is_wanted = is_wanted || has_first_line(in) ||
+                    (capacity >= LONGEST_STRANGER && may_be_damaged_profile(in, expected > 0));
         if (!is_wanted && capacity >= LONGEST_STRANGER) {
             return;
         }

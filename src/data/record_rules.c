@@ -123,7 +123,8 @@ static void describe_calls(dd_judge *j, const dd_csd *csd, unsigned faults)
     } else if (calls == 0 && (c[DD_QUANTA] | c[DD_ALLOCS] | c[DD_WORDS]) != 0) {
         fault(j, DD_ZERO_CALLS, ports, NULL, "it has a cost, but its port counts make 0 calls");
     } else if (csd->mask == 0) {
-        fault(j, DD_COUNTER_WRAPPED, ports, NULL, "it has no calls and no other count, so they may have wrapped at 2^32");
+        fault(j, DD_COUNTER_WRAPPED, ports, NULL,
+              "it has no calls and no other count, so they may have wrapped at 2^32");
     } else {
         fault(j, DD_COUNTER_WRAPPED, ports, NULL,
               "the port counts make %" PRId64 " calls, so one of them may have wrapped at 2^32",

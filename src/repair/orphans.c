@@ -83,8 +83,9 @@ static uint32_t lost_callee(dd_salvage *s, const dd_orphan_group *group)
 static bool is_surplus(const dd_salvage *s, uint32_t csd)
 {
     const dd_profile *p = s->profile;
-    return (p->marks[DD_CSD][csd] & (DD_SPARE | DD_OWNED)) == DD_SPARE && (s->reading->ordered ||
-           s->reading->call_seqs + dd_counters_of(p, csd).of[DD_CALL_SEQS] > p->header.call_seqs);
+    return (p->marks[DD_CSD][csd] & (DD_SPARE | DD_OWNED)) == DD_SPARE &&
+           (s->reading->ordered ||
+            s->reading->call_seqs + dd_counters_of(p, csd).of[DD_CALL_SEQS] > p->header.call_seqs);
 }
 
 /* The CSDs to hang up for a group: its own, and a link for each PD that lost its call. */

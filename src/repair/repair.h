@@ -6,7 +6,7 @@
 
 typedef struct {
     dd_reading reading; /* Its profile is NULL if the file has no header and no records. */
-    dd_header header; /* As it was read, before any mending. */
+    dd_header header;   /* As it was read, before any mending. */
     bool has_graph;     /* The profile is sound, though its tables may have blank rows. */
     bool *at_fault;     /* By PD. NULL for a valid file. */
 } dd_any_profile;

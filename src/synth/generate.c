@@ -115,7 +115,8 @@ static uint32_t new_node(run *r, uint32_t proc_id)
         for (uint32_t n = roll_entry_count(r, r->slots[slot], proc_id == DD_MAIN_PROC);
              n > 0 && wants_more(r); n--) {
             r->entries = dd_grow(r->task, r->entries, pd.entry_count + 1, sizeof *r->entries);
-            r->entries[pd.entry_count++] = (dd_entry){dd_add_row(r->task, r->profile, DD_CSD), slot};
+            r->entries[pd.entry_count++] =
+                (dd_entry){dd_add_row(r->task, r->profile, DD_CSD), slot};
         }
     }
     pd.slots = r->slots;
@@ -275,8 +276,7 @@ static void add_up(dd_profile *p)
 
 static bool is_possible(const dd_recipe *recipe)
 {
-    return dd_find_version(recipe->version) != NULL &&
-           recipe->coverage <= DD_COVERAGE_BY_PD &&
+    return dd_find_version(recipe->version) != NULL && recipe->coverage <= DD_COVERAGE_BY_PD &&
            (recipe->procs == 0 || recipe->procs >= DD_FEWEST_PROCS) &&
            recipe->procs < DD_MAX_RECORDS && recipe->csds < DD_MAX_RECORDS - 1;
 }
