@@ -207,25 +207,6 @@ DD_INLINE uint64_t dd_read_counter(dd_cursor *c)
     return value;
 }
 
-/* Skips `count` numbers in one step, without telling the tracer, if they are few and each has one
- * byte. The end of a loop over them would be mispredicted. */
-DD_INLINE bool dd_skip_small_numbers(dd_cursor *c, size_t count)
-{
-    static const uint8_t marks[16] = {0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80, 0x80};
-    uint64_t bytes = 0;
-    uint64_t mask = 0;
-    if (count > sizeof bytes || dd_left(c) < sizeof bytes) {
-        return false;
-    }
-    memcpy(&bytes, c->at, sizeof bytes);
-    memcpy(&mask, marks + sizeof mask - count, sizeof mask);
-    if ((bytes & mask) != 0) {
-        return false;
-    }
-    c->at += count;
-    return true;
-}
-
 /* Accepts a count only if the bytes left could hold that many items of `least_size`. */
 DD_INLINE size_t dd_backed_count(dd_cursor *c, dd_field field, size_t offset, uint64_t count,
                                  size_t least_size)

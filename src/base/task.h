@@ -86,23 +86,6 @@ static inline void *dd_grow(dd_task *task, void *array, size_t count, size_t ite
     return dd_enlarge(task, array, count, item_size);
 }
 
-/* Lengthens a table of `*length` items, with zeros, until it has an item at `index`. */
-static inline void *dd_extend(dd_task *task, void *table, size_t *length, size_t index,
-                              size_t item_size)
-{
-    if (index < *length) {
-        return table;
-    }
-    uint8_t *bytes = dd_grow(task, table, index + 1, item_size);
-    if (index > *length) {
-        memset(bytes + *length * item_size, 0, (index - *length) * item_size);
-    }
-    /* The usual case; its constant size needs no call. */
-    memset(bytes + index * item_size, 0, item_size);
-    *length = index + 1;
-    return bytes;
-}
-
 /* Lets an array outlive its task, until dd_free. NULL is accepted. */
 void dd_keep(void *array);
 

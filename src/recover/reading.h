@@ -87,6 +87,12 @@ static inline uint64_t dd_id_of(const dd_reading *reading, dd_kind kind, uint32_
     return dd_id_in_row(&reading->ids[kind], row);
 }
 
+/* The row of the first record that has the id of this row, which may be a spare one. */
+static inline uint32_t dd_first_with_id_of(const dd_reading *reading, dd_kind kind, uint32_t row)
+{
+    return dd_find_row(&reading->ids[kind], dd_id_of(reading, kind, row));
+}
+
 static inline bool dd_has_every_csd(const dd_reading *reading)
 {
     return reading->records[DD_CSD] == reading->profile->header.sizes[DD_CSD];

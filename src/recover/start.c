@@ -132,8 +132,9 @@ static dd_reading read_in_best_way(dd_task *task, dd_bytes input, dd_header head
          round++) {
         header = other;
     }
-    if (reading.gap_count > 0 && rival_block(&reading).size > 0) {
-        try_reading(&reading, &header, &header, rival_block(&reading));
+    const dd_place rival = reading.gap_count > 0 ? rival_block(&reading) : (dd_place){0};
+    if (rival.size > 0) {
+        try_reading(&reading, &header, &header, rival);
     }
     return reading;
 }

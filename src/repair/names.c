@@ -52,10 +52,9 @@ void dd_settle_disputed_pss(dd_salvage *s)
     const uint32_t rows = s->reading->ids[DD_PS].rows;
     uint32_t *example = NULL;
     for (uint32_t spare = 1; spare <= rows; spare++) {
-        const uint32_t first =
-            dd_is_marked(p, DD_PS, spare, DD_SPARE)
-                ? dd_find_row(&s->reading->ids[DD_PS], dd_id_of(s->reading, DD_PS, spare))
-                : 0;
+        const uint32_t first = dd_is_marked(p, DD_PS, spare, DD_SPARE)
+                                   ? dd_first_with_id_of(s->reading, DD_PS, spare)
+                                   : 0;
         for (uint32_t pd = first != 0 && example == NULL ? dd_last(p, DD_PD) : 0; pd > 0; pd--) {
             example =
                 example != NULL ? example : dd_alloc(s->task, (size_t)rows + 1, sizeof *example);

@@ -46,8 +46,7 @@ static void reorder_moved(dd_salvage *s)
         if (dd_ref_kind(p->order[i]) != DD_CSD || !dd_is_marked(p, DD_CSD, row, MOVED)) {
             continue;
         }
-        const uint32_t first =
-            dd_find_row(&s->reading->ids[DD_CSD], dd_id_of(s->reading, DD_CSD, row));
+        const uint32_t first = dd_first_with_id_of(s->reading, DD_CSD, row);
         p->order[i] = dd_ref_to(DD_CSD, row == first ? 0 : first);
         if (row == first && i + 1 < p->used.order) {
             p->marks[dd_ref_kind(p->order[i + 1])][dd_ref_row(p->order[i + 1])] |= DD_AFTER_BREAK;

@@ -280,9 +280,7 @@ void dd_find_orphans(dd_salvage *s)
     for (size_t i = 0; i < s->reading->spares.count; i++) {
         const dd_ref ref = s->reading->spares.items[i].ref;
         if (dd_ref_kind(ref) == DD_CSD && dd_is_defined(p, DD_CSD, dd_ref_row(ref))) {
-            p->marks[DD_CSD][dd_find_row(&s->reading->ids[DD_CSD],
-                                         dd_id_of(s->reading, DD_CSD, dd_ref_row(ref)))] |=
-                HAS_RIVAL;
+            p->marks[DD_CSD][dd_first_with_id_of(s->reading, DD_CSD, dd_ref_row(ref))] |= HAS_RIVAL;
         }
     }
     for (uint32_t i = 0; s->reading->ordered && i < p->used.order; i++) {
