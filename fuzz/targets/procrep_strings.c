@@ -1,5 +1,5 @@
 /* A procrep's string table, and references into it: each names just what stands at its offset. */
-#include "procrep/strings.h"
+#include "procrep/model.h"
 #include "procrep_unit.h"
 
 static void check_offsets(dd_bytes table)
@@ -12,9 +12,9 @@ static void check_offsets(dd_bytes table)
         REQUIRE(dd_is_string_ref(DD_6, table, offset << 16 | 1) == is_start);
         if (is_start) {
             const dd_bytes string = dd_bytes_of((const char *)table.data + offset);
-            const dd_expanded_string expanded = dd_expand_string_ref(DD_6, table, 2 * offset);
-            REQUIRE(dd_same_bytes(dd_expanded_bytes(&expanded),
-                                  dd_slice(string, 0, dd_min(string.size, sizeof expanded.data))));
+            const dd_expansion expanded = dd_expand_string_ref(DD_6, table, 2 * offset);
+            REQUIRE(dd_same_bytes(dd_bytes_of(expanded.text),
+                                  dd_slice(string, 0, dd_min(string.size, DD_LONGEST_EXPANSION))));
             start += string.size + 1;
         }
     }

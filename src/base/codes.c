@@ -18,6 +18,9 @@ static const char aborts_or_throws[] = "mdprof can abort, or load it and throw o
 static const char can_abort[] = "mdprof can abort with an internal message, or refuse the file.";
 static const char procrep_refused[] = "mdprof can abort, or go on without the procrep.";
 static const char misleads[] = "mdprof would load this file and show wrong numbers.";
+static const char wrong_menu[] =
+    "mdprof would load it, and can show wrong figures on its menu page.";
+static const char own_bug[] = "mdprof would abort, through a bug of its own.";
 static const char loads[] = "mdprof would load this file.";
 static const char repair_salvages[] = "Try: deepdata repair, which keeps the records that survive.";
 static const char repair_relinks[] =
@@ -91,8 +94,7 @@ static const dd_code_info table[] = {
     [DD_MISSING_BYTES] = {"missing-bytes", FATAL_CAUSE,
                           "A stretch is missing from the middle of the file.",
                           "A write failed, as on a disk that was full for a while. The runtime "
-                          "does not check, so it "
-                          "reported success.",
+                          "does not check, so it reported success.",
                           stops_or_loads, TOOL(repair_salvages)},
     [DD_ZEROED_BYTES] =
         {"zeroed-bytes", FATAL_CAUSE, "Zeros stand where records should.",
@@ -220,8 +222,7 @@ static const dd_code_info table[] = {
     [DD_ROOT_CALLED] = {"root-called", FATAL, "A call leads to the root.", damaged, can_throw,
                         TOOL(repair_relinks)},
     [DD_UNREACHABLE] = {"unreachable", FATAL, "No chain of calls leads from the root to a context.",
-                        damaged,
-                        "mdprof would load it, and can show wrong figures on its menu page.",
+                        damaged, wrong_menu,
                         TOOL("Try: deepdata repair, which hangs it under lost+found.")},
     [DD_CLIQUE_ENTRIES] =
         {"clique-entries", FATAL, "More than one call enters a clique.", runtime_or_damage,
@@ -233,11 +234,10 @@ static const dd_code_info table[] = {
          TOOL("Try: deepdata repair, which asks the header's sum which of the two is right.")},
     [DD_CALL_SEQS_SUM] =
         {"call-seqs-sum", ALLOWABLE, "The calls' call_seqs do not add up to the header's.",
-         runtime_or_damage, "mdprof would load it, and can show wrong figures on its menu page.",
+         runtime_or_damage, wrong_menu,
          TOOL("Pass --allow call-seqs-sum to use it as it is, or try: deepdata repair")},
     [DD_QUANTA_SUM] = {"quanta-sum", ALLOWABLE,
-                       "The calls' quanta add up to more than the header's.", damaged,
-                       "mdprof would load it, and can show wrong figures on its menu page.",
+                       "The calls' quanta add up to more than the header's.", damaged, wrong_menu,
                        TOOL("Pass --allow quanta-sum to use it as it is, or try: deepdata repair")},
 
     [DD_BAD_BLOCK_SIZE] = {"bad-block-size", FATAL,
@@ -300,13 +300,11 @@ static const dd_code_info table[] = {
                      "Nothing is needed if the name looks right."},
     [DD_STATIC_COVERAGE] =
         {"static-coverage", WARNING, "The profile has static coverage.",
-         "The runtime was configured for it. The file is healthy.",
-         "mdprof would abort, through a bug of its own.",
+         "The runtime was configured for it. The file is healthy.", own_bug,
          TOOL("Try: deepdata convert --coverage none, whose result mdprof loads.")},
     [DD_INITIALISE_LABEL] =
         {"initialise-label", WARNING, "A procedure is named __Initialise__.",
-         "Mercury up to release 14.01.1 makes one for a solver type. The file is healthy.",
-         "mdprof would abort, through a bug of its own.",
+         "Mercury up to release 14.01.1 makes one for a solver type. The file is healthy.", own_bug,
          TOOL("For mdprof, rename it through deepdata dump --json and deepdata assemble.")},
     [DD_PLACEHOLDERS] =
         {"placeholders", WARNING, "The profile holds placeholders for what was lost.",

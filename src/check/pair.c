@@ -3,7 +3,6 @@
 #include "data/goal_path.h"
 #include "data/label.h"
 #include "data/lookup.h"
-#include "procrep/strings.h"
 
 #define NO_GOAL UINT32_MAX
 
@@ -21,21 +20,19 @@ typedef struct {
     dd_pairing pairing;
 } matcher;
 
-/* Returns false, for a check to pass on. */
-DD_PRINTF(3, 4) static bool differ(matcher *m, size_t offset, const char *format, ...)
+/* Counts the body as differing. Returns the example to describe, or NULL if there is one already.
+ */
+static dd_finding *differ(matcher *m, size_t offset)
 {
-    if (m->differing == 0) {
-        dd_text text = dd_text_in(m->example.message, sizeof m->example.message);
-        va_list arguments;
-        va_start(arguments, format);
-        dd_print_list(&text, format, arguments);
-        va_end(arguments);
-        m->example.place = (dd_place){offset, 1};
-        dd_name_finding(&m->example, dd_label_excerpt(&m->body->label).text);
-    }
+    const bool is_first = m->differing == 0;
     m->differing += !m->body_differs;
     m->body_differs = true;
-    return false;
+    if (!is_first) {
+        return NULL;
+    }
+    m->example.place = (dd_place){offset, 1};
+    dd_name_finding(&m->example, dd_label_excerpt(&m->body->label).text);
+    return &m->example;
 }
 
 static void index_goals(dd_task *task, matcher *m)
@@ -61,22 +58,13 @@ static void index_goals(dd_task *task, matcher *m)
 static uint64_t child_for(const matcher *m, uint32_t index, dd_step step)
 {
     const dd_goal *goal = &m->procrep->goals[index];
-    switch (goal->tag) {
-    case GOAL_CONJUNCTION:
-        return step.letter == 'c' ? step.number : 0;
-    case GOAL_DISJUNCTION:
-        return step.letter == 'd' ? step.number : 0;
-    case GOAL_SWITCH:
-        return step.letter == 's' && step.functors >= m->functors[index] ? step.number : 0;
-    case GOAL_IF_THEN_ELSE:
-        return step.letter == '?' ? 1 : step.letter == 't' ? 2 : step.letter == 'e' ? 3 : 0;
-    case GOAL_NEGATION:
-        return step.letter == '~';
-    case GOAL_SCOPE:
-        return step.letter == 'q' && step.number == m->procrep->words[goal->fields];
-    default:
+    const dd_goal_kind *kind = &dd_goal_kinds[goal->tag];
+    const char *letter = strchr(kind->steps, step.letter);
+    if (letter == NULL || (goal->tag == GOAL_SWITCH && step.functors < m->functors[index]) ||
+        (goal->tag == GOAL_SCOPE && step.number != m->procrep->words[goal->fields])) {
         return 0;
     }
+    return kind->children == 0 ? step.number : (uint64_t)(letter - kind->steps) + 1;
 }
 
 static uint32_t resolve(matcher *m, dd_bytes path, const char *what)
@@ -86,8 +74,8 @@ static uint32_t resolve(matcher *m, dd_bytes path, const char *what)
     for (dd_bytes rest = path; dd_take_step(&rest, &step);) {
         const uint64_t child = child_for(m, index, step);
         if (child - 1 >= m->procrep->goals[index].children) {
-            differ(m, m->procrep->goals[index].offset, "the path \"%s\" of a %s leads to no goal",
-                   dd_excerpt_of(path).text, what);
+            dd_amend(differ(m, m->procrep->goals[index].offset),
+                     "the path \"%s\" of a %s leads to no goal", dd_excerpt_of(path).text, what);
             return NO_GOAL;
         }
         index = m->children[m->first_child[index] + child - 1];
@@ -95,55 +83,56 @@ static uint32_t resolve(matcher *m, dd_bytes path, const char *what)
     return index;
 }
 
-static dd_expanded_string expand(const matcher *m, uint32_t ref)
+static dd_expansion expand(const matcher *m, uint32_t ref)
 {
     return dd_expand_string_ref(m->procrep->dialect, m->procrep->modules[m->body->module].strings,
                                 ref);
 }
 
-static bool expands_to(const dd_expanded_string *expanded, dd_bytes whole)
+static bool expands_to(const char *expanded, dd_bytes whole)
 {
-    return dd_same_bytes(dd_expanded_bytes(expanded),
-                         dd_slice(whole, 0, dd_min(whole.size, sizeof expanded->data)));
+    return dd_is_text(dd_slice(whole, 0, dd_min(whole.size, DD_LONGEST_EXPANSION)), expanded);
 }
 
 /* A direct call to a lambda has its name from before the compiler renamed it for the label. */
 static bool is_callee(const matcher *m, const dd_css *site, const uint32_t *fields)
 {
-    const dd_expanded_string module = expand(m, fields[0]);
-    const dd_expanded_string name = expand(m, fields[1]);
-    const dd_bytes text = dd_expanded_bytes(&name);
+    const dd_expansion module = expand(m, fields[0]);
+    const dd_expansion name = expand(m, fields[1]);
+    const dd_bytes text = dd_bytes_of(name.text);
     if (site->kind == DD_SPECIAL) {
-        return expands_to(&module, dd_bytes_of("builtin")) &&
+        return strcmp(module.text, "builtin") == 0 &&
                (dd_is_text(text, "unify") || dd_is_text(text, "compare") ||
                 dd_is_text(text, "compare_representation"));
     }
     const dd_label *label = &m->profile->ps[site->callee].label;
     const uint32_t body = m->body_of[site->callee];
     return dd_is_placeholder(label) ||
-           ((expands_to(&name, label->name) || dd_has_prefix(text, "IntroducedFrom")) &&
-            (label->kind == DD_COMPILER_MADE || expands_to(&module, label->module)) &&
-            (body == 0 || m->procrep->bodies[body - 1].head.count == fields[2]));
+           ((expands_to(name.text, label->name) || dd_has_prefix(text, "IntroducedFrom")) &&
+            (label->kind == DD_COMPILER_MADE || expands_to(module.text, label->module)) &&
+            (body == 0 || m->procrep->words[m->procrep->bodies[body - 1].head] == fields[2]));
 }
 
 static bool check_site(matcher *m, const dd_css *site, const dd_goal *goal)
 {
     static const uint8_t tags[] = {GOAL_CALL, GOAL_CALL, GOAL_HIGHER_ORDER, GOAL_METHOD,
                                    GOAL_FOREIGN};
+    const uint32_t line = dd_is_atomic(goal) ? dd_tail_of(m->procrep, goal)[1] : 0;
     if (goal->tag != tags[site->kind]) {
-        return differ(m, goal->offset,
-                      "the profile has a %s call where the body has the goal \"%s\"",
-                      dd_call_kind_name(site->kind), dd_goal_kinds[goal->tag].name);
+        dd_amend(differ(m, goal->offset),
+                 "the profile has a %s call where the body has the goal \"%s\"",
+                 dd_call_kind_name(site->kind), dd_goal_kinds[goal->tag].name);
+    } else if (line != site->line) {
+        dd_amend(differ(m, goal->offset),
+                 "a call is on line %" PRIu32 " here, and on line %" PRIu64 " in the profile", line,
+                 site->line);
+    } else if (goal->tag == GOAL_CALL && !is_callee(m, site, m->procrep->words + goal->fields)) {
+        dd_amend(differ(m, goal->offset),
+                 "the call on line %" PRIu32 " has another callee in the profile", line);
+    } else {
+        return true;
     }
-    const uint32_t line = dd_tail_of(m->procrep, goal)[1];
-    if (line != site->line) {
-        return differ(m, goal->offset,
-                      "a call is on line %" PRIu32 " here, and on line %" PRIu64 " in the profile",
-                      line, site->line);
-    }
-    return goal->tag != GOAL_CALL || is_callee(m, site, m->procrep->words + goal->fields) ||
-           differ(m, goal->offset, "the call on line %" PRIu32 " has another callee in the profile",
-                  line);
+    return false;
 }
 
 static uint32_t count_calls(const matcher *m)
@@ -173,8 +162,8 @@ static void check_sites(matcher *m, const dd_ps_row *proc)
             return;
         }
         if (goal < earliest) {
-            differ(m, m->procrep->goals[goal].offset,
-                   "its calls are in another order in the profile");
+            dd_amend(differ(m, m->procrep->goals[goal].offset),
+                     "its calls are in another order in the profile");
         }
         earliest = goal + 1;
         calls += site->kind != DD_CALLBACK;
@@ -182,8 +171,9 @@ static void check_sites(matcher *m, const dd_ps_row *proc)
     }
     const uint32_t expected = count_calls(m);
     if (expected > calls + unknown) {
-        differ(m, m->body->offset, "it has %" PRIu32 " calls here, and %" PRIu32 " in the profile",
-               expected, calls + unknown);
+        dd_amend(differ(m, m->body->offset),
+                 "it has %" PRIu32 " calls here, and %" PRIu32 " in the profile", expected,
+                 calls + unknown);
     }
 }
 
@@ -224,7 +214,7 @@ dd_pairing dd_check_pair(dd_finding_log *log, const dd_procrep *procrep, const d
         m.body = &procrep->bodies[i];
         m.body_differs = false;
         if (proc_of[i] == 0 && !repaired) {
-            differ(&m, m.body->offset, "the profile has no such procedure");
+            dd_amend(differ(&m, m.body->offset), "the profile has no such procedure");
         } else if (proc_of[i] != 0 && proc_of[i] != UINT32_MAX) {
             check_sites(&m, &profile->ps[proc_of[i]]);
             check_points(&m, &profile->ps[proc_of[i]]);

@@ -25,7 +25,8 @@ typedef struct {
 } dd_cliques;
 
 /* Searches from `root` first. PDs without a PS are left out, and so are the CSDs that lead to them.
- * If `finished` is not NULL, it gets the PDs clique by clique, each clique after those it calls. */
+ * If `finished` is not NULL, it gets the PDs clique by clique, each clique after those it calls,
+ * and each head after its other members. */
 dd_cliques dd_find_cliques(dd_task *task, const dd_profile *profile, uint32_t root,
                            dd_rows *finished);
 

@@ -1,7 +1,6 @@
 /* A body's variables and goals. Goals nest without recursion: each knows its parent. */
 #include "deepdata/procrep.h"
 #include "procrep/decoder.h"
-#include "procrep/strings.h"
 
 static void push(dd_procrep_decoder *d, uint32_t word)
 {
@@ -63,11 +62,6 @@ static uint32_t read_length(dd_procrep_decoder *d)
                                      1);
 }
 
-static uint8_t read_flag(dd_cursor *c)
-{
-    return dd_read_byte(c, FIELD_FLAG, 1, DD_BAD_KIND);
-}
-
 static uint8_t read_det(dd_cursor *c)
 {
     const size_t offset = dd_offset(c);
@@ -76,45 +70,56 @@ static uint8_t read_det(dd_cursor *c)
                                     : (uint8_t)dd_fail(c, DD_BAD_KIND, FIELD_DET, offset, det, 0);
 }
 
-static void read_list(dd_procrep_decoder *d, char letter)
+static uint32_t read_table_length(dd_procrep_decoder *d)
+{
+    if (d->model.dialect != DD_6) {
+        return read_length(d);
+    }
+    return d->flags & DD_HAS_TABLE ? (uint32_t)dd_read_count(&d->cursor, FIELD_LIST, 1) : 0;
+}
+
+/* Reads the field that `letter` describes. Of a list, it reads only the count. */
+static uint32_t read_word(dd_procrep_decoder *d, char letter)
 {
     dd_cursor *c = &d->cursor;
-    const uint32_t length = read_length(d);
-    push(d, length);
-    for (uint32_t i = 0; i < length && !c->failed; i++) {
-        if (letter == 'S') {
-            push(d, dd_read_string_ref(d, c));
-            push(d, dd_read_big_endian(c, FIELD_ARITY, 2));
-        } else {
-            push(d, letter == 'V' || read_flag(c) != 0 ? read_variable(d) : 0);
-        }
+    switch (letter) {
+    case 'f':
+        return dd_read_byte(c, FIELD_FLAG, 1, DD_BAD_KIND);
+    case 'v':
+        return read_variable(d);
+    case 'o':
+        return dd_read_byte(c, FIELD_FLAG, 1, DD_BAD_KIND) != 0 ? read_variable(d) : 0;
+    case 's':
+        return dd_read_string_ref(d, c);
+    case 't':
+        return d->flags & DD_TYPED_TABLE ? dd_read_type_ref(c, d->module->types.count) : 0;
+    case 'a':
+        return dd_read_big_endian(c, FIELD_ARITY, 2);
+    case 'm':
+        return dd_read_big_endian(c, FIELD_METHOD, 2);
+    case 'i':
+        return dd_read_byte(c, FIELD_INST, 2, DD_BAD_KIND);
+    case 'l':
+        return read_wide_count(d, FIELD_LINE);
+    case 'T':
+        return read_table_length(d);
+    default:
+        return read_length(d);
     }
 }
 
 /* Reads the fields that `letters` describe, and returns the index of their first word. */
-static uint32_t read_fields(dd_procrep_decoder *d, const char *letters, bool atomic)
+static uint32_t read_fields(dd_procrep_decoder *d, const char *letters)
 {
-    dd_cursor *c = &d->cursor;
     const uint32_t first = d->model.used.words;
     for (; *letters != '\0'; letters++) {
-        switch (*letters) {
-        case 'f':
-            push(d, read_flag(c));
-            break;
-        case 'v':
-            push(d, read_variable(d));
-            break;
-        case 's':
-            push(d, dd_read_string_ref(d, c));
-            break;
-        case 'h':
-            push(d, dd_read_big_endian(c, atomic ? FIELD_METHOD : FIELD_ARITY, 2));
-            break;
-        case 'n':
-            push(d, atomic ? read_wide_count(d, FIELD_LINE) : read_length(d));
-            break;
-        default:
-            read_list(d, *letters);
+        const uint32_t word = read_word(d, *letters);
+        const char *item = dd_item_of(*letters);
+        push(d, word);
+        for (uint32_t i = 0; *item != '\0' && i < word && !d->cursor.failed; i++) {
+            for (const char *letter = item; *letter != '\0'; letter++) {
+                push(d, read_word(d, *letter));
+            }
         }
     }
     return first;
@@ -126,14 +131,14 @@ static uint32_t open_goal(dd_procrep_decoder *d, uint32_t parent, uint32_t nth, 
     dd_procrep *m = &d->model;
     dd_cursor *c = &d->cursor;
     dd_goal goal = {.parent = parent, .nth = nth};
-    goal.functors = read_fields(d, is_case ? DD_CASE_FIELDS : "", false);
+    goal.functors = read_fields(d, is_case ? DD_CASE_FIELDS : "");
     goal.offset = dd_offset(c);
     goal.tag = dd_read_byte(c, FIELD_GOAL, GOAL_LAST, DD_BAD_KIND);
     if (goal.tag == 0) {
         dd_fail(c, DD_BAD_KIND, FIELD_GOAL, goal.offset, 0, GOAL_LAST);
     } else {
         const dd_goal_kind *kind = &dd_goal_kinds[goal.tag];
-        goal.fields = read_fields(d, kind->fields, dd_is_atomic(&goal));
+        goal.fields = read_fields(d, kind->fields);
         goal.children = kind->children > 0 || dd_is_atomic(&goal) ? kind->children
                                                                   : m->words[m->used.words - 1];
     }
@@ -179,39 +184,12 @@ static uint8_t read_flags(dd_procrep_decoder *d)
                : (uint8_t)dd_fail(c, DD_BAD_KIND, FIELD_TABLE_FLAGS, offset, flags, 11);
 }
 
-static dd_run read_table(dd_procrep_decoder *d)
-{
-    dd_cursor *c = &d->cursor;
-    dd_run table = {d->model.used.words, 0};
-    if ((d->flags & DD_HAS_TABLE) != 0) {
-        table.count =
-            d->model.dialect == DD_6 ? (uint32_t)dd_read_count(c, FIELD_LIST, 1) : read_length(d);
-    }
-    for (uint32_t i = 0; i < table.count && !c->failed; i++) {
-        read_fields(d, "vs", false);
-        push(d, d->flags & DD_TYPED_TABLE ? dd_read_type_ref(c, d->module->types.count) : 0);
-    }
-    return table;
-}
-
-static dd_run read_head(dd_procrep_decoder *d)
-{
-    dd_cursor *c = &d->cursor;
-    const dd_run head = {d->model.used.words, read_length(d)};
-    for (uint32_t i = 0; i < head.count && !c->failed; i++) {
-        push(d, read_variable(d));
-        push(d, dd_read_byte(c, FIELD_INST, 2, DD_BAD_KIND));
-        push(d, dd_read_byte(c, FIELD_INST, 2, DD_BAD_KIND));
-    }
-    return head;
-}
-
 void dd_read_body(dd_procrep_decoder *d, dd_body *body)
 {
     body->file = dd_read_string_ref(d, &d->cursor);
     body->flags = d->flags = read_flags(d);
-    body->table = read_table(d);
-    body->head = read_head(d);
+    body->table = read_fields(d, "T");
+    body->head = read_fields(d, "H");
     body->goals.first = d->model.used.goals;
     read_goals(d);
     body->goals.count = d->model.used.goals - body->goals.first;

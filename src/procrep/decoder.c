@@ -3,7 +3,6 @@
 #include "procrep/decoder.h"
 
 #include "data/label.h"
-#include "procrep/strings.h"
 
 enum {
     ZERO_BLOCK = 32, /* No body has this many zeros in a row. */

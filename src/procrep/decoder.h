@@ -31,15 +31,6 @@ typedef struct {
     bool overran; /* A body was read past its block. That is tried once, to keep the time linear. */
 } dd_procrep_decoder;
 
-/* Reads a number. No number in a procrep may have more than 31 bits. */
-static inline uint64_t dd_read_small_number(dd_cursor *c, dd_field field)
-{
-    const size_t offset = dd_offset(c);
-    const uint64_t value = dd_read_number(c, field);
-    return value <= INT32_MAX ? value
-                              : dd_fail(c, DD_NUMBER_TOO_LARGE, field, offset, value, INT32_MAX);
-}
-
 /* body.c: dd_read_block reads a block's size and returns its contents, and dd_read_body decodes the
  * contents of a body's block. */
 dd_bytes dd_read_block(dd_cursor *c);

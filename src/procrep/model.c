@@ -1,29 +1,37 @@
 #include "procrep/model.h"
 
-#define TAIL "snV"
+#define TAIL "slV"
 
 const dd_goal_kind dd_goal_kinds[GOAL_LAST + 1] = {
-    {NULL, NULL, 0},
-    {"conjunction", "n", 0},
-    {"disjunction", "n", 0},
-    {"switch", "fvn", 0},
-    {"if-then-else", "", 3},
-    {"negation", "", 1},
-    {"scope", "f", 1},
-    {"construct", "vsV" TAIL, 0},
-    {"deconstruct", "vsV" TAIL, 0},
-    {"partial construct", "vsO" TAIL, 0},
-    {"partial deconstruct", "vsO" TAIL, 0},
-    {"assign", "vv" TAIL, 0},
-    {"cast", "vv" TAIL, 0},
-    {"test", "vv" TAIL, 0},
-    {"foreign code", "V" TAIL, 0},
-    {"higher-order call", "vV" TAIL, 0},
-    {"method call", "vhV" TAIL, 0},
-    {"call", "ssV" TAIL, 0},
-    {"builtin call", "ssV" TAIL, 0},
-    {"event", "sV" TAIL, 0},
+    {NULL, NULL, NULL, 0},
+    {"conjunction", "n", "c", 0},
+    {"disjunction", "n", "d", 0},
+    {"switch", "fvn", "s", 0},
+    {"if-then-else", "", "?te", 3},
+    {"negation", "", "~", 1},
+    {"scope", "f", "q", 1},
+    {"construct", "vsV" TAIL, "", 0},
+    {"deconstruct", "vsV" TAIL, "", 0},
+    {"partial construct", "vsO" TAIL, "", 0},
+    {"partial deconstruct", "vsO" TAIL, "", 0},
+    {"assign", "vv" TAIL, "", 0},
+    {"cast", "vv" TAIL, "", 0},
+    {"test", "vv" TAIL, "", 0},
+    {"foreign code", "V" TAIL, "", 0},
+    {"higher-order call", "vV" TAIL, "", 0},
+    {"method call", "vmV" TAIL, "", 0},
+    {"call", "ssV" TAIL, "", 0},
+    {"builtin call", "ssV" TAIL, "", 0},
+    {"event", "sV" TAIL, "", 0},
 };
+
+const char *dd_item_of(char letter)
+{
+    /* The last three are a case's further functors, a body's table, and its head. */
+    static const char *const items[128] = {
+        ['V'] = "v", ['O'] = "o", ['F'] = "sa", ['T'] = "vst", ['H'] = "vii"};
+    return items[(size_t)letter] != NULL ? items[(size_t)letter] : "";
+}
 
 const char *dd_det_name(uint8_t det)
 {

@@ -27,20 +27,21 @@ enum {
     GOAL_LAST = 19,
 };
 
-/* A goal's fields are stored as words, and spelled as these letters say:
- *   f a flag    v a variable    s a string    h a 16-bit number    n a count or a line
- *   V a count, and that many variables        O the same, where 0 stands for an absent one
- *   S a count, and that many pairs of s and h. */
+/* Fields are stored as words, and spelled as these letters say:
+ *   f a flag     v a variable    o a variable, or 0 for an absent one    s a string    t a type
+ *   a an arity   m a method      i an inst     l a line     n a count of subgoals
+ * A capital is a list: a count, and that many items, whose letters dd_item_of gives. */
 typedef struct {
     const char *name;
     const char *fields;
-    uint8_t children; /* If this is 0 for a compound goal, its last field has the count. */
+    const char *steps; /* The letters of the steps to its subgoals, in a goal path. */
+    uint8_t children;  /* If this is 0 for a compound goal, its last field has the count. */
 } dd_goal_kind;
 
 extern const dd_goal_kind dd_goal_kinds[GOAL_LAST + 1];
 
 /* The fields that stand before each case of a switch. */
-#define DD_CASE_FIELDS "shS"
+#define DD_CASE_FIELDS "saF"
 
 /* A determinism's name, or NULL for a byte that is none. */
 const char *dd_det_name(uint8_t det);
@@ -62,6 +63,7 @@ enum {
     DD_WIDTH_SHIFT = 2,
     DD_TABLE_WORDS = 3, /* A variable, its name and its type. */
     DD_HEAD_WORDS = 3,  /* A variable, and its insts before and after. */
+    DD_LONGEST_EXPANSION = 256,
 };
 
 typedef struct {
@@ -69,8 +71,8 @@ typedef struct {
     size_t offset;
     uint32_t module;
     uint32_t file;
-    dd_run table; /* Like `head`, this starts at an index in `words` and counts entries. */
-    dd_run head;
+    uint32_t table; /* Like `head`, the index in `words` of a list. */
+    uint32_t head;
     dd_run goals;  /* In file order, so each comes before those within it. */
     uint8_t flags; /* As version 6 has them. */
     uint8_t det;
@@ -112,18 +114,36 @@ static inline size_t dd_variable_size(uint8_t flags)
     return (size_t)1 << (flags >> DD_WIDTH_SHIFT);
 }
 
+/* The letters of one item of a list, or "" if `letter` is no list. */
+const char *dd_item_of(char letter);
+
 /* Returns how many words the field at `words` takes, given the letter that describes it. */
 static inline size_t dd_field_size(char letter, const uint32_t *words)
 {
-    return letter == 'V' || letter == 'O' ? 1 + (size_t)*words
-           : letter == 'S'                ? 1 + 2 * (size_t)*words
-                                          : 1;
+    return 1 + *words * strlen(dd_item_of(letter));
 }
 
 /* An atomic goal's last fields: its file, its line, and the variables that it binds. */
 const uint32_t *dd_tail_of(const dd_procrep *procrep, const dd_goal *goal);
 
 void dd_procrep_free(dd_procrep *procrep);
+
+/* strings.c: a module's string table, and references into it. */
+
+/* Returns the offset of a table's first wrong byte, its size if it ends too soon, or SIZE_MAX if it
+ * is sound. */
+size_t dd_flaw_in_strings(dd_bytes table);
+
+/* Whether `ref` names a string of the table, which must be sound. */
+bool dd_is_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref);
+
+/* The text that a reference stands for. A long string is cut, since many goals may refer to it and
+ * each would pay for its length. */
+typedef struct {
+    char text[DD_LONGEST_EXPANSION + 1];
+} dd_expansion;
+
+dd_expansion dd_expand_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref);
 
 /* writer.c */
 void dd_append_procrep(dd_output *out, const dd_procrep *procrep);

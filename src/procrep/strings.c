@@ -1,4 +1,6 @@
-#include "procrep/strings.h"
+#include <stdio.h>
+
+#include "procrep/model.h"
 
 /* A reference is a prefix, perhaps a string of the table, and perhaps a number. */
 typedef struct {
@@ -44,24 +46,11 @@ bool dd_is_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref)
                                                   table.data[r.offset - 1] == 0));
 }
 
-static void add(dd_expanded_string *s, const uint8_t *text)
-{
-    while (*text != 0 && s->size < sizeof s->data) {
-        s->data[s->size++] = *text++;
-    }
-}
-
-dd_expanded_string dd_expand_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref)
+dd_expansion dd_expand_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref)
 {
     const reference r = take_apart(dialect, ref);
-    dd_expanded_string s = {.size = 0};
-    add(&s, (const uint8_t *)r.prefix);
-    add(&s, table.data + r.offset);
-    if (r.joint != NULL) {
-        char number[16];
-        dd_text text = dd_text_in(number, sizeof number);
-        dd_print(&text, "%s%" PRIu32, r.joint, r.number);
-        add(&s, (const uint8_t *)number);
-    }
+    dd_expansion s;
+    snprintf(s.text, sizeof s.text, r.joint != NULL ? "%s%.*s%s%" PRIu32 : "%s%.*s", r.prefix,
+             DD_LONGEST_EXPANSION, (const char *)table.data + r.offset, r.joint, r.number);
     return s;
 }

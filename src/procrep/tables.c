@@ -11,6 +11,15 @@ static const char *const type_dialects[] = {
     "0123N----LLF#",          /* 6b */
 };
 
+/* Reads a number. No number in a procrep may have more than 31 bits. */
+static uint64_t read_small_number(dd_cursor *c, dd_field field)
+{
+    const size_t offset = dd_offset(c);
+    const uint64_t value = dd_read_number(c, field);
+    return value <= INT32_MAX ? value
+                              : dd_fail(c, DD_NUMBER_TOO_LARGE, field, offset, value, INT32_MAX);
+}
+
 static void read_type(const dd_procrep_decoder *d, dd_cursor *c, char shape, uint64_t index)
 {
     size_t refs = shape >= '0' && shape <= '3' ? (size_t)(shape - '0') : 0;
@@ -21,7 +30,7 @@ static void read_type(const dd_procrep_decoder *d, dd_cursor *c, char shape, uin
         refs = dd_read_count(c, FIELD_LIST, 1) + (shape == 'R');
     }
     if (shape == '#') {
-        dd_read_small_number(c, FIELD_VARIABLE);
+        read_small_number(c, FIELD_VARIABLE);
     }
     for (size_t i = 0; i < refs && !c->failed; i++) {
         dd_read_type_ref(c, index);
@@ -105,7 +114,7 @@ static void check_oisu(const dd_procrep_decoder *d, dd_kept_table oisu)
 
 static dd_kept_table read_table(dd_cursor *c)
 {
-    dd_kept_table table = {.count = dd_read_small_number(c, FIELD_LIST)};
+    dd_kept_table table = {.count = read_small_number(c, FIELD_LIST)};
     table.bytes = table.count > 0 ? dd_read_block(c) : table.bytes;
     return table;
 }

@@ -5,7 +5,7 @@
 typedef struct {
     const dd_procrep *procrep;
     dd_output block; /* Holds a body until its size is known. */
-    size_t variable_size;
+    uint8_t flags;   /* The flags of that body. */
 } writer;
 
 static void append_fixed(dd_output *out, size_t size, uint64_t value)
@@ -23,36 +23,35 @@ static void append_block(dd_output *out, dd_bytes bytes)
     dd_append(out, bytes);
 }
 
-static void append_list(writer *w, char letter, const uint32_t *words)
+/* Appends the field that `letter` describes. Of a list, it appends only the count. */
+static void append_word(writer *w, char letter, uint32_t word)
 {
-    for (uint32_t i = 0; i < words[0]; i++) {
-        if (letter == 'S') {
-            append_fixed(&w->block, 4, words[1 + 2 * (size_t)i]);
-            append_fixed(&w->block, 2, words[2 + 2 * (size_t)i]);
-            continue;
+    dd_output *out = &w->block;
+    if (letter == 'o') {
+        dd_append_byte(out, word != 0);
+    }
+    if (letter == 'v' || letter == 'o') {
+        append_fixed(out, word != 0 ? dd_variable_size(w->flags) : 0, word);
+    } else if (letter == 't' || (letter == 'T' && w->procrep->dialect == DD_6)) {
+        if ((w->flags & (letter == 't' ? DD_TYPED_TABLE : DD_HAS_TABLE)) != 0) {
+            dd_append_number(out, word);
         }
-        if (letter == 'O') {
-            dd_append_byte(&w->block, words[1 + i] != 0);
-        }
-        if (words[1 + i] != 0) {
-            append_fixed(&w->block, w->variable_size, words[1 + i]);
-        }
+    } else {
+        append_fixed(out, strchr("fi", letter) ? 1 : strchr("am", letter) ? 2 : 4, word);
     }
 }
 
-static void append_fields(writer *w, const char *letters, const uint32_t *words)
+/* Appends the fields that `letters` describe, whose first word has this index. */
+static void append_fields(writer *w, const char *letters, uint32_t first)
 {
-    for (; *letters != '\0'; words += dd_field_size(*letters++, words)) {
-        const char letter = *letters;
-        append_fixed(&w->block,
-                     letter == 'f'   ? 1
-                     : letter == 'h' ? 2
-                     : letter == 'v' ? w->variable_size
-                                     : 4,
-                     *words);
-        if (strchr("VOS", letter) != NULL) {
-            append_list(w, letter, words);
+    for (const uint32_t *words = w->procrep->words + first; *letters != '\0'; letters++) {
+        const char *item = dd_item_of(*letters);
+        const size_t size = dd_field_size(*letters, words);
+        append_word(w, *letters, words[0]);
+        for (size_t i = 1; i < size; i++) {
+            append_word(w, item[(i - 1) % strlen(item)], words[i]);
         }
+        words += size;
     }
 }
 
@@ -61,10 +60,10 @@ static void append_goals(writer *w, dd_run run)
     const dd_goal *goals = w->procrep->goals;
     for (uint32_t i = run.first; i < dd_run_end(run); i++) {
         if (i != run.first && goals[goals[i].parent].tag == GOAL_SWITCH) {
-            append_fields(w, DD_CASE_FIELDS, w->procrep->words + goals[i].functors);
+            append_fields(w, DD_CASE_FIELDS, goals[i].functors);
         }
         dd_append_byte(&w->block, goals[i].tag);
-        append_fields(w, dd_goal_kinds[goals[i].tag].fields, w->procrep->words + goals[i].fields);
+        append_fields(w, dd_goal_kinds[goals[i].tag].fields, goals[i].fields);
         /* A goal without subgoals ends here, and so does each ancestor whose last descendant it
          * is. */
         bool ends = goals[i].children == 0;
@@ -75,36 +74,14 @@ static void append_goals(writer *w, dd_run run)
     }
 }
 
-static void append_table(writer *w, const dd_body *body)
-{
-    if (w->procrep->dialect != DD_6) {
-        dd_append_byte(&w->block, body->flags >> DD_WIDTH_SHIFT);
-        append_fixed(&w->block, 4, body->table.count);
-    } else {
-        dd_append_byte(&w->block, body->flags);
-        if ((body->flags & DD_HAS_TABLE) != 0) {
-            dd_append_number(&w->block, body->table.count);
-        }
-    }
-    for (size_t i = 0; i < body->table.count; i++) {
-        const uint32_t *entry = w->procrep->words + body->table.first + i * DD_TABLE_WORDS;
-        append_fields(w, "vs", entry);
-        if ((body->flags & DD_TYPED_TABLE) != 0) {
-            dd_append_number(&w->block, entry[2]);
-        }
-    }
-}
-
 static void append_body(writer *w, dd_output *out, const dd_body *body)
 {
     w->block.size = 0;
-    w->variable_size = dd_variable_size(body->flags);
-    append_fixed(&w->block, 4, body->file);
-    append_table(w, body);
-    append_fixed(&w->block, 4, body->head.count);
-    for (size_t i = 0; i < body->head.count; i++) {
-        append_fields(w, "vff", w->procrep->words + body->head.first + i * DD_HEAD_WORDS);
-    }
+    w->flags = body->flags;
+    append_word(w, 's', body->file);
+    dd_append_byte(&w->block, w->procrep->dialect == DD_6 ? w->flags : w->flags >> DD_WIDTH_SHIFT);
+    append_fields(w, "T", body->table);
+    append_fields(w, "H", body->head);
     append_goals(w, body->goals);
     dd_append_byte(&w->block, body->det);
     dd_append_byte(out, 1);

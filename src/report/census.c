@@ -1,9 +1,171 @@
-#include "report/census.h"
-
-#include "base/output.h"
+/* What a file holds, and where its bytes go. A PS is given the bytes of its own record, its CSSs,
+ * its PDs, and the CSDs to those. */
+#include "base/sort.h"
 #include "data/goal_path.h"
+#include "data/grammar.h"
+#include "data/locate.h"
+#include "deepdata/report.h"
 #include "repair/repair.h"
 #include "report/tree.h"
+
+typedef struct {
+    uint64_t bytes;
+    uint32_t owner; /* A PS. */
+} part;
+
+typedef struct {
+    dd_label label;
+    uint32_t id;
+} named_ps;
+
+typedef struct {
+    dd_task *task;
+    dd_census *census;
+    const dd_reading *reading;
+    part *parts[DD_KIND_COUNT]; /* By row. A CSD's bytes go to its PD. A PS that ran owns itself. */
+    named_ps *pss;
+    size_t ps_count;
+} measurer;
+
+static void measure_field(void *context, const dd_span *span)
+{
+    dd_census *census = context;
+    if (span->encoding == DD_NUMBER) {
+        census->numbers++;
+        census->number_bytes += span->place.size;
+    } else if (span->encoding == DD_STRING) {
+        census->string_bytes += span->place.size;
+    }
+}
+
+static uint32_t row_of(const measurer *m, dd_kind kind, uint64_t id)
+{
+    return dd_find_row(&m->reading->ids[kind], id);
+}
+
+static part *part_of(const measurer *m, dd_kind kind, uint64_t id)
+{
+    return &m->parts[kind][row_of(m, kind, id)];
+}
+
+static void measure_ps(measurer *m, const dd_record *record)
+{
+    const dd_ps *ps = &record->ps;
+    m->census->points += ps->point_count;
+    for (size_t i = 0; i < ps->site_count; i++) {
+        part_of(m, DD_CSS, ps->sites[i])->owner = row_of(m, DD_PS, record->id);
+    }
+    m->pss = dd_grow(m->task, m->pss, m->ps_count + 1, sizeof *m->pss);
+    m->pss[m->ps_count++] = (named_ps){ps->label, row_of(m, DD_PS, record->id)};
+}
+
+static void measure_record(measurer *m, const dd_record *record)
+{
+    m->census->records[record->kind]++;
+    m->census->bytes[record->kind] += record->place.size;
+    if (record->kind == DD_CSD) {
+        part_of(m, DD_PD, record->csd.callee)->bytes += record->place.size;
+        return;
+    }
+    part *own = part_of(m, record->kind, record->id);
+    own->bytes += record->place.size;
+    if (record->kind == DD_PD) {
+        own->owner = row_of(m, DD_PS, record->pd.ps);
+    } else if (record->kind == DD_CSS) {
+        m->census->sites[record->css.kind]++;
+    } else if (record->kind == DD_PS) {
+        measure_ps(m, record);
+    }
+}
+
+DD_FLATTEN static void measure_records(measurer *m)
+{
+    const dd_tracer tracer = {measure_field, m->census};
+    dd_scan scan = dd_scan_from(m->reading, m->census->header.size);
+    dd_record record = {0};
+    if (!m->reading->start_damaged) {
+        dd_trace_at(&scan.decoder, 0, &tracer);
+    }
+    for (; dd_scan_has_record(&scan) &&
+           dd_read_record_of(&scan.decoder, scan.offset, DD_KIND_COUNT, &record, &tracer) &&
+           record.kind != DD_END;
+         scan.offset += record.place.size) {
+        measure_record(m, &record);
+        dd_tick(m->task, "measuring", scan.offset, scan.decoder.input.size);
+    }
+}
+
+static void add_to_owners(measurer *m, dd_kind kind)
+{
+    for (size_t row = 1; row <= m->reading->ids[kind].rows; row++) {
+        const part p = m->parts[kind][row];
+        part *ps = &m->parts[DD_PS][p.owner];
+        ps->bytes += p.bytes;
+        m->census->procs_run += kind == DD_PD && ps->owner == 0 && p.owner != 0;
+        ps->owner = kind == DD_PD ? p.owner : ps->owner;
+    }
+}
+
+/* Makes room in a list for this size and returns the place, or NULL if it is too small. */
+static dd_weight *place_in(dd_weight *list, uint64_t bytes)
+{
+    size_t at = DD_HEAVIEST;
+    while (at > 0 && list[at - 1].bytes < bytes) {
+        at--;
+    }
+    if (at == DD_HEAVIEST) {
+        return NULL;
+    }
+    memmove(list + at + 1, list + at, (DD_HEAVIEST - 1 - at) * sizeof *list);
+    list[at].bytes = bytes;
+    return &list[at];
+}
+
+static int compare_modules(const void *context, uint32_t a, uint32_t b)
+{
+    const named_ps *pss = context;
+    return dd_compare_bytes(pss[a].label.module, pss[b].label.module);
+}
+
+static void rank_by_size(measurer *m)
+{
+    const uint32_t *order = dd_sorted_range(m->task, 0, m->ps_count, compare_modules, m->pss);
+    uint64_t module_bytes = 0;
+    for (size_t i = 0; i < m->ps_count; i++) {
+        const named_ps *ps = &m->pss[order[i]];
+        part *p = &m->parts[DD_PS][ps->id];
+        dd_weight *place = place_in(m->census->heaviest_procs, p->bytes);
+        if (place != NULL) {
+            memcpy(place->name, dd_label_excerpt(&ps->label).text, sizeof place->name);
+        }
+        module_bytes += p->bytes;
+        p->bytes = 0; /* In a damaged file, another PS may have its id. */
+        if (i + 1 < m->ps_count && compare_modules(m->pss, order[i], order[i + 1]) == 0) {
+            continue;
+        }
+        place = place_in(m->census->heaviest_modules, module_bytes);
+        if (place != NULL) {
+            memcpy(place->name, dd_excerpt_of(ps->label.module).text, sizeof place->name);
+        }
+        m->census->modules++;
+        module_bytes = 0;
+    }
+}
+
+/* Fills in all that the records tell, without their graph. */
+static void count_records(dd_task *task, const dd_reading *reading, dd_census *census)
+{
+    measurer m = {.task = task, .census = census, .reading = reading};
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        m.parts[kind] =
+            dd_alloc(task, kind != DD_CSD ? (size_t)reading->ids[kind].rows + 1 : 0, sizeof(part));
+    }
+    measure_records(&m);
+    add_to_owners(&m, DD_PD);
+    add_to_owners(&m, DD_CSS);
+    dd_free(m.parts[DD_PD]);
+    rank_by_size(&m);
+}
 
 typedef struct {
     dd_census *census;
@@ -54,7 +216,7 @@ static dd_status take_census(dd_task *task, dd_bytes input, dd_census *result,
         return dd_hand_over(&log, findings);
     }
     dd_census census = {.header = file.header, .call_seqs = file.header.call_seqs};
-    dd_measure_records(task, &file.reading, &census);
+    count_records(task, &file.reading, &census);
     census.bytes[DD_END] = file.reading.input.size - census.header.size;
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
         census.bytes[DD_END] -= census.bytes[kind];

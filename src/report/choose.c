@@ -1,6 +1,7 @@
 /* Chooses what to draw. No PD costs more than the one above it, so the costliest, with ties
  * going to the earlier, are always connected. The same holds of those that lead to damage. */
 #include "base/sort.h"
+#include "data/cliques.h"
 #include "report/names.h"
 #include "report/picture.h"
 
@@ -10,12 +11,8 @@ enum {
     ABOVE_DAMAGE = 2, /* It, or one below it, is damaged. */
     ABOVE_FAULT = 4,  /* The same, leaving aside those that only lack a name. */
     CHOSEN = 8,
+    AT_START = 16, /* It is where drawing starts, and ranks with the head of its clique. */
 };
-
-typedef struct {
-    uint32_t id;
-    uint64_t cost;
-} candidate;
 
 typedef struct {
     const dd_tree *tree;
@@ -26,12 +23,9 @@ typedef struct {
     uint32_t *path; /* By depth: a PD, a level or a box, as the walk in hand needs. */
 
     uint32_t start_depth; /* Of the clique that the walk started drawing at; UINT32_MAX if none. */
-    uint64_t start_total;
-    uint8_t required; /* The mark that a candidate must have. */
-    candidate *candidates;
-    size_t candidate_count;
-    bool full; /* There are enough candidates of at least this cost: */
-    uint64_t least;
+    uint8_t required;     /* The mark that a candidate must have. */
+    dd_rows candidates;
+    uint64_t least;         /* A PD that costs less cannot displace a candidate. */
     uint32_t *latest_arrow; /* By PD: the last that leads to it, from 1. */
     dd_picture picture;
 } chooser;
@@ -84,62 +78,53 @@ static bool follow_start(chooser *c, const dd_context *entered)
 {
     if (entered->depth <= c->start_depth) {
         c->start_depth = holds_wanted(c, entered) ? entered->depth : UINT32_MAX;
-        c->start_total = entered->total.of[c->query->metric];
     }
     return c->start_depth != UINT32_MAX;
 }
 
+static uint64_t ranking_cost(const chooser *c, uint32_t pd)
+{
+    const dd_subtree *subtrees = c->tree->subtrees;
+    const uint32_t ranks_as = (c->marks[pd] & AT_START) != 0 ? subtrees[pd].head : pd;
+    return subtrees[ranks_as].total.of[c->query->metric];
+}
+
 static int compare_candidates(const void *context, uint32_t a, uint32_t b)
 {
-    const candidate *candidates = context;
-    return dd_compare_numbers(candidates[b].cost, candidates[a].cost);
+    return dd_compare_numbers(ranking_cost(context, b), ranking_cost(context, a));
 }
 
 /* Keeps the costliest. The sort is stable, so the earlier of two equals stays the earlier. */
 static void trim_candidates(chooser *c)
 {
-    dd_task *task = c->tree->task;
-    if (c->candidate_count <= c->query->limit) {
-        return;
+    if (c->candidates.count > c->query->limit) {
+        dd_sort(c->tree->task, c->candidates.items, c->candidates.count, compare_candidates, c);
+        c->candidates.count = c->query->limit;
+        c->least = ranking_cost(c, c->candidates.items[c->query->limit - 1]) + 1;
     }
-    uint32_t *order =
-        dd_sorted_range(task, 0, c->candidate_count, compare_candidates, c->candidates);
-    candidate *kept = dd_alloc(task, c->query->limit, sizeof *kept);
-    for (c->candidate_count = 0; c->candidate_count < c->query->limit; c->candidate_count++) {
-        kept[c->candidate_count] = c->candidates[order[c->candidate_count]];
-        c->least = kept[c->candidate_count].cost;
-    }
-    dd_free(order);
-    dd_free(c->candidates);
-    c->candidates = kept;
-    c->full = true;
 }
 
 static dd_next consider(void *context, const dd_context *entered)
 {
     chooser *c = context;
-    const uint8_t marks = c->marks[entered->id];
-    const uint64_t total = entered->total.of[c->query->metric];
+    uint8_t *marks = &c->marks[entered->id];
     if (!follow_start(c, entered)) {
-        return c->full && total <= c->least ? DD_SKIP : DD_GO_ON;
+        return ranking_cost(c, entered->id) < c->least ? DD_SKIP : DD_GO_ON;
     }
-    /* The query's root ranks with the head of its clique. */
     const bool at_start = entered->depth == c->start_depth ||
                           (entered->depth == c->start_depth + 1 && entered->id != entered->head &&
                            c->wanted[entered->proc]);
+    *marks |= at_start ? AT_START : 0;
     const uint32_t level = at_start ? 0 : c->path[entered->depth - 1] + 1;
-    const uint64_t cost = at_start ? c->start_total : total;
-    if (level > c->query->depth || (marks & c->required) != c->required ||
-        (c->full && cost <= c->least)) {
+    if (level > c->query->depth || (*marks & c->required) != c->required ||
+        ranking_cost(c, entered->id) < c->least) {
         return DD_SKIP;
     }
     set_path(c, entered->depth, level);
-    if ((marks & CHOSEN) == 0) {
-        c->candidates =
-            dd_grow(c->tree->task, c->candidates, c->candidate_count + 1, sizeof *c->candidates);
-        c->candidates[c->candidate_count++] = (candidate){entered->id, cost};
+    if ((*marks & CHOSEN) == 0) {
+        dd_push_row(c->tree->task, &c->candidates, entered->id);
     }
-    if (c->candidate_count / 2 >= c->query->limit) {
+    if (c->candidates.count / 2 >= c->query->limit) {
         trim_candidates(c);
     }
     return DD_GO_ON;
@@ -149,12 +134,12 @@ static void choose(chooser *c, uint8_t required)
 {
     c->start_depth = UINT32_MAX;
     c->required = required;
-    c->candidate_count = 0;
-    c->full = false;
+    c->candidates.count = 0;
+    c->least = 0;
     dd_walk_tree(c->tree, &(dd_walker){.enter = consider, .context = c});
     trim_candidates(c);
-    for (size_t i = 0; i < c->candidate_count; i++) {
-        c->marks[c->candidates[i].id] |= CHOSEN;
+    for (uint32_t i = 0; i < c->candidates.count; i++) {
+        c->marks[c->candidates.items[i]] |= CHOSEN;
     }
 }
 
@@ -217,13 +202,13 @@ static void add_arrow(void *context, const dd_context *caller, const dd_context_
 dd_picture dd_choose_picture(const dd_tree *tree, const bool *at_fault, const dd_graph_query *query)
 {
     const dd_profile *p = tree->profile;
+    const size_t rows = (size_t)dd_last(p, DD_PD) + 1;
     chooser c = {.tree = tree,
                  .query = query,
                  .at_fault = at_fault,
                  .wanted = find_wanted(tree, query->root),
-                 .marks = dd_alloc(tree->task, (size_t)dd_last(p, DD_PD) + 1, 1),
-                 .latest_arrow =
-                     dd_alloc(tree->task, (size_t)dd_last(p, DD_PD) + 1, sizeof(uint32_t)),
+                 .marks = dd_alloc(tree->task, rows, sizeof *c.marks),
+                 .latest_arrow = dd_alloc(tree->task, rows, sizeof *c.latest_arrow),
                  .picture = {.profile = p,
                              .metric = dd_metric_name(query->metric),
                              .whole = tree->subtrees[dd_root(p)].total.of[query->metric],

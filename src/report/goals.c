@@ -2,7 +2,6 @@
 #include "base/sort.h"
 #include "check/procrep.h"
 #include "data/label.h"
-#include "procrep/strings.h"
 #include "report/names.h"
 
 enum {
@@ -15,11 +14,12 @@ typedef struct {
     dd_procrep procrep;
     const dd_body *body;
     uint32_t *by_number; /* The entries of its table. */
+    uint32_t entry_count;
 } lister;
 
 static const uint32_t *table_entry(const lister *l, uint32_t index)
 {
-    return l->procrep.words + l->body->table.first + (size_t)index * DD_TABLE_WORDS;
+    return l->procrep.words + l->body->table + 1 + (size_t)index * DD_TABLE_WORDS;
 }
 
 static int compare_entries(const void *context, uint32_t a, uint32_t b)
@@ -29,22 +29,22 @@ static int compare_entries(const void *context, uint32_t a, uint32_t b)
 
 static void append_ref(lister *l, uint32_t ref)
 {
-    const dd_expanded_string s =
+    const dd_expansion s =
         dd_expand_string_ref(l->procrep.dialect, l->procrep.modules[l->body->module].strings, ref);
-    dd_append_text(&l->out, "%s%s", dd_name_from(dd_expanded_bytes(&s)).text,
-                   s.size == sizeof s.data ? "..." : "");
+    dd_append_text(&l->out, "%s%s", dd_name_from(dd_bytes_of(s.text)).text,
+                   strlen(s.text) == DD_LONGEST_EXPANSION ? "..." : "");
 }
 
 static void append_variable(lister *l, uint32_t number)
 {
     uint32_t low = 0;
-    for (uint32_t high = l->body->table.count; low < high;) {
+    for (uint32_t high = l->entry_count; low < high;) {
         const uint32_t middle = low + (high - low) / 2;
         const bool before = *table_entry(l, l->by_number[middle]) < number;
         low = before ? middle + 1 : low;
         high = before ? high : middle;
     }
-    const uint32_t *entry = low < l->body->table.count ? table_entry(l, l->by_number[low]) : NULL;
+    const uint32_t *entry = low < l->entry_count ? table_entry(l, l->by_number[low]) : NULL;
     if (entry != NULL && entry[0] == number && entry[1] != 0) {
         append_ref(l, entry[1]);
     } else if (number != 0) {
@@ -74,9 +74,9 @@ static void append_atomic(lister *l, const dd_goal *goal)
             continue;
         }
         dd_append_text(&l->out, previous == 's'                     ? "."
-                                : previous == 'v' && *letter != 'h' ? " = "
+                                : previous == 'v' && *letter != 'm' ? " = "
                                                                     : " ");
-        if (*letter == 'h') {
+        if (*letter == 'm') {
             dd_append_text(&l->out, "#%" PRIu32, *words);
         } else {
             (*letter == 'v' ? append_variable : append_ref)(l, *words);
@@ -103,13 +103,13 @@ static void append_functors(lister *l, const uint32_t *words)
 static void append_step(lister *l, const dd_goal *goal)
 {
     const dd_goal *parent = &l->procrep.goals[goal->parent];
-    if (parent->tag <= GOAL_SWITCH) {
-        dd_append_text(&l->out, "%c%" PRIu32 "%s;", "cds"[parent->tag - 1], goal -> nth + 1,
-                       parent -> tag == GOAL_SWITCH ? "-na" : "");
-    } else if (parent->tag == GOAL_SCOPE) {
-        dd_append_text(&l->out, l->procrep.words[parent->fields] != 0 ? "q!;" : "q;");
+    const dd_goal_kind *kind = &dd_goal_kinds[parent->tag];
+    if (kind->children == 0) {
+        dd_append_text(&l->out, "%s%" PRIu32 "%s;", kind->steps, goal->nth + 1,
+                       parent->tag == GOAL_SWITCH ? "-na" : "");
     } else {
-        dd_append_text(&l->out, "%c;", parent->tag == GOAL_NEGATION ? '~' : "?te"[goal->nth]);
+        const bool cuts = parent->tag == GOAL_SCOPE && l->procrep.words[parent->fields] != 0;
+        dd_append_text(&l->out, "%c%s;", kind->steps[goal->nth], cuts ? "!" : "");
     }
 }
 
@@ -146,12 +146,13 @@ static void append_body(lister *l, const dd_body *body)
 {
     static const char *const insts[] = {"free", "ground", "other"};
     l->body = body;
-    l->by_number = dd_sorted_range(l->out.task, 0, body->table.count, compare_entries, l);
+    l->entry_count = l->procrep.words[body->table];
+    l->by_number = dd_sorted_range(l->out.task, 0, l->entry_count, compare_entries, l);
     dd_append_text(&l->out, "%08zx  %s is %s, file ", body->offset, dd_name_of(&body->label).text,
                    dd_det_name(body->det));
     append_ref(l, body->file);
-    for (size_t i = 0; i < body->head.count; i++) {
-        const uint32_t *argument = l->procrep.words + body->head.first + i * DD_HEAD_WORDS;
+    for (size_t i = 0; i < l->procrep.words[body->head]; i++) {
+        const uint32_t *argument = l->procrep.words + body->head + 1 + i * DD_HEAD_WORDS;
         dd_append_text(&l->out, i == 0 ? ", head " : ", ");
         append_variable(l, argument[0]);
         dd_append_text(&l->out, " %s>>%s", insts[argument[1]], insts[argument[2]]);

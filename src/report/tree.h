@@ -4,19 +4,21 @@
 
 #include "report/costs.h"
 
-/* A PD and all that is below it in the tree. */
+/* A PD and all that is below it in the tree. Its children are the other members of its clique, if
+ * it is the head, and then the heads of the cliques that it calls. */
 typedef struct {
     dd_cost total;
     uint64_t calls; /* To the PD itself. */
     uint32_t size;  /* In PDs. */
     uint32_t head;
+    uint32_t first_child; /* 0 ends the list of children. */
+    uint32_t next_sibling;
 } dd_subtree;
 
 typedef struct {
     dd_task *task;
     const dd_profile *profile;
-    dd_subtree *subtrees;  /* By PD. */
-    uint32_t *next_member; /* By PD: a list of each clique's members, from the head; 0 ends it. */
+    dd_subtree *subtrees; /* By PD. */
     bool repaired;
 } dd_tree;
 

@@ -1,10 +1,67 @@
+/* Arranges the PDs as the tree that deepdata/walk.h describes, and walks it. */
+#include "data/cliques.h"
+#include "data/lookup.h"
 #include "report/tree.h"
+
+static void prepend_child(dd_subtree *subtrees, uint32_t parent, uint32_t child)
+{
+    subtrees[child].next_sibling = subtrees[parent].first_child;
+    subtrees[parent].first_child = child;
+}
+
+/* Adds each CSD of a PD to its callee, and hangs the cliques that they enter below the PD. */
+static void add_csds(const dd_tree *t, const uint32_t *heads, uint32_t pd)
+{
+    const dd_run entries = t->profile->pd[pd].entries;
+    for (uint32_t i = dd_run_end(entries); i-- > entries.first;) {
+        const dd_csd_figures csd = dd_figures_at(t->profile, pd, i, t->repaired);
+        const uint32_t callee = dd_callee_at(t->profile, i);
+        dd_add_cost(&t->subtrees[callee].total, &csd.cost);
+        t->subtrees[callee].calls += csd.calls;
+        if (heads[callee] != heads[pd]) {
+            prepend_child(t->subtrees, pd, callee);
+        }
+    }
+}
+
+/* The PD's children must be finished already. */
+static void finish_subtree(dd_subtree *subtrees, uint32_t pd, uint32_t head)
+{
+    dd_subtree *subtree = &subtrees[pd];
+    subtree->head = head;
+    subtree->size = 1;
+    for (uint32_t child = subtree->first_child; child != 0; child = subtrees[child].next_sibling) {
+        dd_add_cost(&subtree->total, &subtrees[child].total);
+        subtree->size += subtrees[child].size;
+    }
+    if (pd != head) {
+        prepend_child(subtrees, head, pd);
+    }
+}
+
+dd_tree dd_build_tree(dd_task *task, const dd_profile *profile)
+{
+    const uint32_t last = dd_last(profile, DD_PD);
+    dd_rows finished = {0};
+    uint32_t *heads = dd_find_cliques(task, profile, dd_root(profile), &finished).head;
+    const dd_tree t = {.task = task,
+                       .profile = profile,
+                       .subtrees = dd_alloc(task, (size_t)last + 1, sizeof *t.subtrees),
+                       .repaired = dd_has_placeholders(profile)};
+    for (uint32_t pd = 1; pd <= last; pd++) {
+        add_csds(&t, heads, pd);
+    }
+    for (uint32_t i = 0; i < finished.count; i++) {
+        finish_subtree(t.subtrees, finished.items[i], heads[finished.items[i]]);
+    }
+    dd_free(heads);
+    dd_free(finished.items);
+    return t;
+}
 
 typedef struct {
     uint32_t id;
-    uint32_t next_member;
-    uint32_t next_entry;
-    uint32_t end;
+    uint32_t next_child;
     uint32_t clique_size;
 } frame;
 
@@ -14,32 +71,31 @@ typedef struct {
     frame *stack;
     uint32_t depth;
     uint32_t entered;
-    uint32_t *clique_pss;
+    dd_rows clique_pss;
     /* These are reused, since zeroing their reserved space for each callback is slow. */
     dd_context context;
     dd_context_call call;
 } walk;
 
-static bool enters_clique(const dd_tree *t, uint32_t caller, uint32_t callee)
-{
-    return t->subtrees[callee].head != t->subtrees[caller].head;
-}
-
-static void describe_clique(walk *w, dd_context *c)
+/* Own costs are not stored: they are what the children leave of the total. */
+static void describe_from_children(walk *w, dd_context *c)
 {
     const dd_tree *t = w->tree;
-    for (uint32_t member = c->id; member != 0; member = t->next_member[member]) {
-        w->clique_pss =
-            dd_grow(t->task, w->clique_pss, (size_t)c->clique_size + 1, sizeof(uint32_t));
-        w->clique_pss[c->clique_size++] = t->profile->pd[member].ps;
-        if (member != c->id) {
-            dd_subtract_cost(&c->own, &t->subtrees[member].total);
+    c->own = c->total;
+    w->clique_pss.count = 0;
+    dd_push_row(t->task, &w->clique_pss, c->proc);
+    for (uint32_t child = t->subtrees[c->id].first_child; child != 0;
+         child = t->subtrees[child].next_sibling) {
+        dd_subtract_cost(&c->own, &t->subtrees[child].total);
+        if (t->subtrees[child].head == c->id) {
+            dd_push_row(t->task, &w->clique_pss, t->profile->pd[child].ps);
         }
     }
-    c->clique_procs = w->clique_pss;
+    const bool is_head = c->id == c->head || w->depth == 0;
+    c->clique_size = is_head ? w->clique_pss.count : w->stack[w->depth - 1].clique_size;
+    c->clique_procs = is_head ? w->clique_pss.items : NULL;
 }
 
-/* Own costs are not stored: they are what the subtrees below leave of the total. */
 static const dd_context *describe(walk *w, uint32_t id)
 {
     const dd_tree *t = w->tree;
@@ -57,23 +113,12 @@ static const dd_context *describe(walk *w, uint32_t id)
     c->size = subtree->size;
     c->head = subtree->head;
     c->calls = subtree->calls;
-    c->own = subtree->total;
     c->total = subtree->total;
     c->calls_made = 0;
-    c->clique_size = 0;
-    c->clique_procs = NULL;
     for (uint32_t i = pd->entries.first; i < dd_run_end(pd->entries); i++) {
-        const uint32_t callee = dd_callee_at(t->profile, i);
         c->calls_made += dd_figures_at(t->profile, id, i, t->repaired).calls;
-        if (enters_clique(t, id, callee)) {
-            dd_subtract_cost(&c->own, &t->subtrees[callee].total);
-        }
     }
-    if (id == c->head || w->depth == 0) {
-        describe_clique(w, c);
-    } else {
-        c->clique_size = w->stack[w->depth - 1].clique_size;
-    }
+    describe_from_children(w, c);
     return c;
 }
 
@@ -85,7 +130,7 @@ static void report_csds(walk *w, const dd_context *caller)
     for (uint32_t i = entries.first; i < dd_run_end(entries); i++) {
         const uint32_t callee = dd_callee_at(p, i);
         const uint32_t css = p->css_ids[p->ps[caller->proc].csss.first + p->entries[i].slot];
-        const bool enters = enters_clique(t, caller->id, callee);
+        const bool enters = t->subtrees[callee].head != caller->head;
         const dd_csd_figures csd = dd_figures_at(p, caller->id, i, t->repaired);
         dd_context_call *call = &w->call;
         call->id = p->entries[i].csd;
@@ -116,27 +161,8 @@ static void enter(walk *w, uint32_t id)
     if (w->walker->call != NULL) {
         report_csds(w, context);
     }
-    const dd_run entries = t->profile->pd[id].entries;
     w->stack = dd_grow(t->task, w->stack, (size_t)w->depth + 1, sizeof *w->stack);
-    w->stack[w->depth++] = (frame){id, id == context->head ? t->next_member[id] : 0, entries.first,
-                                   dd_run_end(entries), context->clique_size};
-}
-
-/* The next PD that is below the one on top of the stack, or 0. */
-static uint32_t next_child(const dd_tree *t, frame *top)
-{
-    const uint32_t member = top->next_member;
-    if (member != 0) {
-        top->next_member = t->next_member[member];
-        return member;
-    }
-    while (top->next_entry < top->end) {
-        const uint32_t callee = dd_callee_at(t->profile, top->next_entry++);
-        if (enters_clique(t, top->id, callee)) {
-            return callee;
-        }
-    }
-    return 0;
+    w->stack[w->depth++] = (frame){id, t->subtrees[id].first_child, context->clique_size};
 }
 
 void dd_walk_tree(const dd_tree *tree, const dd_walker *walker)
@@ -144,18 +170,20 @@ void dd_walk_tree(const dd_tree *tree, const dd_walker *walker)
     walk w = {.tree = tree, .walker = walker};
     enter(&w, dd_root(tree->profile));
     while (w.depth > 0) {
-        const uint32_t child = next_child(tree, &w.stack[w.depth - 1]);
+        frame *top = &w.stack[w.depth - 1];
+        const uint32_t child = top->next_child;
         if (child != 0) {
+            top->next_child = tree->subtrees[child].next_sibling;
             enter(&w, child);
             continue;
         }
         w.depth--;
         if (walker->leave != NULL) {
-            walker->leave(walker->context, w.stack[w.depth].id);
+            walker->leave(walker->context, top->id);
         }
     }
     dd_free(w.stack);
-    dd_free(w.clique_pss);
+    dd_free(w.clique_pss.items);
 }
 
 static dd_status walk_profile(dd_task *task, const dd_profile *profile, const dd_walker *walker)
