@@ -23,11 +23,11 @@ static uint32_t find_or_make_root(dd_salvage *s)
         }
     }
     if (ps == 0) {
-        static const uint8_t callback = DD_CALLBACK;
-        ps = dd_add_row(s->task, p, DD_PS);
-        const uint32_t shape =
-            dd_add_shape(s->task, p, &(dd_pd){.ps = ps, .slots = &callback, .slot_count = 1});
-        dd_fill_ps(s, ps, dd_root_label(), p->shapes[shape]);
+        ps = dd_make_placeholder(s, "");
+        dd_add_csss(s, ps, 1, (dd_run){0});
+        dd_css_of(p, &p->ps[ps], 0)->kind = DD_CALLBACK;
+        p->ps[ps].label = dd_root_label();
+        p->ps[ps].file = p->ps[ps].label.module;
     }
     s->allowance += (uint64_t)1 + dd_counts_due(p, &p->ps[ps]);
     return dd_make_pd(s, ps);
@@ -43,21 +43,6 @@ void dd_settle_root(dd_salvage *s)
     }
 }
 
-enum {
-    IN_NORMAL_SLOT = DD_STEP_MARK
-};
-
-static void mark_normal_calls(const dd_profile *p)
-{
-    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
-        for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
-            const bool is_normal =
-                dd_css_of(p, dd_ps_of(p, pd), p->entries[i].slot)->kind == DD_NORMAL;
-            p->marks[DD_CSD][p->entries[i].csd] |= is_normal ? IN_NORMAL_SLOT : 0;
-        }
-    }
-}
-
 /* A lost call can split a clique, and then a second call into it still names the right PS. If that
  * is no excuse, the id is damaged, and only a normal CSS or the call's place vouches for the name.
  */
@@ -66,7 +51,7 @@ static bool names_its_callee(const dd_salvage *s, uint32_t csd)
     const dd_profile *p = s->profile;
     const bool may_be_split = s->reading->records[DD_CSD] != p->header.sizes[DD_CSD] ||
                               s->reading->records[DD_PD] != p->header.sizes[DD_PD];
-    return s->shuffled || dd_is_marked(p, DD_CSD, csd, IN_NORMAL_SLOT | DD_FIRST_CALL) ||
+    return s->shuffled || dd_is_marked(p, DD_CSD, csd, DD_IN_NORMAL_SLOT | DD_FIRST_CALL) ||
            (may_be_split && !dd_is_marked(p, DD_CSD, csd, DD_BEFORE_BREAK | DD_AFTER_GAP));
 }
 
@@ -89,8 +74,7 @@ static void move_misfits(dd_salvage *s)
         const dd_run entries = p->pd[pd].entries;
         p->pd[pd].entries.count = 0;
         for (uint32_t i = entries.first; i < dd_run_end(entries); i++) {
-            const dd_css *css = dd_css_of(p, dd_ps_of(p, pd), p->entries[i].slot);
-            if (css->kind == DD_NORMAL && css->callee != p->pd[dd_callee_at(p, i)].ps) {
+            if (!dd_can_hold(p, pd, p->entries[i].slot, p->entries[i].csd)) {
                 dd_add_call(s, pd, p->entries[i].csd);
             } else {
                 p->entries[entries.first + p->pd[pd].entries.count++] = p->entries[i];
@@ -109,9 +93,6 @@ void dd_mend_cliques(dd_salvage *s)
     }
     const dd_cliques cliques = dd_find_cliques(s->task, p, dd_root(p), NULL);
     dd_free(cliques.head);
-    if (cliques.further_calls.count > 0) {
-        mark_normal_calls(p);
-    }
     for (uint32_t i = 0; i < cliques.further_calls.count; i++) {
         redirect(s, cliques.further_calls.items[i], FIX_SECOND_ENTRY);
     }

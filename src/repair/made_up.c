@@ -10,49 +10,66 @@ static uint32_t make_row(dd_salvage *s, dd_kind kind)
     return row;
 }
 
-uint32_t dd_make_css(dd_salvage *s, dd_css css)
-{
-    const uint32_t row = make_row(s, DD_CSS);
-    s->profile->css[row] = css;
-    s->profile->marks[DD_CSS][row] |= DD_OWNED;
-    return row;
-}
-
 dd_bytes dd_path_to_nowhere(dd_salvage *s, uint64_t nth)
 {
     return dd_format_bytes(s->task, DD_NOWHERE "o%" PRIu64 ";", nth + 1);
 }
 
-dd_label dd_placeholder_label(dd_bytes name)
-{
-    const dd_bytes module = dd_bytes_of(DD_PLACEHOLDER_MODULE);
-    return (dd_label){.kind = DD_PREDICATE, .module = module, .def_module = module, .name = name};
-}
-
-void dd_fill_ps(dd_salvage *s, uint32_t row, dd_label label, dd_shape shape)
+uint32_t dd_make_css(dd_salvage *s, dd_run kinds, uint32_t slot)
 {
     dd_profile *p = s->profile;
-    const dd_run csss = dd_take_run(s->task, &p->used.css_ids, shape.kinds.count);
-    const dd_run points = dd_take_run(s->task, &p->used.points, shape.point_count);
+    const uint32_t row = make_row(s, DD_CSS);
+    p->css[row].kind = slot < kinds.count ? p->kinds[kinds.first + slot] : DD_NORMAL;
+    p->css[row].goal_path = dd_path_to_nowhere(s, slot);
+    p->marks[DD_CSS][row] |= DD_OWNED;
+    return row;
+}
+
+void dd_add_csss(dd_salvage *s, uint32_t ps, uint32_t count, dd_run kinds)
+{
+    dd_profile *p = s->profile;
+    const dd_run old = p->ps[ps].csss;
+    const dd_run csss = dd_take_run(s->task, &p->used.css_ids, (size_t)old.count + count);
     p->css_ids = dd_grow(s->task, p->css_ids, p->used.css_ids, sizeof *p->css_ids);
-    p->points = dd_grow(s->task, p->points, p->used.points, sizeof *p->points);
     for (uint32_t slot = 0; slot < csss.count; slot++) {
         p->css_ids[csss.first + slot] =
-            dd_make_css(s, (dd_css){.kind = p->kinds[shape.kinds.first + slot],
-                                    .goal_path = dd_path_to_nowhere(s, slot)});
+            slot < old.count ? p->css_ids[old.first + slot] : dd_make_css(s, kinds, slot);
     }
-    for (uint32_t i = 0; i < points.count; i++) {
-        p->points[points.first + i] = (dd_point){.goal_path = dd_path_to_nowhere(s, i)};
-    }
-    p->ps[row] = (dd_ps_row){.label = label, .file = label.module, .csss = csss, .points = points};
-    p->marks[DD_PS][row] |= DD_DEFINED | DD_MADE_UP;
+    p->ps[ps].csss = csss;
+}
+
+dd_point *dd_make_points(dd_salvage *s, uint32_t ps, uint32_t count)
+{
+    dd_profile *p = s->profile;
+    p->ps[ps].points = dd_take_run(s->task, &p->used.points, count);
+    p->points = dd_grow(s->task, p->points, p->used.points, sizeof *p->points);
+    return p->points + p->ps[ps].points.first;
+}
+
+static dd_ps_row placeholder(dd_bytes name)
+{
+    const dd_bytes module = dd_bytes_of(DD_PLACEHOLDER_MODULE);
+    return (dd_ps_row){
+        .label = {.kind = DD_PREDICATE, .module = module, .def_module = module, .name = name},
+        .file = module};
 }
 
 uint32_t dd_make_placeholder(dd_salvage *s, const char *name)
 {
     const uint32_t row = make_row(s, DD_PS);
-    dd_fill_ps(s, row, dd_placeholder_label(dd_bytes_of(name)), (dd_shape){0});
+    s->profile->ps[row] = placeholder(dd_bytes_of(name));
     return row;
+}
+
+void dd_fill_ps(dd_salvage *s, uint32_t row, dd_shape shape)
+{
+    s->profile->ps[row] = placeholder(dd_format_bytes(s->task, "placeholder_%" PRIu32, row));
+    s->profile->marks[DD_PS][row] |= DD_DEFINED | DD_MADE_UP;
+    dd_add_csss(s, row, shape.kinds.count, shape.kinds);
+    dd_point *points = dd_make_points(s, row, shape.point_count);
+    for (uint32_t i = 0; i < shape.point_count; i++) {
+        points[i] = (dd_point){.goal_path = dd_path_to_nowhere(s, i)};
+    }
 }
 
 uint32_t dd_unknown_callee(dd_salvage *s)
@@ -99,12 +116,16 @@ uint32_t dd_make_link(dd_salvage *s, uint32_t callee)
     return row;
 }
 
+void dd_push_entry(dd_task *task, dd_new_entries *list, uint32_t pd, dd_slot_entry entry)
+{
+    list->items = dd_grow(task, list->items, (size_t)list->count + 1, sizeof *list->items);
+    list->items[list->count++] = (dd_new_entry){pd, entry};
+}
+
 void dd_add_entry(dd_salvage *s, uint32_t pd, uint32_t slot, uint32_t csd)
 {
-    s->new_entries =
-        dd_grow(s->task, s->new_entries, (size_t)s->new_entry_count + 1, sizeof *s->new_entries);
-    s->new_entries[s->new_entry_count++] = (dd_new_entry){pd, {csd, slot}};
-    s->profile->marks[DD_CSD][csd] |= DD_OWNED;
+    dd_push_entry(s->task, &s->new_entries, pd, (dd_slot_entry){csd, slot});
+    dd_mark_owned(s->profile, csd, dd_css_at(s->profile, pd, slot)->kind);
 }
 
 /* The added call site is the last, and is told by its path. A second repair finds it there too. */
@@ -117,12 +138,9 @@ static uint32_t added_slot(dd_salvage *s, uint32_t ps)
     if (last != NULL && last->kind == DD_HIGHER_ORDER && dd_is_text(last->goal_path, path)) {
         return old.count - 1;
     }
-    const dd_run csss = dd_take_run(s->task, &p->used.css_ids, (size_t)old.count + 1);
-    p->css_ids = dd_grow(s->task, p->css_ids, p->used.css_ids, sizeof *p->css_ids);
-    memcpy(p->css_ids + csss.first, p->css_ids + old.first, old.count * sizeof *p->css_ids);
-    p->css_ids[csss.first + old.count] =
-        dd_make_css(s, (dd_css){.kind = DD_HIGHER_ORDER, .goal_path = dd_bytes_of(path)});
-    p->ps[ps].csss = csss;
+    dd_add_csss(s, ps, 1, (dd_run){0});
+    *dd_css_of(p, &p->ps[ps], old.count) =
+        (dd_css){.kind = DD_HIGHER_ORDER, .goal_path = dd_bytes_of(path)};
     return old.count;
 }
 
@@ -150,37 +168,27 @@ static int compare_new_entries(const void *context, uint32_t a, uint32_t b)
     return order != 0 ? order : dd_compare_numbers(entries[a].entry.slot, entries[b].entry.slot);
 }
 
-/* Merges a PD's entries with `count` new ones, into a new run of the pool. */
-static void merge_entries(dd_salvage *s, const uint32_t *added, uint32_t count)
-{
-    dd_profile *p = s->profile;
-    dd_run *run = &p->pd[s->new_entries[*added].pd].entries;
-    dd_run old = *run;
-    *run = dd_take_run(s->task, &p->used.entries, (size_t)old.count + count);
-    p->entries = dd_grow(s->task, p->entries, p->used.entries, sizeof *p->entries);
-    for (uint32_t to = run->first; to < dd_run_end(*run); to++) {
-        if (old.count > 0 &&
-            (count == 0 || p->entries[old.first].slot <= s->new_entries[*added].entry.slot)) {
-            p->entries[to] = p->entries[old.first++];
-            old.count--;
-        } else {
-            p->entries[to] = s->new_entries[*added++].entry;
-            count--;
-        }
-    }
-}
-
+/* Each PD that gains entries gets a new run of the pool, with its old ones first in each slot. */
 void dd_commit_entries(dd_salvage *s)
 {
-    uint32_t *order =
-        dd_sorted_range(s->task, 0, s->new_entry_count, compare_new_entries, s->new_entries);
-    for (uint32_t from = 0, to = 0; from < s->new_entry_count; from = to) {
-        while (to < s->new_entry_count &&
-               s->new_entries[order[to]].pd == s->new_entries[order[from]].pd) {
-            to++;
+    dd_profile *p = s->profile;
+    dd_new_entries all = {0};
+    for (uint32_t i = 0; i < s->new_entries.count; i++) {
+        const dd_new_entry added = s->new_entries.items[i];
+        for (dd_run *old = &p->pd[added.pd].entries; old->count > 0; old->count--) {
+            dd_push_entry(s->task, &all, added.pd, p->entries[old->first++]);
         }
-        merge_entries(s, order + from, to - from);
+        dd_push_entry(s->task, &all, added.pd, added.entry);
+    }
+    uint32_t *order = dd_sorted_range(s->task, 0, all.count, compare_new_entries, all.items);
+    const uint32_t first = dd_take_run(s->task, &p->used.entries, all.count).first;
+    p->entries = dd_grow(s->task, p->entries, p->used.entries, sizeof *p->entries);
+    for (uint32_t i = 0; i < all.count; i++) {
+        dd_run *run = &p->pd[all.items[order[i]].pd].entries;
+        *run = (dd_run){first + i - run->count, run->count + 1};
+        p->entries[first + i] = all.items[order[i]].entry;
     }
     dd_free(order);
-    s->new_entry_count = 0;
+    dd_free(all.items);
+    s->new_entries.count = 0;
 }

@@ -7,12 +7,11 @@
  * For example, a nameless PS has two normal calls, and the first leads to `sqrt`. Of the donor's
  * PSs with two normal calls, only `escape` starts by calling `sqrt`. So the nameless PS is
  * `escape`, and its second callee is whatever `escape` calls second. */
-#include "repair/matcher.h"
-
 #include "base/random.h"
 #include "base/sort.h"
 #include "data/label.h"
 #include "data/lookup.h"
+#include "repair/salvage.h"
 
 enum {
     WORK_FOR_EACH = 400, /* Steps for each PS and CSS. When they are spent, the matching stops. */
@@ -313,7 +312,7 @@ static void match_shapes(matcher *m)
     }
 }
 
-dd_status dd_match_pss(dd_salvage *s, const dd_profile *donor, dd_matches *matches)
+bool dd_match_pss(dd_salvage *s, const dd_profile *donor, dd_matches *matches)
 {
     const size_t ours = (size_t)dd_last(s->profile, DD_PS) + 1;
     const size_t theirs = (size_t)dd_last(donor, DD_PS) + 1;
@@ -331,8 +330,6 @@ dd_status dd_match_pss(dd_salvage *s, const dd_profile *donor, dd_matches *match
                               WORK_FOR_EACH * ((uint64_t)ours + theirs + dd_last(donor, DD_CSS))};
     match_labels(&m);
     match_shapes(&m);
-    return m.conflicts > 1 + m.agreements / MATCHES_FOR_A_CONFLICT ||
-                   (m.conflicts > 0 && m.agreements <= 1)
-               ? DD_WRONG_DONOR
-               : DD_OK;
+    return m.conflicts == 0 ||
+           (m.agreements > 1 && m.conflicts <= 1 + m.agreements / MATCHES_FOR_A_CONFLICT);
 }

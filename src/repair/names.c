@@ -46,35 +46,36 @@ static int own_points(const dd_profile *p, uint32_t pd, uint32_t ps, uint32_t as
 
 /* Of two PSs with one id, the id goes to the one that a PD of it fits better. Both records are
  * kept. */
-void dd_settle_disputed_pss(dd_salvage *s)
+static void settle_dispute(dd_salvage *s, uint32_t first, uint32_t spare, uint32_t pd)
 {
     dd_profile *p = s->profile;
+    const int lead = own_points(p, pd, spare, first) - own_points(p, pd, first, first);
+    if (lead > 0) {
+        dd_move_row(p, DD_PS, first, dd_add_row(s->task, p, DD_PS));
+        dd_move_row(p, DD_PS, spare, first);
+        dd_note_fix(s, FIX_SECOND_RECORD, DD_PS, first);
+    } else if (lead == 0 && dd_compare_labels(&p->ps[first].label, &p->ps[spare].label) != 0) {
+        dd_move_row(p, DD_PS, first, dd_add_row(s->task, p, DD_PS));
+        dd_note_fix(s, FIX_DISPUTED_PS, DD_PS, first);
+    }
+}
+
+void dd_settle_disputed_pss(dd_salvage *s)
+{
+    const dd_profile *p = s->profile;
     const uint32_t rows = s->reading->ids[DD_PS].rows;
-    uint32_t *example = NULL;
-    for (uint32_t spare = 1; spare <= rows; spare++) {
-        const uint32_t first = dd_is_marked(p, DD_PS, spare, DD_SPARE)
-                                   ? dd_first_with_id_of(s->reading, DD_PS, spare)
-                                   : 0;
-        for (uint32_t pd = first != 0 && example == NULL ? dd_last(p, DD_PD) : 0; pd > 0; pd--) {
-            example =
-                example != NULL ? example : dd_alloc(s->task, (size_t)rows + 1, sizeof *example);
-            example[p->pd[pd].ps] = pd;
-        }
-        if (example == NULL || !dd_is_defined(p, DD_PS, first) || example[first] == 0) {
-            continue;
-        }
-        const int lead = own_points(p, example[first], spare, first) -
-                         own_points(p, example[first], first, first);
-        if (lead > 0 ||
-            (lead == 0 && dd_compare_labels(&p->ps[first].label, &p->ps[spare].label) != 0)) {
-            dd_move_row(p, DD_PS, first, dd_add_row(s->task, p, DD_PS));
-            dd_note_fix(s, lead > 0 ? FIX_SECOND_RECORD : FIX_DISPUTED_PS, DD_PS, first);
-        }
-        if (lead > 0) {
-            dd_move_row(p, DD_PS, spare, first);
+    uint32_t *first_pd = dd_alloc(s->task, (size_t)rows + 1, sizeof *first_pd);
+    for (uint32_t pd = dd_last(p, DD_PD); s->reading->spares.count > 0 && pd > 0; pd--) {
+        first_pd[p->pd[pd].ps] = pd;
+    }
+    for (uint32_t ps = 1; ps <= rows; ps++) {
+        const uint32_t first = dd_first_with_id_of(s->reading, DD_PS, ps);
+        if (dd_is_marked(p, DD_PS, ps, DD_SPARE) && dd_is_defined(p, DD_PS, first) &&
+            first_pd[first] != 0) {
+            settle_dispute(s, first, ps, first_pd[first]);
         }
     }
-    dd_free(example);
+    dd_free(first_pd);
 }
 
 /* What the calls through a normal CSS say its callee is, by Boyer and Moore's vote. */
@@ -86,21 +87,12 @@ typedef struct {
 typedef struct {
     dd_salvage *salvage;
     dd_profile *profile;
-    vote *votes;        /* By CSS. */
-    uint32_t css_count; /* How many CSSs have a vote. */
-    bool *shape_fits;   /* By shape: whether it fits the PS that it was read with. */
+    vote *votes;          /* By CSS. */
+    uint32_t *fitting_ps; /* For dd_fits_its_ps. */
     bool any_conflict;
     uint32_t *substitute; /* By PS: the placeholder that was last made for a PD of it. */
     uint32_t highest_ps;  /* Among the PDs so far; UINT32_MAX once the numbering says nothing. */
 } callee_votes;
-
-static bool fits_its_ps(const callee_votes *h, uint32_t pd)
-{
-    const dd_profile *p = h->profile;
-    const dd_shape *shape = dd_shape_of(p, pd);
-    return shape->ps == p->pd[pd].ps ? h->shape_fits[p->pd[pd].shape]
-                                     : dd_shape_fits(p, shape, p->pd[pd].ps);
-}
 
 /* The CSS of a PD's entry, if it is a normal one and the entry's callee survives; otherwise 0. */
 DD_INLINE uint32_t normal_css(const dd_profile *p, uint32_t pd, uint32_t entry)
@@ -111,39 +103,10 @@ DD_INLINE uint32_t normal_css(const dd_profile *p, uint32_t pd, uint32_t entry)
     return counts ? p->css_ids[dd_ps_of(p, pd)->csss.first + slot] : 0;
 }
 
-/* With `csss_vote`, the callee that a CSS names has one vote. */
-static callee_votes count_callee_votes(dd_salvage *s, bool csss_vote)
-{
-    dd_profile *p = s->profile;
-    callee_votes h = {.salvage = s,
-                      .profile = p,
-                      .css_count = dd_last(p, DD_CSS),
-                      .votes = dd_alloc(s->task, (size_t)dd_last(p, DD_CSS) + 1, sizeof(vote)),
-                      .shape_fits = dd_alloc(s->task, p->used.shapes, sizeof(bool))};
-    for (uint32_t shape = 0; shape < p->used.shapes; shape++) {
-        h.shape_fits[shape] = dd_shape_fits(p, &p->shapes[shape], p->shapes[shape].ps);
-    }
-    for (uint32_t css = 1; css <= h.css_count; css++) {
-        h.votes[css] = (vote){(uint32_t)p->css[css].callee, csss_vote && p->css[css].callee != 0};
-    }
-    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
-        const bool fits = fits_its_ps(&h, pd);
-        h.any_conflict |= !fits || dd_is_marked(p, DD_PD, pd, DD_DOUBTED);
-        for (uint32_t i = p->pd[pd].entries.first; fits && i < dd_run_end(p->pd[pd].entries); i++) {
-            vote *v = &h.votes[normal_css(p, pd, i)];
-            const uint32_t callee = v != h.votes ? p->pd[dd_callee_at(p, i)].ps : 0;
-            h.any_conflict |= v->callee != callee && v->callee != 0;
-            v->callee = v->lead == 0 ? callee : v->callee;
-            v->lead += v->callee == callee ? 1 : UINT32_MAX;
-        }
-    }
-    return h;
-}
-
 /* Gives each CSS the callee that won its vote. */
 static void follow_votes(const callee_votes *h)
 {
-    for (uint32_t css = 1; css <= h->css_count; css++) {
+    for (uint32_t css = 1; css <= dd_last(h->profile, DD_CSS); css++) {
         dd_css *row = &h->profile->css[css];
         if (row->callee != h->votes[css].callee && (h->votes[css].lead > 0 || row->callee == 0)) {
             if (!dd_is_marked(h->profile, DD_CSS, css, DD_MADE_UP)) {
@@ -154,6 +117,32 @@ static void follow_votes(const callee_votes *h)
     }
 }
 
+/* Takes the vote and follows it. With `csss_vote`, the callee that a CSS names has one vote. */
+static callee_votes vote_on_callees(dd_salvage *s, bool csss_vote)
+{
+    dd_profile *p = s->profile;
+    callee_votes h = {.salvage = s,
+                      .profile = p,
+                      .votes = dd_alloc(s->task, (size_t)dd_last(p, DD_CSS) + 1, sizeof(vote)),
+                      .fitting_ps = dd_alloc(s->task, p->used.shapes, sizeof(uint32_t))};
+    for (uint32_t css = 1; css <= dd_last(p, DD_CSS); css++) {
+        h.votes[css] = (vote){(uint32_t)p->css[css].callee, csss_vote && p->css[css].callee != 0};
+    }
+    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+        const bool fits = dd_fits_its_ps(p, pd, h.fitting_ps);
+        h.any_conflict |= !fits || dd_is_marked(p, DD_PD, pd, DD_DOUBTED);
+        for (uint32_t i = p->pd[pd].entries.first; fits && i < dd_run_end(p->pd[pd].entries); i++) {
+            vote *v = &h.votes[normal_css(p, pd, i)];
+            const uint32_t callee = v != h.votes ? p->pd[dd_callee_at(p, i)].ps : 0;
+            h.any_conflict |= v->callee != callee && v->callee != 0;
+            v->callee = v->lead == 0 ? callee : v->callee;
+            v->lead += v->callee == callee ? 1 : UINT32_MAX;
+        }
+    }
+    follow_votes(&h);
+    return h;
+}
+
 static void give_placeholder(callee_votes *h, uint32_t pd)
 {
     dd_salvage *s = h->salvage;
@@ -161,10 +150,7 @@ static void give_placeholder(callee_votes *h, uint32_t pd)
     uint32_t *substitute = &h->substitute[dd_shape_of(p, pd)->ps];
     if (*substitute == 0 || !dd_shape_fits(p, dd_shape_of(p, pd), *substitute)) {
         *substitute = dd_add_row(s->task, p, DD_PS);
-        dd_fill_ps(
-            s, *substitute,
-            dd_placeholder_label(dd_format_bytes(s->task, "placeholder_%" PRIu32, *substitute)),
-            *dd_shape_of(p, pd));
+        dd_fill_ps(s, *substitute, *dd_shape_of(p, pd));
     }
     p->pd[pd].ps = *substitute;
     dd_note_fix(s, FIX_UNNAMED_PD, DD_PD, pd);
@@ -220,7 +206,8 @@ static uint32_t *find_csss(const callee_votes *h)
     const dd_profile *p = h->profile;
     uint32_t *css_of = dd_alloc(h->salvage->task, (size_t)dd_last(p, DD_CSD) + 1, sizeof *css_of);
     for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
-        const bool is_witness = fits_its_ps(h, pd) && !dd_is_marked(p, DD_PD, pd, DD_DOUBTED) &&
+        const bool is_witness = dd_fits_its_ps(p, pd, h->fitting_ps) &&
+                                !dd_is_marked(p, DD_PD, pd, DD_DOUBTED) &&
                                 own_points(p, pd, p->pd[pd].ps, p->pd[pd].ps) > WRONG_SHAPE;
         for (uint32_t i = p->pd[pd].entries.first; is_witness && i < dd_run_end(p->pd[pd].entries);
              i++) {
@@ -262,8 +249,8 @@ static void weigh_pds(callee_votes *h)
     for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
         const uint32_t ps = p->pd[pd].ps;
         const bool is_lost = dd_is_marked(p, DD_PS, ps, DD_MADE_UP);
-        const int points =
-            is_lost ? (fits_its_ps(h, pd) ? 0 : WRONG_SHAPE) : own_points(p, pd, ps, ps);
+        const int points = is_lost ? (dd_fits_its_ps(p, pd, h->fitting_ps) ? 0 : WRONG_SHAPE)
+                                   : own_points(p, pd, ps, ps);
         const int needed = dd_is_marked(p, DD_PD, pd, DD_DOUBTED) && pd != dd_root(p) && !is_lost;
         if (points <= WRONG_SHAPE || points + dd_is_marked(p, DD_PD, pd, CONFIRMED) < needed) {
             give_placeholder(h, pd);
@@ -273,8 +260,7 @@ static void weigh_pds(callee_votes *h)
 
 void dd_settle_names(dd_salvage *s)
 {
-    callee_votes h = count_callee_votes(s, true);
-    follow_votes(&h);
+    callee_votes h = vote_on_callees(s, true);
     if (h.any_conflict) {
         h.substitute =
             dd_alloc(s->task, (size_t)dd_last(s->profile, DD_PS) + 1, sizeof *h.substitute);
@@ -284,7 +270,7 @@ void dd_settle_names(dd_salvage *s)
     s->callees_unsettled = h.any_conflict;
     dd_free(h.substitute);
     dd_free(h.votes);
-    dd_free(h.shape_fits);
+    dd_free(h.fitting_ps);
 }
 
 /* The calls hold the measurements, so once their callees are settled it is the CSS that gives way.
@@ -292,9 +278,8 @@ void dd_settle_names(dd_salvage *s)
 void dd_settle_callees(dd_salvage *s)
 {
     if (s->callees_unsettled) {
-        const callee_votes h = count_callee_votes(s, false);
-        follow_votes(&h);
+        const callee_votes h = vote_on_callees(s, false);
         dd_free(h.votes);
-        dd_free(h.shape_fits);
+        dd_free(h.fitting_ps);
     }
 }

@@ -2,32 +2,21 @@
  * the contexts above it keep their totals. */
 #include "repair/salvage.h"
 
-static bool can_hold(const dd_profile *p, const dd_ps_row *ps, uint32_t slot, uint32_t csd)
-{
-    const dd_css *css = dd_css_of(p, ps, slot);
-    return css->kind != DD_NORMAL || css->callee == p->pd[p->callee[csd]].ps;
-}
-
 /* Gives each CSD in turn the first slot that can hold it, from the front or from the back. Returns
  * whether all got one. */
-static bool fill_slots(const dd_profile *p, const dd_ps_row *ps, dd_rows csds, bool from_back,
+static bool fill_slots(const dd_profile *p, uint32_t pd, dd_rows csds, bool from_back,
                        uint32_t *slots)
 {
-    uint32_t passed = 0;
-    for (uint32_t i = 0; i < csds.count; i++) {
-        const uint32_t nth = from_back ? csds.count - 1 - i : i;
-        while (
-            passed < ps->csss.count &&
-            !can_hold(p, ps, from_back ? ps->csss.count - 1 - passed : passed, csds.items[nth])) {
-            passed++;
-        }
-        if (passed == ps->csss.count) {
-            return false;
-        }
-        slots[nth] = from_back ? ps->csss.count - 1 - passed : passed;
-        passed += dd_css_of(p, ps, slots[nth])->kind == DD_NORMAL;
+    const uint32_t count = dd_ps_of(p, pd)->csss.count;
+    uint32_t placed = 0;
+    for (uint32_t passed = 0; placed < csds.count && passed < count;) {
+        const uint32_t nth = from_back ? csds.count - 1 - placed : placed;
+        slots[nth] = from_back ? count - 1 - passed : passed;
+        const bool holds = dd_can_hold(p, pd, slots[nth], csds.items[nth]);
+        placed += holds;
+        passed += dd_css_at(p, pd, slots[nth])->kind == DD_NORMAL;
     }
-    return true;
+    return placed == csds.count;
 }
 
 /* The CSDs are all the calls of one lost PD, in slot order. One whose slot is the same whether they
@@ -38,8 +27,8 @@ static void rebuild_pd(dd_salvage *s, uint32_t pd, dd_rows csds)
     uint32_t *front = dd_alloc(s->task, 2 * (size_t)csds.count, sizeof *front);
     uint32_t *back = front + csds.count;
     const bool is_empty = p->pd[pd].entries.count == 0 && !dd_is_marked(p, DD_PD, pd, DD_MENDED);
-    const bool fits = is_empty && fill_slots(p, dd_ps_of(p, pd), csds, false, front) &&
-                      fill_slots(p, dd_ps_of(p, pd), csds, true, back);
+    const bool fits =
+        is_empty && fill_slots(p, pd, csds, false, front) && fill_slots(p, pd, csds, true, back);
     p->marks[DD_PD][pd] |= DD_MENDED;
     for (uint32_t i = 0; i < csds.count; i++) {
         if (fits && front[i] == back[i]) {
@@ -114,7 +103,7 @@ static void adopt(dd_salvage *s, const dd_orphan_group *group)
     const dd_rows csds = calls_of(s, group);
     const dd_css *css = lost_call_site(p, group);
     if (csds.count == 1 && group->lost_pds == 0 && css != NULL &&
-        can_hold(p, dd_ps_of(p, group->ancestor), group->slot, csds.items[0])) {
+        dd_can_hold(p, group->ancestor, group->slot, csds.items[0])) {
         dd_add_entry(s, group->ancestor, group->slot, csds.items[0]);
     } else if (csds.count > 0) {
         const uint32_t callee = group->lost_pds > 0 ? lost_callee(s, group) : 0;

@@ -51,10 +51,10 @@ static void correct_byte(attempt *a)
     }
 }
 
-static void note_sizes(attempt *a)
+static void note_layout(attempt *a)
 {
-    const dd_reading *r = &a->checked.reading;
-    const size_t offset = dd_sizes_offset(&r->stated);
+    const size_t offset = dd_sizes_offset(&a->checked.reading.stated);
+    dd_note_reading(&a->journal, &a->checked.reading);
     if (a->log.kept[DD_WRITER_INTERRUPTED] > 0) {
         dd_note_fix_at(&a->journal, FIX_UNWRITTEN_SIZES, offset);
     } else if (a->log.kept[DD_TABLE_SIZE] > 0) {
@@ -89,8 +89,7 @@ static void restore_header(attempt *a)
         dd_free(bytes);
         return;
     }
-    dd_note_reading(&a->journal, r);
-    note_sizes(a);
+    note_layout(a);
     a->bytes = restored;
     a->checked.verdict = DD_OK;
 }
@@ -130,8 +129,7 @@ static dd_status write_salvaged(attempt *a, const dd_profile *donor, dd_sink sin
 {
     dd_reading *r = &a->checked.reading;
     const dd_header header = r->profile->header;
-    dd_note_reading(&a->journal, r);
-    note_sizes(a);
+    note_layout(a);
     dd_status status = dd_salvage_profile(&a->journal, r, donor);
     if (!a->journal.report.lossy &&
         (a->log.kept[DD_TRUNCATED] > 0 || a->journal.report.action_count == 0)) {
@@ -139,7 +137,7 @@ static dd_status write_salvaged(attempt *a, const dd_profile *donor, dd_sink sin
     }
     if (status == DD_OK) {
         sum_up(&a->journal, r->profile, DD_MADE_UP);
-        status = dd_write_salvaged(r->profile, &(dd_output){.task = r->task, .sink = sink});
+        dd_write_salvaged(r->profile, &(dd_output){.task = r->task, .sink = sink});
     }
     dd_profile_free(r->profile);
     r->profile = dd_new_profile(r->task, &header, false);
@@ -230,6 +228,7 @@ dd_any_profile dd_load_or_salvage(dd_finding_log *log, dd_bytes input)
     if (!valid && dd_salvage_profile(&a.journal, &file.reading, NULL) == DD_OK) {
         file.has_graph = true;
         file.at_fault = find_faults(log->task, file.reading.profile);
+        dd_confirm_salvage(log->task, file.reading.profile);
     }
     return file;
 }

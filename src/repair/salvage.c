@@ -1,5 +1,5 @@
 /* Salvage starts from the tables that reading filled, and mends them in steps. Each step leaves one
- * more group of rules holding. The assertions between the steps say what the next one relies on. */
+ * more group of rules holding, and the rules themselves check the result. */
 #include "repair/salvage.h"
 
 #include "check/validate.h"
@@ -36,64 +36,6 @@ static void take_step(dd_salvage *s, void (*step)(dd_salvage *))
     keep_marks(s->profile, DD_STEP_MARK - 1);
 }
 
-static bool every_pd_has_a_ps(const dd_profile *p)
-{
-    bool holds = true;
-    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
-        holds &= dd_is_defined(p, DD_PS, p->pd[pd].ps) == dd_is_defined(p, DD_PD, pd);
-    }
-    return holds;
-}
-
-static bool every_listed_css_has_a_record(const dd_profile *p)
-{
-    bool holds = true;
-    for (uint32_t ps = 1; ps <= dd_last(p, DD_PS); ps++) {
-        for (uint32_t i = p->ps[ps].csss.first; i < dd_run_end(p->ps[ps].csss); i++) {
-            holds &= dd_is_defined(p, DD_CSS, p->css_ids[i]);
-        }
-    }
-    return holds;
-}
-
-static bool every_csd_has_a_callee(const dd_profile *p, bool and_an_owner)
-{
-    bool holds = true;
-    for (uint32_t csd = 1; csd <= dd_last(p, DD_CSD); csd++) {
-        holds &= !dd_is_defined(p, DD_CSD, csd) ||
-                 (dd_is_defined(p, DD_PD, p->callee[csd]) &&
-                  (!and_an_owner || dd_is_marked(p, DD_CSD, csd, DD_OWNED)));
-    }
-    return holds;
-}
-
-/* Until a donor can be matched, nothing may be made up but placeholders for the lost statics. */
-static void settle_identities(dd_salvage *s)
-{
-    keep_marks(s->profile, DD_FIRST_FREE_MARK - 1);
-    take_step(s, dd_mend_fields);
-    take_step(s, dd_drop_repeats);
-    dd_link_by_position(s);
-    take_step(s, dd_find_orphans);
-    dd_settle_disputed_pss(s);
-    dd_complete_statics(s);
-    take_step(s, dd_settle_names);
-    DD_ASSERT(s->task, every_pd_has_a_ps(s->profile) && every_listed_css_has_a_record(s->profile));
-}
-
-static void settle_graph(dd_salvage *s)
-{
-    dd_settle_callees(s);
-    dd_settle_root(s);
-    take_step(s, dd_fit_pds);
-    DD_ASSERT(s->task, every_csd_has_a_callee(s->profile, false));
-    dd_adopt_orphans(s);
-    DD_ASSERT(s->task, every_csd_has_a_callee(s->profile, true) && s->new_entry_count == 0);
-    take_step(s, dd_mend_cliques);
-    dd_mend_totals(s);
-    dd_finish_statics(s);
-}
-
 dd_status dd_salvage_profile(dd_journal *journal, dd_reading *reading, const dd_profile *donor)
 {
     dd_salvage s = {.task = journal->task,
@@ -104,43 +46,58 @@ dd_status dd_salvage_profile(dd_journal *journal, dd_reading *reading, const dd_
     if (reading->records[DD_CSD] == 0 && reading->records[DD_PS] == 0) {
         return DD_INVALID;
     }
-    settle_identities(&s);
-    const dd_status status = donor != NULL ? dd_borrow_names(&s, donor) : DD_OK;
-    if (status == DD_OK) {
-        settle_graph(&s);
+    keep_marks(s.profile, DD_FIRST_FREE_MARK - 1);
+    take_step(&s, dd_mend_fields);
+    take_step(&s, dd_drop_repeats);
+    dd_link_by_position(&s);
+    take_step(&s, dd_find_orphans);
+    dd_settle_disputed_pss(&s);
+    dd_complete_statics(&s);
+    dd_settle_names(&s);
+    /* Each PD now has a PS with all its CSSs. Only statics are made up, as the matching needs. */
+    if (donor != NULL && !dd_borrow_names(&s, donor)) {
+        return DD_WRONG_DONOR;
     }
-    return status;
+    dd_settle_callees(&s);
+    dd_settle_root(&s);
+    dd_fit_pds(&s);       /* From here on each CSD has a callee, */
+    dd_adopt_orphans(&s); /* and from here on one slot. */
+    dd_mend_cliques(&s);
+    dd_mend_totals(&s);
+    dd_finish_statics(&s);
+    return DD_OK;
 }
 
-/* The root's PS comes first, then those of the file in their order, then the rest. */
-static dd_rows list_pss(dd_task *task, const dd_profile *p)
+void dd_confirm_salvage(dd_task *task, dd_profile *profile)
 {
-    dd_rows pss = {0};
-    bool *listed = dd_alloc(task, (size_t)dd_last(p, DD_PS) + 1, sizeof *listed);
-    for (uint64_t i = 0; i <= (uint64_t)p->used.order + dd_last(p, DD_PS); i++) {
-        const dd_ref ref = i == 0               ? dd_ref_to(DD_PS, p->pd[dd_root(p)].ps)
-                           : i <= p->used.order ? p->order[i - 1]
-                                                : dd_ref_to(DD_PS, (uint32_t)(i - p->used.order));
-        if (dd_ref_kind(ref) == DD_PS && dd_is_defined(p, DD_PS, dd_ref_row(ref)) &&
-            !listed[dd_ref_row(ref)]) {
-            listed[dd_ref_row(ref)] = true;
-            dd_push_row(task, &pss, dd_ref_row(ref));
-        }
-    }
-    dd_free(listed);
-    return pss;
-}
-
-dd_status dd_write_salvaged(dd_profile *profile, dd_output *out)
-{
-    const dd_rows pss = list_pss(out->task, profile);
     dd_free(profile->order);
     profile->order = NULL;
     keep_marks(profile, DD_DEFINED);
-    if (!dd_model_is_valid(out->task, profile)) {
-        return DD_INTERNAL_ERROR;
+    DD_ASSERT(task, dd_model_is_valid(task, profile));
+}
+
+static void list_once(dd_task *task, dd_profile *p, dd_rows *pss, uint32_t ps)
+{
+    if ((p->marks[DD_PS][ps] & (DD_DEFINED | DD_OWNED)) == DD_DEFINED) {
+        p->marks[DD_PS][ps] |= DD_OWNED;
+        dd_push_row(task, pss, ps);
     }
-    dd_append_in_runtime_order(out, profile, pss.items, pss.count);
+}
+
+/* The root's PS comes first, then those of the file in their order, then the rest. */
+void dd_write_salvaged(dd_profile *p, dd_output *out)
+{
+    dd_rows pss = {0};
+    list_once(out->task, p, &pss, p->pd[dd_root(p)].ps);
+    for (uint32_t i = 0; i < p->used.order; i++) {
+        if (dd_ref_kind(p->order[i]) == DD_PS) {
+            list_once(out->task, p, &pss, dd_ref_row(p->order[i]));
+        }
+    }
+    for (uint32_t ps = 1; ps <= dd_last(p, DD_PS); ps++) {
+        list_once(out->task, p, &pss, ps);
+    }
+    dd_confirm_salvage(out->task, p);
+    dd_append_in_runtime_order(out, p, pss.items, pss.count);
     dd_flush(out);
-    return DD_OK;
 }

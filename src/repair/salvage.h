@@ -11,9 +11,10 @@
 enum {
     DD_MENDED = DD_FIRST_FREE_MARK,              /* A fix was made to this row. */
     DD_MADE_UP = DD_FIRST_FREE_MARK << 1,        /* This row has a record that is not the file's. */
-    DD_OWNED = DD_FIRST_FREE_MARK << 2,          /* This CSD or CSS has been given its one owner. */
-    DD_FIRST_CALL = DD_FIRST_FREE_MARK << 3,     /* The file has this CSD just before its callee. */
-    DD_HAS_FIRST_CALL = DD_FIRST_FREE_MARK << 4, /* The first call of this PD survives. */
+    DD_OWNED = DD_FIRST_FREE_MARK << 2,          /* This row has been put in its one list. */
+    DD_IN_NORMAL_SLOT = DD_FIRST_FREE_MARK << 3, /* This CSD has been put in a normal slot. */
+    DD_FIRST_CALL = DD_FIRST_FREE_MARK << 4,     /* The file has this CSD just before its callee. */
+    DD_HAS_FIRST_CALL = DD_FIRST_CALL,           /* The first call of this PD survives. */
     /* From here up, a mark has a meaning only in one step. */
     DD_STEP_MARK = DD_FIRST_FREE_MARK << 5,
 };
@@ -36,6 +37,11 @@ typedef struct {
 } dd_new_entry;
 
 typedef struct {
+    dd_new_entry *items;
+    uint32_t count;
+} dd_new_entries;
+
+typedef struct {
     dd_task *task;
     dd_journal *journal;
     dd_reading *reading;
@@ -49,8 +55,7 @@ typedef struct {
     bool callees_unsettled; /* Some CSS may name another PS than its calls lead to. */
     bool shuffled;          /* Blocks have changed places, so a record's place says little. */
 
-    dd_new_entry *new_entries;
-    uint32_t new_entry_count;
+    dd_new_entries new_entries;
     uint64_t allowance; /* How many more slots and coverage counts may be made up. */
     bool any_unnamed;   /* Some PD has the unknown callee in place of the PS that its CSS names. */
     uint32_t unknown_callee; /* These two are placeholder PSs, made when they are first needed. */
@@ -72,36 +77,81 @@ void dd_doubt_counters(dd_salvage *s, uint32_t csd);
  */
 dd_status dd_salvage_profile(dd_journal *journal, dd_reading *reading, const dd_profile *donor);
 
-/* Writes the mended profile, or returns DD_INTERNAL_ERROR if it fails validation. */
-dd_status dd_write_salvaged(dd_profile *profile, dd_output *out);
+/* Abandons the task unless the mended profile is valid. The profile loses its order and marks. */
+void dd_confirm_salvage(dd_task *task, dd_profile *profile);
 
-void dd_mend_fields(dd_salvage *s);                                /* fields.c */
-void dd_mend_static(dd_salvage *s, dd_kind kind, uint32_t row);    /* fields.c */
-void dd_drop_repeats(dd_salvage *s);                               /* positions.c */
-void dd_link_by_position(dd_salvage *s);                           /* positions.c */
-void dd_find_orphans(dd_salvage *s);                               /* replay.c */
-void dd_settle_disputed_pss(dd_salvage *s);                        /* names.c */
-void dd_complete_statics(dd_salvage *s);                           /* statics.c */
-void dd_settle_names(dd_salvage *s);                               /* names.c */
-dd_status dd_borrow_names(dd_salvage *s, const dd_profile *donor); /* donor.c */
-void dd_settle_callees(dd_salvage *s);                             /* names.c */
-void dd_settle_root(dd_salvage *s);                                /* graph.c */
-void dd_fit_pds(dd_salvage *s);                                    /* slots.c */
-void dd_adopt_orphans(dd_salvage *s);                              /* orphans.c */
-void dd_mend_cliques(dd_salvage *s);                               /* graph.c */
-void dd_mend_totals(dd_salvage *s);                                /* totals.c */
-void dd_finish_statics(dd_salvage *s);                             /* statics.c */
+/* Confirms the mended profile and writes it. */
+void dd_write_salvaged(dd_profile *p, dd_output *out);
+
+void dd_mend_fields(dd_salvage *s);                             /* fields.c */
+void dd_mend_static(dd_salvage *s, dd_kind kind, uint32_t row); /* fields.c */
+void dd_drop_repeats(dd_salvage *s);                            /* positions.c */
+void dd_link_by_position(dd_salvage *s);                        /* positions.c */
+void dd_find_orphans(dd_salvage *s);                            /* replay.c */
+void dd_settle_disputed_pss(dd_salvage *s);                     /* names.c */
+void dd_complete_statics(dd_salvage *s);                        /* statics.c */
+void dd_settle_names(dd_salvage *s);                            /* names.c */
+bool dd_borrow_names(dd_salvage *s, const dd_profile *donor);   /* donor.c */
+void dd_settle_callees(dd_salvage *s);                          /* names.c */
+void dd_settle_root(dd_salvage *s);                             /* graph.c */
+void dd_fit_pds(dd_salvage *s);                                 /* slots.c */
+void dd_adopt_orphans(dd_salvage *s);                           /* orphans.c */
+void dd_mend_cliques(dd_salvage *s);                            /* graph.c */
+void dd_mend_totals(dd_salvage *s);                             /* totals.c */
+void dd_finish_statics(dd_salvage *s);                          /* statics.c */
+
+/* matcher.c: which PS of a donor each PS is. Returns false, with the report's objection set, if too
+ * much contradicts the donor. */
+typedef struct {
+    uint32_t *ours;       /* By the donor's PS: the damaged profile's, or 0. */
+    uint32_t *theirs;     /* The other way round. */
+    const char **reasons; /* By the damaged profile's PS. */
+} dd_matches;
+bool dd_match_pss(dd_salvage *s, const dd_profile *donor, dd_matches *matches);
 
 /* statics.c: whether a PD has the slots and coverage points of a PS. */
 bool dd_shape_fits(const dd_profile *p, const dd_shape *shape, uint32_t ps);
 
+/* The same for a PD and its own PS. `fitting_ps` remembers, by shape, the PS that it last fitted.
+ */
+DD_INLINE bool dd_fits_its_ps(const dd_profile *p, uint32_t pd, uint32_t *fitting_ps)
+{
+    const dd_pd_row row = p->pd[pd];
+    const bool fits =
+        fitting_ps[row.shape] == row.ps || dd_shape_fits(p, &p->shapes[row.shape], row.ps);
+    fitting_ps[row.shape] = fits ? row.ps : 0;
+    return fits;
+}
+
+static inline dd_css *dd_css_at(const dd_profile *p, uint32_t pd, uint32_t slot)
+{
+    return dd_css_of(p, dd_ps_of(p, pd), slot);
+}
+
+/* A normal slot holds only a call to the PS that its CSS names. */
+static inline bool dd_can_hold(const dd_profile *p, uint32_t pd, uint32_t slot, uint32_t csd)
+{
+    const dd_css *css = dd_css_at(p, pd, slot);
+    return css->kind != DD_NORMAL || css->callee == p->pd[p->callee[csd]].ps;
+}
+
+static inline void dd_mark_owned(const dd_profile *p, uint32_t csd, uint8_t slot_kind)
+{
+    p->marks[DD_CSD][csd] |= slot_kind == DD_NORMAL ? DD_OWNED | DD_IN_NORMAL_SLOT : DD_OWNED;
+}
+
 /* made_up.c makes records. Each function that returns a number returns the new row. */
-uint32_t dd_make_css(dd_salvage *s, dd_css css);
+
 /* A well-formed goal path that resolves in no procedure, and differs for each `nth`. */
 dd_bytes dd_path_to_nowhere(dd_salvage *s, uint64_t nth);
-/* Gives a row a PS with this label, and with made-up CSSs and points for a PD of this shape. */
-void dd_fill_ps(dd_salvage *s, uint32_t row, dd_label label, dd_shape shape);
-dd_label dd_placeholder_label(dd_bytes name);
+/* A CSS for a slot. It is a normal one, unless these kinds of a shape have another there. */
+uint32_t dd_make_css(dd_salvage *s, dd_run kinds, uint32_t slot);
+/* Adds `count` such CSSs to a PS. */
+void dd_add_csss(dd_salvage *s, uint32_t ps, uint32_t count, dd_run kinds);
+/* Gives a PS new coverage points, for the caller to fill in. */
+dd_point *dd_make_points(dd_salvage *s, uint32_t ps, uint32_t count);
+/* Makes a row a numbered placeholder PS, with the CSSs and points for a PD of this shape. */
+void dd_fill_ps(dd_salvage *s, uint32_t row, dd_shape shape);
 /* A placeholder PS with no call sites. */
 uint32_t dd_make_placeholder(dd_salvage *s, const char *name);
 uint32_t dd_unknown_callee(dd_salvage *s);
@@ -110,6 +160,7 @@ void dd_fill_pd(dd_salvage *s, uint32_t row, uint32_t ps);
 uint32_t dd_make_pd(dd_salvage *s, uint32_t ps);
 /* A CSD with DD_LINK_COUNTERS. */
 uint32_t dd_make_link(dd_salvage *s, uint32_t callee);
+void dd_push_entry(dd_task *task, dd_new_entries *list, uint32_t pd, dd_slot_entry entry);
 /* Puts a CSD in a slot of a PD. Such additions take effect together, in dd_commit_entries. */
 void dd_add_entry(dd_salvage *s, uint32_t pd, uint32_t slot, uint32_t csd);
 /* The same in a list that takes any call: the root's, or an added call site of the PD's PS. */

@@ -3,52 +3,45 @@
 #include "repair/salvage.h"
 
 enum {
-    CONTRADICTED =
-        DD_STEP_MARK /* The call site of this CSD names another PS than its callee has. */
+    CONTRADICTED = DD_STEP_MARK /* This CSD's call site names another PS than its callee has. */
 };
 
-typedef struct {
-    dd_salvage *salvage;
-    dd_new_entry *misfits; /* The entries that their slots cannot hold. */
-    size_t misfit_count;
-} fitter;
-
-/* A normal call's CSS says which procedure its lost callee was of. */
-static bool fits_normal_slot(dd_salvage *s, uint32_t csd, uint32_t css)
+static void replace_lost_callee(dd_salvage *s, uint32_t csd, uint32_t ps)
 {
     dd_profile *p = s->profile;
-    const uint32_t callee = p->callee[csd];
-    if (callee != 0 && !dd_is_defined(p, DD_PD, callee)) {
-        const uint32_t ps =
-            p->css[css].callee != 0 ? (uint32_t)p->css[css].callee : dd_unknown_callee(s);
-        p->css[css].callee = ps;
-        dd_fill_pd(s, callee, ps);
-        dd_note_fix(s, FIX_LOST_PD, DD_CSD, csd);
-        s->calls_lost = true;
+    if (p->callee[csd] == 0) {
+        p->callee[csd] = dd_add_row(s->task, p, DD_PD);
     }
-    return callee != 0 && p->pd[callee].ps == p->css[css].callee;
+    dd_fill_pd(s, p->callee[csd], ps);
+    dd_note_fix(s, FIX_LOST_PD, DD_CSD, csd);
+    s->calls_lost = true;
 }
 
-/* `fits` says that the PD has the shape of its PS. If not, a call may be in another call's slot. */
-DD_INLINE bool fits_slot(dd_salvage *s, uint32_t pd, dd_slot_entry entry, bool fits)
+/* `fits` says that the PD has the shape of its PS. If not, a call may be in another call's slot.
+ * If so, a normal call's CSS says which procedure its lost callee was of. */
+static bool fits_slot(dd_salvage *s, uint32_t pd, dd_slot_entry entry, bool fits)
 {
     const dd_profile *p = s->profile;
-    const dd_run csss = dd_ps_of(p, pd)->csss;
-    if (entry.slot >= csss.count) {
+    const uint32_t callee = p->callee[entry.csd];
+    const uint32_t slots = dd_ps_of(p, pd)->csss.count;
+    if (entry.slot >= slots) {
         return false;
     }
-    const uint32_t css = p->css_ids[csss.first + entry.slot];
-    const uint8_t kind = fits ? dd_slot_kind(p, pd, entry.slot) : p->css[css].kind;
-    if (kind != DD_NORMAL) {
-        return fits || dd_shape_of(p, pd)->kinds.count == csss.count;
+    dd_css *css = dd_css_at(p, pd, entry.slot);
+    if (css->kind != DD_NORMAL) {
+        return dd_shape_of(p, pd)->kinds.count == slots;
     }
-    return (fits || dd_is_defined(p, DD_PD, p->callee[entry.csd])) &&
-           fits_normal_slot(s, entry.csd, css);
+    if (fits && callee != 0 && !dd_is_defined(p, DD_PD, callee)) {
+        css->callee = css->callee != 0 ? css->callee : dd_unknown_callee(s);
+        replace_lost_callee(s, entry.csd, (uint32_t)css->callee);
+    }
+    return dd_is_defined(p, DD_PD, callee) && p->pd[callee].ps == css->callee;
 }
 
-static void fit_entries(fitter *f, uint32_t pd, bool fits)
+/* Takes out of a PD the entries that it cannot keep. Those that only do not fit their slots are
+ * added to `misfits`. */
+static void fit_entries(dd_salvage *s, uint32_t pd, bool fits, dd_new_entries *misfits)
 {
-    dd_salvage *s = f->salvage;
     dd_profile *p = s->profile;
     const dd_run entries = p->pd[pd].entries;
     uint32_t kept = entries.first;
@@ -61,41 +54,37 @@ static void fit_entries(fitter *f, uint32_t pd, bool fits)
             s->calls_lost |= is_lost;
             continue;
         }
+        /* If the vote on callees met no conflict, each call to a surviving PD fits. */
+        const bool is_settled = !s->callees_unsettled && p->pd[p->callee[entry.csd]].shape != 0;
         const bool slot_is_full = !fits && kept > entries.first &&
                                   p->entries[kept - 1].slot == entry.slot &&
-                                  dd_css_of(p, dd_ps_of(p, pd), entry.slot)->kind == DD_NORMAL;
-        if (!slot_is_full && fits_slot(s, pd, entry, fits)) {
-            p->marks[DD_CSD][entry.csd] |= DD_OWNED;
+                                  dd_css_at(p, pd, entry.slot)->kind == DD_NORMAL;
+        if (is_settled || (!slot_is_full && fits_slot(s, pd, entry, fits))) {
+            dd_mark_owned(p, entry.csd, dd_css_at(p, pd, entry.slot)->kind);
             p->entries[kept++] = entry;
         } else {
             p->marks[DD_CSD][entry.csd] |= fits ? CONTRADICTED : 0;
-            f->misfits = dd_grow(s->task, f->misfits, f->misfit_count + 1, sizeof *f->misfits);
-            f->misfits[f->misfit_count++] = (dd_new_entry){pd, entry};
+            dd_push_entry(s->task, misfits, pd, entry);
         }
     }
     p->pd[pd].entries.count = kept - entries.first;
 }
 
-static void fit_pds(fitter *f)
+static dd_new_entries fit_pds(dd_salvage *s)
 {
-    dd_salvage *s = f->salvage;
-    dd_profile *p = s->profile;
-    uint32_t *fitting_ps = dd_alloc(s->task, p->used.shapes, sizeof *fitting_ps); /* By shape. */
+    const dd_profile *p = s->profile;
+    dd_new_entries misfits = {0};
+    uint32_t *fitting_ps = dd_alloc(s->task, p->used.shapes, sizeof *fitting_ps);
     for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
-        const dd_pd_row row = p->pd[pd];
-        if (row.shape == 0) {
-            continue;
-        }
-        const bool fits =
-            fitting_ps[row.shape] == row.ps || dd_shape_fits(p, &p->shapes[row.shape], row.ps);
-        fitting_ps[row.shape] = fits ? row.ps : 0;
+        const bool fits = p->pd[pd].shape == 0 || dd_fits_its_ps(p, pd, fitting_ps);
         if (!fits) {
             dd_note_fix(s, FIX_SHAPE, DD_PD, pd);
-            dd_fill_pd(s, pd, row.ps);
+            dd_fill_pd(s, pd, p->pd[pd].ps);
         }
-        fit_entries(f, pd, fits);
+        fit_entries(s, pd, fits, &misfits);
     }
     dd_free(fitting_ps);
+    return misfits;
 }
 
 /* A call whose callee and call site contradict each other may be pieced together from two. So a
@@ -115,26 +104,20 @@ static void put_placeholder_between(dd_salvage *s, uint32_t csd)
 void dd_fit_pds(dd_salvage *s)
 {
     dd_profile *p = s->profile;
-    fitter f = {.salvage = s};
-    fit_pds(&f);
-    for (size_t i = 0; i < f.misfit_count; i++) {
-        const uint32_t csd = f.misfits[i].entry.csd;
+    const dd_new_entries misfits = fit_pds(s);
+    for (uint32_t i = 0; i < misfits.count; i++) {
+        const uint32_t csd = misfits.items[i].entry.csd;
         const bool is_free = !dd_is_marked(p, DD_CSD, csd, DD_OWNED);
         dd_note_fix(s, is_free ? FIX_MISPLACED_CSD : FIX_SHARED_CSD, DD_CSD, csd);
         if (is_free) {
-            dd_add_call(s, f.misfits[i].pd, csd);
+            dd_add_call(s, misfits.items[i].pd, csd);
             put_placeholder_between(s, csd);
         }
     }
-    dd_free(f.misfits);
+    dd_free(misfits.items);
     for (uint32_t csd = 1; csd <= dd_last(p, DD_CSD); csd++) {
         if (dd_is_defined(p, DD_CSD, csd) && !dd_is_defined(p, DD_PD, p->callee[csd])) {
-            const uint32_t callee =
-                p->callee[csd] != 0 ? p->callee[csd] : dd_add_row(s->task, p, DD_PD);
-            p->callee[csd] = callee;
-            dd_fill_pd(s, callee, dd_unknown_callee(s));
-            dd_note_fix(s, FIX_LOST_PD, DD_CSD, csd);
-            s->calls_lost = true;
+            replace_lost_callee(s, csd, dd_unknown_callee(s));
         }
     }
 }

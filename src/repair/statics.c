@@ -43,7 +43,7 @@ static void find_usual_shapes(dd_salvage *s)
     dd_free(lead);
 }
 
-/* A made-up CSS has the kind of its slot. Its callee is learnt later, from its calls. */
+/* The callee of a made-up CSS is learnt later, from its calls. */
 static void complete_csss(dd_salvage *s, uint32_t ps)
 {
     dd_profile *p = s->profile;
@@ -51,9 +51,7 @@ static void complete_csss(dd_salvage *s, uint32_t ps)
     for (uint32_t slot = 0; slot < p->ps[ps].csss.count; slot++) {
         const uint32_t at = p->ps[ps].csss.first + slot;
         if ((p->marks[DD_CSS][p->css_ids[at]] & (DD_DEFINED | DD_OWNED)) != DD_DEFINED) {
-            p->css_ids[at] = dd_make_css(
-                s, (dd_css){.kind = slot < kinds.count ? p->kinds[kinds.first + slot] : DD_NORMAL,
-                            .goal_path = dd_path_to_nowhere(s, slot)});
+            p->css_ids[at] = dd_make_css(s, kinds, slot);
         }
         p->marks[DD_CSS][p->css_ids[at]] |= DD_OWNED;
     }
@@ -63,9 +61,7 @@ static void make_if_lost(dd_salvage *s, uint32_t ps)
 {
     const dd_profile *p = s->profile;
     if (ps != 0 && !dd_is_defined(p, DD_PS, ps)) {
-        dd_fill_ps(s, ps,
-                   dd_placeholder_label(dd_format_bytes(s->task, "placeholder_%" PRIu32, ps)),
-                   p->shapes[p->latest_shape[ps]]);
+        dd_fill_ps(s, ps, p->shapes[p->latest_shape[ps]]);
     }
 }
 

@@ -26,7 +26,7 @@ static bool ports_fit(const dd_profile *p, uint32_t pd, uint32_t entry, const dd
 {
     const dd_ps_row *callee = dd_ps_of(p, dd_callee_at(p, entry));
     dd_counting counting =
-        dd_counting_of(&callee->label, dd_css_of(p, dd_ps_of(p, pd), p->entries[entry].slot)->kind);
+        dd_counting_of(&callee->label, dd_css_at(p, pd, p->entries[entry].slot)->kind);
     const bool has_catch_shape =
         callee->csss.count == 1 && dd_css_of(p, callee, 0)->kind == DD_HIGHER_ORDER;
     if (dd_is_placeholder(&callee->label) && !has_catch_shape && counters->of[DD_REDOS] == 0) {
