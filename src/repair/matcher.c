@@ -8,7 +8,6 @@
  * PSs with two normal calls, only `escape` starts by calling `sqrt`. So the nameless PS is
  * `escape`, and its second callee is whatever `escape` calls second. */
 #include "base/random.h"
-#include "base/sort.h"
 #include "data/label.h"
 #include "data/lookup.h"
 #include "repair/salvage.h"
@@ -16,16 +15,10 @@
 enum {
     WORK_FOR_EACH = 400, /* Steps for each PS and CSS. When they are spent, the matching stops. */
     LEAST_WORK = 1 << 20,
+    BUCKETS_FOR_A_KEY = 2,
     /* Damage explains one conflict, and one more for this many matches. */
     MATCHES_FOR_A_CONFLICT = 50,
 };
-
-/* One of the donor's PSs under a key. It is filed under its shape, and again under its shape
- * together with each slot and the callee there. */
-typedef struct {
-    uint64_t key;
-    uint32_t ps;
-} filed;
 
 typedef struct {
     dd_salvage *salvage;
@@ -34,9 +27,8 @@ typedef struct {
     dd_matches *matches;
     bool points_count; /* Both profiles tell how many coverage points a PS that ran has. */
     bool *ignored;     /* By our PS: it contradicts the donor, so nothing follows from it. */
-    filed *index;
-    uint32_t *by_key;
-    uint32_t index_size;
+    dd_rows *buckets;  /* A hash table of the donor's PSs. */
+    size_t bucket_count;
     dd_rows trail;  /* Our PSs that the supposition in hand has matched. */
     dd_rows common; /* Pairs of rows: the matches that all surviving suppositions have. */
     uint64_t work_left;
@@ -189,58 +181,38 @@ static uint64_t call_key(uint64_t shape, uint32_t slot, uint64_t callee)
     return mix(~shape, callee << 32 | slot);
 }
 
-static int compare_keys(const void *context, uint32_t a, uint32_t b)
+static dd_rows *bucket_for(const matcher *m, uint64_t key)
 {
-    const filed *index = context;
-    return dd_compare_numbers(index[a].key, index[b].key);
+    return &m->buckets[key % m->bucket_count];
 }
 
+/* A PS is filed under its shape, and again under its shape with each slot and the callee there. */
 static void file_donor(matcher *m)
 {
+    dd_task *task = m->salvage->task;
     const dd_profile *d = m->donor;
-    m->index = dd_alloc(m->salvage->task, (size_t)dd_last(d, DD_PS) + dd_last(d, DD_CSS),
-                        sizeof *m->index);
+    m->bucket_count = BUCKETS_FOR_A_KEY * ((size_t)dd_last(d, DD_PS) + dd_last(d, DD_CSS));
+    m->buckets = dd_alloc(task, m->bucket_count, sizeof *m->buckets);
     for (uint32_t ps = 1; ps <= dd_last(d, DD_PS); ps++) {
         const uint64_t shape = shape_key(m, d, ps);
-        m->index[m->index_size++] = (filed){shape, ps};
+        dd_push_row(task, bucket_for(m, shape), ps);
         for (uint32_t slot = 0; slot < d->ps[ps].csss.count; slot++) {
-            m->index[m->index_size++] =
-                (filed){call_key(shape, slot, dd_css_of(d, &d->ps[ps], slot)->callee), ps};
+            const uint64_t callee = dd_css_of(d, &d->ps[ps], slot)->callee;
+            dd_push_row(task, bucket_for(m, call_key(shape, slot, callee)), ps);
         }
     }
-    m->by_key = dd_sorted_range(m->salvage->task, 0, m->index_size, compare_keys, m->index);
 }
 
-/* How many filed PSs have a key below this one, or with `inclusive` up to it. */
-static uint32_t count_below(const matcher *m, uint64_t key, bool inclusive)
-{
-    uint32_t low = 0;
-    for (uint32_t high = m->index_size; low < high;) {
-        const uint32_t middle = low + (high - low) / 2;
-        const uint64_t found = m->index[m->by_key[middle]].key;
-        const bool below = found < key || (inclusive && found == key);
-        low = below ? middle + 1 : low;
-        high = below ? high : middle;
-    }
-    return low;
-}
-
-static dd_run look_up(const matcher *m, uint64_t key)
-{
-    const uint32_t first = count_below(m, key, false);
-    return (dd_run){first, count_below(m, key, true) - first};
-}
-
-/* The shortest run of `by_key` that is sure to hold the match for one of our PSs. */
-static dd_run candidates_for(const matcher *m, uint32_t ps)
+/* The smallest bucket that is sure to hold the match for one of our PSs. */
+static dd_rows candidates_for(const matcher *m, uint32_t ps)
 {
     const uint64_t shape = shape_key(m, m->ours, ps);
-    dd_run best = look_up(m, shape);
+    dd_rows best = *bucket_for(m, shape);
     for (uint32_t slot = 0; slot < m->ours->ps[ps].csss.count; slot++) {
         const uint32_t callee =
             m->matches->theirs[dd_css_of(m->ours, &m->ours->ps[ps], slot)->callee];
-        const dd_run run = callee != 0 ? look_up(m, call_key(shape, slot, callee)) : best;
-        best = run.count < best.count ? run : best;
+        const dd_rows bucket = *bucket_for(m, call_key(shape, slot, callee));
+        best = callee != 0 && bucket.count < best.count ? bucket : best;
     }
     return best;
 }
@@ -270,13 +242,13 @@ static void intersect(matcher *m, bool is_first)
 }
 
 /* Returns whether it matched anything. */
-static bool match_shape(matcher *m, uint32_t ps, dd_run candidates)
+static bool match_shape(matcher *m, uint32_t ps, dd_rows candidates)
 {
     bool any = false;
     m->common.count = 0;
-    for (uint32_t i = candidates.first;
-         i < dd_run_end(candidates) && (!any || m->common.count > 0) && m->work_left > 0; i++) {
-        if (suppose(m, ps, m->index[m->by_key[i]].ps)) {
+    for (uint32_t i = 0; i < candidates.count && (!any || m->common.count > 0) && m->work_left > 0;
+         i++) {
+        if (suppose(m, ps, candidates.items[i])) {
             intersect(m, !any);
             any = true;
         }
@@ -299,12 +271,12 @@ static bool match_shape(matcher *m, uint32_t ps, dd_run candidates)
 static void match_shapes(matcher *m)
 {
     file_donor(m);
-    for (uint64_t most = 1; most < 8 * (uint64_t)m->index_size && m->work_left > 0;) {
+    for (uint64_t most = 1; most < 8 * (uint64_t)m->bucket_count && m->work_left > 0;) {
         bool progress = false;
         for (uint32_t ps = 1; ps <= dd_last(m->ours, DD_PS) && m->work_left > 0; ps++) {
             m->work_left--;
             if (m->matches->theirs[ps] == 0 && !m->ignored[ps] && has_run(m->ours, ps)) {
-                const dd_run candidates = candidates_for(m, ps);
+                const dd_rows candidates = candidates_for(m, ps);
                 progress |= candidates.count <= most && match_shape(m, ps, candidates);
             }
         }

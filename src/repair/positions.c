@@ -73,13 +73,11 @@ void dd_drop_repeats(dd_salvage *s)
 typedef struct {
     dd_salvage *salvage;
     const dd_profile *profile;
-    uint32_t position; /* In the profile's `order`. */
-    uint64_t last_pd;  /* The id that the last PD should have had. */
-    uint64_t
-        last_sure;    /* The last id that a PD and its call agreed on. A lone PD's may be false. */
-    bool after_break; /* Something is missing since that PD. */
-    uint32_t *meant;  /* By PD: the row that a call to it means, or 0. It may be NULL. */
-    uint32_t meant_count;
+    uint32_t position;  /* In the profile's `order`. */
+    uint64_t last_pd;   /* The id that the last PD should have had. */
+    uint64_t last_sure; /* The last that a PD and its call agreed on. A lone PD's may be false. */
+    bool after_break;   /* Something is missing since the last PD. */
+    uint32_t *meant;    /* By PD: the row that a call to it means, or 0. */
 } linker;
 
 /* The row of the record at a position, if it is of this kind and nothing is missing before it. */
@@ -118,14 +116,11 @@ static bool numbering_has_room(const linker *l, uint32_t callee, uint32_t next)
 static void link_to_next(linker *l, uint32_t csd, uint32_t stated, uint32_t next)
 {
     dd_salvage *s = l->salvage;
-    if (pd_id(l, stated) == l->last_pd + 1 && stated < l->meant_count) {
-        l->meant =
-            l->meant != NULL ? l->meant : dd_alloc(s->task, l->meant_count, sizeof *l->meant);
-        l->meant[stated] = next;
-    }
     s->profile->callee[csd] = next;
     dd_note_fix(s, FIX_BY_POSITION, DD_CSD, csd);
-    if (pd_id(l, stated) != l->last_pd + 1) {
+    if (pd_id(l, stated) == l->last_pd + 1) {
+        l->meant[stated] = next;
+    } else {
         dd_doubt_counters(s, csd);
     }
 }
@@ -150,8 +145,7 @@ static void settle_lone_csd(linker *l, uint32_t csd)
                (is_further_on && !before_break && adjoining(p, l->position + 1, DD_CSD) != 0)) {
         dd_note_fix(s, FIX_WRONG_CALLEE, DD_CSD, csd);
         dd_doubt_counters(s, csd);
-        const uint32_t lost = dd_add_row(s->task, p, DD_PD);
-        p->callee[csd] = lost;
+        p->callee[csd] = dd_add_row(s->task, p, DD_PD);
     } else if (dd_is_marked(p, DD_CSD, csd, DD_AFTER_GAP) &&
                !dd_is_defined(p, DD_PD, p->callee[csd])) {
         p->callee[csd] = 0; /* Its id may be false, so its slot does not prove its callee's name. */
@@ -172,7 +166,7 @@ static void link_csd(linker *l, uint32_t csd)
         link_to_next(l, csd, stated, next);
     } else if (next != 0 && next != stated) {
         p->marks[DD_CSD][csd] |= DD_DOUBTED;
-    } else if (next == 0 && l->meant != NULL && stated < l->meant_count && l->meant[stated] != 0) {
+    } else if (next == 0 && l->meant[stated] != 0) {
         p->callee[csd] = l->meant[stated];
         return;
     }
@@ -212,7 +206,8 @@ static void link_csss(const linker *l, uint32_t ps)
 void dd_link_by_position(dd_salvage *s)
 {
     const dd_profile *p = s->profile;
-    linker l = {.salvage = s, .profile = p, .meant_count = dd_last(p, DD_PD) + 1};
+    linker l = {.salvage = s, .profile = p};
+    l.meant = dd_alloc(s->task, (size_t)dd_last(p, DD_PD) + 1, sizeof *l.meant);
     s->shuffled = !s->reading->ordered;
     s->breaks = s->reading->records[DD_PS] == 0;
     for (; s->reading->ordered && l.position < p->used.order; l.position++) {

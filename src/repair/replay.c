@@ -34,6 +34,11 @@ typedef struct {
     uint32_t lowest; /* The least depth since the first loss. */
 } replay;
 
+static frame *top(const replay *r)
+{
+    return &r->stack[r->depth - 1];
+}
+
 static void push(replay *r, frame f)
 {
     r->stack = dd_grow(r->salvage->task, r->stack, (size_t)r->depth + 1, sizeof *r->stack);
@@ -60,13 +65,12 @@ static void note_loss(replay *r)
 /* The next call of the innermost PD that has one, or NULL if a group's frame is in the way. */
 static dd_slot_entry *due_entry(replay *r)
 {
-    while (r->depth > 0 && r->stack[r->depth - 1].pd != 0 &&
-           r->stack[r->depth - 1].entries.count == 0) {
-        pop(r);
+    for (; r->depth > 0 && top(r)->pd != 0; pop(r)) {
+        if (top(r)->entries.count > 0) {
+            return &r->profile->entries[top(r)->entries.first];
+        }
     }
-    return r->depth > 0 && r->stack[r->depth - 1].pd != 0
-               ? &r->profile->entries[r->stack[r->depth - 1].entries.first]
-               : NULL;
+    return NULL;
 }
 
 /* Whether the CSD that an entry names cannot be the one that came there. */
@@ -77,7 +81,7 @@ static bool is_lost(const dd_profile *p, const dd_slot_entry *due)
 
 static void pass_entry(replay *r)
 {
-    dd_run *entries = &r->stack[r->depth - 1].entries;
+    dd_run *entries = &top(r)->entries;
     const uint32_t csd = r->profile->entries[entries->first++].csd;
     entries->count--;
     r->profile->marks[DD_CSD][csd] &= (uint16_t)~PENDING;
@@ -132,19 +136,19 @@ static uint32_t open_group(replay *r)
     bool slot_is_taken = false; /* The CSD of that slot stands elsewhere in the file. */
     dd_slot_entry *due = NULL;
     while ((due = due_entry(r)) != NULL && is_lost(r->profile, due)) {
-        group = (dd_orphan_group){.ancestor = r->stack[r->depth - 1].pd, .slot = due->slot};
+        group = (dd_orphan_group){.ancestor = top(r)->pd, .slot = due->slot};
         candidates++;
         note_loss(r);
         skip_entry(r, due);
         slot_is_taken = dd_is_defined(r->profile, DD_CSD, due->csd);
     }
     if (due == NULL && r->depth > 0) {
-        r->salvage->groups[r->stack[r->depth - 1].group].lost_pds = UINT64_MAX;
+        r->salvage->groups[top(r)->group].lost_pds = UINT64_MAX;
         r->newest_group = 0;
         note_loss(r);
-        return r->stack[r->depth - 1].group;
+        return top(r)->group;
     }
-    group.ancestor = candidates == 0 && due != NULL ? r->stack[r->depth - 1].pd : group.ancestor;
+    group.ancestor = candidates == 0 && due != NULL ? top(r)->pd : group.ancestor;
     group.call_is_known =
         !slot_is_taken && (candidates == 1 || (candidates > 1 && r->salvage->breaks == 1));
     push(r, (frame){.group = add_group(r, group)});
@@ -152,7 +156,7 @@ static uint32_t open_group(replay *r)
     if (candidates == 0 && r->depth == 1) {
         note_loss(r);
     }
-    return r->stack[r->depth - 1].group;
+    return top(r)->group;
 }
 
 static void add_orphan(replay *r, dd_kind kind, uint32_t row)
@@ -163,9 +167,7 @@ static void add_orphan(replay *r, dd_kind kind, uint32_t row)
     const dd_slot_entry *due = due_entry(r);
     const bool in_group = due == NULL && r->depth > 0;
     const bool due_is_lost = due != NULL && is_lost(r->profile, due);
-    const uint32_t group = after_loss || due_is_lost ? open_group(r)
-                           : in_group                ? r->stack[r->depth - 1].group
-                                                     : 0;
+    const uint32_t group = after_loss || due_is_lost ? open_group(r) : in_group ? top(r)->group : 0;
     dd_push_row(s->task, &s->groups[group].members, dd_ref_to(kind, row));
 }
 
@@ -242,7 +244,7 @@ static void pass_csd(replay *r, uint32_t csd)
     const uint32_t callee = p->callee[csd];
     if (is_on_stack && r->depth > 0 && !dd_is_defined(p, DD_PD, callee) &&
         (callee == 0 || dd_id_of(r->salvage->reading, DD_PD, callee) > r->last_pd)) {
-        r->open_call = (dd_orphan_group){.ancestor = r->stack[r->depth - 1].pd, .csd = csd};
+        r->open_call = (dd_orphan_group){.ancestor = top(r)->pd, .csd = csd};
         note_loss(r);
     }
 }
@@ -266,7 +268,7 @@ static void pass_pd(replay *r, uint32_t pd)
     push(r, (frame){pd, 0, p->pd[pd].entries});
 }
 
-void dd_find_orphans(dd_salvage *s)
+DD_FLATTEN void dd_find_orphans(dd_salvage *s)
 {
     const dd_profile *p = s->profile;
     replay r = {.salvage = s, .profile = p};
@@ -286,8 +288,10 @@ void dd_find_orphans(dd_salvage *s)
     for (uint32_t i = 0; s->reading->ordered && i < p->used.order; i++) {
         const dd_kind kind = dd_ref_kind(p->order[i]);
         const uint32_t row = dd_ref_row(p->order[i]);
-        if ((kind == DD_CSD || kind == DD_PD) && dd_is_defined(p, kind, row)) {
-            (kind == DD_CSD ? pass_csd : pass_pd)(&r, row);
+        if (kind == DD_CSD && dd_is_defined(p, DD_CSD, row)) {
+            pass_csd(&r, row);
+        } else if (kind == DD_PD && dd_is_defined(p, DD_PD, row)) {
+            pass_pd(&r, row);
         }
         dd_tick(s->task, "repairing", i, p->used.order);
     }

@@ -53,15 +53,15 @@ dd_status dd_salvage_profile(dd_journal *journal, dd_reading *reading, const dd_
     take_step(&s, dd_find_orphans);
     dd_settle_disputed_pss(&s);
     dd_complete_statics(&s);
-    dd_settle_names(&s);
+    take_step(&s, dd_settle_names);
     /* Each PD now has a PS with all its CSSs. Only statics are made up, as the matching needs. */
     if (donor != NULL && !dd_borrow_names(&s, donor)) {
         return DD_WRONG_DONOR;
     }
     dd_settle_callees(&s);
     dd_settle_root(&s);
-    dd_fit_pds(&s);       /* From here on each CSD has a callee, */
-    dd_adopt_orphans(&s); /* and from here on one slot. */
+    take_step(&s, dd_fit_pds); /* From here on each CSD has a callee, */
+    dd_adopt_orphans(&s);      /* and from here on one slot. */
     dd_mend_cliques(&s);
     dd_mend_totals(&s);
     dd_finish_statics(&s);
