@@ -21,6 +21,11 @@ void dd_append_byte(dd_output *out, uint8_t byte)
     dd_append(out, (dd_bytes){&byte, 1});
 }
 
+void dd_append_u64(dd_output *out, uint64_t value)
+{
+    dd_commit(out, dd_put_u64(dd_reserve(out, sizeof value), value));
+}
+
 void dd_append_number(dd_output *out, uint64_t value)
 {
     dd_commit(out, dd_put_number(dd_reserve(out, DD_LONGEST_NUMBER), value));
@@ -43,20 +48,14 @@ void dd_append_text(dd_output *out, const char *format, ...)
     dd_append(out, dd_bytes_of(line));
 }
 
-dd_bytes dd_format_bytes_list(dd_task *task, const char *format, va_list arguments)
+dd_bytes dd_format_bytes(dd_task *task, const char *format, ...)
 {
     dd_excerpt buffer;
     dd_text text = dd_text_in(buffer.text, sizeof buffer.text);
-    dd_print_list(&text, format, arguments);
-    const size_t size = strlen(buffer.text);
-    return (dd_bytes){memcpy(dd_alloc(task, size, 1), buffer.text, size), size};
-}
-
-dd_bytes dd_format_bytes(dd_task *task, const char *format, ...)
-{
     va_list arguments;
     va_start(arguments, format);
-    const dd_bytes bytes = dd_format_bytes_list(task, format, arguments);
+    dd_print_list(&text, format, arguments);
     va_end(arguments);
-    return bytes;
+    const size_t size = strlen(buffer.text);
+    return (dd_bytes){memcpy(dd_alloc(task, size, 1), buffer.text, size), size};
 }

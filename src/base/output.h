@@ -45,50 +45,32 @@ static inline void dd_commit(dd_output *out, const uint8_t *end)
 
 /* Each of these returns the end of what it wrote. */
 
-static inline uint8_t *dd_put_long_number(uint8_t *at, uint64_t value)
-{
-    unsigned shift = 0;
-    while (value >> shift >= 0x80) {
-        shift += 7;
-    }
-    for (; shift > 0; shift -= 7) {
-        *at++ = (uint8_t)(value >> shift | 0x80);
-    }
-    *at = value & 0x7f;
-    return at + 1;
-}
-
-/* A number of up to four bytes is written without a branch, since lengths are hard to predict. Four
- * bytes are always stored, so there must be room for them. */
+/* The last four bytes have a test each, because that is faster than a loop. */
 static inline uint8_t *dd_put_number(uint8_t *at, uint64_t value)
-{
-    if (!DD_LIKELY(value >> 28 == 0)) {
-        return dd_put_long_number(at, value);
-    }
-    const uint32_t v = (uint32_t)value;
-    const uint32_t pairs = (v & 0x3fffU) | (v >> 14 << 16);
-    const uint32_t groups = pairs + (pairs & 0x3f803f80U);
-    const unsigned unused = (unsigned)__builtin_clz(groups | 1) & 24;
-    const uint32_t word = (groups | 0x80808000U) << unused;
-    at[0] = (uint8_t)(word >> 24);
-    at[1] = (uint8_t)(word >> 16);
-    at[2] = (uint8_t)(word >> 8);
-    at[3] = (uint8_t)word;
-    return at + 4 - unused / 8;
-}
-
-/* Writes a number that is usually below 128. */
-static inline uint8_t *dd_put_small_number(uint8_t *at, uint64_t value)
 {
     if (value < 0x80) {
         *at = (uint8_t)value;
         return at + 1;
     }
-    return dd_put_number(at, value);
+    for (unsigned shift = 63; !DD_LIKELY(value >> 28 == 0) && shift >= 28; shift -= 7) {
+        if (value >> shift != 0) {
+            *at++ = (uint8_t)(value >> shift | 0x80);
+        }
+    }
+    if (value >> 21 != 0) {
+        *at++ = (uint8_t)(value >> 21 | 0x80);
+    }
+    if (value >> 14 != 0) {
+        *at++ = (uint8_t)(value >> 14 | 0x80);
+    }
+    at[0] = (uint8_t)(value >> 7 | 0x80);
+    at[1] = value & 0x7f;
+    return at + 2;
 }
 
 static inline uint8_t *dd_put_u64(uint8_t *at, uint64_t value)
 {
+#pragma GCC unroll 8
     for (unsigned shift = 0; shift < 64; shift += 8) {
         *at++ = (uint8_t)(value >> shift);
     }
@@ -108,9 +90,9 @@ DD_PRINTF(2, 3) void dd_append_text(dd_output *out, const char *format, ...);
 
 /* A short formatted string that lasts as long as the task. */
 DD_PRINTF(2, 3) dd_bytes dd_format_bytes(dd_task *task, const char *format, ...);
-DD_PRINTF(2, 0) dd_bytes dd_format_bytes_list(dd_task *task, const char *format, va_list arguments);
 
 void dd_append_byte(dd_output *out, uint8_t byte);
+void dd_append_u64(dd_output *out, uint64_t value);
 void dd_append_number(dd_output *out, uint64_t value);
 void dd_append_string(dd_output *out, dd_bytes string);
 

@@ -20,7 +20,7 @@
 #include "base/sort.h"
 #include "canonical/order_graph.h"
 #include "check/validate.h"
-#include "data/runtime_order.h"
+#include "data/writer.h"
 #include "deepdata/edit.h"
 
 static dd_slot_entry *csds_in_order(const dd_order_graph *graph)
@@ -73,8 +73,8 @@ static uint32_t *pss_in_order(dd_order_graph *graph)
 {
     ps_ordering ordering = {graph, NULL};
     if (graph->ranks.any_twins) {
-        uint32_t *numbers = dd_alloc(graph->task, (size_t)graph->top + 1, sizeof *numbers);
-        memset(graph->tie, DD_DECIDED, graph->first[graph->top + 1]);
+        uint32_t *numbers = dd_alloc_by_vertex(graph, sizeof *numbers);
+        memset(graph->tie, DD_DECIDED, graph->arc_count);
         dd_number_vertices(graph, numbers);
         ordering.numbers = numbers + dd_last(graph->profile, DD_PD);
     }

@@ -66,8 +66,7 @@ static void append_converted(converter *c)
     dd_append_byte(&c->out, (uint8_t)('0' + c->version));
     if (c->drop_coverage) {
         skip(c, (dd_place){header->flags_offset, sizeof header->flags});
-        dd_commit(&c->out, dd_put_u64(dd_reserve(&c->out, sizeof header->flags),
-                                      dd_flags_with_coverage(header->flags, DD_NO_COVERAGE)));
+        dd_append_u64(&c->out, dd_flags_with_coverage(header->flags, DD_NO_COVERAGE));
     }
     dd_decoder decoder = dd_decoder_for(c->out.task, c->input, header);
     for (size_t at = header->size; at < c->input.size; at += c->record.place.size) {

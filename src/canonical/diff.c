@@ -1,7 +1,6 @@
 /* Two profiles mean the same if their canonical bytes are equal. If the bytes differ, the other
  * comparisons only explain the difference. */
-#include "canonical/diff.h"
-
+#include "canonical/canonical.h"
 #include "deepdata/edit.h"
 
 static void diff_number(dd_output *out, const char *name, uint64_t a, uint64_t b)

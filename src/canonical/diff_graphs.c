@@ -1,5 +1,5 @@
 /* Walks two ordered graphs side by side. */
-#include "canonical/diff.h"
+#include "canonical/canonical.h"
 #include "data/label.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* Compares the PSs of two profiles, label by label. */
 #include "base/sort.h"
-#include "canonical/diff.h"
+#include "canonical/canonical.h"
 #include "data/label.h"
 
 enum {

@@ -40,13 +40,12 @@ static bool can_exchange(exchange_test *s, uint32_t owner, uint32_t at)
     const dd_order_graph *graph = s->graph;
     s->pair_count = 0;
     s->unfollowed = 0;
-    bool fine = pair(s, dd_target_at(graph, at - 1), dd_target_at(graph, at));
+    bool fine = pair(s, graph->target[at - 1], graph->target[at]);
     for (size_t next = 0; fine && next < s->pair_count; next++) {
         const uint32_t x = s->paired[next];
         const uint32_t y = s->partner[x];
         for (uint32_t i = 0; fine && i < graph->first[x + 1] - graph->first[x]; i++) {
-            fine = pair(s, dd_target_at(graph, graph->first[x] + i),
-                        dd_target_at(graph, graph->first[y] + i));
+            fine = pair(s, graph->target[graph->first[x] + i], graph->target[graph->first[y] + i]);
         }
     }
     fine &= s->partner[owner] == 0;
@@ -60,11 +59,14 @@ static bool can_exchange(exchange_test *s, uint32_t owner, uint32_t at)
 static uint32_t first_failure(exchange_test *s)
 {
     const dd_order_graph *graph = s->graph;
-    for (size_t i = 0; i < graph->tied_count; i++) {
-        const uint32_t v = graph->tied[i];
-        for (uint32_t at = graph->first[v]; at < graph->first[v + 1]; at++) {
-            if (graph->tie[at] == DD_TIE_REST && !can_exchange(s, v, at)) {
-                return dd_target_at(graph, at);
+    uint32_t owner = 1;
+    for (uint32_t at = 0; at < graph->arc_count; at++) {
+        if (graph->tie[at] == DD_TIE_REST) {
+            while (graph->first[owner + 1] <= at) {
+                owner++;
+            }
+            if (!can_exchange(s, owner, at)) {
+                return graph->target[at];
             }
         }
     }
@@ -73,14 +75,11 @@ static uint32_t first_failure(exchange_test *s)
 
 uint32_t dd_find_unexchangeable(const dd_order_graph *graph)
 {
-    if (graph->tied_count == 0) {
-        return 0;
-    }
     exchange_test s = {.graph = graph,
-                       .arcs_in = dd_alloc(graph->task, (size_t)graph->top + 1, sizeof *s.arcs_in),
-                       .partner = dd_alloc(graph->task, (size_t)graph->top + 1, sizeof *s.partner)};
-    for (uint32_t at = 0; at < graph->first[graph->top + 1]; at++) {
-        s.arcs_in[dd_target_at(graph, at)]++;
+                       .arcs_in = dd_alloc_by_vertex(graph, sizeof *s.arcs_in),
+                       .partner = dd_alloc_by_vertex(graph, sizeof *s.partner)};
+    for (uint32_t at = 0; at < graph->arc_count; at++) {
+        s.arcs_in[graph->target[at]]++;
     }
     const uint32_t unsettled = first_failure(&s);
     dd_free(s.arcs_in);

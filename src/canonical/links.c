@@ -8,7 +8,7 @@ enum {
 
 static uint32_t *find_classes(const dd_order_graph *graph, dd_vertices vertices)
 {
-    uint32_t *classes = dd_alloc(graph->task, (size_t)graph->top + 1, sizeof *classes);
+    uint32_t *classes = dd_alloc_by_vertex(graph, sizeof *classes);
     uint32_t *v = vertices.items;
     dd_sort(graph->task, v, vertices.count, dd_compare_content, graph);
     for (uint32_t i = 1; i < vertices.count; i++) {
@@ -38,8 +38,8 @@ static void add_links(const dd_links *links)
         for (uint32_t at = graph->first[v]; at < graph->first[v + 1]; at++) {
             place = dd_place_of(graph, v, at, place);
             const uint32_t label = dd_index32(graph->task, 2 * (uint64_t)place);
-            add_link(links, v, (dd_link){dd_target_at(graph, at), label});
-            add_link(links, dd_target_at(graph, at), (dd_link){v, label + 1});
+            add_link(links, v, (dd_link){graph->target[at], label});
+            add_link(links, graph->target[at], (dd_link){v, label + 1});
         }
     }
 }
@@ -49,7 +49,7 @@ dd_links dd_build_links(const dd_order_graph *graph, uint32_t *numbers, dd_verti
     dd_task *task = graph->task;
     dd_links links = {.graph = graph, .classes = find_classes(graph, unnumbered)};
     links.numbers = numbers;
-    links.colours = dd_alloc(task, (size_t)graph->top + 1, sizeof *links.colours);
+    links.colours = dd_alloc_by_vertex(graph, sizeof *links.colours);
     links.first = dd_alloc(task, (size_t)graph->top + 2, sizeof *links.first);
     add_links(&links);
     for (uint32_t v = 1; v <= graph->top + 1; v++) {
@@ -107,8 +107,7 @@ static int compare_links(const void *context, uint32_t a, uint32_t b)
 /* The high byte comes first, so that comparing the bytes compares the values. */
 static void append_pair(dd_output *out, uint32_t first, uint32_t second)
 {
-    const uint64_t pair = (uint64_t)first << 32 | second;
-    dd_commit(out, dd_put_u64(dd_reserve(out, sizeof pair), __builtin_bswap64(pair)));
+    dd_append_u64(out, __builtin_bswap64((uint64_t)first << 32 | second));
 }
 
 void dd_describe_vertex(dd_output *out, const dd_links *links, uint32_t vertex)

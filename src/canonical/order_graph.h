@@ -4,7 +4,11 @@
 #ifndef DD_CANONICAL_ORDER_GRAPH_H
 #define DD_CANONICAL_ORDER_GRAPH_H
 
-#include "canonical/ranks.h"
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "base/sort.h"
+#include "canonical/canonical.h"
 
 /* A tie is a run of arcs that no sort has told apart and that do not all have one target. */
 enum {
@@ -19,20 +23,27 @@ typedef struct {
     dd_ranks ranks;
     uint32_t top;
     uint32_t *first;  /* By vertex: the position of its first arc. */
-    uint32_t *arcs;   /* By position. A CSD's arc is its index in `profile->entries`. */
+    uint32_t *target; /* By position. */
+    uint32_t *arcs;   /* By position: a CSD's index in `profile->entries`. See dd_target_of. */
     uint8_t *tie;     /* By position. */
-    uint32_t *target; /* By arc. */
+    uint32_t arc_count;
     uint32_t *weight; /* By PD, while building. It spares most large ties from refinement. */
-    uint32_t *tied;   /* The vertices that have a tie. */
-    size_t tied_count;
 } dd_order_graph;
 
 dd_order_graph dd_build_order_graph(dd_task *task, const dd_profile *profile);
 void dd_order_graph_free(dd_order_graph *graph);
 
-static inline uint32_t dd_target_at(const dd_order_graph *graph, uint32_t position)
+/* Returns a zeroed array that any vertex can index. */
+static inline void *dd_alloc_by_vertex(const dd_order_graph *graph, size_t item_size)
 {
-    return graph->target[graph->arcs[position]];
+    return dd_alloc(graph->task, (size_t)graph->top + 1, item_size);
+}
+
+/* An item of `arcs` that is not a CSD is its target plus the number of entries. */
+static inline uint32_t dd_target_of(const dd_order_graph *graph, uint32_t arc)
+{
+    const dd_profile *p = graph->profile;
+    return arc < p->used.entries ? dd_callee_at(p, arc) : arc - p->used.entries;
 }
 
 /* Returns the id of the vertex's PS, or 0 if the vertex is a PD or the top. */
@@ -56,9 +67,9 @@ static inline uint32_t dd_place_of(const dd_order_graph *graph, uint32_t vertex,
 }
 
 /* Returns the position after the tie, or the decided arc, that starts at `at`. */
-static inline uint32_t dd_tie_end(const dd_order_graph *graph, uint32_t vertex, uint32_t at)
+static inline uint32_t dd_tie_end(const dd_order_graph *graph, uint32_t at)
 {
-    while (++at < graph->first[vertex + 1] && graph->tie[at] == DD_TIE_REST) {
+    while (++at < graph->arc_count && graph->tie[at] == DD_TIE_REST) {
     }
     return at;
 }
@@ -67,15 +78,20 @@ static inline uint32_t dd_tie_end(const dd_order_graph *graph, uint32_t vertex, 
 int dd_compare_content(const void *context, uint32_t a, uint32_t b);
 
 /* Sorts the arcs at the positions from `start` to `end`, and marks the ties that remain among
- * them. Returns whether there are any. */
-bool dd_sort_arcs(dd_order_graph *graph, uint32_t start, uint32_t end,
-                  int (*compare)(const void *, uint32_t, uint32_t), const void *context);
+ * them. `compare` is given two items of `arcs`. */
+void dd_sort_arcs(dd_order_graph *graph, uint32_t start, uint32_t end, dd_comparison *compare,
+                  const void *context);
 
 /* Numbers from 1 the vertices that decided arcs lead to from the top. The rest get 0. */
 void dd_number_vertices(const dd_order_graph *graph, uint32_t *numbers);
 
 /* The hash that the specification calls `mix`. */
-uint64_t dd_mix(uint64_t hash, uint64_t word);
+__attribute__((flatten)) static inline uint64_t dd_mix(uint64_t hash, uint64_t word)
+{
+    uint8_t bytes[sizeof word];
+    dd_put_u64(bytes, word);
+    return XXH64(bytes, sizeof bytes, hash);
+}
 
 /* refine.c: steps 3 to 5. Returns 0 once no order of the remaining ties can change the bytes, and
  * otherwise the target of an arc in a tie that could not be settled. */

@@ -1,6 +1,6 @@
-#include "canonical/ranks.h"
-
+/* Orders PSs by their own fields: step 1 of spec/canonical.md. */
 #include "base/sort.h"
+#include "canonical/canonical.h"
 #include "data/label.h"
 
 static int compare_csss(const dd_ps_row *owner_a, const dd_css *a, const dd_ps_row *owner_b,

@@ -1,39 +1,27 @@
 /* Splits ties by colour refinement: step 3 of spec/canonical.md. A vertex that decided arcs lead to
  * is identified by its number. Every other vertex gets a colour, which is a hash of the vertices
  * above and below it. Colours only choose an order, so a collision cannot make the bytes wrong. */
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-#include "base/output.h"
 #include "canonical/order_graph.h"
 
 enum {
     MOST_ROUNDS = 16
 };
 
+#define UNREACHED UINT32_MAX
+
 typedef struct {
-    uint32_t vertex;
-    uint32_t level; /* The distance in arcs from the nearest numbered vertex. */
-    uint64_t colour;
-    uint64_t next; /* sweep_down sums the sources here; sweep_up puts the new colour. */
-} coloured_vertex;
+    uint64_t colour; /* A numbered vertex has its number here. */
+    uint64_t next;   /* sweep_down sums the sources here; sweep_up puts the new colour. */
+    uint32_t level;  /* The distance in arcs from the nearest numbered vertex. */
+} vertex_state;
 
 typedef struct {
     dd_order_graph *graph;
-    uint32_t *numbers;         /* By vertex; 0 if it is unnumbered. */
-    uint32_t *index;           /* By vertex: its index in `coloured`, or 0 if it has none. */
-    coloured_vertex *coloured; /* Item 0 is unused. */
-    uint32_t coloured_count;
-    uint32_t *by_level; /* The indices in `coloured` of the vertices still unnumbered. */
-    uint32_t level_count;
+    uint32_t *numbers;   /* By vertex; 0 if it is unnumbered. */
+    vertex_state *state; /* By vertex. */
+    uint32_t *by_level;  /* The numbered vertices that have a tie, and then all unnumbered ones. */
+    uint32_t count;
 } refiner;
-
-__attribute__((flatten)) uint64_t dd_mix(uint64_t hash, uint64_t word)
-{
-    uint8_t bytes[sizeof word];
-    dd_put_u64(bytes, word);
-    return XXH64(bytes, sizeof bytes, hash);
-}
 
 static uint64_t first_colour(const dd_order_graph *graph, uint32_t vertex)
 {
@@ -55,186 +43,158 @@ static uint64_t first_colour(const dd_order_graph *graph, uint32_t vertex)
     return hash;
 }
 
-/* Returns NULL for a numbered vertex. */
-static coloured_vertex *if_unnumbered(const refiner *r, uint32_t vertex)
+static bool has_tie(const dd_order_graph *graph, uint32_t vertex)
 {
-    return r->numbers[vertex] == 0 ? &r->coloured[r->index[vertex]] : NULL;
+    uint8_t marks = DD_DECIDED;
+    for (uint32_t at = graph->first[vertex]; at < graph->first[vertex + 1]; at++) {
+        marks |= graph->tie[at];
+    }
+    return marks != DD_DECIDED;
 }
 
-static void reach_targets(refiner *r, uint32_t from, uint32_t level)
+/* Of the numbered vertices, only those with a tie can have an arc to an unnumbered one. */
+static void start_round(refiner *r, bool is_first)
 {
-    dd_task *task = r->graph->task;
-    for (uint32_t at = r->graph->first[from]; at < r->graph->first[from + 1]; at++) {
-        const uint32_t v = dd_target_at(r->graph, at);
-        if (r->numbers[v] == 0 && r->index[v] == 0) {
-            r->index[v] = ++r->coloured_count;
-            r->coloured =
-                dd_grow(task, r->coloured, (size_t)r->coloured_count + 1, sizeof *r->coloured);
-            r->coloured[r->coloured_count] =
-                (coloured_vertex){.vertex = v, .colour = first_colour(r->graph, v)};
-        }
-        if (r->numbers[v] == 0 && r->coloured[r->index[v]].level == 0) {
-            r->coloured[r->index[v]].level = level;
-            r->by_level =
-                dd_grow(task, r->by_level, (size_t)r->level_count + 1, sizeof *r->by_level);
-            r->by_level[r->level_count++] = r->index[v];
+    dd_number_vertices(r->graph, r->numbers);
+    r->count = 0;
+    for (uint32_t v = 1; v <= r->graph->top; v++) {
+        if (r->numbers[v] == 0) {
+            const uint64_t colour = is_first ? first_colour(r->graph, v) : r->state[v].colour;
+            r->state[v] = (vertex_state){.colour = colour, .level = UNREACHED};
+        } else {
+            r->state[v] = (vertex_state){.colour = r->numbers[v]};
+            r->by_level[r->count] = v;
+            r->count += has_tie(r->graph, v);
         }
     }
 }
 
-/* The walk starts at the ties, since no other arc leads from a numbered vertex to an unnumbered. */
 static void find_levels(refiner *r)
 {
-    for (uint32_t i = 1; i <= r->coloured_count; i++) {
-        r->coloured[i].level = 0;
-        r->coloured[i].next = 0;
-    }
-    r->level_count = 0;
-    for (size_t i = 0; i < r->graph->tied_count; i++) {
-        if (r->numbers[r->graph->tied[i]] != 0) {
-            reach_targets(r, r->graph->tied[i], 1);
+    const dd_order_graph *graph = r->graph;
+    for (uint32_t i = 0; i < r->count; i++) {
+        const uint32_t from = r->by_level[i];
+        for (uint32_t at = graph->first[from]; at < graph->first[from + 1]; at++) {
+            vertex_state *to = &r->state[graph->target[at]];
+            if (to->level == UNREACHED) {
+                to->level = r->state[from].level + 1;
+                r->by_level[r->count++] = graph->target[at];
+            }
         }
-    }
-    for (uint32_t i = 0; i < r->level_count; i++) {
-        const coloured_vertex from = r->coloured[r->by_level[i]];
-        reach_targets(r, from.vertex, from.level + 1);
     }
 }
 
-/* Adds a vertex's value to its unnumbered targets: those at a deeper level, or else the others. */
-static void send_value(const refiner *r, uint32_t from, uint32_t level, uint64_t value, bool deeper)
+/* Adds a vertex's colour to its targets at a deeper level, or else to its other targets. */
+static void send_colour(const refiner *r, uint32_t vertex, bool deeper)
 {
+    const dd_order_graph *graph = r->graph;
+    const vertex_state from = r->state[vertex];
     uint32_t place = 0;
-    for (uint32_t at = r->graph->first[from]; at < r->graph->first[from + 1]; at++) {
-        place = dd_place_of(r->graph, from, at, place);
-        coloured_vertex *to = if_unnumbered(r, dd_target_at(r->graph, at));
-        if (to != NULL && (to->level > level) == deeper) {
-            to->next += dd_mix(value, place);
+    for (uint32_t at = graph->first[vertex]; at < graph->first[vertex + 1]; at++) {
+        place = dd_place_of(graph, vertex, at, place);
+        vertex_state *to = &r->state[graph->target[at]];
+        if ((to->level > from.level) == deeper) {
+            to->next += dd_mix(from.colour, place);
         }
     }
 }
 
 static void sweep_down(const refiner *r)
 {
-    for (size_t i = 0; i < r->graph->tied_count; i++) {
-        const uint32_t v = r->graph->tied[i];
-        if (r->numbers[v] != 0) {
-            send_value(r, v, 0, r->numbers[v], true);
+    for (uint32_t v = 1; v < r->graph->top; v++) {
+        if (r->numbers[v] == 0) {
+            send_colour(r, v, false);
         }
     }
-    for (uint32_t i = 0; i < r->level_count; i++) {
-        const coloured_vertex *v = &r->coloured[r->by_level[i]];
-        send_value(r, v->vertex, v->level, v->colour, false);
-    }
-    for (uint32_t i = 0; i < r->level_count; i++) {
-        coloured_vertex *v = &r->coloured[r->by_level[i]];
-        v->colour = dd_mix(v->colour, v->next);
-        send_value(r, v->vertex, v->level, v->colour, true);
+    for (uint32_t i = 0; i < r->count; i++) {
+        vertex_state *v = &r->state[r->by_level[i]];
+        if (v->level > 0) {
+            v->colour = dd_mix(v->colour, v->next);
+        }
+        send_colour(r, r->by_level[i], true);
     }
 }
 
-static uint64_t sum_of_targets(const refiner *r, const coloured_vertex *from)
+static uint64_t sum_of_targets(const refiner *r, uint32_t vertex)
 {
+    const dd_order_graph *graph = r->graph;
     uint64_t sum = 0;
     uint32_t place = 0;
-    for (uint32_t at = r->graph->first[from->vertex]; at < r->graph->first[from->vertex + 1];
-         at++) {
-        place = dd_place_of(r->graph, from->vertex, at, place);
-        const uint32_t target = dd_target_at(r->graph, at);
-        const coloured_vertex *to = if_unnumbered(r, target);
-        const uint64_t value = to == NULL                ? r->numbers[target]
-                               : to->level > from->level ? to->next
-                                                         : to->colour;
-        sum += dd_mix(value, place);
+    for (uint32_t at = graph->first[vertex]; at < graph->first[vertex + 1]; at++) {
+        place = dd_place_of(graph, vertex, at, place);
+        const vertex_state *to = &r->state[graph->target[at]];
+        sum += dd_mix(to->level > r->state[vertex].level ? to->next : to->colour, place);
     }
     return sum;
 }
 
 static void sweep_up(const refiner *r)
 {
-    for (uint32_t i = r->level_count; i-- > 0;) {
-        coloured_vertex *v = &r->coloured[r->by_level[i]];
-        v->next = dd_mix(v->colour, sum_of_targets(r, v));
+    for (uint32_t i = r->count; i-- > 0;) {
+        const uint32_t v = r->by_level[i];
+        r->state[v].next = dd_mix(r->state[v].colour, sum_of_targets(r, v));
     }
-    for (uint32_t i = 0; i < r->level_count; i++) {
-        r->coloured[r->by_level[i]].colour = r->coloured[r->by_level[i]].next;
+    for (uint32_t v = 1; v < r->graph->top; v++) {
+        if (r->numbers[v] == 0) {
+            r->state[v].colour = r->state[v].next;
+        }
     }
 }
 
 static int compare_targets(const void *context, uint32_t a, uint32_t b)
 {
     const refiner *r = context;
-    const uint32_t x = r->graph->target[a];
-    const uint32_t y = r->graph->target[b];
-    if (r->numbers[x] != 0 || r->numbers[y] != 0) {
-        return dd_compare_numbers(r->numbers[x], r->numbers[y]);
-    }
-    return dd_compare_numbers(if_unnumbered(r, x)->colour, if_unnumbered(r, y)->colour);
+    const uint32_t x = dd_target_of(r->graph, a);
+    const uint32_t y = dd_target_of(r->graph, b);
+    const int order = dd_compare_numbers(r->numbers[x], r->numbers[y]);
+    return order != 0 ? order : dd_compare_numbers(r->state[x].colour, r->state[y].colour);
 }
 
-static bool split_ties_of(refiner *r, uint32_t vertex)
+static void split_ties(const refiner *r)
 {
-    dd_order_graph *graph = r->graph;
-    bool tied = false;
-    for (uint32_t from = graph->first[vertex], to = 0; from < graph->first[vertex + 1]; from = to) {
-        to = dd_tie_end(graph, vertex, from);
-        tied |= to - from > 1 && dd_sort_arcs(graph, from, to, compare_targets, r);
-    }
-    return tied;
-}
-
-static void split_ties(refiner *r)
-{
-    dd_order_graph *graph = r->graph;
-    size_t still_tied = 0;
-    for (size_t i = 0; i < graph->tied_count; i++) {
-        if (split_ties_of(r, graph->tied[i])) {
-            graph->tied[still_tied++] = graph->tied[i];
+    for (uint32_t at = 0; at < r->graph->arc_count; at++) {
+        if (r->graph->tie[at] == DD_TIE_START) {
+            const uint32_t end = dd_tie_end(r->graph, at);
+            dd_sort_arcs(r->graph, at, end, compare_targets, r);
+            at = end - 1;
         }
     }
-    graph->tied_count = still_tied;
 }
 
-static void refine(refiner *r)
+static uint32_t refine_then_search(refiner *r)
 {
-    dd_number_vertices(r->graph, r->numbers);
-    find_levels(r);
-    sweep_down(r);
-    sweep_up(r);
-    split_ties(r);
-}
-
-static bool settle_by_search(refiner *r)
-{
-    dd_number_vertices(r->graph, r->numbers);
-    const bool finished = dd_number_by_search(r->graph, r->numbers);
-    if (finished) {
+    uint32_t unsettled = 0;
+    for (int round = 0; round < MOST_ROUNDS; round++) {
+        start_round(r, round == 0);
+        find_levels(r);
+        sweep_down(r);
+        sweep_up(r);
         split_ties(r);
+        unsettled = dd_find_unexchangeable(r->graph);
+        if (unsettled == 0) {
+            return 0;
+        }
     }
-    return finished;
+    dd_number_vertices(r->graph, r->numbers);
+    if (!dd_number_by_search(r->graph, r->numbers)) {
+        return unsettled;
+    }
+    split_ties(r);
+    return 0;
 }
 
 uint32_t dd_settle_ties(dd_order_graph *graph)
 {
-    if (graph->tied_count == 0) {
+    if (memchr(graph->tie, DD_TIE_START, graph->arc_count) == NULL) {
         return 0;
     }
     refiner r = {.graph = graph,
-                 .numbers = dd_alloc(graph->task, (size_t)graph->top + 1, sizeof *r.numbers),
-                 .index = dd_alloc(graph->task, (size_t)graph->top + 1, sizeof *r.index),
-                 .coloured = dd_alloc(graph->task, 1, sizeof *r.coloured)};
-    uint32_t unsettled = 0;
-    int round = 0;
-    do {
-        refine(&r);
-        unsettled = dd_find_unexchangeable(graph);
-    } while (unsettled != 0 && ++round < MOST_ROUNDS);
-    if (unsettled != 0 && settle_by_search(&r)) {
-        unsettled = 0;
-    }
+                 .numbers = dd_alloc_by_vertex(graph, sizeof *r.numbers),
+                 .state = dd_alloc_by_vertex(graph, sizeof *r.state),
+                 .by_level = dd_alloc_by_vertex(graph, sizeof *r.by_level)};
+    const uint32_t unsettled = refine_then_search(&r);
     dd_free(r.numbers);
-    dd_free(r.index);
-    dd_free(r.coloured);
+    dd_free(r.state);
     dd_free(r.by_level);
     return unsettled;
 }

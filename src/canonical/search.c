@@ -76,8 +76,8 @@ static void take_targets(const search *s, const frame *f, dd_vertices *order, ui
     for (uint32_t at = graph->first[vertex]; at < graph->first[vertex + 1];) {
         uint32_t found = 0;
         bool several = false;
-        for (const uint32_t end = dd_tie_end(graph, vertex, at); at < end; at++) {
-            const uint32_t target = dd_target_at(graph, at);
+        for (const uint32_t end = dd_tie_end(graph, at); at < end; at++) {
+            const uint32_t target = graph->target[at];
             if (s->links.numbers[target] == 0) {
                 several |= found != 0 && found != target;
                 found = target;

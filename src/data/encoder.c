@@ -2,18 +2,13 @@
 
 #include "data/label.h"
 
-static void append_u64(dd_output *out, uint64_t value)
-{
-    dd_commit(out, dd_put_u64(dd_reserve(out, sizeof value), value));
-}
-
 void dd_append_header(dd_output *out, const dd_header *header)
 {
     dd_append_text(out, DD_DATA_MAGIC "%" PRIu32 "\n", header->version);
     dd_append_string(out, header->program);
-    append_u64(out, header->flags);
+    dd_append_u64(out, header->flags);
     for (size_t i = 0; i < DD_COUNT_OF(dd_table_order); i++) {
-        append_u64(out, header->sizes[dd_table_order[i]]);
+        dd_append_u64(out, header->sizes[dd_table_order[i]]);
     }
     dd_append_number(out, header->ticks_per_second);
     dd_append_number(out, header->instrument_quanta);
@@ -67,6 +62,20 @@ static void append_ps(dd_output *out, const dd_header *header, const dd_record *
     }
 }
 
+static void append_csd(dd_output *out, uint64_t id, const dd_csd *csd)
+{
+    uint8_t *at = dd_begin_csd(out, id, csd->callee, csd->mask);
+    if (csd->mask & DD_STORED_CALLS_BIT) {
+        at = dd_put_number(at, csd->stored_calls);
+    }
+    for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
+        if (csd->mask & dd_counter_bits[i]) {
+            at = dd_put_number(at, csd->counters[i]);
+        }
+    }
+    dd_commit(out, at);
+}
+
 void dd_append_record(dd_output *out, const dd_header *header, const dd_record *record)
 {
     switch (record->kind) {
@@ -74,7 +83,7 @@ void dd_append_record(dd_output *out, const dd_header *header, const dd_record *
         append_css(out, header, record);
         break;
     case DD_CSD:
-        dd_append_csd(out, record->id, &record->csd);
+        append_csd(out, record->id, &record->csd);
         break;
     case DD_PS:
         append_ps(out, header, record);

@@ -18,22 +18,11 @@ static inline uint8_t *dd_begin_record(dd_output *out, dd_kind kind, uint64_t id
     return dd_put_number(at + 1, id);
 }
 
-static inline void dd_append_csd(dd_output *out, uint64_t id, const dd_csd *csd)
+/* Writes a CSD up to its mask, with room after it for the numbers that the mask announces. */
+static inline uint8_t *dd_begin_csd(dd_output *out, uint64_t id, uint64_t callee, uint64_t mask)
 {
-    const uint64_t mask = csd->mask;
     uint8_t *at = dd_begin_record(out, DD_CSD, id, 3 + DD_COUNTER_COUNT);
-    at = dd_put_number(at, csd->callee);
-    at = dd_put_small_number(at, mask);
-    if (mask & DD_STORED_CALLS_BIT) {
-        at = dd_put_small_number(at, csd->stored_calls);
-    }
-#pragma GCC unroll 8
-    for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-        if (mask & dd_counter_bits[i]) {
-            at = dd_put_small_number(at, csd->counters[i]);
-        }
-    }
-    dd_commit(out, at);
+    return dd_put_number(dd_put_number(at, callee), mask);
 }
 
 /* A slot's first number is 0 if it is empty, whatever its kind. */
@@ -65,11 +54,11 @@ static inline void dd_append_pd(dd_output *out, dd_coverage coverage, uint64_t i
     uint8_t *at =
         dd_begin_record(out, DD_PD, id, 3 + pd->point_count + 2 * pd->slot_count + pd->entry_count);
     at = dd_put_number(at, pd->ps);
-    at = dd_put_small_number(at, pd->slot_count);
+    at = dd_put_number(at, pd->slot_count);
     if (coverage == DD_COVERAGE_BY_PD) {
-        at = dd_put_small_number(at, pd->point_count);
+        at = dd_put_number(at, pd->point_count);
         for (size_t i = 0; i < pd->point_count; i++) {
-            at = dd_put_small_number(at, pd->counts[i]);
+            at = dd_put_number(at, pd->counts[i]);
         }
     }
     dd_commit(out, dd_put_slots(at, pd));

@@ -16,41 +16,10 @@ typedef struct {
 /* The inverse of dd_store. */
 void dd_fetch(dd_fetcher *fetcher, dd_ref ref, dd_record *record);
 
-/* These two parts of dd_fetch are inline for the loops that write a whole profile. */
-
-static inline void dd_fetch_csd(const dd_profile *profile, uint32_t row, dd_csd *csd)
-{
-    const dd_counters counters = dd_counters_of(profile, row);
-    csd->callee = profile->callee[row];
-#pragma GCC unroll 8
-    for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-        csd->counters[i] = counters.of[i];
-    }
-    csd->stored_calls = 0;
-    csd->mask = dd_mask_for(csd->counters);
-}
-
-static inline void dd_fetch_pd(dd_fetcher *f, uint32_t row, dd_pd *pd)
-{
-    const dd_profile *p = f->profile;
-    const dd_run entries = p->pd[row].entries;
-    const dd_shape shape = *dd_shape_of(p, row);
-    f->entries = dd_grow(f->task, f->entries, entries.count, sizeof *f->entries);
-    for (uint32_t i = 0; i < entries.count; i++) {
-        const dd_slot_entry entry = p->entries[entries.first + i];
-        f->entries[i] = (dd_entry){entry.csd, entry.slot};
-    }
-    f->numbers = dd_grow(f->task, f->numbers, shape.point_count, sizeof *f->numbers);
-    for (uint32_t i = 0; i < shape.point_count; i++) {
-        f->numbers[i] = dd_coverage_count(p, row, i);
-    }
-    *pd = (dd_pd){.ps = p->pd[row].ps,
-                  .slots = p->kinds + shape.kinds.first,
-                  .slot_count = shape.kinds.count,
-                  .entries = f->entries,
-                  .entry_count = entries.count,
-                  .counts = f->numbers,
-                  .point_count = shape.point_count};
-}
+/* Writes a profile in the order and numbering that Mercury's runtime would give it. Every PD that
+ * has a PS must be reachable from the root. `pss` lists the PSs to write, in order, and must
+ * include all that are referred to. */
+void dd_append_in_runtime_order(dd_output *out, const dd_profile *profile, const uint32_t *pss,
+                                size_t ps_count);
 
 #endif

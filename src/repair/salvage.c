@@ -3,7 +3,7 @@
 #include "repair/salvage.h"
 
 #include "check/validate.h"
-#include "data/runtime_order.h"
+#include "data/writer.h"
 
 void dd_note_fix(dd_salvage *s, dd_fix fix, dd_kind kind, uint32_t row)
 {

@@ -1,6 +1,6 @@
 /* Runs an invented program under the runtime's rules: a call to an active procedure reuses its
  * outermost node, and a caller is not active during its higher-order and method calls. */
-#include "data/runtime_order.h"
+#include "data/writer.h"
 #include "deepdata/edit.h"
 #include "synth/program.h"
 

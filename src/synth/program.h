@@ -1,6 +1,6 @@
 /* An imaginary executable, for the generator to run. */
-#ifndef DD_EDIT_PROGRAM_H
-#define DD_EDIT_PROGRAM_H
+#ifndef DD_SYNTH_PROGRAM_H
+#define DD_SYNTH_PROGRAM_H
 
 #include "base/random.h"
 #include "data/store.h"
