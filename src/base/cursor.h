@@ -46,9 +46,16 @@ typedef struct {
     dd_fault *fault;
     const dd_tracer *tracer; /* May be NULL. */
     bool failed;
-    bool padded;  /* Some number was longer than it need be. */
-    bool unusual; /* Unless set, no number was padded or had over 28 bits, and no counter was 0. */
+    bool padded; /* Some number was longer than it need be. */
 } dd_cursor;
+
+/* A cursor whose `fault` is NULL is a quick one, for the reading loop. It says nothing of why it
+ * failed, and it also fails at whatever is unusual: a padded number, one of more than 28 bits, one
+ * in the last bytes of the file, or a counter of 0. */
+DD_INLINE bool dd_is_quick(const dd_cursor *c)
+{
+    return c->fault == NULL;
+}
 
 DD_INLINE dd_cursor dd_cursor_at(dd_bytes input, size_t offset, dd_fault *fault,
                                  const dd_tracer *tracer)
@@ -81,7 +88,7 @@ DD_INLINE dd_place dd_since(const dd_cursor *c, size_t offset)
 DD_INLINE uint64_t dd_fail(dd_cursor *c, dd_code code, dd_field field, size_t offset,
                            uint64_t value, uint64_t most)
 {
-    if (!c->failed) {
+    if (!dd_is_quick(c) && !c->failed) {
         *c->fault = (dd_fault){code, field, dd_since(c, offset), value, most};
     }
     c->failed = true;
@@ -123,17 +130,21 @@ DD_INLINE bool dd_skip_zero(dd_cursor *c, dd_field field, dd_encoding encoding)
     return true;
 }
 
+DD_INLINE uint64_t dd_little_endian(const uint8_t *b)
+{
+    return b[0] | (uint64_t)b[1] << 8 | (uint64_t)b[2] << 16 | (uint64_t)b[3] << 24 |
+           (uint64_t)b[4] << 32 | (uint64_t)b[5] << 40 | (uint64_t)b[6] << 48 |
+           (uint64_t)b[7] << 56;
+}
+
 DD_INLINE uint64_t dd_read_u64(dd_cursor *c, dd_field field)
 {
     const size_t offset = dd_offset(c);
     if (dd_left(c) < 8) {
         return dd_fail(c, DD_TRUNCATED, field, offset, 0, 0);
     }
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 8) {
-        value |= (uint64_t)*c->at++ << shift;
-    }
-    return dd_trace(c, field, DD_FIXED, offset, value);
+    c->at += 8;
+    return dd_trace(c, field, DD_FIXED, offset, dd_little_endian(c->at - 8));
 }
 
 /* A number has at most 63 bits, so these larger values can signal faults. */
@@ -150,9 +161,9 @@ __attribute__((pure, cold)) dd_scanned dd_scan_number(const uint8_t *at, const u
 DD_INLINE uint64_t dd_take_any_number(dd_cursor *c, dd_field field)
 {
     const size_t offset = dd_offset(c);
-    const dd_scanned number = dd_scan_number(c->at, c->end);
+    const dd_scanned number =
+        dd_is_quick(c) ? (dd_scanned){DD_UNFINISHED, c->end} : dd_scan_number(c->at, c->end);
     c->at = number.end;
-    c->unusual = true;
     if (number.value >= DD_OVERLONG) {
         const dd_code code = number.value == DD_OVERLONG ? DD_NUMBER_TOO_LARGE : DD_TRUNCATED;
         return dd_fail(c, code, field, offset, 0, 0);
@@ -200,11 +211,32 @@ DD_INLINE uint64_t dd_read_number(dd_cursor *c, dd_field field)
     return dd_trace(c, field, DD_NUMBER, offset, dd_take_number(c, field));
 }
 
+/* Passes over `count` numbers in one step if they lie in the next 8 bytes and are not unusual. A
+ * loop would be mispredicted at its end. The multiplication leaves in each byte of `ended` how many
+ * numbers have ended by that byte. */
+DD_INLINE bool dd_skip_numbers(dd_cursor *c, size_t count)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    const uint64_t tops = ones << 7;
+    if (count > 8 || dd_left(c) < 8) {
+        return false;
+    }
+    const uint64_t bytes = dd_little_endian(c->at);
+    const uint64_t ended = ((~bytes & tops) >> 7) * ones;
+    const uint64_t beyond = ((ended << 8) + (0x80 - count) * ones) & tops;
+    const unsigned size = 8 - (unsigned)((beyond >> 7) * ones >> 56);
+    const uint64_t may_be_padding = bytes & ~((bytes & ~tops) + ~tops) & tops;
+    if (ended >> 56 < count || size > count + 3 || (may_be_padding & ~beyond) != 0) {
+        return false;
+    }
+    c->at += size;
+    return true;
+}
+
 DD_INLINE uint64_t dd_read_counter(dd_cursor *c)
 {
     const uint64_t value = dd_read_number(c, FIELD_COUNTER);
-    c->unusual |= value == 0;
-    return value;
+    return DD_LIKELY(value != 0) || !dd_is_quick(c) ? value : dd_take_any_number(c, FIELD_COUNTER);
 }
 
 /* Accepts a count only if the bytes left could hold that many items of `least_size`. */

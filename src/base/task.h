@@ -61,7 +61,7 @@ enum {
 };
 
 /* Calls the caller's progress function, and abandons the task if that cancels it. */
-void dd_show_progress(dd_task *task, const char *stage, uint64_t done, uint64_t total);
+DD_COLD void dd_show_progress(dd_task *task, const char *stage, uint64_t done, uint64_t total);
 
 /* Counts one small step of a long loop, and now and then tells the caller how far it is. */
 static inline void dd_tick(dd_task *task, const char *stage, uint64_t done, uint64_t total)
@@ -74,8 +74,8 @@ static inline void dd_tick(dd_task *task, const char *stage, uint64_t done, uint
 /* Returns a zeroed array, never NULL. */
 __attribute__((returns_nonnull)) void *dd_alloc(dd_task *task, size_t count, size_t item_size);
 
-__attribute__((returns_nonnull)) void *dd_enlarge(dd_task *task, void *array, size_t count,
-                                                  size_t item_size);
+__attribute__((returns_nonnull, cold)) void *dd_enlarge(dd_task *task, void *array, size_t count,
+                                                        size_t item_size);
 
 /* Makes room for `count` items in `array`, which may be NULL. New items are not initialised. */
 static inline void *dd_grow(dd_task *task, void *array, size_t count, size_t item_size)

@@ -187,31 +187,31 @@ DD_COLD static void blame_callee(dd_checker *c, uint32_t pd, dd_slot_entry entry
     }
 }
 
-/* Many PDs share a shape, so each shape that fits is looked at only once. */
+/* Many PDs share a shape, so each shape that fits is looked at only once. The profile is copied so
+ * that the compiler need not load its columns again after each call. */
 static void check_pds(dd_checker *c)
 {
-    const dd_profile *p = c->profile;
-    bool *shape_fits = dd_alloc(c->log->task, p->used.shapes, sizeof *shape_fits);
-    uint32_t *due_callees = dd_alloc(c->log->task, p->used.kinds, sizeof *due_callees);
+    const dd_profile p = *c->profile;
+    bool *shape_fits = dd_alloc(c->log->task, p.used.shapes, sizeof *shape_fits);
+    uint32_t *due_callees = dd_alloc(c->log->task, p.used.kinds, sizeof *due_callees);
     shape_fits[0] = true;
-    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
-        const dd_pd_row row = p->pd[pd];
-        const uint32_t first_slot = p->shapes[row.shape].kinds.first;
+    for (uint32_t pd = 1; pd <= dd_last(&p, DD_PD); pd++) {
+        const dd_pd_row row = p.pd[pd];
+        const uint32_t first_slot = p.shapes[row.shape].kinds.first;
         if (!DD_LIKELY(shape_fits[row.shape])) {
-            shape_fits[row.shape] = is_spare(p, DD_PD, pd) || check_shape(c, pd, due_callees);
+            shape_fits[row.shape] = is_spare(&p, DD_PD, pd) || check_shape(c, pd, due_callees);
         }
         for (uint32_t nth = 0; nth < row.entries.count; nth++) {
-            const dd_slot_entry entry = p->entries[row.entries.first + nth];
-            const uint32_t due = due_callees[first_slot + entry.slot];
-            const uint32_t found = p->pd[p->callee[entry.csd]].ps;
-            if (!DD_LIKELY(claim(p, DD_CSD, entry.csd))) {
+            const dd_slot_entry entry = p.entries[row.entries.first + nth];
+            const uint64_t due = due_callees[first_slot + entry.slot];
+            const bool higher_order = p.kinds[first_slot + entry.slot] == DD_HIGHER_ORDER;
+            const uint64_t found = p.pd[p.callee[entry.csd]].ps;
+            if (!DD_LIKELY(claim(&p, DD_CSD, entry.csd))) {
                 blame_listed(c, dd_in_row(DD_PD, pd, FIELD_ENTRY, nth), DD_CSD, entry.csd);
-            } else if (!DD_LIKELY((due == found) | (due == 0) | (found == 0))) {
+            } else if (!DD_LIKELY((due == found ? 0 : due * found) == 0)) {
                 blame_callee(c, pd, entry);
             }
-            p->marks[DD_CSD][entry.csd] |=
-                (uint16_t)((p->kinds[first_slot + entry.slot] == DD_HIGHER_ORDER) *
-                           DD_IN_HIGHER_ORDER);
+            p.marks[DD_CSD][entry.csd] |= (uint16_t)(higher_order * DD_IN_HIGHER_ORDER);
         }
     }
     dd_free(shape_fits);
@@ -234,7 +234,8 @@ DD_COLD static void blame_unowned(dd_checker *c, dd_kind kind, uint32_t row)
 /* Checks that each CSD or CSS has an owner, and that its callee has a record. */
 DD_INLINE void check_owners_and_callees(dd_checker *c, dd_kind kind)
 {
-    const dd_profile *p = c->profile;
+    const dd_profile copy = *c->profile;
+    const dd_profile *p = &copy;
     const dd_kind callee_kind = kind == DD_CSD ? DD_PD : DD_PS;
     for (uint32_t row = 1; row <= dd_last(p, kind); row++) {
         if (!dd_is_defined(p, kind, row)) {

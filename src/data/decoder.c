@@ -61,10 +61,10 @@ void dd_decoder_free(dd_decoder *decoder)
 
 bool dd_decode_record(dd_decoder *decoder, size_t offset, dd_record *record)
 {
-    return dd_read_record_of(decoder, offset, DD_KIND_COUNT, record, NULL);
+    return dd_read_record_at(decoder, offset, record, NULL);
 }
 
 bool dd_trace_record(dd_decoder *decoder, size_t offset, dd_record *record, const dd_tracer *tracer)
 {
-    return dd_read_record_of(decoder, offset, DD_KIND_COUNT, record, tracer);
+    return dd_read_record_at(decoder, offset, record, tracer);
 }

@@ -13,7 +13,8 @@ typedef struct {
     dd_bytes input;
     bool css_has_file;
     dd_coverage coverage;
-    dd_fault fault; /* Why the last call returned false. */
+    bool may_skip_counts; /* A quick cursor may give a PD's coverage counts as 0. */
+    dd_fault fault;       /* Why the last call returned false. */
     uint8_t *slots;
     dd_entry *entries;
     uint64_t *numbers;

@@ -127,41 +127,43 @@ DD_INLINE void dd_read_slots(dd_decoder *d, dd_cursor *c, dd_pd *pd)
     pd->entry_count = count;
 }
 
-/* All before the coverage counts. */
-DD_INLINE void dd_read_pd_head(dd_cursor *c, dd_coverage coverage, dd_pd *pd)
-{
-    pd->ps = dd_read_number(c, FIELD_PS);
-    pd->slot_count = dd_read_count(c, FIELD_SLOT_COUNT, 2);
-    pd->point_count = coverage == DD_COVERAGE_BY_PD ? dd_read_count(c, FIELD_POINT_COUNT, 1) : 0;
-}
-
 DD_INLINE void dd_read_pd(dd_decoder *d, dd_cursor *c, dd_pd *pd)
 {
-    dd_read_pd_head(c, d->coverage, pd);
-    pd->counts = dd_read_numbers(d, c, FIELD_COVERAGE_COUNT, pd->point_count);
+    static const uint64_t skipped[8] = {0};
+    pd->ps = dd_read_number(c, FIELD_PS);
+    pd->slot_count = dd_read_count(c, FIELD_SLOT_COUNT, 2);
+    pd->point_count = d->coverage == DD_COVERAGE_BY_PD ? dd_read_count(c, FIELD_POINT_COUNT, 1) : 0;
+    pd->counts = dd_is_quick(c) && d->may_skip_counts && dd_skip_numbers(c, pd->point_count)
+                     ? skipped
+                     : dd_read_numbers(d, c, FIELD_COVERAGE_COUNT, pd->point_count);
     dd_read_slots(d, c, pd);
 }
 
-/* A caller that has seen the tag passes it as `tag`, and otherwise DD_KIND_COUNT. */
-DD_INLINE bool dd_read_record_of(dd_decoder *d, size_t offset, dd_kind tag, dd_record *record,
+/* Reads what follows a tag. */
+DD_INLINE bool dd_read_record(dd_decoder *d, dd_cursor *c, dd_kind kind, dd_record *record)
+{
+    record->kind = kind;
+    record->id = kind != DD_END ? dd_read_number(c, FIELD_ID) : 0;
+    if (kind == DD_CSD) {
+        dd_read_csd(c, &record->csd);
+    } else if (kind == DD_PD) {
+        dd_read_pd(d, c, &record->pd);
+    } else if (kind == DD_CSS) {
+        dd_read_css(d, c, &record->css);
+    } else if (kind == DD_PS) {
+        dd_read_ps(d, c, &record->ps);
+    }
+    record->padded = c->padded;
+    return !c->failed;
+}
+
+DD_INLINE bool dd_read_record_at(dd_decoder *d, size_t offset, dd_record *record,
                                  const dd_tracer *tracer)
 {
-    dd_cursor c = dd_cursor_at(d->input, offset + (tag != DD_KIND_COUNT), &d->fault, tracer);
-    const dd_kind kind = tag != DD_KIND_COUNT ? tag : dd_read_tag(&c);
-    record->kind = kind;
-    record->id = kind != DD_END ? dd_read_number(&c, FIELD_ID) : 0;
-    if (kind == DD_CSD) {
-        dd_read_csd(&c, &record->csd);
-    } else if (kind == DD_PD) {
-        dd_read_pd(d, &c, &record->pd);
-    } else if (kind == DD_CSS) {
-        dd_read_css(d, &c, &record->css);
-    } else if (kind == DD_PS) {
-        dd_read_ps(d, &c, &record->ps);
-    }
+    dd_cursor c = dd_cursor_at(d->input, offset, &d->fault, tracer);
+    const bool decodes = dd_read_record(d, &c, dd_read_tag(&c), record);
     record->place = dd_since(&c, offset);
-    record->padded = c.padded;
-    return !c.failed;
+    return decodes;
 }
 
 #endif

@@ -80,6 +80,16 @@ void dd_judge_header(dd_judge *judge)
     judge_total(judge, FIELD_TOTAL_CALL_SEQS, header->call_seqs);
 }
 
+unsigned dd_csd_faults(const dd_csd *csd, dd_counting counting)
+{
+    unsigned faults = dd_usual_csd_faults(csd, counting);
+    for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
+        faults |= csd->counters[i] > UINT32_MAX ? DD_CSD_OUT_OF_RANGE : 0U;
+    }
+    return faults |
+           ((csd->mask & DD_KNOWN_MASK) != dd_mask_for(csd->counters) ? DD_CSD_ZERO_COUNTER : 0U);
+}
+
 /* A counter that is not written is blamed on the mask. */
 static dd_spot spot_of(const dd_csd *csd, dd_counter counter)
 {
@@ -244,4 +254,11 @@ bool dd_is_sound(dd_task *task, const dd_header *header, const dd_record *record
     dd_judge judge = {.task = task, .header = header};
     dd_judge_record(&judge, record, DD_COUNTED_EITHER_WAY);
     return !judge.error;
+}
+
+bool dd_has_faults(dd_task *task, const dd_header *header, const dd_record *record)
+{
+    dd_judge judge = {.task = task, .header = header};
+    dd_judge_record(&judge, record, DD_COUNTED_ORDINARILY);
+    return judge.any || record->padded;
 }

@@ -53,42 +53,32 @@ enum {
     DD_CSD_NO_ALLOCS = 64,
 };
 
-/* This is inline and has no branches, since the reading loop asks it of every CSD. */
-DD_INLINE unsigned dd_csd_faults(const dd_csd *csd, dd_counting counting)
+/* The faults of a CSD that can show although none of its numbers is unusual (see dd_cursor). */
+DD_INLINE unsigned dd_usual_csd_faults(const dd_csd *csd, dd_counting counting)
 {
     dd_counters narrow;
-    uint64_t all = 0;
 #pragma GCC unroll 8
     for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-        all |= csd->counters[i];
         narrow.of[i] = (uint32_t)csd->counters[i];
     }
     const uint32_t *c = narrow.of;
-    return ((csd->mask & ~(uint64_t)DD_KNOWN_MASK) != 0) * (unsigned)DD_CSD_BAD_MASK |
-           ((csd->mask & DD_KNOWN_MASK) != dd_mask_for(csd->counters)) *
-               (unsigned)DD_CSD_ZERO_COUNTER |
-           (all > UINT32_MAX) * (unsigned)DD_CSD_OUT_OF_RANGE |
-           !dd_ports_fit(c, counting) * (unsigned)DD_CSD_PORTS_MISFIT |
-           (dd_calls(c, counting) < 1) * (unsigned)DD_CSD_TOO_FEW_CALLS |
-           (c[DD_WORDS] < c[DD_ALLOCS]) * (unsigned)DD_CSD_TOO_FEW_WORDS |
-           (unsigned)((c[DD_ALLOCS] == 0) & (c[DD_WORDS] != 0)) * (unsigned)DD_CSD_NO_ALLOCS;
+    return ((csd->mask & ~(uint64_t)DD_KNOWN_MASK) != 0 ? DD_CSD_BAD_MASK : 0U) |
+           (!dd_ports_fit(c, counting) ? DD_CSD_PORTS_MISFIT : 0U) |
+           (dd_calls(c, counting) < 1 ? DD_CSD_TOO_FEW_CALLS : 0U) |
+           (c[DD_WORDS] < c[DD_ALLOCS] ? DD_CSD_TOO_FEW_WORDS : 0U) |
+           ((c[DD_ALLOCS] == 0) & (c[DD_WORDS] != 0) ? DD_CSD_NO_ALLOCS : 0U);
 }
 
-/* Whether dd_judge_record can find something, or the record has a padded number. The reading loop
- * asks this of every record, so CSDs and PDs have shortcuts, which a new rule on them must extend.
- */
-DD_INLINE bool dd_may_have_faults(dd_task *task, const dd_header *header, dd_kind kind,
-                                  const dd_record *record)
+unsigned dd_csd_faults(const dd_csd *csd, dd_counting counting);
+
+/* Whether a record has a padded number, or any fault if it is counted in the ordinary way. */
+bool dd_has_faults(dd_task *task, const dd_header *header, const dd_record *record);
+
+/* A shortcut for the reading loop: whether a record with no unusual number surely has no fault. */
+DD_INLINE bool dd_is_plainly_faultless(dd_kind kind, const dd_record *record)
 {
-    if (record->padded || kind == DD_CSD) {
-        return record->padded || dd_csd_faults(&record->csd, DD_COUNTED_ORDINARILY) != 0;
-    }
-    if (kind == DD_PD && dd_most_coverage(header) == DD_MAX_NUMBER) {
-        return false;
-    }
-    dd_judge judge = {.task = task, .header = header};
-    dd_judge_record(&judge, record, DD_COUNTED_ORDINARILY);
-    return judge.any;
+    return kind == DD_PD ||
+           (kind == DD_CSD && dd_usual_csd_faults(&record->csd, DD_COUNTED_ORDINARILY) == 0);
 }
 
 #endif

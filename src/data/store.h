@@ -22,8 +22,8 @@ void dd_clear_row(dd_profile *profile, dd_kind kind, uint32_t row);
 /* Gives one row the record of another, which is then blank. The marks go with the record. */
 void dd_move_row(dd_profile *profile, dd_kind kind, uint32_t from, uint32_t to);
 
-uint32_t dd_add_shape(dd_task *task, dd_profile *profile, const dd_pd *pd);
-uint32_t dd_add_wide_count(dd_task *task, dd_profile *profile, uint64_t count);
+DD_COLD uint32_t dd_add_shape(dd_task *task, dd_profile *profile, const dd_pd *pd);
+DD_COLD uint32_t dd_add_wide_count(dd_task *task, dd_profile *profile, uint64_t count);
 void dd_store_ps(dd_task *task, dd_profile *profile, uint32_t row, const dd_ps *ps);
 
 DD_INLINE void dd_store_counters(dd_task *task, dd_profile *p, uint32_t csd, dd_counters counters)
@@ -55,9 +55,15 @@ DD_INLINE uint32_t dd_make_counts(dd_task *task, dd_profile *p, uint32_t pd, siz
 DD_INLINE bool dd_has_shape(const dd_profile *p, uint32_t shape, const dd_pd *pd)
 {
     const dd_shape *s = &p->shapes[shape];
-    return shape != 0 && s->kinds.count == pd->slot_count && s->point_count == pd->point_count &&
-           (pd->slot_count == 0 ||
-            memcmp(p->kinds + s->kinds.first, pd->slots, pd->slot_count) == 0);
+    if (shape == 0 || s->kinds.count != pd->slot_count || s->point_count != pd->point_count) {
+        return false;
+    }
+    const uint8_t *kinds = p->kinds + s->kinds.first;
+    unsigned differences = 0;
+    for (size_t i = 0; i < pd->slot_count; i++) {
+        differences |= kinds[i] ^ pd->slots[i];
+    }
+    return differences == 0;
 }
 
 DD_INLINE void dd_store_pd(dd_task *task, dd_profile *p, uint32_t row, const dd_pd *pd)

@@ -84,12 +84,8 @@ static bool fits_statics(const dd_reading *r, const dd_pd *pd)
 
 static bool is_faultless(const dd_reading *r, const dd_header *header, const dd_record *record)
 {
-    if (record->padded || (record->kind == DD_PD && !fits_statics(r, &record->pd))) {
-        return false;
-    }
-    dd_judge judge = {.task = r->task, .header = header};
-    dd_judge_record(&judge, record, DD_COUNTED_ORDINARILY);
-    return !judge.any;
+    return (record->kind != DD_PD || fits_statics(r, &record->pd)) &&
+           !dd_has_faults(r->task, header, record);
 }
 
 /* Sets the decoder and the sequence to the first record of `bytes`. Returns its offset, or

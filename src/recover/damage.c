@@ -12,6 +12,7 @@
  * the callee's record, does not come next. */
 #include "base/bytes.h"
 #include "base/output.h"
+#include "data/grammar.h"
 #include "recover/reader.h"
 
 enum {
@@ -39,16 +40,17 @@ static bool is_end_token(const dd_reading *r, size_t offset)
 }
 
 /* Where the table sizes were never written, the highest ids stand in for them. */
-static bool is_complete(dd_reader *r)
+DD_FLATTEN static bool is_complete(dd_reader *r)
 {
     uint64_t more[DD_KIND_COUNT] = {0};
     uint64_t highest[DD_KIND_COUNT];
     const dd_header *header = &r->reading.profile->header;
-    dd_record record;
+    dd_cursor c = dd_cursor_at(r->reading.input, r->offset, &r->decoder.fault, NULL);
     size_t at = r->offset;
     memcpy(highest, r->reading.records, sizeof highest);
-    for (; dd_decode_record(&r->decoder, at, &record) && record.kind != DD_END;
-         at += record.place.size) {
+    for (dd_record record;
+         dd_read_record(&r->decoder, &c, dd_read_tag(&c), &record) && record.kind != DD_END;
+         at = dd_offset(&c)) {
         more[record.kind]++;
         highest[record.kind] = record.id > highest[record.kind] ? record.id : highest[record.kind];
         dd_tick(r->reading.task, "reading", at, r->reading.input.size);
@@ -101,7 +103,7 @@ static dd_gap describe_trouble(dd_reader *r)
                         .after_whole = has_all_records(&r->reading, (uint64_t[DD_KIND_COUNT]){0},
                                                        r->reading.profile->header.sizes)};
     if (r->reading.first_break.size == 0) {
-        const size_t from = r->held != 0 ? r->before : r->offset;
+        const size_t from = r->held == 0 ? r->offset : r->before != 0 ? r->before : r->held;
         const size_t end = gap.has_fault ? gap.fault.place.offset + gap.fault.place.size
                                          : r->offset + record.place.size;
         r->reading.first_break = (dd_place){from, end - from};

@@ -28,7 +28,8 @@ typedef struct {
 uint32_t dd_find_row(const dd_ids *ids, uint64_t id);
 
 /* The row of an id above `dense`, which is added to the profile if it is new. */
-uint32_t dd_far_row(dd_task *task, dd_ids *ids, dd_profile *profile, dd_kind kind, uint64_t id);
+DD_COLD uint32_t dd_far_row(dd_task *task, dd_ids *ids, dd_profile *profile, dd_kind kind,
+                            uint64_t id);
 
 /* A further row for an id, to which no reference leads. */
 uint32_t dd_spare_row(dd_task *task, dd_ids *ids, dd_profile *profile, dd_kind kind, uint64_t id);

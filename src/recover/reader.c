@@ -31,7 +31,7 @@ DD_INLINE void translate_links(dd_reading *r, dd_decoder *decoder, dd_kind kind,
     }
 }
 
-static void add_located(dd_task *task, dd_located_list *list, dd_ref ref, size_t offset)
+DD_COLD static void add_located(dd_task *task, dd_located_list *list, dd_ref ref, size_t offset)
 {
     list->items = dd_grow(task, list->items, list->count + 1, sizeof *list->items);
     list->items[list->count++] = (dd_located){ref, offset};
@@ -50,8 +50,9 @@ DD_INLINE void follow_ps_numbering(dd_reader *r, dd_kind kind, const dd_record *
     }
 }
 
-/* A record whose id is 0 or taken is stored after the loop, so that the other ids stay dense. */
-DD_INLINE void take(dd_reader *reader, dd_kind kind, dd_record *record, unsigned marks)
+/* Takes a record that ends at `end`. If its id is 0 or taken, it is stored after the loop, so that
+ * the other ids stay dense. */
+DD_INLINE void take(dd_reader *reader, dd_kind kind, dd_record *record, size_t end, bool faulty)
 {
     dd_reading *r = &reader->reading;
     dd_profile *p = r->profile;
@@ -61,22 +62,23 @@ DD_INLINE void take(dd_reader *reader, dd_kind kind, dd_record *record, unsigned
         row = 0;
         add_located(r->task, &r->spares, dd_ref_to(kind, 0), reader->offset);
     } else {
-        if (!DD_LIKELY(!dd_may_have_faults(r->task, &p->header, kind, record))) {
-            add_located(r->task, &r->faulty, dd_ref_to(kind, row), reader->offset);
+        if (!DD_LIKELY(r->records[kind]++ > 0)) {
+            r->first_offset[kind] = reader->offset;
         }
-        r->first_offset[kind] = r->records[kind]++ == 0 ? reader->offset : r->first_offset[kind];
         r->call_seqs += kind == DD_CSD ? record->csd.counters[DD_CALL_SEQS] : 0;
         r->quanta += kind == DD_CSD ? record->csd.counters[DD_QUANTA] : 0;
         translate_links(r, &reader->decoder, kind, record);
         dd_store_in_row(r->task, p, kind, row, record);
-        p->marks[kind][row] |= (uint16_t)marks;
+        if (faulty) {
+            add_located(r->task, &r->faulty, dd_ref_to(kind, row), reader->offset);
+        }
     }
     if (p->has_numbers) {
         dd_store_order(r->task, p, dd_ref_to(kind, row));
     }
-    reader->before = reader->held != 0 ? reader->held : reader->offset;
+    reader->before = reader->held;
     reader->held = reader->offset;
-    reader->offset += record->place.size;
+    reader->offset = end;
 }
 
 void dd_take_record(dd_reader *reader, unsigned marks)
@@ -87,7 +89,9 @@ void dd_take_record(dd_reader *reader, unsigned marks)
         dd_rejoin(&reader->sequence, false);
     }
     dd_advance(&reader->sequence, record.kind, &record);
-    take(reader, record.kind, &record, marks);
+    take(reader, record.kind, &record, reader->offset + record.place.size,
+         dd_has_faults(reader->reading.task, &reader->reading.profile->header, &record));
+    dd_mark_held(reader, marks);
 }
 
 static bool drop_if_last(dd_located_list *list, size_t offset)
@@ -126,40 +130,62 @@ void dd_mark_held(dd_reader *reader, unsigned mark)
 }
 
 /* `kind` is a constant in each use, so that each kind of record has its own copy of this. */
-DD_INLINE bool take_if_it_fits(dd_reader *r, dd_kind kind)
+DD_INLINE bool take_quickly(dd_reader *r, dd_cursor *c, dd_kind kind)
 {
     dd_record record;
-    if (!dd_read_record_of(&r->decoder, r->offset, kind, &record, NULL)) {
+    if (!DD_LIKELY(dd_read_record(&r->decoder, c, kind, &record) &&
+                   dd_is_plainly_faultless(kind, &record))) {
         return false;
     }
     if (r->reading.ordered) {
-        if (!dd_follows(&r->sequence, kind, &record)) {
+        if (!DD_LIKELY(dd_follows(&r->sequence, kind, &record))) {
             return false;
         }
         dd_advance(&r->sequence, kind, &record);
-    } else if (!r->complete &&
-               !(dd_is_new(&r->reading, &record) && dd_looks_true(&r->reading, &record))) {
-        return false;
     }
-    take(r, kind, &record, 0);
+    take(r, kind, &record, dd_offset(c), false);
     return true;
 }
 
-DD_FLATTEN static void take_while_records_fit(dd_reader *r)
+/* Takes CSDs and PDs as take_if_it_fits would, for as long as there is nothing unusual in them. */
+DD_FLATTEN static void take_usual_records(dd_reader *r)
 {
-    for (bool fits = true; fits && r->offset < r->decoder.input.size;) {
-        const uint8_t tag = r->decoder.input.data[r->offset];
-        if (!DD_LIKELY(r->searcher.budget > 0) && !r->complete &&
-            !dd_peek(&r->searcher, r->offset, &(dd_record){0})) {
-            return; /* A false record can run to the end of the file, which would take quadratic
-                       time. */
-        }
+    dd_cursor c = dd_cursor_at(r->decoder.input, r->offset, NULL, NULL);
+    for (bool taken = true; taken;) {
         dd_tick(r->reading.task, "reading", r->offset, r->decoder.input.size);
-        fits = tag == DD_CSD   ? take_if_it_fits(r, DD_CSD)
-               : tag == DD_PD  ? take_if_it_fits(r, DD_PD)
-               : tag == DD_CSS ? take_if_it_fits(r, DD_CSS)
-                               : tag == DD_PS && take_if_it_fits(r, DD_PS);
+        const dd_kind tag = dd_read_tag(&c);
+        taken = tag == DD_CSD ? take_quickly(r, &c, DD_CSD)
+                              : tag == DD_PD && take_quickly(r, &c, DD_PD);
     }
+}
+
+static bool take_if_it_fits(dd_reader *r, const dd_record *record)
+{
+    const dd_reading *reading = &r->reading;
+    const bool fits = reading->ordered ? dd_follows(&r->sequence, record->kind, record)
+                                       : r->complete || (dd_is_new(reading, record) &&
+                                                         dd_looks_true(reading, record));
+    if (fits) {
+        dd_take_record(r, 0);
+    }
+    return fits;
+}
+
+/* A false record can run to the end of the file, which would take quadratic time. So once the
+ * search's budget is spent, a record must decode within the search's window. */
+static void take_while_records_fit(dd_reader *r)
+{
+    const bool is_limited = r->searcher.budget == 0 && !r->complete;
+    dd_record record;
+    do {
+        dd_tick(r->reading.task, "reading", r->offset, r->decoder.input.size);
+        if (r->complete || (r->reading.ordered && !is_limited)) {
+            take_usual_records(r);
+        }
+    } while ((is_limited
+                  ? dd_peek(&r->searcher, r->offset, &record)
+                  : dd_decode_record(&r->decoder, r->offset, &record) && record.kind != DD_END) &&
+             take_if_it_fits(r, &record));
 }
 
 /* The links come first, because the map of ids must not grow once it has a spare row. */
@@ -177,7 +203,7 @@ static void store_spares(dd_reader *reader)
         dd_decode_record(&reader->decoder, spare->offset, &record);
         const uint32_t row = dd_spare_row(r->task, &r->ids[record.kind], p, record.kind, record.id);
         spare->ref = dd_ref_to(record.kind, row);
-        if (dd_may_have_faults(r->task, &p->header, record.kind, &record)) {
+        if (dd_has_faults(r->task, &p->header, &record)) {
             add_located(r->task, &r->faulty, spare->ref, spare->offset);
         }
         translate_links(r, &reader->decoder, record.kind, &record);
@@ -207,6 +233,7 @@ dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *heade
         r.reading.ids[kind] =
             (dd_ids){.claimed = header->sizes[kind], .most = input.size / DD_SMALLEST_RECORD};
     }
+    r.decoder.may_skip_counts = !with_numbers;
     r.searcher = dd_searcher_for(&r.reading, &r.sequence);
     r.searcher.foreign = foreign;
     for (take_while_records_fit(&r); r.offset < input.size; take_while_records_fit(&r)) {

@@ -11,7 +11,7 @@ typedef struct {
     size_t offset; /* Of the next record. */
     size_t held;   /* The offset of the record that was taken last, which damage just after it can
                       still undo. It is 0 after a gap. */
-    size_t before; /* The offset of the record before that, or `held`. */
+    size_t before; /* The offset of the record before that, or 0. */
     size_t run_start; /* Where the reading last got past trouble, or 0. */
     uint64_t next_ps; /* The next new PS in the runtime's numbering. */
 

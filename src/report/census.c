@@ -87,8 +87,7 @@ DD_FLATTEN static void measure_records(measurer *m)
         dd_trace_at(&scan.decoder, 0, &tracer);
     }
     for (; dd_scan_has_record(&scan) &&
-           dd_read_record_of(&scan.decoder, scan.offset, DD_KIND_COUNT, &record, &tracer) &&
-           record.kind != DD_END;
+           dd_read_record_at(&scan.decoder, scan.offset, &record, &tracer) && record.kind != DD_END;
          scan.offset += record.place.size) {
         measure_record(m, &record);
         dd_tick(m->task, "measuring", scan.offset, scan.decoder.input.size);
