@@ -66,6 +66,15 @@ static void blame_further_calls(dd_checker *c, const dd_cliques *cliques)
     dd_free(first);
 }
 
+/* This spares dd_tally_up a second search for the cliques. */
+static void note_heads(dd_task *task, dd_profile *p, const uint32_t *heads)
+{
+    p->is_head = dd_grow(task, p->is_head, (size_t)dd_last(p, DD_PD) + 1, sizeof *p->is_head);
+    for (uint32_t pd = 0; pd <= dd_last(p, DD_PD); pd++) {
+        p->is_head[pd] = heads[pd] == pd;
+    }
+}
+
 /* A broken call, which has been reported, can cut off one part and split any clique. */
 static void check_cliques(dd_checker *c, uint32_t root)
 {
@@ -81,6 +90,9 @@ static void check_cliques(dd_checker *c, uint32_t root)
             dd_blame(c, DD_UNREACHABLE, dd_in_row(DD_PD, pd, FIELD_ID, 0),
                      "no chain of calls leads to it from the root");
         }
+    }
+    if (c->profile->has_numbers) {
+        note_heads(c->log->task, c->profile, cliques.head);
     }
     dd_free(cliques.head);
     dd_free(cliques.further_calls.items);

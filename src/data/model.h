@@ -78,6 +78,7 @@ struct dd_profile {
     uint32_t *counts;
     uint64_t *wide_counts;
     dd_ref *order; /* The records, in file order. */
+    bool *is_head; /* By PD: whether it heads its clique. Only dd_load's profile keeps this true. */
 
     struct {
         uint32_t css_ids, points, shapes, kinds, entries, counters, counts, wide_counts, order;

@@ -9,7 +9,6 @@
  * many PDs of that row lie in between. */
 #include "base/bytes.h"
 #include "base/sort.h"
-#include "data/cliques.h"
 #include "data/label.h"
 #include "data/lookup.h"
 #include "deepdata/report.h"
@@ -43,7 +42,6 @@ typedef struct {
     dd_task *task;
     const dd_profile *profile;
     bool repaired;
-    const uint32_t *head; /* By PD. */
     uint32_t *place;      /* By PD: its index in `members`, which is 0 for a head. */
     pd_list members;      /* The clique that is being visited. */
     pd_list waiting;      /* The heads of the cliques to visit, with the next one last. */
@@ -73,7 +71,7 @@ static pd_sums *append_pd(const tallier *t, pd_list *list, uint32_t pd)
 /* Finds or makes the sums of a PD that is called from the clique of `head`. */
 static pd_sums *sums_of_callee(tallier *t, uint32_t head, uint32_t callee)
 {
-    if (t->head[callee] != head) {
+    if (callee != head && t->profile->is_head[callee]) {
         return append_pd(t, &t->waiting, callee);
     }
     if (callee != head && t->place[callee] == 0) {
@@ -201,7 +199,6 @@ static dd_status tally_up(dd_task *task, const dd_profile *profile, bool by_modu
     tallier t = {.task = task,
                  .profile = profile,
                  .repaired = dd_has_placeholders(profile),
-                 .head = dd_find_cliques(task, profile, dd_root(profile), NULL).head,
                  .place = dd_alloc(task, (size_t)dd_last(profile, DD_PD) + 1, sizeof *t.place),
                  .rows = dd_alloc(task, pss, sizeof *t.rows),
                  .row_of = dd_alloc(task, pss + 1, sizeof *t.row_of),
