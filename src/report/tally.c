@@ -15,7 +15,8 @@
 #include "report/costs.h"
 
 enum {
-    CACHE_LINE = 64
+    CACHE_LINE = 64,
+    FETCH_AHEAD = 16 * CACHE_LINE,
 };
 
 /* A PD, and the sums of the CSDs to it that have been read. */
@@ -42,9 +43,9 @@ typedef struct {
     dd_task *task;
     const dd_profile *profile;
     bool repaired;
-    uint32_t *place;      /* By PD: its index in `members`, which is 0 for a head. */
-    pd_list members;      /* The clique that is being visited. */
-    pd_list waiting;      /* The heads of the cliques to visit, with the next one last. */
+    uint32_t *place; /* By PD: its index in `members`, which is 0 for a head. */
+    pd_list members; /* The clique that is being visited. */
+    pd_list waiting; /* The heads of the cliques to visit, with the next one last. */
     uint32_t visited;
     dd_cost whole;
 
@@ -81,15 +82,34 @@ static pd_sums *sums_of_callee(tallier *t, uint32_t head, uint32_t callee)
     return &t->members.items[t->place[callee]];
 }
 
+DD_INLINE void fetch_beyond(const void *item)
+{
+    /* A pointer may not point past its array, but an integer may. */
+    __builtin_prefetch((const void *)((uintptr_t)item + FETCH_AHEAD)); // NOLINT(performance-*)
+}
+
+/* The pass moves forward through each table, but too unevenly for the processor to notice. */
+DD_INLINE void fetch_tables_beyond(const dd_profile *p, uint32_t entry)
+{
+    const uint32_t csd = p->entries[entry].csd;
+    fetch_beyond(&p->entries[entry]);
+    fetch_beyond(&p->callee[csd]);
+    fetch_beyond(&p->first_counter[csd]);
+    fetch_beyond(&p->counters[p->first_counter[csd]]);
+    fetch_beyond(&p->pd[p->callee[csd]]);
+}
+
 /* Adds each CSD of a PD to its callee, and returns the calls that the PD made. The last CSD comes
  * first, so that the cliques are visited in the order in which the runtime writes them. */
 static uint64_t read_slots(tallier *t, uint32_t head, uint32_t pd)
 {
-    const dd_run entries = t->profile->pd[pd].entries;
+    const dd_profile *p = t->profile;
+    const dd_run entries = p->pd[pd].entries;
     uint64_t calls_made = 0;
     for (uint32_t entry = dd_run_end(entries); entry-- > entries.first;) {
-        pd_sums *callee = sums_of_callee(t, head, dd_callee_at(t->profile, entry));
-        const dd_csd_figures csd = dd_figures_at(t->profile, pd, entry, t->repaired);
+        fetch_tables_beyond(p, entry);
+        pd_sums *callee = sums_of_callee(t, head, dd_callee_at(p, entry));
+        const dd_csd_figures csd = dd_figures_at(p, pd, entry, t->repaired);
         dd_add_cost(&callee->own, &csd.cost);
         callee->calls += csd.calls;
         callee->wrapped |= csd.wrapped;
