@@ -101,7 +101,7 @@ static void check_bodies(dd_finding_log *log, const dd_procrep *procrep, dd_run 
 /* The table must be sound. */
 static void check_strings(dd_finding_log *log, dd_bytes input, const dd_module *module)
 {
-    const char **strings = NULL;
+    const char **strings = dd_alloc(log->task, 1, sizeof *strings);
     size_t count = 0;
     const dd_bytes table = module->strings;
     for (size_t at = 0; at < table.size; at += strlen(strings[count++]) + 1) {

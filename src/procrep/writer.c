@@ -27,17 +27,20 @@ static void append_block(dd_output *out, dd_bytes bytes)
 static void append_word(writer *w, char letter, uint32_t word)
 {
     dd_output *out = &w->block;
-    if (letter == 'o') {
-        dd_append_byte(out, word != 0);
-    }
-    if (letter == 'v' || letter == 'o') {
-        append_fixed(out, word != 0 ? dd_variable_size(w->flags) : 0, word);
-    } else if (letter == 't' || (letter == 'T' && w->procrep->dialect == DD_6)) {
+    const bool is_number = letter == 't' || (letter == 'T' && w->procrep->dialect == DD_6);
+    if (is_number) {
         if ((w->flags & (letter == 't' ? DD_TYPED_TABLE : DD_HAS_TABLE)) != 0) {
             dd_append_number(out, word);
         }
+    } else if (letter == 'v') {
+        append_fixed(out, dd_variable_size(w->flags), word);
+    } else if (letter == 'o') {
+        dd_append_byte(out, word != 0);
+        append_fixed(out, word != 0 ? dd_variable_size(w->flags) : 0, word);
+    } else if (letter == 'f' || letter == 'i') {
+        append_fixed(out, 1, word);
     } else {
-        append_fixed(out, strchr("fi", letter) ? 1 : strchr("am", letter) ? 2 : 4, word);
+        append_fixed(out, letter == 'a' || letter == 'm' ? 2 : 4, word);
     }
 }
 
