@@ -117,10 +117,10 @@ bool dd_shape_fits(const dd_profile *p, const dd_shape *shape, uint32_t ps);
 DD_INLINE bool dd_fits_its_ps(const dd_profile *p, uint32_t pd, uint32_t *fitting_ps)
 {
     const dd_pd_row row = p->pd[pd];
-    const bool fits =
-        fitting_ps[row.shape] == row.ps || dd_shape_fits(p, &p->shapes[row.shape], row.ps);
-    fitting_ps[row.shape] = fits ? row.ps : 0;
-    return fits;
+    if (fitting_ps[row.shape] != row.ps && dd_shape_fits(p, &p->shapes[row.shape], row.ps)) {
+        fitting_ps[row.shape] = row.ps;
+    }
+    return fitting_ps[row.shape] == row.ps;
 }
 
 static inline dd_css *dd_css_at(const dd_profile *p, uint32_t pd, uint32_t slot)

@@ -60,7 +60,9 @@ static void fit_entries(dd_salvage *s, uint32_t pd, bool fits, dd_new_entries *m
                                   p->entries[kept - 1].slot == entry.slot &&
                                   dd_css_at(p, pd, entry.slot)->kind == DD_NORMAL;
         if (is_settled || (!slot_is_full && fits_slot(s, pd, entry, fits))) {
-            dd_mark_owned(p, entry.csd, dd_css_at(p, pd, entry.slot)->kind);
+            dd_mark_owned(p, entry.csd,
+                          fits ? dd_slot_kind(p, pd, entry.slot)
+                               : dd_css_at(p, pd, entry.slot)->kind);
             p->entries[kept++] = entry;
         } else {
             p->marks[DD_CSD][entry.csd] |= fits ? CONTRADICTED : 0;
