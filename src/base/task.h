@@ -74,13 +74,13 @@ static inline void dd_tick(dd_task *task, const char *stage, uint64_t done, uint
 /* Returns a zeroed array, never NULL. */
 __attribute__((returns_nonnull)) void *dd_alloc(dd_task *task, size_t count, size_t item_size);
 
-__attribute__((returns_nonnull, cold)) void *dd_enlarge(dd_task *task, void *array, size_t count,
-                                                        size_t item_size);
+__attribute__((returns_nonnull)) void *dd_enlarge(dd_task *task, void *array, size_t count,
+                                                  size_t item_size);
 
 /* Makes room for `count` items in `array`, which may be NULL. New items are not initialised. */
 static inline void *dd_grow(dd_task *task, void *array, size_t count, size_t item_size)
 {
-    if (array != NULL && count <= ((const dd_block *)array - 1)->size / item_size) {
+    if (DD_LIKELY(array != NULL && count <= ((const dd_block *)array - 1)->size / item_size)) {
         return array;
     }
     return dd_enlarge(task, array, count, item_size);

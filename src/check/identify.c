@@ -4,7 +4,7 @@
 #include "data/format.h"
 
 const dd_file_type dd_data_file = {
-    DD_DATA_MAGIC, 8, 9, DD_PROCREP_MAGIC,
+    DD_DATA_MAGIC, DD_OLDEST_VERSION, DD_OLDEST_VERSION + DD_VERSION_COUNT - 1, DD_PROCREP_MAGIC,
     "this is a Deep.procrep, which holds procedure bodies and no measurements; expected the .data "
     "file beside it (" DD_PROCREP_ADVICE ")"};
 
@@ -54,7 +54,8 @@ static void report_stranger(dd_finding_log *log, dd_bytes input, const dd_file_t
     } else if (type == &dd_data_file && agreed == strlen(DD_ANY_MAGIC "data")) {
         dd_add_finding(log, DD_OLD_VERSION, place,
                        "this is the old format of 2001, which has no version number; expected "
-                       "version 8 or 9");
+                       "version %" PRIu32 " or %" PRIu32,
+                       type->oldest, type->newest);
     } else if (!report_compression(log, input)) {
         dd_add_finding(log, DD_NOT_A_PROFILE, place,
                        "this is not a deep profile: it starts \"%s\"; expected \"%s...\"",
@@ -74,9 +75,10 @@ static bool check_version(dd_finding_log *log, dd_bytes input, const dd_file_typ
     }
     const dd_bytes rest = dd_after(input, at);
     const bool old = version < type->oldest;
+    const bool ends_line = dd_has_prefix(rest, "\n") || dd_has_prefix(rest, "\r");
     if (rest.size == 0 || dd_is_text(rest, "\r")) {
         report_cut(log, input);
-    } else if (digits.size > 0 && (old || version > type->newest)) {
+    } else if (digits.size > 0 && ends_line && (old || version > type->newest)) {
         dd_add_finding(log, old ? DD_OLD_VERSION : DD_NEW_VERSION, digits,
                        "version %" PRIu32 " is too %s; expected version %" PRIu32 " or %" PRIu32,
                        version, old ? "old" : "new", type->oldest, type->newest);

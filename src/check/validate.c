@@ -9,8 +9,8 @@
 #include "deepdata/check.h"
 
 enum {
-    /* Without its first line, a file needs this many CSDs and PSs, and this many records for each
-     * gap. */
+    /* Without its first line, a file needs this many records, and as many again for each gap that
+     * is not at one of its ends. */
     LEAST_RECORDS = 4
 };
 
@@ -66,49 +66,58 @@ static void report_header_fault(dd_finding_log *log, dd_bytes input)
     dd_introduce(dd_add_fault(log, &fault), "in the header, ");
 }
 
-/* Whether a file whose start is damaged has enough records to be a profile at all. */
-static bool has_body(const dd_reading *r)
+/* Whether a file whose start is damaged has enough records to be a profile at all. Where bytes were
+ * replaced as text, gaps are to be expected. */
+static bool has_body(const dd_reading *r, bool was_text)
 {
     const dd_bytes start =
         dd_slice(r->input, 0, dd_min(r->input.size, (size_t)3 * DD_FIRST_LINE_SIZE));
-    const bool has_part_of_line = dd_find(start, 0, "profiler data") < start.size ||
-                                  dd_find(start, 0, "data version") < start.size;
+    const bool has_part_of_header = dd_find(start, 0, "profiler data") < start.size ||
+                                    dd_find(start, 0, "data version") < start.size ||
+                                    (!r->totals_lost && r->records[DD_PD] > 0);
     const uint64_t found = r->records[DD_CSD] + r->records[DD_PS];
-    return has_part_of_line
-               ? found > 0
-               : found >= LEAST_RECORDS && found + r->records[DD_PD] + r->records[DD_CSS] >=
-                                               (uint64_t)LEAST_RECORDS * r->gap_count;
+    const uint64_t all = found + r->records[DD_PD] + r->records[DD_CSS];
+    const uint64_t needed = LEAST_RECORDS * (was_text ? 1 : dd_max(r->gap_count, 2) - 1);
+    return has_part_of_header ? found > 0 : found >= LEAST_RECORDS / 2 && all >= needed;
 }
 
-/* A first line that is not the expected one may be damaged, or may say what else the file is. The
- * format of 2001 has a first line that one damaged byte can imitate, but other PSs. */
-static void check_unless_foreign(dd_finding_log *log, dd_bytes input, bool with_numbers,
+/* One damaged byte can imitate the first line of 2001, and one flipped bit makes versions 8 and 9
+ * into 0 and 1. But files of that age have other PSs. */
+static bool may_imitate_old_version(dd_bytes input)
+{
+    return !dd_strip_prefix(&input, DD_DATA_MAGIC) || dd_has_prefix(input, "0\n") ||
+           dd_has_prefix(input, "1\n");
+}
+
+/* A first line that is not the expected one may be damaged, or may say what else the file is. */
+static void check_unless_foreign(dd_finding_log *log, dd_bytes input, unsigned how,
                                  dd_checked *checked)
 {
     dd_finding_log identity = {.task = log->task};
     const bool has_first_line = dd_identify(&identity, input, &dd_data_file);
     const dd_code code = has_first_line ? DD_NOT_A_PROFILE : identity.items->code;
-    const bool may_be_2001 = code == DD_OLD_VERSION && !dd_has_prefix(input, DD_DATA_MAGIC);
-    dd_free(identity.items);
-    if (code == DD_NOT_A_PROFILE || may_be_2001) {
-        checked->reading = dd_read_file(log->task, input, with_numbers);
+    const bool may_be_old = code == DD_OLD_VERSION && may_imitate_old_version(input);
+    if (code == DD_NOT_A_PROFILE || may_be_old) {
+        checked->reading = dd_read_file(log->task, input, (how & DD_WITH_NUMBERS) != 0);
         const dd_reading *r = &checked->reading;
         const bool header_decodes = dd_decode_header(input, &(dd_header){0}, &(dd_fault){0}, NULL);
-        if (header_decodes || (has_body(r) && (!may_be_2001 || r->records[DD_PS] > 1))) {
+        if (header_decodes ||
+            (has_body(r, (how & DD_WAS_TEXT) != 0) && (!may_be_old || r->records[DD_PS] > 1))) {
             apply_rules(log, checked);
             return;
         }
         dd_reading_free(&checked->reading);
     }
-    if (dd_identify(log, input, &dd_data_file)) {
+    *log = identity;
+    if (has_first_line) {
         report_header_fault(log, input);
     }
 }
 
-dd_checked dd_check_file(dd_finding_log *log, dd_bytes input, bool with_numbers)
+dd_checked dd_check_file(dd_finding_log *log, dd_bytes input, unsigned how)
 {
     dd_checked checked = {0};
-    check_unless_foreign(log, input, with_numbers, &checked);
+    check_unless_foreign(log, input, how, &checked);
     checked.verdict = dd_verdict(log);
     const bool is_foreign = log->kept[DD_WRONG_FILE] + log->kept[DD_COMPRESSED] +
                                 log->kept[DD_OLD_VERSION] + log->kept[DD_NEW_VERSION] >
@@ -129,7 +138,7 @@ dd_checked dd_check_file(dd_finding_log *log, dd_bytes input, bool with_numbers)
 
 dd_profile *dd_check_and_load(dd_finding_log *log, dd_bytes input)
 {
-    dd_checked checked = dd_check_file(log, input, true);
+    dd_checked checked = dd_check_file(log, input, DD_WITH_NUMBERS);
     dd_profile *profile = checked.verdict == DD_OK ? checked.reading.profile : NULL;
     checked.reading.profile = profile != NULL ? NULL : checked.reading.profile;
     dd_reading_free(&checked.reading);
@@ -142,7 +151,8 @@ static bool is_whole(dd_task *task, dd_bytes input)
     if (!dd_decode_header(input, &header, &(dd_fault){0}, NULL)) {
         return false;
     }
-    dd_checked checked = {.reading = dd_read_records(task, input, &header, (dd_place){0}, false)};
+    dd_checked checked = {.reading = dd_read_records(task, input, &header,
+                                                     (dd_read_options){.stop_at_misfit = true})};
     dd_finding_log log = {.task = task};
     const bool in_order = checked.reading.misfits == 0;
     checked.reading.stated = header;
@@ -192,7 +202,7 @@ static void report_correction(dd_finding_log *log, dd_bytes input, dd_correction
 static dd_status validate(dd_task *task, dd_bytes input, dd_findings *findings)
 {
     dd_finding_log log = {.task = task};
-    const dd_checked checked = dd_check_file(&log, input, false);
+    const dd_checked checked = dd_check_file(&log, input, 0);
     const dd_correction correction =
         findings != NULL ? dd_correct_file(&log, &checked) : (dd_correction){.kind = DD_NO_EDIT};
     if (correction.kind != DD_NO_EDIT) {

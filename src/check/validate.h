@@ -15,8 +15,13 @@ typedef struct {
     bool anything_missing; /* Some record that is referred to is missing. */
 } dd_checked;
 
-/* Reads a file and applies every rule, into an empty log. */
-dd_checked dd_check_file(dd_finding_log *log, dd_bytes input, bool with_numbers);
+enum {
+    DD_WITH_NUMBERS = 1, /* The counters, the coverage counts and the order are stored too. */
+    DD_WAS_TEXT = 2,     /* The bytes come from undoing a text conversion. */
+};
+
+/* Reads a file and applies every rule, into an empty log. `how` is a set of the flags above. */
+dd_checked dd_check_file(dd_finding_log *log, dd_bytes input, unsigned how);
 
 /* The same, for a caller that needs a valid profile. Returns it, or NULL. It belongs to the task.
  */

@@ -41,10 +41,15 @@ typedef struct {
     bool css_has_file;
 } dd_format_version;
 
-static const dd_format_version dd_versions[] = {{8, false}, {9, true}};
+enum {
+    DD_OLDEST_VERSION = 8
+};
+
+static const dd_format_version dd_versions[] = {{DD_OLDEST_VERSION, false}, {9, true}};
 
 enum {
-    DD_VERSION_COUNT = sizeof dd_versions / sizeof *dd_versions
+    DD_VERSION_COUNT = sizeof dd_versions / sizeof *dd_versions,
+    DD_LAYOUT_COUNT = DD_VERSION_COUNT * (DD_COVERAGE_BY_PD + 1),
 };
 
 /* The version with this number, or NULL. */
@@ -119,6 +124,15 @@ static inline uint64_t dd_most_coverage(const dd_header *header)
 static inline uint64_t dd_flags_with_coverage(uint64_t flags, dd_coverage coverage)
 {
     return (flags & ~(uint64_t)DD_FLAGS_COVERAGE) | (uint64_t)coverage << DD_COVERAGE_SHIFT;
+}
+
+/* A header like this one, but with the `nth` of the layouts. */
+static inline dd_header dd_with_layout(dd_header header, size_t nth)
+{
+    header.version = dd_versions[nth / (DD_COVERAGE_BY_PD + 1)].number;
+    header.flags =
+        dd_flags_with_coverage(header.flags, (dd_coverage)(nth % (DD_COVERAGE_BY_PD + 1)));
+    return header;
 }
 
 #endif

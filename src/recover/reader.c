@@ -218,12 +218,12 @@ static void store_spares(dd_reader *reader)
     }
 }
 
-dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *header, dd_place foreign,
-                           bool with_numbers)
+dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *header,
+                           dd_read_options options)
 {
     dd_reader r = {.reading = {.task = task,
                                .input = input,
-                               .profile = dd_new_profile(task, header, with_numbers),
+                               .profile = dd_new_profile(task, header, options.with_numbers),
                                .ordered = true},
                    .decoder = dd_decoder_for(task, input, header),
                    .sequence = dd_sequence_from_start(task),
@@ -233,10 +233,14 @@ dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *heade
         r.reading.ids[kind] =
             (dd_ids){.claimed = header->sizes[kind], .most = input.size / DD_SMALLEST_RECORD};
     }
-    r.decoder.may_skip_counts = !with_numbers;
+    r.decoder.may_skip_counts = !options.with_numbers;
     r.searcher = dd_searcher_for(&r.reading, &r.sequence);
-    r.searcher.foreign = foreign;
+    r.searcher.foreign = options.foreign;
     for (take_while_records_fit(&r); r.offset < input.size; take_while_records_fit(&r)) {
+        if (options.stop_at_misfit) {
+            r.reading.misfits++;
+            break;
+        }
         dd_get_past_trouble(&r);
     }
     r.reading.profile->header.root = row_for(&r.reading, DD_PD, header->root);

@@ -74,10 +74,15 @@ typedef struct {
 /* Reads all true records of a file, whatever its first line and header hold. */
 dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers);
 
-/* Reads the records from `header->size` on, in the layout of `header`. Those in `foreign` are known
- * to be another run's. */
-dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *header, dd_place foreign,
-                           bool with_numbers);
+typedef struct {
+    bool with_numbers;
+    bool stop_at_misfit; /* The caller only asks whether there is one. */
+    dd_place foreign;    /* The records here are known to be another run's. */
+} dd_read_options;
+
+/* Reads the records from `header->size` on, in the layout of `header`. */
+dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *header,
+                           dd_read_options options);
 
 void dd_reading_free(dd_reading *reading);
 

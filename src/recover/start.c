@@ -48,10 +48,8 @@ static bool choose_layout(const dd_reading *r, dd_header *header)
     const dd_header given = *header;
     size_t best = score_layout(r, &given);
     bool changed = false;
-    for (size_t i = 0; i < (size_t)3 * DD_VERSION_COUNT; i++) {
-        dd_header guess = given;
-        guess.version = dd_versions[i / 3].number;
-        guess.flags = dd_flags_with_coverage(given.flags, (dd_coverage)(i % 3));
+    for (size_t i = 0; i < DD_LAYOUT_COUNT; i++) {
+        const dd_header guess = dd_with_layout(given, i);
         const size_t score = guess.version != given.version || guess.flags != given.flags
                                  ? score_layout(r, &guess)
                                  : 0;
@@ -110,12 +108,14 @@ static bool try_reading(dd_reading *r, const dd_header *given, const dd_header *
     const size_t cut_at =
         r->gaps->cause == DD_TRUNCATED && r->records[DD_PD] > 0 ? r->gaps->start : 0;
     dd_reading_free(r);
-    *r = dd_read_records(old.task, old.input, other, foreign, with_numbers);
+    *r = dd_read_records(old.task, old.input, other,
+                         (dd_read_options){.with_numbers = with_numbers, .foreign = foreign});
     if (gap_bytes(r) < lost && (cut_at == 0 || explains_cut(r, &old, cut_at))) {
         return true;
     }
     dd_reading_free(r);
-    *r = dd_read_records(old.task, old.input, given, (dd_place){0}, with_numbers);
+    *r = dd_read_records(old.task, old.input, given,
+                         (dd_read_options){.with_numbers = with_numbers});
     return false;
 }
 
@@ -124,7 +124,8 @@ static bool try_reading(dd_reading *r, const dd_header *given, const dd_header *
 static dd_reading read_in_best_way(dd_task *task, dd_bytes input, dd_header header,
                                    bool with_numbers)
 {
-    dd_reading reading = dd_read_records(task, input, &header, (dd_place){0}, with_numbers);
+    dd_reading reading =
+        dd_read_records(task, input, &header, (dd_read_options){.with_numbers = with_numbers});
     dd_header other = header;
     for (int round = 0;
          round < 2 && layout_is_in_doubt(&reading) && choose_layout(&reading, &other) &&

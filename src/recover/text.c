@@ -144,9 +144,8 @@ static void count_signs(dd_bytes input, size_t start, size_t end, tally *tallies
 static size_t stray_bytes(dd_task *task, dd_bytes window)
 {
     size_t best = 0;
-    for (size_t i = 0; i < (size_t)3 * DD_VERSION_COUNT; i++) {
-        const dd_header layout = {.version = dd_versions[i / 3].number,
-                                  .flags = dd_flags_with_coverage(8, (dd_coverage)(i % 3))};
+    for (size_t i = 0; i < DD_LAYOUT_COUNT; i++) {
+        const dd_header layout = dd_with_layout((dd_header){.flags = 8}, i);
         best = dd_max(best, dd_bytes_in_runs(task, window, &layout));
     }
     return window.size - best;

@@ -16,12 +16,12 @@ typedef struct {
     dd_checked checked; /* These are the findings and the reading of `bytes`. */
 } attempt;
 
-static void check_bytes(attempt *a, dd_bytes bytes)
+static void check_bytes(attempt *a, dd_bytes bytes, unsigned how)
 {
     dd_reading_free(&a->checked.reading);
     a->bytes = bytes;
     a->log = (dd_finding_log){.task = a->journal.task};
-    a->checked = dd_check_file(&a->log, bytes, true);
+    a->checked = dd_check_file(&a->log, bytes, how | DD_WITH_NUMBERS);
 }
 
 static void undo_conversions(attempt *a)
@@ -35,7 +35,7 @@ static void undo_conversions(attempt *a)
                        : lossy            ? FIX_LOSSY_TEXT
                                           : FIX_TEXT,
                        a->log.items->place.offset);
-        check_bytes(a, undone);
+        check_bytes(a, undone, DD_WAS_TEXT);
     }
 }
 
@@ -47,7 +47,7 @@ static void correct_byte(attempt *a)
                        correction.offset);
         a->journal.report.actions[a->journal.report.action_count - 1].code =
             dd_keep_first_error(&a->log)->code;
-        check_bytes(a, dd_corrected(a->journal.task, a->bytes, correction));
+        check_bytes(a, dd_corrected(a->journal.task, a->bytes, correction), 0);
     }
 }
 
@@ -83,7 +83,7 @@ static void restore_header(attempt *a)
     const dd_bytes restored = {bytes, size};
     dd_finding_log log = {.task = r->task};
     dd_checked checked = dd_same_bytes(restored, r->input) ? (dd_checked){.verdict = DD_INVALID}
-                                                           : dd_check_file(&log, restored, false);
+                                                           : dd_check_file(&log, restored, 0);
     dd_reading_free(&checked.reading);
     if (checked.verdict != DD_OK) {
         dd_free(bytes);
@@ -156,7 +156,7 @@ static dd_status repair(dd_task *task, dd_bytes input, const dd_profile *donor, 
                         dd_repair_report *report, dd_findings *findings)
 {
     attempt a = {.journal.task = task};
-    check_bytes(&a, input);
+    check_bytes(&a, input, 0);
     dd_finding_log first = a.log;
     undo_conversions(&a);
     correct_byte(&a);
@@ -214,8 +214,9 @@ static bool *find_faults(dd_task *task, const dd_profile *p)
 
 dd_any_profile dd_load_or_salvage(dd_finding_log *log, dd_bytes input)
 {
-    attempt a = {
-        .journal.task = log->task, .bytes = input, .checked = dd_check_file(log, input, true)};
+    attempt a = {.journal.task = log->task,
+                 .bytes = input,
+                 .checked = dd_check_file(log, input, DD_WITH_NUMBERS)};
     const bool valid = a.checked.verdict == DD_OK;
     a.log = *log;
     undo_conversions(&a);
