@@ -91,7 +91,9 @@ void dd_take_record(dd_reader *reader, unsigned marks)
     dd_advance(&reader->sequence, record.kind, &record);
     take(reader, record.kind, &record, reader->offset + record.place.size,
          dd_has_faults(reader->reading.task, &reader->reading.profile->header, &record));
-    dd_mark_held(reader, marks);
+    if (marks != 0) {
+        dd_mark_held(reader, marks);
+    }
 }
 
 static bool drop_if_last(dd_located_list *list, size_t offset)
@@ -107,6 +109,7 @@ void dd_give_back_held(dd_reader *reader)
     dd_record record;
     dd_decode_record(&reader->decoder, reader->held, &record);
     drop_if_last(&r->faulty, reader->held);
+    r->last_before_break = (dd_located){0};
     if (!drop_if_last(&r->spares, reader->held)) {
         dd_clear_row(r->profile, record.kind, dd_find_row(&r->ids[record.kind], record.id));
         r->records[record.kind]--;
@@ -124,8 +127,9 @@ void dd_mark_held(dd_reader *reader, unsigned mark)
     dd_record record;
     dd_decode_record(&reader->decoder, reader->held, &record);
     if (r->spares.count == 0 || r->spares.items[r->spares.count - 1].offset != reader->held) {
-        r->profile->marks[record.kind][dd_find_row(&r->ids[record.kind], record.id)] |=
-            (uint16_t)mark;
+        const uint32_t row = dd_find_row(&r->ids[record.kind], record.id);
+        r->profile->marks[record.kind][row] |= (uint16_t)mark;
+        r->last_before_break = (dd_located){dd_ref_to(record.kind, row), reader->held};
     }
 }
 

@@ -7,41 +7,52 @@ dd_scan dd_scan_from(const dd_reading *reading, size_t offset)
 }
 
 /* Only a few findings need offsets, so reading does not spend memory on them. */
-static size_t *find_offsets(const dd_reading *reading, dd_kind kind)
+static dd_offsets begin_offsets(const dd_reading *reading, dd_kind kind)
 {
-    const dd_ids *ids = &reading->ids[kind];
-    size_t *offsets = dd_alloc(reading->task, (size_t)ids->rows + 1, sizeof *offsets);
-    dd_scan scan = dd_scan_from(reading, reading->first_offset[kind]);
+    size_t *of_row = dd_alloc(reading->task, (size_t)reading->ids[kind].rows + 1, sizeof *of_row);
+    for (size_t i = 0; i < reading->spares.count; i++) {
+        const dd_located spare = reading->spares.items[i];
+        of_row[dd_ref_kind(spare.ref) == kind ? dd_ref_row(spare.ref) : 0] = spare.offset;
+    }
+    return (dd_offsets){of_row, reading->first_offset[kind], reading->records[kind], 0};
+}
+
+/* Goes on from where the last search stopped, until it has passed the record of a row. */
+static void scan_to_row(const dd_reading *reading, dd_kind kind, uint32_t wanted, dd_offsets *known)
+{
+    dd_scan scan = dd_scan_from(reading, known->scanned);
+    scan.gap = known->gaps_passed > 0 ? scan.gap + known->gaps_passed : scan.gap;
+    scan.gaps_left -= known->gaps_passed;
     dd_record record;
-    for (uint64_t left = reading->records[kind];
-         left > 0 && dd_scan_has_record(&scan) &&
-         dd_decode_record(&scan.decoder, scan.offset, &record);
+    for (; known->of_row[wanted] == 0 && known->left > 0 && dd_scan_has_record(&scan) &&
+           dd_decode_record(&scan.decoder, scan.offset, &record);
          scan.offset += record.place.size) {
-        const uint32_t row = record.kind == kind ? dd_find_row(ids, record.id) : 0;
-        if (row != 0 && offsets[row] == 0) {
-            offsets[row] = scan.offset;
-            left--;
+        const uint32_t row = record.kind == kind ? dd_find_row(&reading->ids[kind], record.id) : 0;
+        if (row != 0 && known->of_row[row] == 0) {
+            known->of_row[row] = scan.offset;
+            known->left--;
         }
         dd_tick(reading->task, "locating", scan.offset, reading->input.size);
     }
-    for (size_t i = 0; i < reading->spares.count; i++) {
-        const dd_located spare = reading->spares.items[i];
-        offsets[dd_ref_kind(spare.ref) == kind ? dd_ref_row(spare.ref) : 0] = spare.offset;
-    }
-    offsets[0] = 0;
+    known->scanned = scan.offset;
+    known->gaps_passed = reading->gap_count - scan.gaps_left;
     dd_decoder_free(&scan.decoder);
-    return offsets;
 }
 
 size_t dd_offset_of(dd_reading *reading, dd_kind kind, uint32_t row)
 {
-    if (row > reading->ids[kind].rows) {
+    dd_offsets *known = &reading->offsets[kind];
+    if (row == 0 || row > reading->ids[kind].rows) {
         return 0;
     }
-    if (reading->offsets[kind] == NULL) {
-        reading->offsets[kind] = find_offsets(reading, kind);
+    if (dd_ref_to(kind, row) == reading->last_before_break.ref) {
+        return reading->last_before_break.offset;
     }
-    return reading->offsets[kind][row];
+    if (known->of_row == NULL) {
+        *known = begin_offsets(reading, kind);
+    }
+    scan_to_row(reading, kind, row, known);
+    return known->of_row[row];
 }
 
 void dd_reading_free(dd_reading *reading)
@@ -49,7 +60,7 @@ void dd_reading_free(dd_reading *reading)
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
         dd_free(reading->ids[kind].far);
         dd_free(reading->ids[kind].buckets);
-        dd_free(reading->offsets[kind]);
+        dd_free(reading->offsets[kind].of_row);
     }
     dd_free(reading->gaps);
     dd_free(reading->faulty.items);

@@ -33,6 +33,14 @@ typedef struct {
     size_t count;
 } dd_located_list;
 
+/* The offsets of the records of one kind, as far as they have been needed. */
+typedef struct {
+    size_t *of_row;
+    size_t scanned; /* The offset from which the search goes on. */
+    uint64_t left;  /* How many records it has still to find. */
+    size_t gaps_passed;
+} dd_offsets;
+
 /* The marks that reading sets, beside DD_DEFINED. */
 enum {
     DD_DOUBTED = 2,      /* The record may be pieced together from the bytes of two others. */
@@ -68,7 +76,8 @@ typedef struct {
     dd_place first_break; /* From two records before the first misfit to its end. */
 
     size_t first_offset[DD_KIND_COUNT];
-    size_t *offsets[DD_KIND_COUNT]; /* By row. Each is worked out when it is first needed. */
+    dd_offsets offsets[DD_KIND_COUNT];
+    dd_located last_before_break; /* In a cut file, a search would come to this one last. */
 } dd_reading;
 
 /* Reads all true records of a file, whatever its first line and header hold. */
