@@ -40,7 +40,7 @@ $(B)/$(SONAME): $(LIB_OBJ) packaging/libdeepdata.map
 	    $(LIB_OBJ) -o $@
 
 $(B)/deepdata: $(CLI_OBJ) $(B)/libdeepdata.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -pthread -ljansson $(UNPACK_LIBS) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ljansson $(UNPACK_LIBS) -o $@
 
 deps: ## Install the Debian packages that are missing (SET=build, test or all)
 	@sh tools/install-packages.sh $(or $(SET),test)

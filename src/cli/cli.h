@@ -126,9 +126,6 @@ void print_command_help(const command *cmd, FILE *stream);
 /* memory.c: a dd_allocator's function. */
 void *resize_block(void *context, void *block, size_t old_size, size_t new_size);
 
-/* Has the kernel supply a block's pages now. It changes no byte, so it can run on any thread. */
-void *fault_in_block(void *block);
-
 /* progress.c: show_progress is the callback of a dd_progress. With a `total` of 0 it shows `done`
  * as a number of bytes. */
 void allow_progress(bool allowed);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -69,9 +68,8 @@ bool close_input(input *in)
     return from->fault != FAULT_NO_ANSWER;
 }
 
-/* Returns whether the buffer now holds `capacity` bytes, so that more may follow. Clearing new
- * pages takes the kernel as long as copying into them, so a second thread has that done. */
-static bool fill(input *in, uint64_t capacity, bool will_be_filled)
+/* Returns whether the buffer now holds `capacity` bytes, so that more may follow. */
+static bool fill(input *in, uint64_t capacity)
 {
     uint8_t *buffer =
         capacity <= PTRDIFF_MAX ? resize_block(NULL, in->buffer, 0, (size_t)capacity) : NULL;
@@ -81,17 +79,11 @@ static bool fill(input *in, uint64_t capacity, bool will_be_filled)
     }
     in->buffer = buffer;
     in->bytes.data = buffer;
-    pthread_t thread;
-    const bool has_thread = will_be_filled && capacity > LONGEST_READ &&
-                            pthread_create(&thread, NULL, fault_in_block, buffer) == 0;
     for (size_t got = 1; got > 0 && in->bytes.size < capacity; in->bytes.size += got) {
         const size_t room = (size_t)capacity - in->bytes.size;
         got = read_contents(&in->stream, buffer + in->bytes.size,
                             room < LONGEST_READ ? room : LONGEST_READ);
         show_progress(NULL, "read", in->bytes.size, 0);
-    }
-    if (has_thread) {
-        pthread_join(thread, NULL);
     }
     return in->bytes.size == capacity;
 }
@@ -133,8 +125,7 @@ static void read_all(input *in)
         return;
     }
     bool is_wanted = false;
-    for (uint64_t capacity = c->packed != NULL ? FIRST_UNPACKED : FIRST_READ;
-         fill(in, capacity, capacity == expected + 1);) {
+    for (uint64_t capacity = c->packed != NULL ? FIRST_UNPACKED : FIRST_READ; fill(in, capacity);) {
         is_wanted = is_wanted || has_first_line(in) ||
                     (capacity >= LONGEST_STRANGER && may_be_damaged_profile(in, expected > 0));
         if (!is_wanted && capacity >= LONGEST_STRANGER) {

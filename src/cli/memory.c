@@ -32,10 +32,3 @@ void *resize_block(void *context, void *block, size_t old_size, size_t new_size)
     }
     return moved;
 }
-
-void *fault_in_block(void *block)
-{
-    const size_t lead = (uintptr_t)block % (size_t)getpagesize();
-    madvise((char *)block - lead, lead + malloc_usable_size(block), MADV_POPULATE_WRITE);
-    return NULL;
-}
