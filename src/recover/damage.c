@@ -308,6 +308,10 @@ static void skip_gap(dd_reader *r, const dd_resumption *next, dd_gap *gap, begin
     gap->symptom.offset = gap->end < gap->symptom.offset ? gap->start : gap->symptom.offset;
     gap->cause = name_cause(r, next, gap);
     add_gap(r, gap);
+    dd_rejoin(&r->sequence, false);
+    if (r->offset < r->searcher.limit) {
+        dd_take_record(r, DD_AFTER_BREAK | DD_AFTER_GAP);
+    }
 }
 
 /* Ends the search before a second file. A copy of this file's own header is only a repeated block.
@@ -377,8 +381,29 @@ static void take_path(dd_reader *r, const dd_gap *gap, beginning begun)
     }
 }
 
+/* Skips the records that a text conversion spoiled. The reading stays in step, so the records on
+ * both sides are believed. */
+static bool skip_spoiled_records(dd_reader *r, dd_gap *gap)
+{
+    dd_resumption next = {.offset = dd_pass_lost_bytes(&r->searcher, r->offset)};
+    dd_record record;
+    if (next.offset == r->offset) {
+        return false;
+    }
+    if (!dd_peek(&r->searcher, next.offset, &record) || !dd_looks_true(&r->reading, &record) ||
+        dd_clashes(&r->reading, &record)) {
+        next = dd_find_resumption(&r->searcher, r->offset + 1, 0);
+    }
+    gap->end = r->run_start = next.offset;
+    skip_gap(r, &next, gap, BEGUN);
+    return true;
+}
+
 static void get_past_damage(dd_reader *r, dd_gap *gap)
 {
+    if (skip_spoiled_records(r, gap)) {
+        return;
+    }
     beginning begun = next_record_begins(r, gap);
     const dd_resumption next = search(r, gap, begun == PART_OF_ID ? BEGUN : begun);
     if (begun == PART_OF_ID) { /* A true record that is not due shares that byte by its nature. */
@@ -399,10 +424,6 @@ static void get_past_damage(dd_reader *r, dd_gap *gap)
         return;
     }
     skip_gap(r, &next, gap, begun);
-    dd_rejoin(&r->sequence, false);
-    if (r->offset < r->searcher.limit) {
-        dd_take_record(r, DD_AFTER_BREAK | DD_AFTER_GAP);
-    }
 }
 
 void dd_get_past_trouble(dd_reader *reader)

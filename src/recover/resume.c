@@ -17,6 +17,7 @@
 #include "recover/resume.h"
 
 #include "base/bytes.h"
+#include "data/grammar.h"
 #include "data/record_rules.h"
 #include "recover/text.h"
 
@@ -190,13 +191,17 @@ static bool continue_run(dd_searcher *s, const dd_record *record)
     return true;
 }
 
+static bool failed_at_lost_byte(const dd_searcher *s)
+{
+    return s->decoder.fault.code == DD_NUMBER_TOO_LARGE &&
+           dd_is_stop(s->reading->input, s->decoder.fault.place.offset);
+}
+
 /* The points for a record that does not decode, but whose tag and id continue the run. */
 static int start_points(const dd_searcher *s, const dd_record *record)
 {
     const bool is_due = record->id != 0 && record->id == dd_due_id(&s->trial, record->kind);
-    const bool meets_lost_byte = s->decoder.fault.code == DD_NUMBER_TOO_LARGE &&
-                                 dd_is_stop(s->reading->input, s->decoder.fault.place.offset);
-    return is_due || meets_lost_byte ? 2 : 0;
+    return is_due || failed_at_lost_byte(s) ? 2 : 0;
 }
 
 /* Whether the run from `start` earns `needed` points. Stray bytes just before a true run often
@@ -328,6 +333,27 @@ dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t tru
         found.foreign.size = foreign_end - found.foreign.offset;
         found.offset = foreign_end; /* A record that starts here may start with foreign bytes. */
     }
+}
+
+size_t dd_pass_lost_bytes(dd_searcher *searcher, size_t offset)
+{
+    dd_searcher *s = searcher;
+    dd_record record;
+    while (s->budget > 0 && !dd_peek(s, offset, &record) &&
+           (record.kind == DD_CSD || record.kind == DD_PD) && failed_at_lost_byte(s)) {
+        dd_cursor c = dd_cursor_at(s->decoder.input, offset + 1, &s->decoder.fault, NULL);
+        c.passes_overlong = true;
+        const bool decodes = dd_read_record(&s->decoder, &c, record.kind, &record);
+        const size_t end =
+            decodes ? dd_offset(&c) : s->decoder.fault.place.offset + s->decoder.fault.place.size;
+        s->budget -= dd_min(end - offset, (size_t)s->budget);
+        if (!decodes ||
+            (record.kind == DD_CSD && (record.csd.mask & ~(uint64_t)DD_KNOWN_MASK) != 0)) {
+            break;
+        }
+        offset = end;
+    }
+    return offset;
 }
 
 size_t dd_bytes_in_runs(dd_task *task, dd_bytes window, const dd_header *header)
