@@ -32,6 +32,10 @@ static void report_fault(void *context, const dd_record_fault *fault)
     where.field = fault->other.field;
     where.nth = fault->other.nth;
     dd_blame_also(c, fault->has_other ? finding : NULL, where);
+    if (finding != NULL && fault->code == DD_CALLS_MISMATCH &&
+        dd_ports_fit(dd_narrowed(&r->record->csd).of, DD_COUNTED_AS_CATCH)) {
+        dd_suspect(c, DD_PS, dd_ps_for(c, DD_CSD, where.row)); /* It may be a misspelled catch. */
+    }
 }
 
 static void report_if_padded(void *context, const dd_span *span)

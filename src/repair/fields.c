@@ -135,6 +135,19 @@ static void mend_css(void *context, const dd_record_fault *fault)
     }
 }
 
+/* A stored call count that is not the ports' shows that the mask's bit for it is damage, and then
+ * each number was read as another counter. */
+static void mend_mask(dd_salvage *s, uint32_t row, const dd_csd *csd)
+{
+    const bool has_calls = (csd->mask & DD_STORED_CALLS_BIT) != 0;
+    if (has_calls && (int64_t)csd->stored_calls != dd_port_sum(dd_narrowed(csd).of)) {
+        dd_drop_counters(s, row);
+    } else {
+        dd_doubt_counters(s, row);
+    }
+    dd_note_fix(s, has_calls ? FIX_STORED_CALLS : FIX_MASK, DD_CSD, row);
+}
+
 /* The store keeps no mask and has set a CSD's impossible counter to 0, so those are only noted. */
 static void mend_dynamic(void *context, const dd_record_fault *fault)
 {
@@ -148,9 +161,10 @@ static void mend_dynamic(void *context, const dd_record_fault *fault)
         dd_note_fix(s, FIX_RANGE, DD_CSD, x->row);
         s->calls_lost = true;
     } else if (fault->code == DD_BAD_MASK) {
-        const bool has_calls = (x->record.csd.mask & DD_STORED_CALLS_BIT) != 0;
+        mend_mask(s, x->row, &x->record.csd);
+    } else if (fault->code == DD_CALLS_MISMATCH &&
+               dd_is_marked(s->profile, DD_CSD, x->row, HAS_ZERO)) {
         dd_doubt_counters(s, x->row);
-        dd_note_fix(s, has_calls ? FIX_STORED_CALLS : FIX_MASK, DD_CSD, x->row);
     } else if (dd_describe(fault->code)->severity != DD_ERROR) {
         dd_push_row(s->task, &x->odd_csds, x->row);
         s->profile->marks[DD_CSD][x->row] |= fault->code == DD_ZERO_COUNTER ? HAS_ZERO : 0;

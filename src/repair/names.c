@@ -193,7 +193,7 @@ static void weigh_call(callee_votes *h, uint32_t csd, uint32_t css)
         }
     }
     if (!first_call) {
-        const uint32_t callee = supported ? dd_add_row(h->salvage->task, p, DD_PD) : 0;
+        const uint32_t callee = supported ? dd_callee_to_name_by_slot(h->salvage) : 0;
         p->callee[csd] = callee;
         dd_note_fix(h->salvage, FIX_WRONG_CALLEE, DD_CSD, csd);
         dd_doubt_counters(h->salvage, csd);

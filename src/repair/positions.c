@@ -18,7 +18,8 @@ static bool settle_spare(dd_salvage *s, const dd_record *record, uint32_t spare)
     dd_profile *p = s->profile;
     const dd_kind kind = record->kind;
     const uint32_t first = dd_find_row(&s->reading->ids[kind], record->id);
-    const bool id_is_false = kind == DD_CSD && dd_is_marked(p, kind, first, DD_AFTER_GAP);
+    const bool id_is_false =
+        kind == DD_CSD && dd_is_marked(p, kind, first, DD_AFTER_GAP | DD_DOUBTED);
     if (first != 0 &&
         dd_repeats(s->reading->input, dd_offset_of(s->reading, kind, first), record->place)) {
         dd_note_fix_at(s->journal, FIX_REPEAT, record->place.offset);
@@ -145,10 +146,11 @@ static void settle_lone_csd(linker *l, uint32_t csd)
                (is_further_on && !before_break && adjoining(p, l->position + 1, DD_CSD) != 0)) {
         dd_note_fix(s, FIX_WRONG_CALLEE, DD_CSD, csd);
         dd_doubt_counters(s, csd);
-        p->callee[csd] = dd_add_row(s->task, p, DD_PD);
+        p->callee[csd] = dd_callee_to_name_by_slot(s);
     } else if (dd_is_marked(p, DD_CSD, csd, DD_AFTER_GAP) &&
-               !dd_is_defined(p, DD_PD, p->callee[csd])) {
-        p->callee[csd] = 0; /* Its id may be false, so its slot does not prove its callee's name. */
+               (!dd_is_defined(p, DD_PD, p->callee[csd]) || pd_id(l, p->callee[csd]) > l->last_pd ||
+                !dd_confirms_itself(dd_counters_of(p, csd)))) {
+        p->callee[csd] = 0; /* Its ids may be false, so they do not prove its callee's name. */
     } else if (before_break && (is_further_on || l->after_break)) {
         p->marks[DD_PD][p->callee[csd]] |= DD_HAS_FIRST_CALL;
     }

@@ -11,12 +11,17 @@ void dd_note_fix(dd_salvage *s, dd_fix fix, dd_kind kind, uint32_t row)
     dd_note_fix_to(s->journal, fix, dd_ref_to(kind, row));
 }
 
+void dd_drop_counters(dd_salvage *s, uint32_t csd)
+{
+    dd_store_counters(s->task, s->profile, csd, DD_LINK_COUNTERS);
+    dd_note_fix(s, FIX_UNCONFIRMED_COUNTERS, DD_CSD, csd);
+    s->calls_lost = true;
+}
+
 void dd_doubt_counters(dd_salvage *s, uint32_t csd)
 {
     if (!dd_confirms_itself(dd_counters_of(s->profile, csd)) && s->reading->ordered) {
-        dd_store_counters(s->task, s->profile, csd, DD_LINK_COUNTERS);
-        dd_note_fix(s, FIX_UNCONFIRMED_COUNTERS, DD_CSD, csd);
-        s->calls_lost = true;
+        dd_drop_counters(s, csd);
     }
 }
 

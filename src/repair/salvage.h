@@ -72,6 +72,15 @@ void dd_note_fix(dd_salvage *s, dd_fix fix, dd_kind kind, uint32_t row);
 /* For a CSD that is shown to be damaged. Its counts are kept only if they confirm each other, since
  * the damage may have reached them too. */
 void dd_doubt_counters(dd_salvage *s, uint32_t csd);
+void dd_drop_counters(dd_salvage *s, uint32_t csd);
+
+/* A new callee for a CSD whose own is false. It is a blank row, which the CSD's slot will name. But
+ * where a CSD is lost, this one may be pieced together with it, so then it is 0 and gets no name.
+ */
+static inline uint32_t dd_callee_to_name_by_slot(dd_salvage *s)
+{
+    return dd_has_every_csd(s->reading) ? dd_add_row(s->task, s->profile, DD_PD) : 0;
+}
 
 /* Mends the profile of a reading. `donor` may be NULL. DD_INVALID means that nothing can be saved.
  */
@@ -152,6 +161,8 @@ void dd_add_csss(dd_salvage *s, uint32_t ps, uint32_t count, dd_run kinds);
 dd_point *dd_make_points(dd_salvage *s, uint32_t ps, uint32_t count);
 /* Makes a row a numbered placeholder PS, with the CSSs and points for a PD of this shape. */
 void dd_fill_ps(dd_salvage *s, uint32_t row, dd_shape shape);
+/* Gives a PS a placeholder's label. */
+void dd_unname_ps(dd_salvage *s, uint32_t row);
 /* A placeholder PS with no call sites. */
 uint32_t dd_make_placeholder(dd_salvage *s, const char *name);
 uint32_t dd_unknown_callee(dd_salvage *s);

@@ -18,7 +18,8 @@ static void replace_lost_callee(dd_salvage *s, uint32_t csd, uint32_t ps)
 }
 
 /* `fits` says that the PD has the shape of its PS. If not, a call may be in another call's slot.
- * If so, a normal call's CSS says which procedure its lost callee was of. */
+ * If so, a normal call's CSS says which procedure its lost callee was of, unless the PD stands
+ * just before a break, where its last slots may be another PD's. */
 static bool fits_slot(dd_salvage *s, uint32_t pd, dd_slot_entry entry, bool fits)
 {
     const dd_profile *p = s->profile;
@@ -31,7 +32,8 @@ static bool fits_slot(dd_salvage *s, uint32_t pd, dd_slot_entry entry, bool fits
     if (css->kind != DD_NORMAL) {
         return dd_shape_of(p, pd)->kinds.count == slots;
     }
-    if (fits && callee != 0 && !dd_is_defined(p, DD_PD, callee)) {
+    if (fits && callee != 0 && !dd_is_defined(p, DD_PD, callee) &&
+        !dd_is_marked(p, DD_PD, pd, DD_BEFORE_BREAK)) {
         css->callee = css->callee != 0 ? css->callee : dd_unknown_callee(s);
         replace_lost_callee(s, entry.csd, (uint32_t)css->callee);
     }

@@ -1,4 +1,5 @@
 /* Makes the counters agree with each other and with the header, and keeps what was lost visible. */
+#include "base/bytes.h"
 #include "data/label.h"
 #include "repair/salvage.h"
 
@@ -19,6 +20,11 @@ typedef struct {
         surplus; /* What the sum of call_seqs would gain if the misfits' port counts were right. */
 } sums;
 
+static bool has_catch_shape(const dd_profile *p, const dd_ps_row *ps)
+{
+    return ps->csss.count == 1 && dd_css_of(p, ps, 0)->kind == DD_HIGHER_ORDER;
+}
+
 /* The rules excuse any call to a placeholder that could be to a catch. Damage can look like that
  * too, so it is believed only of a callee with a catch's one call site, or with its typical counts.
  */
@@ -27,15 +33,25 @@ static bool ports_fit(const dd_profile *p, uint32_t pd, uint32_t entry, const dd
     const dd_ps_row *callee = dd_ps_of(p, dd_callee_at(p, entry));
     dd_counting counting =
         dd_counting_of(&callee->label, dd_css_at(p, pd, p->entries[entry].slot)->kind);
-    const bool has_catch_shape =
-        callee->csss.count == 1 && dd_css_of(p, callee, 0)->kind == DD_HIGHER_ORDER;
-    if (dd_is_placeholder(&callee->label) && !has_catch_shape && counters->of[DD_REDOS] == 0) {
+    if (dd_is_placeholder(&callee->label) && !has_catch_shape(p, callee) &&
+        counters->of[DD_REDOS] == 0) {
         counting &= DD_COUNTED_AS_CLOSURE;
     }
     return dd_ports_fit(counters->of, counting);
 }
 
-static sums add_up(const dd_salvage *s)
+/* Counts that only a catch can have, in a call to what is nearly one, show that its label is
+ * damaged. */
+static bool is_misspelled_catch(const dd_profile *p, const dd_ps_row *callee,
+                                const dd_counters *counters)
+{
+    return has_catch_shape(p, callee) && counters->of[DD_REDOS] > 0 &&
+           dd_ports_fit(counters->of, DD_COUNTED_AS_CATCH) &&
+           (dd_is_text(callee->label.module, "exception") ||
+            dd_is_text(callee->label.name, "builtin_catch"));
+}
+
+static sums add_up(dd_salvage *s)
 {
     const dd_profile *p = s->profile;
     sums sum = {0};
@@ -47,7 +63,14 @@ static sums add_up(const dd_salvage *s)
             sum.quanta += c.of[DD_QUANTA];
             sum.most_quanta = c.of[DD_QUANTA] > most ? p->entries[i].csd : sum.most_quanta;
             most = c.of[DD_QUANTA] > most ? c.of[DD_QUANTA] : most;
-            if (!dd_ports_fit(c.of, DD_COUNTED_ORDINARILY) && !ports_fit(p, pd, i, &c)) {
+            if (DD_LIKELY(dd_ports_fit(c.of, DD_COUNTED_ORDINARILY))) {
+                continue;
+            }
+            const uint32_t ps = p->pd[dd_callee_at(p, i)].ps;
+            if (!ports_fit(p, pd, i, &c) && is_misspelled_catch(p, &p->ps[ps], &c)) {
+                dd_unname_ps(s, ps);
+            }
+            if (!ports_fit(p, pd, i, &c)) {
                 dd_push_row(s->task, &sum.misfits, p->entries[i].csd);
                 sum.surplus += (uint32_t)dd_port_sum(c.of) - c.of[DD_CALL_SEQS];
             } else if (!dd_ports_fit(c.of, DD_COUNTED_AS_CLOSURE) &&
@@ -57,6 +80,20 @@ static sums add_up(const dd_salvage *s)
         }
     }
     return sum;
+}
+
+/* Damage to more than one byte of call_seqs may have reached the counters beside it, which no rule
+ * checks. */
+static bool damage_stays_in_call_seqs(const uint32_t *c)
+{
+    uint8_t found[DD_LONGEST_NUMBER];
+    uint8_t due[DD_LONGEST_NUMBER];
+    const ptrdiff_t size = dd_put_number(found, c[DD_CALL_SEQS]) - found;
+    size_t changed = dd_put_number(due, (uint32_t)dd_port_sum(c)) - due == size ? 0 : 2;
+    for (ptrdiff_t i = 0; changed < 2 && i < size; i++) {
+        changed += found[i] != due[i];
+    }
+    return changed < 2 || (c[DD_QUANTA] | c[DD_ALLOCS] | c[DD_WORDS]) == 0;
 }
 
 /* The header's sum can show which side of a contradiction is wrong. If not, no count is believed.
@@ -70,7 +107,7 @@ static dd_fix mend_counters(dd_counters *counters, bool call_seqs_are_right, boo
         c[c[DD_EXITS] != 0 ? DD_EXITS : DD_FAILS] = c[DD_CALL_SEQS];
         return FIX_PORTS;
     }
-    if (ports_are_right && !call_seqs_are_right) {
+    if (ports_are_right && !call_seqs_are_right && damage_stays_in_call_seqs(c)) {
         c[DD_CALL_SEQS] = (uint32_t)dd_port_sum(c);
         return FIX_CALL_SEQS;
     }
