@@ -309,10 +309,9 @@ static dd_correction assess(search *s, size_t nth, bool one_bit)
 {
     dd_correction edit = s->edits[nth];
     const count_search at = fields_near(s, nth, 0);
-    const bool regroups =
-        one_bit ? at.in_counter && (edit.byte ^ s->reading->input.data[edit.offset]) == 0x80
-                : at.in_counter || at.in_mask;
-    edit.exact = !fields_near(s, nth, one_bit ? 0 : REACH).unchecked;
+    const bool moves_end = one_bit && (edit.byte ^ s->reading->input.data[edit.offset]) == 0x80;
+    const bool regroups = one_bit ? at.in_counter && moves_end : at.in_counter || at.in_mask;
+    edit.exact = !fields_near(s, nth, one_bit ? moves_end : REACH).unchecked;
     return regroups ? (dd_correction){.kind = DD_NO_EDIT} : edit;
 }
 

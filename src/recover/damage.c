@@ -368,8 +368,8 @@ static void take_path(dd_reader *r, const dd_gap *gap, beginning begun)
         return;
     }
     dd_record next;
-    if (r->held != 0 && begun != BEGUN && dd_peek(&r->searcher, gap->end, &next) &&
-        !dd_is_new(&r->reading, &next)) {
+    if (r->held != 0 && dd_peek(&r->searcher, r->offset, &next) && !dd_is_new(&r->reading, &next) &&
+        !dd_clashes(&r->reading, &next)) {
         dd_mark_held(r, DD_BEFORE_BREAK); /* A repeated block may begin inside it. */
     }
     const bool is_misnumbered = gap->end == r->offset && gap->kind == DD_PD && begun == BEGUN;

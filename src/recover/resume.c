@@ -30,6 +30,7 @@ enum {
     LONGEST_VOTE = 512, /* In records. */
     SHORTEST_VOTE = 8,  /* Once the budget is spent. */
     LEAST_CONFLICTS = 3, /* One or two garbled records do not make another run. */
+    LONG_STRETCH = 256,  /* This many bytes of spoiled records do not stay in step by luck. */
     BUDGET_FACTOR = 16,
     LEAST_WINDOW = 1024, /* With the budget spent, this much of a record is still decoded. */
 };
@@ -356,6 +357,19 @@ size_t dd_pass_lost_bytes(dd_searcher *searcher, size_t offset)
     return offset;
 }
 
+/* In the wrong layout, such a stretch ends at its first PD or so. */
+static size_t bytes_in_spoiled_runs(dd_searcher *s)
+{
+    size_t bytes = 0;
+    const bool has_stop = dd_find(s->reading->input, 0, DD_STOP_END) < s->limit;
+    for (size_t at = 0; has_stop && at < s->limit; at++) {
+        const size_t size = dd_pass_lost_bytes(s, at) - at;
+        bytes += size >= LONG_STRETCH ? size : 0;
+        at += size;
+    }
+    return bytes;
+}
+
 size_t dd_bytes_in_runs(dd_task *task, dd_bytes window, const dd_header *header)
 {
     dd_reading nothing = {.task = task,
@@ -365,7 +379,7 @@ size_t dd_bytes_in_runs(dd_task *task, dd_bytes window, const dd_header *header)
     const dd_sequence unknown = {0};
     dd_searcher s = dd_searcher_for(&nothing, &unknown);
     dd_record record;
-    size_t bytes = 0;
+    size_t bytes = bytes_in_spoiled_runs(&s);
     for (size_t at = dd_find_resumption(&s, 0, 0).offset; at < window.size;
          at = dd_find_resumption(&s, at, 0).offset) {
         dd_rejoin(&s.trial, true);

@@ -229,7 +229,8 @@ static bool header_end_is_lost(const dd_reading *r)
     const bool root_begins =
         dd_has_prefix(body, "\4\1") || (first->kind == DD_PD && first->cause == DD_TRUNCATED);
     return header->size == 0 || first->end < header->size ||
-           (r->ordered && (!root_begins || r->stated.root != 1));
+           (r->ordered &&
+            (!root_begins || r->stated.root != 1 || r->stated.ticks_per_second > MOST_TICKS));
 }
 
 dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)

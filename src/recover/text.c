@@ -38,8 +38,7 @@ static void append_byte_or_stop(dd_output *out, int byte, bool *lossy)
 
 bool dd_is_stop(dd_bytes input, size_t offset)
 {
-    return dd_has_prefix(dd_after(input, dd_min(offset + 3, input.size)),
-                         "\xff\xff\xff\xff\xff\xff\xff");
+    return dd_has_prefix(dd_after(input, dd_min(offset + 3, input.size)), DD_STOP_END);
 }
 
 static void undo_crlf(dd_output *out, dd_bytes input)
@@ -148,7 +147,7 @@ static size_t stray_bytes(dd_task *task, dd_bytes window)
         const dd_header layout = dd_with_layout((dd_header){.flags = 8}, i);
         best = dd_max(best, dd_bytes_in_runs(task, window, &layout));
     }
-    return window.size - best;
+    return window.size - dd_min(best, window.size);
 }
 
 static bool undoing_helps(dd_task *task, const dd_bytes *windows, dd_conversion_kind kind)

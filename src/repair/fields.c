@@ -187,16 +187,12 @@ void dd_mend_static(dd_salvage *s, dd_kind kind, uint32_t row)
 }
 
 /* Odd counters can be true, and another writer may spell out zeros throughout. But where the sum is
- * wrong, a few of them are damage if no missing call explains that, or if they show other signs. */
+ * wrong, a few of them are damage. */
 static void doubt_odd_csds(dd_salvage *s, dd_rows csds)
 {
-    const dd_profile *p = s->profile;
-    const unsigned signs = DD_AFTER_BREAK | DD_DOUBTED | HAS_ZERO;
-    const bool sum_is_wrong = (uint32_t)s->reading->call_seqs != p->header.call_seqs;
+    const bool sum_is_wrong = (uint32_t)s->reading->call_seqs != s->profile->header.call_seqs;
     for (uint32_t i = 0; sum_is_wrong && csds.count <= FEW_ODD && i < csds.count; i++) {
-        if (dd_has_every_csd(s->reading) || dd_is_marked(p, DD_CSD, csds.items[i], signs)) {
-            dd_doubt_counters(s, csds.items[i]);
-        }
+        dd_doubt_counters(s, csds.items[i]);
     }
 }
 

@@ -5,6 +5,8 @@ EXACT(FIX_TEXT, DD_TEXT_CONVERSION, "turned the text back into bytes; other offs
 LOSSY(FIX_LOSSY_TEXT, DD_TEXT_CONVERSION,
       "turned the text back into bytes, of which some are not known; other offsets count in the "
       "result")
+LOSSY(FIX_REPEATED_START, DD_JOINED_FILES,
+      "left out a start that the file repeats; other offsets count from the repeat")
 EXACT(FIX_BYTE, DD_GARBLED_BYTES,
       "made the only edit of this byte, or any near it, that makes the file whole")
 LOSSY(FIX_LIKELY_BYTE, DD_GARBLED_BYTES,

@@ -242,7 +242,8 @@ static void weigh_calls(callee_votes *h)
 }
 
 /* A PD keeps a name that its own shape and calls speak against only if its call site confirms it.
- * One that may be pieced together needs a witness for its name. */
+ * One that may be pieced together needs a witness for its name. Where records are lost, its own
+ * calls are none, since they would fit the PD that its second piece is from. */
 static void weigh_pds(callee_votes *h)
 {
     const dd_profile *p = h->profile;
@@ -252,7 +253,9 @@ static void weigh_pds(callee_votes *h)
         const int points = is_lost ? (dd_fits_its_ps(p, pd, h->fitting_ps) ? 0 : WRONG_SHAPE)
                                    : own_points(p, pd, ps, ps);
         const int needed = dd_is_marked(p, DD_PD, pd, DD_DOUBTED) && pd != dd_root(p) && !is_lost;
-        if (points <= WRONG_SHAPE || points + dd_is_marked(p, DD_PD, pd, CONFIRMED) < needed) {
+        const int witnesses =
+            needed && !dd_has_every_csd(h->salvage->reading) && points > 0 ? 0 : points;
+        if (points <= WRONG_SHAPE || witnesses + dd_is_marked(p, DD_PD, pd, CONFIRMED) < needed) {
             give_placeholder(h, pd);
         }
     }

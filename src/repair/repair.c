@@ -2,11 +2,13 @@
  * Whatever it writes has passed the rules first. */
 #include "repair/repair.h"
 
+#include "base/bytes.h"
 #include "data/label.h"
 #include "repair/salvage.h"
 
 enum {
-    MOST_CONVERSIONS = 3 /* A file may have been converted again after the first time. */
+    MOST_SHIFT = 64,      /* Damage may have moved the copy of a block by this many bytes. */
+    MOST_CONVERSIONS = 3, /* A file may have been converted again after the first time. */
 };
 
 typedef struct {
@@ -36,6 +38,26 @@ static void undo_conversions(attempt *a)
                                           : FIX_TEXT,
                        a->log.items->place.offset);
         check_bytes(a, undone, DD_WAS_TEXT);
+    }
+}
+
+/* A repeated first block looks like a cut file joined to a second, if either header is damaged too.
+ * It is known by its second half, which the other file has at about the same place. */
+static void drop_repeated_start(attempt *a)
+{
+    const dd_reading *r = &a->checked.reading;
+    const dd_gap *last = r->gap_count > 0 ? &r->gaps[r->gap_count - 1] : NULL;
+    if (last == NULL || last->cause != DD_JOINED_FILES || last->after_whole) {
+        return;
+    }
+    const size_t half = last->start / 2;
+    for (size_t shift = 0; half > MOST_SHIFT && shift <= 2 * MOST_SHIFT; shift++) {
+        const dd_place copy = {last->start + half - MOST_SHIFT + shift, last->start - half};
+        if (copy.offset + copy.size <= r->input.size && dd_repeats(r->input, half, copy)) {
+            dd_note_fix_at(&a->journal, FIX_REPEATED_START, 0);
+            check_bytes(a, dd_after(r->input, last->start), 0);
+            return;
+        }
     }
 }
 
@@ -159,6 +181,7 @@ static dd_status repair(dd_task *task, dd_bytes input, const dd_profile *donor, 
     check_bytes(&a, input, 0);
     dd_finding_log first = a.log;
     undo_conversions(&a);
+    drop_repeated_start(&a);
     correct_byte(&a);
     if (a.checked.verdict == DD_INVALID && a.checked.reading.profile != NULL) {
         restore_header(&a);
