@@ -33,8 +33,10 @@ static void report_fault(void *context, const dd_record_fault *fault)
     where.nth = fault->other.nth;
     dd_blame_also(c, fault->has_other ? finding : NULL, where);
     if (finding != NULL && fault->code == DD_CALLS_MISMATCH &&
+        r->record->csd.counters[DD_REDOS] > 0 &&
         dd_ports_fit(dd_narrowed(&r->record->csd).of, DD_COUNTED_AS_CATCH)) {
-        dd_suspect(c, DD_PS, dd_ps_for(c, DD_CSD, where.row)); /* It may be a misspelled catch. */
+        dd_suspect(c, DD_PS, dd_ps_for(c, DD_CSD, where.row));
+        c->suspects.may_be_catch = true;
     }
 }
 

@@ -30,7 +30,7 @@ enum {
 
 typedef struct {
     const dd_reading *reading;
-    bool sum_is_loose;
+    const dd_suspects *suspects;
     dd_decoder decoder;
     dd_sequence sequence;
     dd_place window; /* Where edits are tried. It starts at a record, or at the header. */
@@ -141,10 +141,12 @@ static void note_link(void *context, const dd_span *span)
 {
     search *s = context;
     const dd_field f = span->field;
-    const bool is_link = f == FIELD_ID || f == FIELD_CALLEE || f == FIELD_PS ||
-                         f == FIELD_CALL_KIND || f == FIELD_ENTRY || f == FIELD_LIST_END ||
-                         f == FIELD_SITE || f == FIELD_SLOT_COUNT || f == FIELD_POINT_COUNT ||
-                         (f == FIELD_TOTAL_CALL_SEQS && !s->sum_is_loose);
+    const bool is_link =
+        f == FIELD_ID || f == FIELD_CALLEE || f == FIELD_PS || f == FIELD_CALL_KIND ||
+        f == FIELD_ENTRY || f == FIELD_LIST_END || f == FIELD_SITE || f == FIELD_SLOT_COUNT ||
+        f == FIELD_POINT_COUNT || (f == FIELD_TOTAL_CALL_SEQS && !s->suspects->sum_is_loose) ||
+        (s->suspects->may_be_catch &&
+         (f == FIELD_NAME || f == FIELD_MODULE || f == FIELD_ARITY || f == FIELD_MODE));
     for (size_t at = span->place.offset;
          at < dd_min(span->place.offset + span->place.size, LONGEST_WINDOW); at++) {
         s->is_link[at] = is_link;
@@ -252,6 +254,7 @@ static void collect_edits(search *s, const dd_suspects *suspects, bool one_bit)
 typedef struct {
     size_t from; /* The bytes that are asked about, within the window. */
     size_t to;
+    bool counts_points; /* A PS has the counts, so a wrong number of points may hide a lost one. */
     uint64_t mask;      /* Of the CSD that is being read, less the counters read so far. */
     bool ports_checked; /* That CSD has call_seqs and one port count. */
     bool unchecked;
@@ -263,7 +266,8 @@ static void note_unchecked(void *context, const dd_span *span)
 {
     count_search *c = context;
     bool unchecked = span->field == FIELD_COVERAGE_COUNT || span->field == FIELD_TICKS ||
-                     span->field == FIELD_USER_QUANTA || span->field == FIELD_INSTRUMENT_QUANTA;
+                     span->field == FIELD_USER_QUANTA || span->field == FIELD_INSTRUMENT_QUANTA ||
+                     (span->field == FIELD_POINT_COUNT && c->counts_points);
     if (span->field == FIELD_MASK) {
         c->mask = span->value;
         c->ports_checked = (c->mask & dd_counter_bits[DD_CALL_SEQS]) != 0 &&
@@ -291,8 +295,14 @@ static count_search fields_near(search *s, size_t nth, size_t reach)
     const size_t at = edit.offset - s->windows[nth];
     /* The record before the window may end in a count, unless it is a static too. */
     const bool is_static = at > 0 && (rest.data[0] == DD_PS || rest.data[0] == DD_CSS);
-    count_search c = {
-        .from = at - dd_min(at, reach), .to = at + reach, .unchecked = at < reach && !is_static};
+    size_t from = at;
+    while (reach == REACH && from > 0 && rest.data[from] == 0) {
+        from--; /* A run of zeros may all be damage. */
+    }
+    count_search c = {.from = dd_min(at - dd_min(at, reach), from),
+                      .to = at + reach,
+                      .counts_points = s->decoder.coverage == DD_COVERAGE_BY_PS,
+                      .unchecked = at < reach && !is_static};
     s->window = (dd_place){s->windows[nth], at + 1};
     s->size = dd_min(rest.size, at + LOOK_AHEAD);
     passes_quick_test(s, apply(s->bytes, dd_slice(rest, 0, s->size), s->window.offset, edit), at,
@@ -356,7 +366,7 @@ dd_correction dd_find_correction(const dd_reading *reading, const dd_suspects *s
     }
     search *s = dd_alloc(reading->task, 1, sizeof *s);
     s->reading = reading;
-    s->sum_is_loose = suspects->sum_is_loose;
+    s->suspects = suspects;
     s->decoder = dd_decoder_for(reading->task, reading->input, &reading->profile->header);
     size_t whole = 0;
     for (int one_bit = 1; one_bit >= 0 && whole == 0; one_bit--) {

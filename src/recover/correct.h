@@ -27,6 +27,7 @@ typedef struct {
     size_t offsets[DD_MOST_SUSPECTS];
     size_t count;
     bool sum_is_loose; /* Port counts do not pin some call_seqs, which may be the wrong one. */
+    bool may_be_catch; /* A call has a catch's counts, so its callee's label may be wrong. */
 } dd_suspects;
 
 /* Whether a file is valid, and in the runtime's order, numbering and spelling. */

@@ -162,6 +162,9 @@ static belief judge_held(dd_reader *r, const dd_gap *gap, beginning next)
                    : REJECTED;
     }
     const bool in_step = gap->end == r->offset;
+    if (held.kind == DD_PD && in_step && held.pd.entry_count > 0) {
+        return DOUBTED;
+    }
     if (held.kind != DD_CSD) {
         const bool vouched = held.kind == DD_PD ? held.pd.entry_count > 0
                                                 : held.kind == DD_CSS || held.ps.site_count > 0 ||
@@ -295,10 +298,12 @@ static void add_gap(dd_reader *reader, const dd_gap *gap)
 
 static void skip_gap(dd_reader *r, const dd_resumption *next, dd_gap *gap, beginning begun)
 {
-    const belief held = r->held == 0           ? BELIEVED
-                        : gap->end < r->offset ? REJECTED
-                        : begun == BEGUN       ? BELIEVED
-                                               : judge_held(r, gap, begun);
+    const bool ends_pd = r->held != 0 && r->reading.input.data[r->held] == DD_PD;
+    const belief held = r->held == 0                                         ? BELIEVED
+                        : gap->end < r->offset                               ? REJECTED
+                        : gap->end == r->offset && ends_pd && begun == BEGUN ? DOUBTED
+                        : begun == BEGUN                                     ? BELIEVED
+                                         : judge_held(r, gap, begun);
     if (held == REJECTED) {
         dd_give_back_held(r);
     } else if (r->held != 0) {
@@ -366,11 +371,6 @@ static void take_path(dd_reader *r, const dd_gap *gap, beginning begun)
         dd_take_record(r, DD_BEFORE_BREAK | DD_DOUBTED); /* The hole began after its id. */
         dd_take_record(r, DD_AFTER_BREAK);
         return;
-    }
-    dd_record next;
-    if (r->held != 0 && dd_peek(&r->searcher, r->offset, &next) && !dd_is_new(&r->reading, &next) &&
-        !dd_clashes(&r->reading, &next)) {
-        dd_mark_held(r, DD_BEFORE_BREAK); /* A repeated block may begin inside it. */
     }
     const bool is_misnumbered = gap->end == r->offset && gap->kind == DD_PD && begun == BEGUN;
     while (r->offset < gap->end && !is_end_token(&r->reading, r->offset)) {

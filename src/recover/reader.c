@@ -60,6 +60,9 @@ DD_INLINE void take(dd_reader *reader, dd_kind kind, dd_record *record, size_t e
     follow_ps_numbering(reader, kind, record);
     if (!DD_LIKELY(row != 0 && !dd_is_defined(p, kind, row))) {
         row = 0;
+        if (reader->held != 0) {
+            dd_mark_held(reader, DD_BEFORE_BREAK); /* A repeated block may begin inside it. */
+        }
         add_located(r->task, &r->spares, dd_ref_to(kind, 0), reader->offset);
     } else {
         if (!DD_LIKELY(r->records[kind]++ > 0)) {

@@ -27,7 +27,7 @@ void dd_take_record(dd_reader *reader, unsigned marks);
 
 /* reader.c: undoes the taking of the held record, or gives that record a mark. */
 void dd_give_back_held(dd_reader *reader);
-void dd_mark_held(dd_reader *reader, unsigned mark);
+__attribute__((noinline)) void dd_mark_held(dd_reader *reader, unsigned mark);
 
 /* damage.c: moves on from a record that does not decode, or does not fit those before it. */
 void dd_get_past_trouble(dd_reader *reader);

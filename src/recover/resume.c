@@ -309,6 +309,18 @@ static int points_needed(uint64_t tries)
     return needed;
 }
 
+/* Moves past a long stretch of spoiled records, if one starts here. Any sound record that it leads
+ * to is believed. */
+static bool follows_spoiled_run(dd_searcher *s, size_t *offset)
+{
+    const size_t end = failed_at_lost_byte(s) ? dd_pass_lost_bytes(s, *offset) : *offset;
+    if (end - *offset < LONG_STRETCH) {
+        return false;
+    }
+    *offset = end;
+    return convinces(s, end, 0);
+}
+
 dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t trusted_end)
 {
     dd_searcher *s = searcher;
@@ -319,8 +331,8 @@ dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t tru
             return (dd_resumption){.offset = s->limit, .foreign = found.foreign};
         }
         dd_tick(s->reading->task, "looking for damage", found.offset, s->limit);
-        if (!convinces(s, found.offset,
-                       points_needed(tries) + (found.offset < trusted_end ? INSIDE_POINTS : 0))) {
+        const int needed = points_needed(tries) + (found.offset < trusted_end ? INSIDE_POINTS : 0);
+        if (!convinces(s, found.offset, needed) && !follows_spoiled_run(s, &found.offset)) {
             continue;
         }
         const size_t foreign_end = found.offset - s->foreign.offset < s->foreign.size

@@ -189,6 +189,14 @@ static void read_flags_backwards(dd_bytes input, size_t totals, dd_header *heade
     }
 }
 
+static void forget_totals(dd_reading *r)
+{
+    dd_header *header = &r->profile->header;
+    header->ticks_per_second = DD_USUAL_TICKS;
+    header->instrument_quanta = header->user_quanta = header->call_seqs = 0;
+    r->totals_lost = true;
+}
+
 /* Replaces a header that does not end where the first record starts. */
 static void rebuild_header(dd_reading *r)
 {
@@ -203,12 +211,10 @@ static void rebuild_header(dd_reading *r)
     memset(header->sizes, 0, sizeof header->sizes);
     const size_t totals =
         starts_at_root ? read_totals_backwards(r->input, r->gaps[0].end, header) : 0;
-    r->totals_lost = totals == 0;
     if (totals != 0) {
         read_flags_backwards(r->input, totals, header);
     } else {
-        header->ticks_per_second = DD_USUAL_TICKS;
-        header->instrument_quanta = header->user_quanta = header->call_seqs = 0;
+        forget_totals(r);
     }
     header->root = root;
     header->size = r->gaps[0].start = 0;
@@ -229,8 +235,7 @@ static bool header_end_is_lost(const dd_reading *r)
     const bool root_begins =
         dd_has_prefix(body, "\4\1") || (first->kind == DD_PD && first->cause == DD_TRUNCATED);
     return header->size == 0 || first->end < header->size ||
-           (r->ordered &&
-            (!root_begins || r->stated.root != 1 || r->stated.ticks_per_second > MOST_TICKS));
+           (r->ordered && (!root_begins || r->stated.root != 1));
 }
 
 dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)
@@ -258,6 +263,8 @@ dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)
          stated.sizes[DD_CSD] >> 8 == 0);
     if (header_end_is_lost(&reading)) {
         rebuild_header(&reading);
+    } else if (stated.sizes[DD_PS] >> 56 != 0 && !dd_has_every_csd(&reading)) {
+        forget_totals(&reading); /* The byte before them is damaged, and no sum can check them. */
     }
     return reading;
 }

@@ -5,8 +5,7 @@
 #include "repair/salvage.h"
 
 enum {
-    FEW_ODD = 8,
-    HAS_ZERO = DD_STEP_MARK, /* This CSD spells out a counter of 0. */
+    FEW_ODD = 8
 };
 
 /* The stored record that is being mended. */
@@ -162,12 +161,12 @@ static void mend_dynamic(void *context, const dd_record_fault *fault)
         s->calls_lost = true;
     } else if (fault->code == DD_BAD_MASK) {
         mend_mask(s, x->row, &x->record.csd);
-    } else if (fault->code == DD_CALLS_MISMATCH &&
-               dd_is_marked(s->profile, DD_CSD, x->row, HAS_ZERO)) {
+    } else if (fault->code == DD_ZERO_COUNTER &&
+               !dd_ports_fit(dd_narrowed(&x->record.csd).of, DD_COUNTED_ORDINARILY) &&
+               x->record.csd.counters[DD_REDOS] == 0) {
         dd_doubt_counters(s, x->row);
     } else if (dd_describe(fault->code)->severity != DD_ERROR) {
         dd_push_row(s->task, &x->odd_csds, x->row);
-        s->profile->marks[DD_CSD][x->row] |= fault->code == DD_ZERO_COUNTER ? HAS_ZERO : 0;
     }
 }
 
@@ -202,8 +201,9 @@ void dd_mend_fields(dd_salvage *s)
     target x = {.salvage = s};
     dd_judge judge = {s->task, header, mend_dynamic, &x, false, false};
     dd_decoder decoder = dd_decoder_for(s->task, s->reading->input, header);
+    const bool ticks_are_assumed = s->reading->totals_lost;
     dd_judge_header(&(dd_judge){s->task, header, mend_header, s, false, false});
-    if (s->reading->totals_lost && s->reading->start_damaged) {
+    if (ticks_are_assumed) {
         dd_note_fix_at(s->journal, FIX_TICKS, 0);
     }
     for (size_t i = 0; i < s->reading->faulty.count; i++) {

@@ -159,6 +159,17 @@ static uint32_t open_group(replay *r)
     return top(r)->group;
 }
 
+/* A PD that is pieced together lacks calls of both pieces. They come when its group seems to be
+ * over. */
+static uint32_t group_of_torn_pd(const replay *r)
+{
+    const dd_salvage *s = r->salvage;
+    const uint32_t group = s->breaks == 1 ? s->group_count - 1 : 0;
+    s->groups[group].lost_pds = UINT64_MAX;
+    s->groups[group].call_is_known = false;
+    return group;
+}
+
 static void add_orphan(replay *r, dd_kind kind, uint32_t row)
 {
     dd_salvage *s = r->salvage;
@@ -167,7 +178,9 @@ static void add_orphan(replay *r, dd_kind kind, uint32_t row)
     const dd_slot_entry *due = due_entry(r);
     const bool in_group = due == NULL && r->depth > 0;
     const bool due_is_lost = due != NULL && is_lost(r->profile, due);
-    const uint32_t group = after_loss || due_is_lost ? open_group(r) : in_group ? top(r)->group : 0;
+    const uint32_t group = after_loss || due_is_lost ? open_group(r)
+                           : in_group                ? top(r)->group
+                                                     : group_of_torn_pd(r);
     dd_push_row(s->task, &s->groups[group].members, dd_ref_to(kind, row));
 }
 

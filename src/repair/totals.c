@@ -20,11 +20,6 @@ typedef struct {
         surplus; /* What the sum of call_seqs would gain if the misfits' port counts were right. */
 } sums;
 
-static bool has_catch_shape(const dd_profile *p, const dd_ps_row *ps)
-{
-    return ps->csss.count == 1 && dd_css_of(p, ps, 0)->kind == DD_HIGHER_ORDER;
-}
-
 /* The rules excuse any call to a placeholder that could be to a catch. Damage can look like that
  * too, so it is believed only of a callee with a catch's one call site, or with its typical counts.
  */
@@ -33,8 +28,9 @@ static bool ports_fit(const dd_profile *p, uint32_t pd, uint32_t entry, const dd
     const dd_ps_row *callee = dd_ps_of(p, dd_callee_at(p, entry));
     dd_counting counting =
         dd_counting_of(&callee->label, dd_css_at(p, pd, p->entries[entry].slot)->kind);
-    if (dd_is_placeholder(&callee->label) && !has_catch_shape(p, callee) &&
-        counters->of[DD_REDOS] == 0) {
+    const bool has_catch_shape =
+        callee->csss.count == 1 && dd_css_of(p, callee, 0)->kind == DD_HIGHER_ORDER;
+    if (dd_is_placeholder(&callee->label) && !has_catch_shape && counters->of[DD_REDOS] == 0) {
         counting &= DD_COUNTED_AS_CLOSURE;
     }
     return dd_ports_fit(counters->of, counting);
@@ -42,13 +38,10 @@ static bool ports_fit(const dd_profile *p, uint32_t pd, uint32_t entry, const dd
 
 /* Counts that only a catch can have, in a call to what is nearly one, show that its label is
  * damaged. */
-static bool is_misspelled_catch(const dd_profile *p, const dd_ps_row *callee,
-                                const dd_counters *counters)
+static bool is_misspelled_catch(const dd_label *callee, const dd_counters *counters)
 {
-    return has_catch_shape(p, callee) && counters->of[DD_REDOS] > 0 &&
-           dd_ports_fit(counters->of, DD_COUNTED_AS_CATCH) &&
-           (dd_is_text(callee->label.module, "exception") ||
-            dd_is_text(callee->label.name, "builtin_catch"));
+    return counters->of[DD_REDOS] > 0 && dd_ports_fit(counters->of, DD_COUNTED_AS_CATCH) &&
+           (dd_is_text(callee->module, "exception") || dd_is_text(callee->name, "builtin_catch"));
 }
 
 static sums add_up(dd_salvage *s)
@@ -67,7 +60,7 @@ static sums add_up(dd_salvage *s)
                 continue;
             }
             const uint32_t ps = p->pd[dd_callee_at(p, i)].ps;
-            if (!ports_fit(p, pd, i, &c) && is_misspelled_catch(p, &p->ps[ps], &c)) {
+            if (!ports_fit(p, pd, i, &c) && is_misspelled_catch(&p->ps[ps].label, &c)) {
                 dd_unname_ps(s, ps);
             }
             if (!ports_fit(p, pd, i, &c)) {

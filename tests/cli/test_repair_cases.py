@@ -84,6 +84,23 @@ class OneByte(RepairCase):
                 self.assertIn(f"one edit makes the file whole: {words}", finding["message"])
                 self.assert_restored(data, SAMPLE.read_bytes())
 
+    def test_a_bit_that_misspells_a_catch_is_found_from_its_calls(self):
+        good = self.generated(770118, 140, "--version", 8)
+        flip = injuries.flip(good.index(b"builtin_catch"), 2)
+        self.assertIn("calls-mismatch", self.codes(injured(good, flip)))
+        self.assert_restored(injured(good, flip), good)
+        _, _, outcome = self.judged(Original("generated", good), [flip, injuries.cut(len(good) - 3)])
+        self.assertEqual(outcome.lost.total(), 0)
+
+    def test_a_lost_coverage_point_is_not_restored_exactly(self):
+        original = Original("generated", self.generated(1, 200, "--coverage", "static"))
+        ps = next(ps for ps in original.tables["ps"].values() if len(ps.fields["points"]) > 1)
+        path = ps.fields["points"][0]["goal_path"]
+        start = ps.data.index(bytes([len(path)]) + path)
+        second = ps.fields["points"][1]["goal_path"]
+        size = ps.data.index(bytes([len(second)]) + second, start + 1) - start
+        self.repaired(injured(original.data, injuries.remove("drop", ps.at + start, size)), status=3)
+
     def test_no_edit_is_named_where_several_fit(self):
         [finding] = self.findings(invalid("bad-goal-path"))
         self.assertNotIn("one edit", finding["message"])
@@ -107,6 +124,27 @@ class LocalDamage(RepairCase):
     def test_a_false_id_after_a_hole_is_not_taken_for_swapped_blocks(self):
         _, out, _ = self.judged(mandelbrot(), [injuries.remove("hole", 3849, 30)])
         self.assertEqual(total_of_main(out), total_of_main(mandelbrot().data))
+
+    def test_main_keeps_the_calls_that_a_joined_context_does_not_list(self):
+        _, out, _ = self.judged(mandelbrot(), [injuries.remove("hole", 3595, 30)])
+        self.assertEqual(total_of_main(out), total_of_main(mandelbrot().data) - 1)  # The hole held one call.
+
+    def test_a_context_joined_from_two_gives_neither_name_to_the_other(self):
+        """Each hole runs from just after one context's id to just after a later one's."""
+        original = Original("generated", self.generated(3, 150))
+        starts = [pd.at + 2 for key, pd in sorted(original.tables["pd"].items()) if 1 < key < 128]
+        for start, end in zip(starts[::2], starts[2::2]):
+            with self.subTest(start=start):
+                self.judged(original, [injuries.remove("hole", start, end - start)])
+
+    def test_a_repeated_block_that_begins_inside_a_call(self):
+        original = Original("generated", self.generated(4, 150))
+        csds = sorted(original.tables["csd"].values())
+        for first, last in zip(csds[20::4], csds[25::4]):
+            with self.subTest(at=first.at):
+                at = first.at + len(first.data) - 1
+                _, _, outcome = self.judged(original, [injuries.repeat(at, last.at + len(last.data) - 1 - at)])
+                self.assertEqual(outcome.lost.total(), 0)
 
     def test_a_whole_call_just_before_a_hole_keeps_its_name(self):
         self.assert_survivors_kept(mandelbrot(), [injuries.remove("hole", 2401, 30)])
@@ -198,7 +236,37 @@ class DamagedStart(RepairCase):
                 self.assertFalse((self.dir / "out").exists())
 
 
+class DamagedStartAndMore(RepairCase):
+    def setUp(self):
+        super().setUp()
+        self.original = Original("generated", self.generated(5, 400))
+
+    def test_a_damaged_version_loses_no_call(self):
+        for injury in [injuries.flip(35, 3), injuries.overwrite(36, b"7?")]:
+            with self.subTest(injury.description):
+                _, _, outcome = self.judged(self.original, [injury, injuries.zero(len(self.original.data) - 500, 40)])
+                self.assertEqual(outcome.lost.total(), 0)
+
+    def test_a_repeated_start_is_no_second_file_when_its_header_is_damaged(self):
+        _, _, outcome = self.judged(self.original, [injuries.repeat(0, 900), injuries.flip(60, 1)])
+        self.assertEqual(outcome.lost.total(), 0)
+
+    def test_a_total_that_garbage_reached_is_not_believed(self):
+        header = injuries.offset_of_sizes(self.original.data) + 32
+        data = bytearray(self.original.data[:3000])
+        data[header - 1:header + 4] = b"\x55\x64\x01\x7f\xff"
+        self.assertEqual(self.repaired(bytes(data))[1]["outcome"], "share-unknown")
+
+
 class TextConversions(RepairCase):
+    def test_replaced_bytes_cost_only_the_calls_that_held_them(self):
+        for seed in range(12):
+            with self.subTest(seed=seed):
+                original = Original("generated", self.generated(seed, 300, "--coverage", ["none", "static", "dynamic"][seed % 3]))
+                _, _, outcome = self.judged(original, [injuries.convert("u+fffd")])
+                self.assertGreater(outcome.untouched, 10)
+                self.assertEqual(outcome.lost.total(), 0)
+
     def test_each_is_named(self):
         for name, words in [("latin1", "Latin-1"), ("utf8", "U+FFFD"), ("utf16", "UTF-16")]:
             with self.subTest(name):
