@@ -182,7 +182,10 @@ static bool has_wrapped_counter(const ref_profile *p)
         if (repaired && memcmp(csd->counters, blank, sizeof blank) == 0) {
             continue;
         }
-        if ((calls(p, csd) < 1 && !costs_without_calls(p, csd)) ||
+        const bool calls_prove_it =
+            calls(p, csd) >= (int64_t)TWO_TO_THE_32 &&
+            (uint64_t)calls(p, csd) % TWO_TO_THE_32 == csd->counters[CALL_SEQS];
+        if (calls_prove_it || (calls(p, csd) < 1 && !costs_without_calls(p, csd)) ||
             csd->counters[WORDS] < csd->counters[ALLOCS]) {
             return true;
         }

@@ -20,6 +20,12 @@ static void report_fault(void *context, const dd_record_fault *fault)
     if (fault->code == DD_COUNTER_WRAPPED && r->repaired && r->record->csd.mask == 0) {
         return; /* A repaired file may link its parts by calls with no counts. */
     }
+    if (fault->code == DD_COUNTER_WRAPPED) {
+        const dd_counters counters = dd_narrowed(&r->record->csd);
+        c->profile->wrapped = true;
+        c->profile->wrap_remains |=
+            !dd_wrap_is_proved(counters.of) || counters.of[DD_WORDS] < counters.of[DD_ALLOCS];
+    }
     if (fault->code == DD_CALLS_MISMATCH) {
         const dd_counters counters = dd_narrowed(&r->record->csd);
         c->ports_surplus += (uint32_t)dd_port_sum(counters.of) - counters.of[DD_CALL_SEQS];
@@ -176,6 +182,7 @@ void dd_check_sums(dd_checker *checker, uint64_t call_seqs, uint64_t quanta)
         settle_mismatches(c->log, agrees);
     }
     if (agrees && call_seqs > UINT32_MAX) {
+        c->profile->wrapped = true;
         dd_blame(c, DD_COUNTER_WRAPPED, total,
                  "the calls add up to %" PRIu64 " call_seqs, so the header's %" PRIu64
                  " has wrapped at 2^32, and so may other counters",

@@ -35,6 +35,8 @@ typedef enum {
     OPT_PROGRAM_SEED,
     OPT_RANK_BY,
     OPT_TOTAL,
+    OPT_SPREAD,
+    OPT_MAX_INCREASE,
     OPT_ROWS,
     OPT_MODULE,
     OPT_MODULES,
@@ -42,11 +44,13 @@ typedef enum {
     OPT_GRAPH_DEPTH,
     OPT_GRAPH_LIMIT,
     OPT_GRAPH_FORMAT,
+    OPT_MIN_SHARE,
     OPT_EXPORT_FORMAT,
     OPT_STACK_DEPTH,
     OPT_BY,
     OPT_PAIR,
     OPT_PROCEDURE,
+    OPT_SHOWN_PROCEDURE,
     OPT_ALLOW,
     OPT_MAX_INPUT,
     OPT_JSON,
@@ -91,6 +95,8 @@ extern const command repair_command;
 extern const command generate_command;
 extern const command stats_command;
 extern const command top_command;
+extern const command show_command;
+extern const command compare_command;
 extern const command graph_command;
 extern const command export_command;
 
@@ -118,6 +124,8 @@ bool number_option(const arguments *args, option_id option, uint64_t least, uint
  */
 bool choice_option(const arguments *args, option_id option, const char *const *names,
                    size_t *choice);
+/* Reads a percentage, which may have a fraction and a final "%". */
+bool percent_option(const arguments *args, option_id option, double *percent);
 /* Reads --by, whose default is call_seqs. */
 bool metric_option(const arguments *args, dd_metric *metric);
 exit_status complain_of_usage(const command *cmd, const char *problem);
@@ -153,6 +161,9 @@ __attribute__((returns_nonnull)) void *must(void *allocation);
 typedef struct {
     char text[120];
 } phrase;
+
+/* A number with its digits in groups, as in "1,234,567". */
+phrase grouped(uint64_t number);
 
 /* Joins names that end in NULL as "a, b or c". */
 phrase list_of(const char *const *names);

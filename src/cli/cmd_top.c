@@ -51,15 +51,6 @@ static double mean(uint64_t sum, const dd_tally *row)
     return (double)sum / (double)row->contexts;
 }
 
-static json_t *cost_json(const dd_cost *cost)
-{
-    json_t *object = json_object();
-    for (dd_metric m = 0; m < DD_METRIC_COUNT; m++) {
-        set_count(object, dd_metric_name(m), cost->of[m]);
-    }
-    return object;
-}
-
 static void print_row_json(const ranking *r, const dd_tally *row)
 {
     json_t *means = json_object();

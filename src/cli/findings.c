@@ -135,6 +135,46 @@ void set_count(json_t *object, const char *key, uint64_t count)
     json_object_set_new(object, key, json_integer((json_int_t)count));
 }
 
+json_t *cost_json(const dd_cost *cost)
+{
+    json_t *object = json_object();
+    for (dd_metric m = 0; m < DD_METRIC_COUNT; m++) {
+        set_count(object, dd_metric_name(m), cost->of[m]);
+    }
+    return object;
+}
+
+void print_caveats(FILE *stream, const dd_caveats *caveats, dd_metric metric)
+{
+    char text[DD_CAVEAT_CAPACITY];
+    dd_caveat_text(caveats, metric, text, sizeof text);
+    fflush(stdout);
+    fputs(text, stream);
+}
+
+void add_caveats_json(json_t *object, const dd_caveats *caveats)
+{
+    json_t *metrics = json_array();
+    for (dd_metric m = 0; m < DD_METRIC_COUNT; m++) {
+        if (caveats->of_survivors[m]) {
+            json_array_append_new(metrics, json_string(dd_metric_name(m)));
+        }
+    }
+    json_object_set_new(object, "lost", json_boolean(caveats->calls_lost));
+    json_object_set_new(object, "of_survivors", metrics);
+    json_object_set_new(object, "counter_wrapped", json_boolean(caveats->wrapped));
+}
+
+void mention_if_zero(const input *in, dd_metric metric, uint64_t whole)
+{
+    if (whole == 0) {
+        complain("%s: the profile has no %s%s", shown(in->name), dd_metric_name(metric),
+                 metric == DD_COST_QUANTA
+                     ? ", since the run was too short for the clock; --by call_seqs needs none"
+                     : "");
+    }
+}
+
 static json_t *finding_json(const dd_finding *finding)
 {
     json_t *object = must(

@@ -26,6 +26,17 @@ exit_status conclude(const arguments *args, const input *in, dd_status status,
  * shown so that the output does not pass for complete. */
 exit_status conclude_despite_errors(const input *in, dd_status status, dd_findings *findings);
 
+/* Says what makes a report's figures doubtful, if anything does. `metric` is as for dd_caveat_text.
+ * The second adds the keys "lost", "of_survivors" and "counter_wrapped". */
+void print_caveats(FILE *stream, const dd_caveats *caveats, dd_metric metric);
+void add_caveats_json(json_t *object, const dd_caveats *caveats);
+
+/* Says on standard error that a profile has none of a metric, if its `whole` is 0. */
+void mention_if_zero(const input *in, dd_metric metric, uint64_t whole);
+
+/* An object with a key for each metric. */
+json_t *cost_json(const dd_cost *cost);
+
 void set_count(json_t *object, const char *key, uint64_t count);
 
 /* Sets "findings" and "omitted" in `object`. */

@@ -83,3 +83,17 @@ phrase list_of(const char *const *names)
     }
     return list;
 }
+
+phrase grouped(uint64_t number)
+{
+    char digits[24];
+    const int count = snprintf(digits, sizeof digits, "%" PRIu64, number);
+    phrase result = {""};
+    for (int i = 0, used = 0; i < count; i++) {
+        if (i > 0 && (count - i) % 3 == 0) {
+            result.text[used++] = ',';
+        }
+        result.text[used++] = digits[i];
+    }
+    return result;
+}

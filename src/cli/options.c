@@ -31,19 +31,26 @@ static const option_info options[OPT_COUNT] = {
     [OPT_RANK_BY] = {"by", 0, "METRIC",
                      "call_seqs (default), quanta, allocs, words, calls, contexts"},
     [OPT_TOTAL] = {"total", 0, NULL, "rank by total cost, not by own cost"},
+    [OPT_SPREAD] = {"spread", 0, NULL, "add the least, mean and most of one context"},
+    [OPT_MAX_INCREASE] = {"max-increase", 0, "PERCENT", "fail if the whole grew by more than this"},
     [OPT_ROWS] = {"limit", 0, "N", "list N rows (default 25), or all for 0"},
     [OPT_MODULE] = {"module", 0, "NAME", "list only this module and those nested in it"},
     [OPT_MODULES] = {"modules", 0, NULL, "roll the procedures up by module"},
-    [OPT_ROOT] = {"root", 0, "NAME", "start at this procedure; arity and mode may be left off"},
+    [OPT_ROOT] = {"root", 0, "NAME",
+                  "start at this procedure; module, arity, mode may be left off"},
     [OPT_GRAPH_DEPTH] = {"depth", 0, "N", "go at most N levels down"},
     [OPT_GRAPH_LIMIT] = {"limit", 0, "N",
                          "draw the N costliest contexts (default 40), or all for 0"},
     [OPT_GRAPH_FORMAT] = {"format", 0, "FORMAT", "dot (the default) or tree"},
-    [OPT_EXPORT_FORMAT] = {"format", 0, "FORMAT", "folded or callgrind"},
-    [OPT_STACK_DEPTH] = {"depth", 0, "N", "cut folded stacks at N frames (default 128)"},
+    [OPT_MIN_SHARE] = {"min-share", 0, "PERCENT",
+                       "leave out contexts below this share (default 0.5)"},
+    [OPT_EXPORT_FORMAT] = {"format", 0, "FORMAT", "pprof, folded or callgrind"},
+    [OPT_STACK_DEPTH] = {"depth", 0, "N", "cut stacks at N frames (default 128)"},
     [OPT_BY] = {"by", 0, "METRIC", "call_seqs (the default), quanta, allocs or words"},
     [OPT_PAIR] = {"pair", 0, NULL, "for each X.data, check X.procrep too, and that they match"},
     [OPT_PROCEDURE] = {"proc", 0, "NAME", "in a procrep, list only this procedure"},
+    [OPT_SHOWN_PROCEDURE] = {"proc", 0, "NAME",
+                             "the procedure; module, arity and mode may be left off"},
     [OPT_ALLOW] = {"allow", 0, "CODE", "report this code as a note; may be repeated"},
     [OPT_MAX_INPUT] = {"max-input", 0, "N", "refuse contents of over N bytes (default 16 GiB)"},
     [OPT_JSON] = {"json", 0, NULL, "print one JSON object a line"},
@@ -73,7 +80,7 @@ void print_command_help(const command *cmd, FILE *stream)
             const int width = (o->letter != 0 ? fprintf(stream, "  -%c, ", o->letter)
                                               : fprintf(stream, "      "));
             const int rest = fprintf(stream, "--%s %s", o->name, o->value != NULL ? o->value : "");
-            fprintf(stream, "%*s%s\n", 24 - width - rest, "", o->help);
+            fprintf(stream, "%*s%s\n", 30 - width - rest, "", o->help);
         }
     }
     fprintf(stream, "\nExample:\n  %s\n", cmd->example);
@@ -93,6 +100,23 @@ bool number_option(const arguments *args, option_id option, uint64_t least, uint
         *value > most) {
         complain("--%s takes a whole number from %" PRIu64 " to %" PRIu64 ", not '%s'",
                  options[option].name, least, most, shown(text));
+        return false;
+    }
+    return true;
+}
+
+bool percent_option(const arguments *args, option_id option, double *percent)
+{
+    const char *text = args->values[option];
+    if (text == NULL) {
+        return true;
+    }
+    char *end = NULL;
+    *percent = strtod(text, &end);
+    if (end == text || end != text + strspn(text, "0123456789.") ||
+        (*end != '\0' && strcmp(end, "%") != 0)) {
+        complain("--%s takes a percentage, such as 5 or 0.5, not '%s'", options[option].name,
+                 shown(text));
         return false;
     }
     return true;

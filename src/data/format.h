@@ -121,6 +121,14 @@ static inline uint64_t dd_most_coverage(const dd_header *header)
     return dd_word_size(header) == 4 ? UINT32_MAX : DD_MAX_NUMBER;
 }
 
+/* Whether the header's call_seqs may be 2^32 too low, when the calls of these quanta are lost. A
+ * run near 2^32 may as well have passed it, and a program can make 2^32 calls in five seconds. */
+static inline bool dd_total_may_have_wrapped(const dd_header *header, uint64_t lost_quanta)
+{
+    return header->call_seqs >= 1 << 29 ||
+           (lost_quanta > 0 && lost_quanta >= 5 * header->ticks_per_second);
+}
+
 static inline uint64_t dd_flags_with_coverage(uint64_t flags, dd_coverage coverage)
 {
     return (flags & ~(uint64_t)DD_FLAGS_COVERAGE) | (uint64_t)coverage << DD_COVERAGE_SHIFT;

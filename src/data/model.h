@@ -69,6 +69,9 @@ struct dd_profile {
     uint8_t *kinds;
     dd_slot_entry *entries;
 
+    bool wrapped;      /* Validation noted a wrap, */
+    bool wrap_remains; /* and in a count that nothing gives back. */
+
     /* Validation needs none of the rest, and leaves it out. */
     bool has_numbers;
     uint8_t *present;        /* By CSD: a bit for each counter that is not 0. */

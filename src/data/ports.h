@@ -53,6 +53,13 @@ static inline bool dd_confirms_itself(dd_counters counters)
     return counters.of[DD_CALL_SEQS] != 0 && dd_ports_fit(counters.of, DD_COUNTED_ORDINARILY);
 }
 
+/* Whether the port counts make 2^32 calls or more, and so give the call_seqs that wrapped. */
+static inline bool dd_wrap_is_proved(const uint32_t *counters)
+{
+    return dd_port_sum(counters) > UINT32_MAX &&
+           counters[DD_CALL_SEQS] == (uint32_t)dd_port_sum(counters);
+}
+
 /* The number of calls. It is below 1 only if a counter has wrapped or is damaged. */
 static inline int64_t dd_calls(const uint32_t *counters, dd_counting counting)
 {

@@ -83,6 +83,7 @@ void dd_judge_header(dd_judge *judge)
 unsigned dd_csd_faults(const dd_csd *csd, dd_counting counting)
 {
     unsigned faults = dd_usual_csd_faults(csd, counting);
+    faults |= dd_wrap_is_proved(dd_narrowed(csd).of) ? DD_CSD_CALL_SEQS_WRAPPED : 0U;
     for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
         faults |= csd->counters[i] > UINT32_MAX ? DD_CSD_OUT_OF_RANGE : 0U;
     }
@@ -128,6 +129,9 @@ static void describe_calls(dd_judge *j, const dd_csd *csd, unsigned faults)
         fault(j, DD_CALLS_MISMATCH, spot_of(csd, DD_CALL_SEQS), &ports,
               "call_seqs is %" PRIu64 ", but the port counts make %" PRId64 " calls",
               c[DD_CALL_SEQS], calls);
+    } else if ((faults & DD_CSD_CALL_SEQS_WRAPPED) != 0) {
+        fault(j, DD_COUNTER_WRAPPED, spot_of(csd, DD_CALL_SEQS), &ports,
+              "call_seqs has wrapped at 2^32, and is truly %" PRId64 " by the port counts", calls);
     } else if ((faults & DD_CSD_TOO_FEW_CALLS) == 0) {
         return;
     } else if (calls == 0 && (c[DD_QUANTA] | c[DD_ALLOCS] | c[DD_WORDS]) != 0) {

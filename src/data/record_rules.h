@@ -51,6 +51,7 @@ enum {
     DD_CSD_TOO_FEW_CALLS = 16,
     DD_CSD_TOO_FEW_WORDS = 32,
     DD_CSD_NO_ALLOCS = 64,
+    DD_CSD_CALL_SEQS_WRAPPED = 128,
 };
 
 /* The faults of a CSD that can show although none of its numbers is unusual (see dd_cursor). */

@@ -3,13 +3,6 @@
 #include "data/label.h"
 #include "repair/salvage.h"
 
-enum {
-    /* A run this near to 2^32 call_seqs may as well have passed it. */
-    NEAR_WRAP = 1 << 29,
-    /* In this many seconds a program can make 2^32 calls. */
-    SECONDS_TO_WRAP = 5,
-};
-
 typedef struct {
     uint64_t call_seqs;
     uint64_t quanta;
@@ -183,8 +176,7 @@ static void account_for_losses(dd_salvage *s, const sums *sum, size_t offset)
     const uint32_t missing =
         s->calls_lost && is_believed ? (uint32_t)(header->call_seqs - sum->call_seqs) : 0;
     const uint32_t quanta = (uint32_t)(header->user_quanta - sum->quanta);
-    const bool may_have_wrapped =
-        header->call_seqs >= NEAR_WRAP || quanta / header->ticks_per_second >= SECONDS_TO_WRAP;
+    const bool may_have_wrapped = dd_total_may_have_wrapped(header, quanta);
     const bool agrees = (uint32_t)(sum->call_seqs + missing) == header->call_seqs;
     report->call_seqs_kept = sum->call_seqs;
     report->call_seqs_total = sum->call_seqs + missing;

@@ -6,7 +6,7 @@
 #include "deepdata/walk.h"
 
 typedef struct {
-    dd_cost cost;
+    dd_cost cost;   /* With a proved wrap of call_seqs undone. */
     uint64_t calls; /* With a wrapped port count undone. */
     bool wrapped;   /* The counters show one of the signs that spec/rules.md lists. */
 } dd_csd_figures;
@@ -20,7 +20,8 @@ DD_INLINE dd_csd_figures dd_figures_at(const dd_profile *profile, uint32_t calle
     const uint32_t *c = counters.of;
     const int64_t calls = dd_calls(c, dd_counting_at(profile, caller, entry, &counters));
     const bool is_link = repaired && profile->present[profile->entries[entry].csd] == 0;
-    return (dd_csd_figures){.cost = {{c[DD_QUANTA], c[DD_CALL_SEQS], c[DD_ALLOCS], c[DD_WORDS]}},
+    const uint64_t call_seqs = dd_wrap_is_proved(c) ? (uint64_t)dd_port_sum(c) : c[DD_CALL_SEQS];
+    return (dd_csd_figures){.cost = {{c[DD_QUANTA], call_seqs, c[DD_ALLOCS], c[DD_WORDS]}},
                             .calls = calls >= 0 ? (uint64_t)calls : (uint32_t)calls,
                             .wrapped = c[DD_WORDS] < c[DD_ALLOCS] || (calls < 1 && !is_link)};
 }
