@@ -72,7 +72,7 @@ typedef struct {
 typedef struct {
     dd_bytes goal_path;
     uint64_t type;
-    uint64_t count; /* Static coverage only. */
+    uint64_t count; /* In a record, static coverage only. */
 } dd_point;
 
 /* One CSD in one slot of a PD. */

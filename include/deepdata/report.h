@@ -2,6 +2,7 @@
 #ifndef DEEPDATA_REPORT_H
 #define DEEPDATA_REPORT_H
 
+#include "graph.h"
 #include "walk.h"
 
 enum {
@@ -57,12 +58,15 @@ typedef struct {
     dd_cost own;
     dd_cost least_own; /* The least own cost of any one context. */
     dd_cost most_own;
-    dd_cost total; /* The cost in and below the outermost cliques that hold it. */
+    dd_cost total; /* The own cost of each context that has it on its stack; see walk.h. */
     uint64_t calls_made;
     uint64_t fewest_made;
     uint64_t most_made;
     bool wrapped; /* A call to it shows signs of a wrapped counter. */
-    DD_RESERVED(32, 12);
+    /* The cost in and below the cliques that hold it. Only mutual recursion sets this above
+     * `total`, and what it truly cost then lies between the two. */
+    dd_cost total_at_most;
+    DD_RESERVED(28, 12);
 } dd_tally;
 
 typedef struct {
@@ -77,23 +81,6 @@ typedef struct {
 DD_API dd_status dd_tally_up(const dd_profile *profile, bool by_module, dd_tallies *tallies,
                              const dd_options *options);
 DD_API void dd_tallies_free(dd_tallies *tallies);
-
-typedef struct {
-    bool as_tree;     /* Indented text, not DOT. */
-    dd_metric metric; /* The cost to show and to prune by. */
-    const char *root; /* A procedure's name, with or without arity and mode; NULL for the root. */
-    uint32_t depth;   /* The levels to draw below `root`; UINT32_MAX for all. */
-    /* How many contexts to choose by cost, or 0 for all. As many again may be drawn to show
-     * damage. */
-    uint32_t limit;
-    DD_RESERVED(16, 12);
-} dd_graph_query;
-
-/* Checks `input` as dd_validate does, and draws it. With DD_INVALID it draws what dd_repair would
- * keep, if anything. Returns DD_NOT_FOUND if the file is valid and no procedure named `root` ran.
- */
-DD_API dd_status dd_draw_graph(dd_bytes input, const dd_graph_query *query, dd_sink sink,
-                               dd_findings *findings, const dd_options *options);
 
 /* Writes folded stacks of at most `depth` frames, which must not be 0. */
 DD_API dd_status dd_export_folded(const dd_profile *profile, dd_metric metric, uint32_t depth,

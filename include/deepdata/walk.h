@@ -2,7 +2,10 @@
  *
  * Contexts that call each other form a clique, which one call enters, at its head. The walk sees a
  * tree: a head hangs below its caller, and the other members of a clique hang below the head. So
- * every cost lies in exactly one place, whatever the order of the file. */
+ * every cost lies in exactly one place, whatever the order of the file.
+ *
+ * Totals are those of Mercury's mdprof. A context's stack is that context, then the context that
+ * made the call into its clique, then the one that called into that one's clique, and so on. */
 #ifndef DEEPDATA_WALK_H
 #define DEEPDATA_WALK_H
 
@@ -21,6 +24,14 @@ typedef struct {
     uint64_t of[DD_METRIC_COUNT];
 } dd_cost;
 
+/* How often calls left by each port, or came back for another solution. */
+typedef struct {
+    uint64_t exits;
+    uint64_t fails;
+    uint64_t redos;
+    uint64_t excps;
+} dd_ports;
+
 /* A calling context, which the file stores as a PD. */
 typedef struct {
     uint32_t id;
@@ -37,8 +48,18 @@ typedef struct {
     uint64_t calls;
     uint64_t calls_made;
     dd_cost own;
-    dd_cost total; /* The cost of its subtree, which for a head includes the whole clique. */
-    DD_RESERVED(16, 10);
+    /* The own cost of each context that has it on its stack: its own, and the `clique_total` of
+     * each head that it calls from outside that head's clique. */
+    dd_cost total;
+    /* The cost of its subtree, which is the one to prune by. For a head that is all in and below
+     * the clique; for another member it equals `total`. */
+    dd_cost clique_total;
+    dd_ports ports; /* Summed over the calls to it. */
+    DD_RESERVED(8, 8);
+    /* The coverage points of its procedure. With dynamic coverage each `count` is this context's;
+     * with static coverage it is the whole procedure's, and the same in each context. */
+    const dd_point *points;
+    size_t point_count;
 } dd_context;
 
 /* A call from one context to another, which the file stores as a CSD. */
@@ -51,8 +72,10 @@ typedef struct {
     bool enters;  /* It leads to another clique. */
     bool wrapped; /* Its counters show signs of a wrap. */
     uint64_t calls;
-    dd_cost cost; /* The callee's total if `enters`; otherwise its own cost in this call. */
-    DD_RESERVED(16, 10);
+    dd_cost
+        cost; /* The callee's `clique_total` if `enters`; otherwise its own cost in this call. */
+    dd_ports ports;
+    DD_RESERVED(12, 10);
 } dd_context_call;
 
 typedef enum {

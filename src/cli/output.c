@@ -138,9 +138,9 @@ static int open_existing(output *out, const struct stat *existing)
                                       : open(out->name, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 }
 
-bool open_output(const arguments *args, output *out)
+bool open_text_output(const arguments *args, output *out)
 {
-    *out = (output){.name = args->values[OPT_OUTPUT], .fd = -1};
+    *out = (output){.name = given(args, OPT_OUTPUT) ? args->values[OPT_OUTPUT] : "-", .fd = -1};
     struct stat existing;
     const bool is_stdout = strcmp(out->name, "-") == 0;
     const bool exists =
@@ -162,6 +162,14 @@ bool open_output(const arguments *args, output *out)
         free(out->final_path);
         return false;
     }
+    return true;
+}
+
+bool open_output(const arguments *args, output *out)
+{
+    if (!open_text_output(args, out)) {
+        return false;
+    }
     if (isatty(out->fd)) {
         close_output(
             out, complain("a profile is binary, and is not written to a terminal; give -o a file"));
@@ -173,6 +181,9 @@ bool open_output(const arguments *args, output *out)
 static bool write_all(void *context, dd_bytes bytes)
 {
     output *out = context;
+    if (out->is_stdout) {
+        clear_progress();
+    }
     if (out->error == 0) {
         out->error = write_fully(out->fd, bytes);
     }

@@ -12,8 +12,10 @@ typedef struct {
     int error;        /* The errno of the first write that failed. */
 } output;
 
-/* Complains and returns false if OUT cannot be made, or is an input, a procrep or a terminal. */
+/* Opens OUT, or standard output if there is no -o. Complains and returns false if it cannot be
+ * made, or is an input or a procrep. Only the one for text accepts a terminal. */
 bool open_output(const arguments *args, output *out);
+bool open_text_output(const arguments *args, output *out);
 
 dd_sink sink_for(output *out);
 

@@ -146,7 +146,7 @@ static void choose(chooser *c, uint8_t required)
 static void leave_out(dd_left_out *sum, const chooser *c, const dd_context *entered)
 {
     sum->count += entered->size;
-    sum->cost += entered->total.of[c->query->metric];
+    sum->cost += entered->clique_total.of[c->query->metric];
     sum->damaged |= (c->marks[entered->id] & ABOVE_DAMAGE) != 0;
 }
 
@@ -174,7 +174,7 @@ static dd_next add_box(void *context, const dd_context *entered)
                                         .damaged = (c->marks[entered->id] & DAMAGED) != 0,
                                         .calls = entered->calls,
                                         .own = entered->own.of[c->query->metric],
-                                        .total = entered->total.of[c->query->metric],
+                                        .total = entered->clique_total.of[c->query->metric],
                                         .arrows.first = p->arrow_count};
     return DD_GO_ON;
 }

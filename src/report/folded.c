@@ -39,7 +39,7 @@ static dd_next enter(void *context, const dd_context *entered)
 {
     exporter *e = context;
     const uint32_t depth = entered->depth;
-    if (entered->total.of[e->metric] == 0) {
+    if (entered->clique_total.of[e->metric] == 0) {
         return DD_SKIP;
     }
     e->path.size = depth > 0 ? e->path_ends[depth - 1] : 0;
@@ -48,7 +48,7 @@ static dd_next enter(void *context, const dd_context *entered)
     e->path_ends = dd_grow(e->out.task, e->path_ends, (size_t)depth + 1, sizeof *e->path_ends);
     e->path_ends[depth] = e->path.size;
     const bool at_cap = depth + 1 == e->most_frames;
-    const uint64_t cost = (at_cap ? entered->total : entered->own).of[e->metric];
+    const uint64_t cost = (at_cap ? entered->clique_total : entered->own).of[e->metric];
     if (cost > 0) {
         dd_append(&e->out, dd_after(dd_gathered(&e->path), 1));
         dd_append_text(&e->out, " %" PRIu64 "\n", cost);

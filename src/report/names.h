@@ -13,6 +13,14 @@ typedef struct {
 dd_name dd_name_of(const dd_label *label);
 dd_name dd_name_from(dd_bytes string);
 
+/* By PS, a name that no other PS has, which lasts as long as the task. Where several display alike,
+ * all but the first in the order of labels end in " #2", " #3" and so on, so every run of one
+ * executable gets the same names. Each is at most 12 bytes longer than a dd_name. */
+const char *const *dd_frame_names(dd_task *task, const dd_profile *profile);
+
+/* Appends a name as folded stacks spell it, where a semicolon would end the frame. */
+void dd_append_folded_name(dd_output *out, const char *name);
+
 /* Whether `wanted` is the name, whole or less its mode, or its arity and mode. */
 bool dd_answers_to(const dd_label *label, const char *wanted);
 

@@ -3,10 +3,11 @@
  * One CSD enters a clique, and all other CSDs to its members come from its members. So a clique's
  * own costs are known as soon as its members' slots have been read.
  *
- * `whole` is the cost of the PDs visited so far. A row is open from when the pass comes to a clique
- * that holds it until all below that clique is visited, and its total is what `whole` gains in that
- * time. If the row opens when `whole` is 10 and closes when it is 25, its total gains 15, however
- * many PDs of that row lie in between. */
+ * `whole` is the cost of the PDs visited so far, and a row's total is what `whole` gains while the
+ * row is on the stack. If it goes on when `whole` is 10 and comes off when it is 25, its total
+ * gains 15, however many PDs of that row lie in between. In the same way `total_at_most` gathers
+ * what `whole` gains while the row is only in a clique above, and has the total added at the end.
+ */
 #include "base/bytes.h"
 #include "base/sort.h"
 #include "data/label.h"
@@ -23,6 +24,7 @@ enum {
 typedef struct {
     uint32_t pd;
     uint32_t row;
+    uint32_t caller_row; /* For a head, that of the PD which calls into its clique. */
     bool wrapped;
     uint64_t calls;
     uint64_t calls_made;
@@ -34,10 +36,18 @@ typedef struct {
     uint32_t count;
 } pd_list;
 
+/* Where a row stands, seen from the clique that is being visited. */
+typedef enum {
+    ELSEWHERE,
+    IN_CLIQUE_ABOVE,
+    ON_STACK,
+} standing;
+
 typedef struct {
     uint32_t row;
-    uint32_t waiting; /* The row closes when no more than this many cliques are waiting. */
-} open_row;
+    uint32_t waiting; /* The row goes back when no more than this many cliques are waiting. */
+    standing before;
+} raised_row;
 
 typedef struct {
     dd_task *task;
@@ -50,10 +60,10 @@ typedef struct {
     dd_cost whole;
 
     dd_tally *rows;
-    uint32_t *row_of; /* By PS. */
-    bool *is_open;    /* By row. */
-    open_row *open;   /* The innermost is last. */
-    uint32_t open_count;
+    uint32_t *row_of;   /* By PS. */
+    uint8_t *standings; /* By row. */
+    raised_row *raised; /* The latest is last. A row is raised at most twice. */
+    uint32_t raised_count;
 } tallier;
 
 /* A large program's rows do not fit in the cache, so the PD's row is fetched ahead of its use. */
@@ -70,10 +80,12 @@ static pd_sums *append_pd(const tallier *t, pd_list *list, uint32_t pd)
 }
 
 /* Finds or makes the sums of a PD that is called from the clique of `head`. */
-static pd_sums *sums_of_callee(tallier *t, uint32_t head, uint32_t callee)
+static pd_sums *sums_of_callee(tallier *t, uint32_t head, uint32_t caller_row, uint32_t callee)
 {
     if (callee != head && t->profile->is_head[callee]) {
-        return append_pd(t, &t->waiting, callee);
+        pd_sums *entered = append_pd(t, &t->waiting, callee);
+        entered->caller_row = caller_row;
+        return entered;
     }
     if (callee != head && t->place[callee] == 0) {
         t->place[callee] = t->members.count;
@@ -101,14 +113,14 @@ DD_INLINE void fetch_tables_beyond(const dd_profile *p, uint32_t entry)
 
 /* Adds each CSD of a PD to its callee, and returns the calls that the PD made. The last CSD comes
  * first, so that the cliques are visited in the order in which the runtime writes them. */
-static uint64_t read_slots(tallier *t, uint32_t head, uint32_t pd)
+static uint64_t read_slots(tallier *t, uint32_t head, uint32_t pd, uint32_t row)
 {
     const dd_profile *p = t->profile;
     const dd_run entries = p->pd[pd].entries;
     uint64_t calls_made = 0;
     for (uint32_t entry = dd_run_end(entries); entry-- > entries.first;) {
         fetch_tables_beyond(p, entry);
-        pd_sums *callee = sums_of_callee(t, head, dd_callee_at(p, entry));
+        pd_sums *callee = sums_of_callee(t, head, row, dd_callee_at(p, entry));
         const dd_csd_figures csd = dd_figures_at(p, pd, entry, t->repaired);
         dd_add_cost(&callee->own, &csd.cost);
         callee->calls += csd.calls;
@@ -141,21 +153,47 @@ static void add_to_row(dd_tally *row, const pd_sums *pd)
     }
 }
 
-static void open_if_closed(tallier *t, open_row opened)
+static dd_cost *sum_for(dd_tally *row, standing where)
 {
-    if (!t->is_open[opened.row]) {
-        t->is_open[opened.row] = true;
-        t->open[t->open_count++] = opened;
-        dd_subtract_cost(&t->rows[opened.row].total, &t->whole);
+    return where == ON_STACK ? &row->total : &row->total_at_most;
+}
+
+static void move_row(tallier *t, uint32_t row, standing to)
+{
+    if (t->standings[row] != ELSEWHERE) {
+        dd_add_cost(sum_for(&t->rows[row], t->standings[row]), &t->whole);
+    }
+    if (to != ELSEWHERE) {
+        dd_subtract_cost(sum_for(&t->rows[row], to), &t->whole);
+    }
+    t->standings[row] = (uint8_t)to;
+}
+
+static void raise_row(tallier *t, uint32_t row, standing to, uint32_t waiting)
+{
+    if (t->standings[row] < to) {
+        t->raised[t->raised_count++] = (raised_row){row, waiting, t->standings[row]};
+        move_row(t, row, to);
     }
 }
 
-static void close_finished_rows(tallier *t)
+static void lower_finished_rows(tallier *t)
 {
-    while (t->open_count > 0 && t->open[t->open_count - 1].waiting == t->waiting.count) {
-        const uint32_t row = t->open[--t->open_count].row;
-        t->is_open[row] = false;
-        dd_add_cost(&t->rows[row].total, &t->whole);
+    while (t->raised_count > 0 && t->raised[t->raised_count - 1].waiting == t->waiting.count) {
+        const raised_row last = t->raised[--t->raised_count];
+        move_row(t, last.row, last.before);
+    }
+}
+
+/* A PD is on its own stack, even where its row is otherwise only in the clique. */
+static void count_member(tallier *t, const pd_sums *member)
+{
+    dd_tally *row = &t->rows[member->row];
+    add_to_row(row, member);
+    dd_add_cost(&t->whole, &member->own);
+    if (t->standings[member->row] != ON_STACK) {
+        dd_add_cost(&row->total, &member->own);
+        dd_subtract_cost(&row->total_at_most, &member->own);
     }
 }
 
@@ -163,28 +201,29 @@ static void visit_next_clique(tallier *t)
 {
     const uint32_t waiting = --t->waiting.count;
     const uint32_t head = t->waiting.items[waiting].pd;
-    t->members.count = 0;
-    *append_pd(t, &t->members, head) = t->waiting.items[waiting];
+    raise_row(t, t->waiting.items[waiting].caller_row, ON_STACK, waiting);
+    t->members.items[0] = t->waiting.items[waiting];
+    t->members.count = 1;
     for (uint32_t i = 0; i < t->members.count; i++) {
-        const uint32_t pd = t->members.items[i].pd;
-        const uint64_t calls_made = read_slots(t, head, pd);
+        const uint32_t row = t->members.items[i].row;
+        const uint64_t calls_made = read_slots(t, head, t->members.items[i].pd, row);
         t->members.items[i].calls_made = calls_made;
-        open_if_closed(t, (open_row){t->members.items[i].row, waiting});
+        raise_row(t, row, t->members.count == 1 ? ON_STACK : IN_CLIQUE_ABOVE, waiting);
         dd_tick(t->task, "summing", t->visited++, dd_last(t->profile, DD_PD));
     }
     for (uint32_t i = 0; i < t->members.count; i++) {
-        const pd_sums *member = &t->members.items[i];
-        add_to_row(&t->rows[member->row], member);
-        dd_add_cost(&t->whole, &member->own);
+        count_member(t, &t->members.items[i]);
     }
 }
 
 DD_FLATTEN static void visit_cliques(tallier *t)
 {
-    append_pd(t, &t->waiting, dd_root(t->profile));
+    pd_sums *root = append_pd(t, &t->waiting, dd_root(t->profile));
+    root->caller_row = root->row;
+    t->members.items = dd_alloc(t->task, 1, sizeof *t->members.items);
     while (t->waiting.count > 0) {
         visit_next_clique(t);
-        close_finished_rows(t);
+        lower_finished_rows(t);
     }
 }
 
@@ -222,14 +261,16 @@ static dd_status tally_up(dd_task *task, const dd_profile *profile, bool by_modu
                  .place = dd_alloc(task, (size_t)dd_last(profile, DD_PD) + 1, sizeof *t.place),
                  .rows = dd_alloc(task, pss, sizeof *t.rows),
                  .row_of = dd_alloc(task, pss + 1, sizeof *t.row_of),
-                 .is_open = dd_alloc(task, pss, sizeof *t.is_open),
-                 .open = dd_alloc(task, pss, sizeof *t.open)};
+                 .standings = dd_alloc(task, pss, sizeof *t.standings),
+                 .raised = dd_alloc(task, 2 * pss, sizeof *t.raised)};
     const uint32_t row_count = assign_rows(&t, by_module);
     visit_cliques(&t);
     size_t kept = 0;
     for (uint32_t i = 0; i < row_count; i++) {
-        t.rows[kept] = t.rows[i];
-        kept += t.rows[i].contexts > 0;
+        if (t.rows[i].contexts > 0) {
+            dd_add_cost(&t.rows[i].total_at_most, &t.rows[i].total);
+            t.rows[kept++] = t.rows[i];
+        }
     }
     dd_keep(t.rows);
     *tallies = (dd_tallies){.items = t.rows, .count = kept, .whole = t.whole};

@@ -7,7 +7,7 @@
 /* A PD and all that is below it in the tree. Its children are the other members of its clique, if
  * it is the head, and then the heads of the cliques that it calls. */
 typedef struct {
-    dd_cost total;
+    dd_cost total;  /* What the walk calls `clique_total`. */
     uint64_t calls; /* To the PD itself. */
     uint32_t size;  /* In PDs. */
     uint32_t head;
@@ -19,10 +19,14 @@ typedef struct {
     dd_task *task;
     const dd_profile *profile;
     dd_subtree *subtrees; /* By PD. */
+    dd_ports *ports;      /* By PD; NULL unless the tree is detailed. */
     bool repaired;
 } dd_tree;
 
+/* Only the walk of a detailed tree gives port counts and coverage points, which few reports need.
+ */
 dd_tree dd_build_tree(dd_task *task, const dd_profile *profile);
+dd_tree dd_build_detailed_tree(dd_task *task, const dd_profile *profile);
 
 /* Abandons the task if the walker stops. */
 void dd_walk_tree(const dd_tree *tree, const dd_walker *walker);

@@ -59,6 +59,25 @@ dd_tree dd_build_tree(dd_task *task, const dd_profile *profile)
     return t;
 }
 
+static void add_ports(dd_ports *sum, const dd_profile *profile, uint32_t csd)
+{
+    const dd_counters counters = dd_counters_of(profile, csd);
+    sum->exits += counters.of[DD_EXITS];
+    sum->fails += counters.of[DD_FAILS];
+    sum->redos += counters.of[DD_REDOS];
+    sum->excps += counters.of[DD_EXCPS];
+}
+
+dd_tree dd_build_detailed_tree(dd_task *task, const dd_profile *profile)
+{
+    dd_tree t = dd_build_tree(task, profile);
+    t.ports = dd_alloc(task, (size_t)dd_last(profile, DD_PD) + 1, sizeof *t.ports);
+    for (uint32_t csd = 1; csd <= dd_last(profile, DD_CSD); csd++) {
+        add_ports(&t.ports[profile->callee[csd]], profile, csd);
+    }
+    return t;
+}
+
 typedef struct {
     uint32_t id;
     uint32_t next_child;
@@ -72,28 +91,46 @@ typedef struct {
     uint32_t depth;
     uint32_t entered;
     dd_rows clique_pss;
+    dd_point *points;
     /* These are reused, since zeroing their reserved space for each callback is slow. */
     dd_context context;
     dd_context_call call;
 } walk;
 
-/* Own costs are not stored: they are what the children leave of the total. */
+/* Own costs and totals are not stored: they are what children leave of the subtree's cost. */
 static void describe_from_children(walk *w, dd_context *c)
 {
     const dd_tree *t = w->tree;
-    c->own = c->total;
+    c->own = c->total = c->clique_total;
     w->clique_pss.count = 0;
     dd_push_row(t->task, &w->clique_pss, c->proc);
     for (uint32_t child = t->subtrees[c->id].first_child; child != 0;
          child = t->subtrees[child].next_sibling) {
         dd_subtract_cost(&c->own, &t->subtrees[child].total);
         if (t->subtrees[child].head == c->id) {
+            dd_subtract_cost(&c->total, &t->subtrees[child].total);
             dd_push_row(t->task, &w->clique_pss, t->profile->pd[child].ps);
         }
     }
     const bool is_head = c->id == c->head || w->depth == 0;
     c->clique_size = is_head ? w->clique_pss.count : w->stack[w->depth - 1].clique_size;
     c->clique_procs = is_head ? w->clique_pss.items : NULL;
+}
+
+static void describe_points(walk *w, dd_context *c)
+{
+    const dd_profile *p = w->tree->profile;
+    const dd_ps_row *ps = &p->ps[c->proc];
+    c->point_count = ps->points.count;
+    c->points = c->point_count > 0 ? &p->points[ps->points.first] : NULL;
+    if (dd_counts_due(p, ps) > 0) {
+        w->points = dd_grow(w->tree->task, w->points, c->point_count, sizeof *w->points);
+        for (uint32_t i = 0; i < c->point_count; i++) {
+            w->points[i] = c->points[i];
+            w->points[i].count = dd_coverage_count(p, c->id, i);
+        }
+        c->points = w->points;
+    }
 }
 
 static const dd_context *describe(walk *w, uint32_t id)
@@ -113,12 +150,16 @@ static const dd_context *describe(walk *w, uint32_t id)
     c->size = subtree->size;
     c->head = subtree->head;
     c->calls = subtree->calls;
-    c->total = subtree->total;
+    c->clique_total = subtree->total;
     c->calls_made = 0;
     for (uint32_t i = pd->entries.first; i < dd_run_end(pd->entries); i++) {
         c->calls_made += dd_figures_at(t->profile, id, i, t->repaired).calls;
     }
     describe_from_children(w, c);
+    if (t->ports != NULL) {
+        c->ports = t->ports[id];
+        describe_points(w, c);
+    }
     return c;
 }
 
@@ -142,6 +183,10 @@ static void report_csds(walk *w, const dd_context *caller)
         call->wrapped = csd.wrapped;
         call->calls = csd.calls;
         call->cost = enters ? t->subtrees[callee].total : csd.cost;
+        if (t->ports != NULL) {
+            call->ports = (dd_ports){0};
+            add_ports(&call->ports, p, call->id);
+        }
         w->walker->call(w->walker->context, caller, call);
     }
 }
@@ -183,12 +228,13 @@ void dd_walk_tree(const dd_tree *tree, const dd_walker *walker)
         }
     }
     dd_free(w.stack);
+    dd_free(w.points);
     dd_free(w.clique_pss.items);
 }
 
 static dd_status walk_profile(dd_task *task, const dd_profile *profile, const dd_walker *walker)
 {
-    const dd_tree tree = dd_build_tree(task, profile);
+    const dd_tree tree = dd_build_detailed_tree(task, profile);
     dd_walk_tree(&tree, walker);
     return DD_OK;
 }

@@ -1,0 +1,24 @@
+/* Drawing the calling contexts of a profile. */
+#ifndef DEEPDATA_GRAPH_H
+#define DEEPDATA_GRAPH_H
+
+#include "walk.h"
+
+typedef struct {
+    bool as_tree;     /* Indented text, not DOT. */
+    dd_metric metric; /* The cost to show and to prune by. */
+    const char *root; /* A procedure's name, with or without arity and mode; NULL for the root. */
+    uint32_t depth;   /* The levels to draw below `root`; UINT32_MAX for all. */
+    /* How many contexts to choose by cost, or 0 for all. As many again may be drawn to show
+     * damage. */
+    uint32_t limit;
+    DD_RESERVED(16, 12);
+} dd_graph_query;
+
+/* Checks `input` as dd_validate does, and draws it. With DD_INVALID it draws what dd_repair would
+ * keep, if anything. Returns DD_NOT_FOUND if the file is valid and no procedure named `root` ran.
+ */
+DD_API dd_status dd_draw_graph(dd_bytes input, const dd_graph_query *query, dd_sink sink,
+                               dd_findings *findings, const dd_options *options);
+
+#endif
