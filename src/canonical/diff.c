@@ -1,6 +1,6 @@
 /* Two profiles mean the same if their canonical bytes are equal. If the bytes differ, the other
  * comparisons only explain the difference. */
-#include "canonical/canonical.h"
+#include "canonical/diff.h"
 #include "deepdata/edit.h"
 
 static void diff_number(dd_output *out, const char *name, uint64_t a, uint64_t b)
@@ -14,8 +14,8 @@ static void diff_headers(dd_output *out, const dd_header *a, const dd_header *b)
 {
     diff_number(out, "version", a->version, b->version);
     if (!dd_same_bytes(a->program, b->program)) {
-        dd_append_text(out, "header: program \"%s\" -> \"%s\"\n", dd_excerpt_of(a->program).text,
-                       dd_excerpt_of(b->program).text);
+        dd_append_text(out, "header: program ");
+        dd_append_strings(out, a->program, b->program);
     }
     if (a->flags != b->flags) {
         dd_append_text(out, "header: flags 0x%" PRIx64 " -> 0x%" PRIx64 "\n", a->flags, b->flags);

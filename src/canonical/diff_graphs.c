@@ -1,5 +1,5 @@
 /* Walks two ordered graphs side by side. */
-#include "canonical/canonical.h"
+#include "canonical/diff.h"
 #include "data/label.h"
 
 enum {
@@ -104,8 +104,8 @@ static bool follow(walk *w, const dd_slot_entry *x, const dd_slot_entry *y)
     dd_append_text(w->out, "the call from slot %" PRIu32 " to %s ", x->slot,
                    name_of(w->a, to_a).text);
     if (i < DD_COUNTER_COUNT) {
-        dd_append_text(w->out, "has %s %" PRIu32 " -> %" PRIu32 "\n", dd_counter_name(i), a.of[i],
-                       b.of[i]);
+        dd_append_text(w->out, "has %s %" PRIu64 " -> %" PRIu64 "\n", dd_counter_name(i),
+                       dd_true_count(&a, i), dd_true_count(&b, i));
     } else {
         dd_append_text(w->out, "leads to another of its contexts\n");
     }

@@ -1,6 +1,6 @@
 /* Compares the PSs of two profiles, label by label. */
 #include "base/sort.h"
-#include "canonical/canonical.h"
+#include "canonical/diff.h"
 #include "data/label.h"
 
 enum {
@@ -42,8 +42,9 @@ static side side_of(dd_task *task, const dd_ordered *ordered)
         by_ps[p->pd[id].ps].of[PD_COUNT]++;
     }
     for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
+        const dd_counters counters = dd_counters_of(p, id);
         for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-            by_ps[p->pd[p->callee[id]].ps].of[i] += dd_counters_of(p, id).of[i];
+            by_ps[p->pd[p->callee[id]].ps].of[i] += dd_true_count(&counters, i);
         }
     }
     return (side){p, ordered->ranks.sorted, ordered->ranks.sorted + dd_last(p, DD_PS), by_ps};
@@ -64,30 +65,6 @@ static label_group take(side *s, const dd_label *label)
         }
     }
     return found;
-}
-
-static bool same_callees(const dd_profile *a, const dd_ps_row *x, const dd_profile *b,
-                         const dd_ps_row *y)
-{
-    for (uint32_t slot = 0; slot < x->csss.count; slot++) {
-        if (dd_compare_labels(&a->ps[dd_css_of(a, x, slot)->callee].label,
-                              &b->ps[dd_css_of(b, y, slot)->callee].label) != 0) {
-            return false;
-        }
-    }
-    return true;
-}
-
-static bool same_statics(const dd_profile *a, const label_group *x, const dd_profile *b,
-                         const label_group *y)
-{
-    for (size_t i = 0; i < x->count; i++) {
-        if (dd_compare_pss(a, x->pss[i], b, y->pss[i]) != 0) {
-            return false;
-        }
-    }
-    /* Twins are in no particular order, so their callees cannot be compared. */
-    return x->count > 1 || same_callees(a, &a->ps[x->pss[0]], b, &b->ps[y->pss[0]]);
 }
 
 static uint64_t distance(const change *c, size_t i)
@@ -145,6 +122,17 @@ static void list_name(name_list *list, const dd_label *label)
     }
 }
 
+/* Twins are in no particular order, so their callees cannot be compared. */
+static void list_fields(name_list *list, const dd_profile *a, const label_group *x,
+                        const dd_profile *b, const label_group *y)
+{
+    for (size_t i = 0; i < x->count; i++) {
+        list->count += dd_diff_fields(list->count < MOST_SHOWN ? &list->lines : NULL,
+                                      (dd_compared_ps){a, &a->ps[x->pss[i]]},
+                                      (dd_compared_ps){b, &b->ps[y->pss[i]]}, x->count == 1);
+    }
+}
+
 static void append_list(dd_output *out, const name_list *list)
 {
     dd_append(out, dd_gathered(&list->lines));
@@ -160,7 +148,7 @@ void dd_diff_pss(dd_output *out, const dd_ordered *a, const dd_ordered *b)
     side right = side_of(task, b);
     name_list removed = {"removed", {.task = task}, 0};
     name_list added = {"added", {.task = task}, 0};
-    name_list edited = {"other source position, call sites or coverage points", {.task = task}, 0};
+    name_list edited = {"changed", {.task = task}, 0};
     change *changes = NULL;
     size_t change_count = 0;
     while (left.next < left.end || right.next < right.end) {
@@ -172,8 +160,8 @@ void dd_diff_pss(dd_output *out, const dd_ordered *a, const dd_ordered *b)
         const label_group y = take(&right, label);
         if (x.count != y.count) {
             list_name(x.count > y.count ? &removed : &added, label);
-        } else if (!same_statics(left.profile, &x, right.profile, &y)) {
-            list_name(&edited, label);
+        } else {
+            list_fields(&edited, left.profile, &x, right.profile, &y);
         }
         if (memcmp(&x.total, &y.total, sizeof x.total) != 0) {
             changes = dd_grow(task, changes, change_count + 1, sizeof *changes);

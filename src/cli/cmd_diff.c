@@ -9,6 +9,18 @@ static exit_status read_and_load(const arguments *args, const char *path, input 
     return read_input(args, path, in) ? load_profile(args, in, profile) : EXIT_NO_ANSWER;
 }
 
+/* Each line names its file, since there are two. */
+static void mention_caveats(const input *in, const dd_profile *profile)
+{
+    dd_caveats caveats;
+    char text[DD_CAVEAT_CAPACITY];
+    dd_find_caveats(profile, &caveats);
+    dd_caveat_text(&caveats, DD_METRIC_COUNT, text, sizeof text);
+    for (const char *line = text; *line != '\0'; line += strcspn(line, "\n") + 1) {
+        complain("%s: %.*s", shown(in->name), (int)strcspn(line, "\n"), line);
+    }
+}
+
 static exit_status diff(const arguments *args)
 {
     if (strcmp(args->files[0], "-") == 0 && strcmp(args->files[1], "-") == 0) {
@@ -27,6 +39,8 @@ static exit_status diff(const arguments *args)
         result = status != DD_OK ? exit_for(status, args->files[0])
                  : same          ? EXIT_FINE
                                  : EXIT_INVALID;
+        mention_caveats(&inputs[0], profiles[0]);
+        mention_caveats(&inputs[1], profiles[1]);
     }
     for (size_t i = 0; i < 2; i++) {
         dd_profile_free(profiles[i]);

@@ -220,9 +220,53 @@ class Diff(Case):
     def test_procedures(self):
         self.assertEqual(self.changed(lambda h, t: t["ps"][11]["label"].update(mode=2)),
                          "removed: demo.unused/2-1\nadded: demo.unused/2-2\n"
-                         "other source position, call sites or coverage points: demo.main/2-0\n")
+                         "changed: demo.main/2-0: call site 4: callee demo.unused/2-1 -> demo.unused/2-2\n")
         self.assertIn("demo.unused/2-1", self.changed(lambda h, t: t["css"][13].update(callee=2)))
         self.assertIn("added: and 16 more", self.account(samples.sample(), samples.wide(24)))
+
+    def test_each_field_of_a_procedure(self):
+        for edit, line in [
+            (lambda ps, css: ps.update(file=b"a\x1b.m"), 'file "demo.m" -> "a\\x1b.m"'),
+            (lambda ps, css: ps.update(line=12), "line 10 -> 12"),
+            (lambda ps, css: ps.update(in_interface=0), "interface flag 1 -> 0"),
+            (lambda ps, css: ps["points"].clear(), "coverage points 1 -> 0"),
+            (lambda ps, css: ps["points"][0].update(type=1), "coverage point 0: type 0 -> 1"),
+            (lambda ps, css: ps["points"][0].update(goal_path=b"t;"), 'coverage point 0: goal path "s1-3;" -> "t;"'),
+            (lambda ps, css: css.update(kind="method"), "call site 0: kind normal -> method"),
+            (lambda ps, css: css.update(type_subst=b"T = u"), 'call site 0: type substitution "T = int" -> "T = u"'),
+            (lambda ps, css: css.update(file=b""), 'call site 0: file "tree.opt" -> "demo.m"'),
+            (lambda ps, css: css.update(line=7), "call site 0: line 11 -> 7"),
+            (lambda ps, css: css.update(goal_path=b"c2;"), 'call site 0: goal path "c1;" -> "c2;"'),
+        ]:
+            self.assertEqual(self.changed(lambda h, t: edit(t["ps"][11], t["css"][13])), f"changed: demo.unused/2-1: {line}\n")
+
+    def test_a_static_coverage_count(self):
+        other = samples.sample(coverage=1)
+        codec.tables(other)["ps"][11]["points"][0].update(count=9)
+        self.assertEqual(self.account(samples.sample(coverage=1), other), "changed: demo.unused/2-1: coverage point 0: count 0 -> 9\n")
+
+    def test_long_strings_are_shown_where_they_differ(self):
+        a, b = samples.sample(), samples.sample()
+        codec.tables(a)["ps"][11].update(file=b"d" * 500 + b"1.m")
+        codec.tables(b)["ps"][11].update(file=b"d" * 500 + b"2.m")
+        self.assertEqual(self.account(a, b), 'changed: demo.unused/2-1: file "...{0}1.m" -> "...{0}2.m"\n'.format("d" * 20))
+
+    def test_many_changes_are_counted(self):
+        out = self.changed(lambda h, t: [record.update(line=99) for record in [*t["ps"].values(), *t["css"].values()]])
+        self.assertIn("changed: demo.main/2-0: call site 2: line 13 -> 99\nchanged: demo.main/2-0: and 2 more fields\n", out)
+        self.assertTrue(out.endswith("changed: and 3 more\n"), out)
+
+    def test_caveats_go_to_standard_error(self):
+        wrapped = self.file("w", (CORPUS / "valid/counter-wrapped.words.data").read_bytes())
+        done = self.run_tool("diff", "w", "-", stdin=wrapped.read_bytes())
+        self.assertEqual((done.out, done.err.count("note[counter-wrapped]")), ("", 2))
+        self.file("r", self.output("repair", CORPUS / "invalid/zeroed-bytes.data", status=3))
+        self.assertRegex(self.run_tool("diff", SAMPLE, "r", status=1).err, r"\Adeepdata: r: warning.*lacks measurements.*\n\Z")
+        self.assertEqual(self.run_tool("diff", SAMPLE, SAMPLE).err, "")
+
+    def test_a_proved_wrap_is_undone(self):
+        a = samples.one_call({}, "normal", exits=3 * 10**9, fails=2 * 10**9, call_seqs=5 * 10**9 % 2**32)
+        self.assertIn("call_seqs 5000000000 -> 1", self.account(a, samples.one_call({}, "normal")))
 
     def test_counters_and_the_place(self):
         self.assertEqual(self.changed(lambda h, t: t["csd"][7].update(allocs=3, words=9)),
