@@ -6,6 +6,7 @@
 #define DEEPDATA_H
 
 #include "deepdata/base.h"
+#include "deepdata/builds.h"
 #include "deepdata/caveats.h"
 #include "deepdata/check.h"
 #include "deepdata/edit.h"

@@ -2,20 +2,20 @@
 #include <string.h>
 
 #include "findings.h"
+#include "table.h"
 
 enum {
     BY_CALLS = DD_METRIC_COUNT,
     BY_CONTEXTS,
-    ROWS = 25,
-    BAR = 10
+    ROWS = 25
 };
 
 typedef struct {
     size_t key;       /* A dd_metric, BY_CALLS or BY_CONTEXTS. */
     dd_metric metric; /* The cost to show. */
-    const char *key_name;
     bool by_total;
     bool by_module;
+    bool with_spread;
 } ranking;
 
 static uint64_t rank_of(const ranking *r, const dd_tally *row)
@@ -51,7 +51,7 @@ static double mean(uint64_t sum, const dd_tally *row)
     return (double)sum / (double)row->contexts;
 }
 
-static void print_row_json(const ranking *r, const dd_tally *row)
+static void print_row_json(const ranking *r, const dd_tally *row, const dd_caveats *caveats)
 {
     json_t *means = json_object();
     for (dd_metric m = 0; m < DD_METRIC_COUNT; m++) {
@@ -59,64 +59,62 @@ static void print_row_json(const ranking *r, const dd_tally *row)
     }
     char *name = row_name(r, row);
     char *module = escaped(row->label->module);
-    print_json_line(
-        stdout, json_pack("{ss ss sI sI so so so so so s{sI sI sf} sb}", "name", name, "module",
+    json_t *object = json_pack("{ss ss sI sI so so so so so so s{sI sI sf} sb}", "name", name, "module",
                           module, "contexts", (json_int_t)row->contexts, "calls",
                           (json_int_t)row->calls, "own", cost_json(&row->own), "total",
-                          cost_json(&row->total), "own_min", cost_json(&row->least_own), "own_max",
+                          cost_json(&row->total), "total_at_most", cost_json(&row->total_at_most), "own_min", cost_json(&row->least_own), "own_max",
                           cost_json(&row->most_own), "own_mean", means, "calls_made", "min",
                           (json_int_t)row->fewest_made, "max", (json_int_t)row->most_made, "mean",
-                          mean(row->calls_made, row), "wrapped", row->wrapped));
+                          mean(row->calls_made, row), "wrapped", row->wrapped);
+    add_caveats_json(object, caveats);
+    print_json_line(stdout, object);
     free(name);
     free(module);
 }
 
-static void print_row(const ranking *r, const dd_tally *row, uint64_t whole, uint64_t longest_bar)
+static void add_costs(table *t, const ranking *r, const dd_tally *row, uint64_t whole)
 {
-    const dd_metric m = r->metric;
-    const int bar = (int)(BAR * share(rank_of(r, row), longest_bar) + 0.5);
-    char *name = row_name(r, row);
-    printf("%-*.*s %11" PRIu64 " %5.1f%% %11" PRIu64 " %5.1f%% %10" PRIu64 " %8" PRIu64 "  %s%s\n",
-           BAR, bar, "##########", row->own.of[m], 100 * share(row->own.of[m], whole),
-           row->total.of[m], 100 * share(row->total.of[m], whole), row->calls, row->contexts, name,
-           row->wrapped ? " (wrapped?)" : "");
-    printf("%*s own %" PRIu64 " / %.1f / %" PRIu64 ", calls made %" PRIu64 " / %.1f / %" PRIu64
-           "\n",
-           70, "", row->least_own.of[m], mean(row->own.of[m], row), row->most_own.of[m],
-           row->fewest_made, mean(row->calls_made, row), row->most_made);
-    free(name);
+    const uint64_t total = row->total.of[r->metric];
+    const uint64_t at_most = row->total_at_most.of[r->metric];
+    add_cell(t, "%s", grouped(row->own.of[r->metric]).text);
+    add_cell(t, "%.1f%%", 100 * share(row->own.of[r->metric], whole));
+    add_cell(t, "%s", grouped(total).text);
+    add_cell(t, "%.1f%%", 100 * share(total, whole));
+    at_most > total ? add_cell(t, "%.1f%%", 100 * share(at_most, whole)) : add_cell(t, "%s", "");
+    add_cell(t, "%s", grouped(r->key == BY_CONTEXTS ? row->contexts : row->calls).text);
 }
 
-static void print_table(const ranking *r, const dd_tally *const *rows, size_t count, uint64_t whole)
+static void add_spread(table *t, const ranking *r, const dd_tally *row)
 {
-    char own[32];
-    snprintf(own, sizeof own, "own %s", dd_metric_name(r->metric));
-    printf("%-*s %18s %18s %10s %8s  %s (and min / mean / max for a context)\n", BAR,
-           r->key < DD_METRIC_COUNT ? "" : r->key_name, own, "total", "calls", "contexts",
-           r->by_module ? "module" : "procedure");
+    add_cell(t, "%s", grouped(row->contexts).text);
+    add_cell(t, "%s", grouped(row->least_own.of[r->metric]).text);
+    add_cell(t, "%.1f", mean(row->own.of[r->metric], row));
+    add_cell(t, "%s", grouped(row->most_own.of[r->metric]).text);
+    add_cell(t, "%" PRIu64 " to %" PRIu64, row->fewest_made, row->most_made);
+}
+
+static void print_rows(const ranking *r, const dd_tally *const *rows, size_t count, uint64_t whole)
+{
+    static const char *const spread_headings[] = {"contexts", "least own", "mean", "most", "calls made", NULL};
+    const char *const cost_headings[] = {"", "total", "", "at most", r->key == BY_CONTEXTS ? "contexts" : "calls", NULL};
+    table t = {0};
     bool nameless = false;
+    add_row(&t, strdup(r->by_module ? "module" : "procedure"), "");
+    if (!r->with_spread) {
+        add_cell(&t, "own %s", dd_metric_name(r->metric));
+    }
+    for (const char *const *heading = r->with_spread ? spread_headings : cost_headings; *heading != NULL; heading++) {
+        add_cell(&t, "%s", *heading);
+    }
     for (size_t i = 0; i < count; i++) {
-        print_row(r, rows[i], whole, rank_of(r, rows[0]));
+        add_row(&t, row_name(r, rows[i]), rows[i]->wrapped ? " (wrapped?)" : "");
+        r->with_spread ? add_spread(&t, r, rows[i]) : add_costs(&t, r, rows[i], whole);
         nameless |= dd_is_placeholder(rows[i]->label);
     }
+    print_table(&t);
     if (nameless) {
         puts("lost+found holds what repair could not name; repairing the original with --donor "
              "may.");
-    }
-}
-
-static void mention_wraps(FILE *stream, const dd_tallies *all)
-{
-    bool wrapped = false;
-    for (size_t i = 0; i < all->count; i++) {
-        wrapped |= all->items[i].wrapped;
-    }
-    if (wrapped || all->whole.of[DD_COST_CALL_SEQS] > UINT32_MAX) {
-        fprintf(stream,
-                "note[counter-wrapped]: %s, so counters may have wrapped at 2^32, and the highest "
-                "figures may be too low\n",
-                wrapped ? "some counts contradict each other"
-                        : "the call_seqs add up to 2^32 or more");
     }
 }
 
@@ -132,7 +130,7 @@ static bool is_in_module(const dd_tally *row, const char *wanted)
 }
 
 static exit_status print_top(const arguments *args, ranking *r, uint64_t limit,
-                             const dd_tallies *all)
+                             const dd_tallies *all, const dd_caveats *caveats)
 {
     const char *module = args->values[OPT_MODULE];
     const dd_tally **rows = must(calloc(all->count, sizeof(const dd_tally *)));
@@ -148,14 +146,14 @@ static exit_status print_top(const arguments *args, ranking *r, uint64_t limit,
                  shown(module));
     } else if (given(args, OPT_JSON)) {
         for (size_t i = 0; i < listed; i++) {
-            print_row_json(r, rows[i]);
+            print_row_json(r, rows[i], caveats);
         }
     } else {
-        print_table(r, rows, listed, all->whole.of[r->metric]);
+        print_rows(r, rows, listed, all->whole.of[r->metric]);
         printf("%zu of %zu shown%s\n", listed, count,
                listed < count ? "; --limit 0 lists all" : "");
     }
-    mention_wraps(given(args, OPT_JSON) ? stderr : stdout, all);
+    print_caveats(given(args, OPT_JSON) ? stderr : stdout, caveats, r->metric);
     free(rows);
     return count > 0 ? EXIT_FINE : EXIT_NO_ANSWER;
 }
@@ -164,8 +162,7 @@ static exit_status top_file(const arguments *args, const input *in)
 {
     static const char *const keys[] = {"quanta", "call_seqs", "allocs", "words",
                                        "calls",  "contexts",  NULL};
-    ranking r = {DD_COST_CALL_SEQS, DD_COST_CALL_SEQS, args->values[OPT_RANK_BY],
-                 given(args, OPT_TOTAL), given(args, OPT_MODULES)};
+    ranking r = {DD_COST_CALL_SEQS, DD_COST_CALL_SEQS, given(args, OPT_TOTAL), given(args, OPT_MODULES), given(args, OPT_SPREAD)};
     uint64_t limit = ROWS;
     if (!choice_option(args, OPT_RANK_BY, keys, &r.key) ||
         !number_option(args, OPT_ROWS, 0, UINT32_MAX, &limit)) {
@@ -178,7 +175,12 @@ static exit_status top_file(const arguments *args, const input *in)
     if (result == EXIT_FINE) {
         result = exit_for(dd_tally_up(profile, r.by_module, &all, &args->library), in->name);
     }
-    result = result == EXIT_FINE ? print_top(args, &r, limit, &all) : result;
+    if (result == EXIT_FINE) {
+        dd_caveats caveats;
+        dd_find_caveats(profile, &caveats);
+        result = print_top(args, &r, limit, &all, &caveats);
+        mention_if_zero(in, r.metric, all.whole.of[r.metric]);
+    }
     dd_tallies_free(&all);
     dd_profile_free(profile);
     return result;
@@ -196,7 +198,7 @@ const command top_command = {
     .least_files = 1,
     .most_files = 1,
     .options =
-        OPT(RANK_BY) | OPT(TOTAL) | OPT(ROWS) | OPT(MODULE) | OPT(MODULES) | OPT(JSON) | OPT(ALLOW),
+        OPT(RANK_BY) | OPT(TOTAL) | OPT(SPREAD) | OPT(ROWS) | OPT(MODULE) | OPT(MODULES) | OPT(JSON) | OPT(ALLOW),
     .summary = "Rank the procedures or modules by cost.",
     .example = "deepdata top --by words --limit 10 Deep.data",
 };

@@ -31,7 +31,7 @@ static const option_info options[OPT_COUNT] = {
     [OPT_RANK_BY] = {"by", 0, "METRIC",
                      "call_seqs (default), quanta, allocs, words, calls, contexts"},
     [OPT_TOTAL] = {"total", 0, NULL, "rank by total cost, not by own cost"},
-    [OPT_SPREAD] = {"spread", 0, NULL, "add the least, mean and most of one context"},
+    [OPT_SPREAD] = {"spread", 0, NULL, "show the least, mean and most of one context"},
     [OPT_MAX_INCREASE] = {"max-increase", 0, "PERCENT", "fail if the whole grew by more than this"},
     [OPT_ROWS] = {"limit", 0, "N", "list N rows (default 25), or all for 0"},
     [OPT_MODULE] = {"module", 0, "NAME", "list only this module and those nested in it"},

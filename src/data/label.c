@@ -109,24 +109,36 @@ static bool print_specialised(dd_text *text, const dd_label *label)
 }
 
 /* Pieces are separated by "__" and, as in mdprof, are never empty. The line is the last but one. */
-static bool print_lambda(dd_text *text, const dd_label *label)
+bool dd_split_lambda(const dd_label *label, dd_bytes *parent, dd_bytes *line)
 {
     dd_bytes name = label->name;
-    if (!strip_lambda(&name)) {
+    if (label->kind == DD_COMPILER_MADE || !strip_lambda(&name)) {
         return false;
     }
-    size_t line = 0;
+    size_t last_but_one = 0;
     size_t last = 0;
     for (size_t start = 0; start < name.size; start = dd_find(name, start + 1, "__") + 2) {
-        line = last;
+        last_but_one = last;
         last = start;
     }
     if (last == 0) {
         return false;
     }
-    dd_print_escaped(text, dd_slice(name, 0, line > 0 ? line - 2 : 0));
+    *parent = dd_slice(name, 0, last_but_one > 0 ? last_but_one - 2 : 0);
+    *line = dd_slice(name, last_but_one, last - 2);
+    return true;
+}
+
+static bool print_lambda(dd_text *text, const dd_label *label)
+{
+    dd_bytes parent;
+    dd_bytes line;
+    if (!dd_split_lambda(label, &parent, &line)) {
+        return false;
+    }
+    dd_print_escaped(text, parent);
     dd_print(text, " lambda line ");
-    dd_print_escaped(text, dd_slice(name, line, last - 2));
+    dd_print_escaped(text, line);
     print_arity(text, label);
     return true;
 }
