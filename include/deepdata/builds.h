@@ -9,7 +9,7 @@ typedef void dd_match_found(void *context, const dd_label *before, const dd_labe
 
 /* Calls `found` for each procedure that is linked into both programs, whether or not it ran. A
  * lambda is the same although its line moved, and a specialisation although it was renumbered. */
-DD_API dd_status dd_match_builds(const dd_profile *before, const dd_profile *after, dd_match_found *found,
-                                 void *context, const dd_options *options);
+DD_API dd_status dd_match_builds(const dd_profile *before, const dd_profile *after,
+                                 dd_match_found *found, void *context, const dd_options *options);
 
 #endif

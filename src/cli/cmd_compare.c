@@ -41,7 +41,8 @@ static int compare_label_addresses(const void *a, const void *b)
 
 static const dd_tally *row_of(const side *s, const dd_label *label)
 {
-    return bsearch(&(dd_tally){.label = label}, s->tallies.items, s->tallies.count, sizeof(dd_tally), compare_label_addresses);
+    return bsearch(&(dd_tally){.label = label}, s->tallies.items, s->tallies.count,
+                   sizeof(dd_tally), compare_label_addresses);
 }
 
 /* The changes start as one for each old row, and then one for each new row. This joins two. */
@@ -77,7 +78,8 @@ static int compare_changes(const void *a, const void *b, void *context)
 {
     const comparison *c = context;
     intmax_t order = imaxabs(growth(c, b, c->by_total)) - imaxabs(growth(c, a, c->by_total));
-    order = order != 0 ? order : imaxabs(growth(c, b, !c->by_total)) - imaxabs(growth(c, a, !c->by_total));
+    order = order != 0 ? order
+                       : imaxabs(growth(c, b, !c->by_total)) - imaxabs(growth(c, a, !c->by_total));
     if (order != 0) {
         return order > 0 ? 1 : -1;
     }
@@ -90,7 +92,8 @@ static int compare_changes(const void *a, const void *b, void *context)
 
 static dd_status find_changes(const arguments *args, comparison *c)
 {
-    c->changes = must(calloc(c->sides[OLD].tallies.count + c->sides[NEW].tallies.count, sizeof *c->changes));
+    c->changes =
+        must(calloc(c->sides[OLD].tallies.count + c->sides[NEW].tallies.count, sizeof *c->changes));
     size_t count = 0;
     for (size_t s = OLD; s < SIDES; s++) {
         const dd_tallies *rows = &c->sides[s].tallies;
@@ -99,7 +102,8 @@ static dd_status find_changes(const arguments *args, comparison *c)
             c->changes[count++].of[s] = &rows->items[i];
         }
     }
-    const dd_status status = dd_match_builds(c->sides[OLD].profile, c->sides[NEW].profile, join_rows, c, &args->library);
+    const dd_status status =
+        dd_match_builds(c->sides[OLD].profile, c->sides[NEW].profile, join_rows, c, &args->library);
     for (size_t i = 0; i < count; i++) {
         c->changes[c->count] = c->changes[i];
         c->count += growth(c, &c->changes[i], false) != 0 || growth(c, &c->changes[i], true) != 0;
@@ -116,13 +120,19 @@ static uint64_t whole_of(const comparison *c, size_t s)
 /* Growth from nothing is more than any percentage. */
 static double percent_change(uint64_t before, uint64_t after)
 {
-    return before == after ? 0 : before == 0 ? INFINITY : (double)(int64_t)(after - before) * 100 / (double)before;
+    return before == after ? 0
+           : before == 0   ? INFINITY
+                           : (double)(int64_t)(after - before) * 100 / (double)before;
 }
 
 static phrase signed_number(int64_t number)
 {
     phrase text;
-    snprintf(text.text, sizeof text.text, "%s%.30s", number > 0 ? "+" : number < 0 ? "-" : "", grouped((uint64_t)imaxabs(number)).text);
+    snprintf(text.text, sizeof text.text, "%s%.30s",
+             number > 0   ? "+"
+             : number < 0 ? "-"
+                          : "",
+             grouped((uint64_t)imaxabs(number)).text);
     return text;
 }
 
@@ -139,7 +149,10 @@ static void add_change_row(table *t, const comparison *c, const change *x)
 {
     const uint64_t before = cost_of(c, x->of[OLD], c->by_total);
     const uint64_t after = cost_of(c, x->of[NEW], c->by_total);
-    add_row(t, name_of(latest_label(x)), x->of[OLD] == NULL ? " (new only)" : x->of[NEW] == NULL ? " (old only)" : "");
+    add_row(t, name_of(latest_label(x)),
+            x->of[OLD] == NULL   ? " (new only)"
+            : x->of[NEW] == NULL ? " (old only)"
+                                 : "");
     add_cell(t, "%s", grouped(before).text);
     add_cell(t, "%s", grouped(after).text);
     add_cell(t, "%s", signed_number(growth(c, x, c->by_total)).text);
@@ -151,8 +164,9 @@ static void print_text(const comparison *c, size_t listed)
 {
     const uint64_t before = whole_of(c, OLD);
     const uint64_t after = whole_of(c, NEW);
-    printf("%s in all: %s before, %s now, %s (%s)\n", dd_metric_name(c->metric), grouped(before).text, grouped(after).text,
-           signed_number((int64_t)(after - before)).text, signed_percent(before, after, 2).text);
+    printf("%s in all: %s before, %s now, %s (%s)\n", dd_metric_name(c->metric),
+           grouped(before).text, grouped(after).text, signed_number((int64_t)(after - before)).text,
+           signed_percent(before, after, 2).text);
     if (listed == 0) {
         return;
     }
@@ -167,13 +181,16 @@ static void print_text(const comparison *c, size_t listed)
         add_change_row(&t, c, &c->changes[i]);
     }
     print_table(&t);
-    printf("%zu of %zu changed procedures shown%s\n", listed, c->count, listed < c->count ? "; --limit 0 lists all" : "");
+    printf("%zu of %zu changed procedures shown%s\n", listed, c->count,
+           listed < c->count ? "; --limit 0 lists all" : "");
 }
 
 static json_t *change_json(uint64_t before, uint64_t after)
 {
-    return json_pack("{sI sI sI so}", "old", (json_int_t)before, "new", (json_int_t)after, "change", (json_int_t)(after - before),
-                     "percent", before > 0 || after == 0 ? json_real(percent_change(before, after)) : json_null());
+    return json_pack("{sI sI sI so}", "old", (json_int_t)before, "new", (json_int_t)after, "change",
+                     (json_int_t)(after - before), "percent",
+                     before > 0 || after == 0 ? json_real(percent_change(before, after))
+                                              : json_null());
 }
 
 static json_t *name_json(const dd_tally *row)
@@ -188,10 +205,12 @@ static json_t *procedure_json(const comparison *c, const change *x)
 {
     const dd_tally *before = x->of[OLD];
     const dd_tally *after = x->of[NEW];
-    return json_pack("{so so so so so so}", "name", name_json(after != NULL ? after : before), "old_name", name_json(before), "new_name", name_json(after),
-        "own", change_json(cost_of(c, before, false), cost_of(c, after, false)),
-        "total", change_json(cost_of(c, before, true), cost_of(c, after, true)),
-        "calls", change_json(before != NULL ? before->calls : 0, after != NULL ? after->calls : 0));
+    return json_pack(
+        "{so so so so so so}", "name", name_json(after != NULL ? after : before), "old_name",
+        name_json(before), "new_name", name_json(after), "own",
+        change_json(cost_of(c, before, false), cost_of(c, after, false)), "total",
+        change_json(cost_of(c, before, true), cost_of(c, after, true)), "calls",
+        change_json(before != NULL ? before->calls : 0, after != NULL ? after->calls : 0));
 }
 
 static json_t *side_json(const side *s)
@@ -203,14 +222,17 @@ static json_t *side_json(const side *s)
 
 static void print_json(const comparison *c, size_t listed, exit_status verdict)
 {
-    static const char *const verdicts[] = {[EXIT_FINE] = "pass", [EXIT_INVALID] = "fail", [EXIT_NO_ANSWER] = "none"};
+    static const char *const verdicts[] = {
+        [EXIT_FINE] = "pass", [EXIT_INVALID] = "fail", [EXIT_NO_ANSWER] = "none"};
     json_t *procedures = json_array();
     for (size_t i = 0; i < listed; i++) {
         json_array_append_new(procedures, procedure_json(c, &c->changes[i]));
     }
-    print_json_line(stdout, json_pack("{ss ss so so so sI so}", "by", dd_metric_name(c->metric), "verdict", verdicts[verdict],
-        "old", side_json(&c->sides[OLD]), "new", side_json(&c->sides[NEW]), "whole", change_json(whole_of(c, OLD), whole_of(c, NEW)),
-        "changed", (json_int_t)c->count, "procedures", procedures));
+    print_json_line(stdout, json_pack("{ss ss so so so sI so}", "by", dd_metric_name(c->metric),
+                                      "verdict", verdicts[verdict], "old",
+                                      side_json(&c->sides[OLD]), "new", side_json(&c->sides[NEW]),
+                                      "whole", change_json(whole_of(c, OLD), whole_of(c, NEW)),
+                                      "changed", (json_int_t)c->count, "procedures", procedures));
 }
 
 static bool is_unsure(const side *s)
@@ -223,15 +245,21 @@ static void print_side_notes(const comparison *c, size_t s)
     const side *x = &c->sides[s];
     mention_if_zero(&x->in, c->metric, whole_of(c, s));
     if (x->caveats.calls_lost || x->caveats.wrapped) {
-        complain("%s: %s", shown(x->in.name), is_unsure(x) ? "no verdict, since its figures may be too low" : "a counter wrapped");
+        complain("%s: %s", shown(x->in.name),
+                 is_unsure(x) ? "no verdict, since its figures may be too low"
+                              : "a counter wrapped");
         print_caveats(stderr, &x->caveats, c->metric);
     }
 }
 
 static exit_status report(const arguments *args, const comparison *c, uint64_t limit, double most)
 {
-    const bool grew = given(args, OPT_MAX_INCREASE) && percent_change(whole_of(c, OLD), whole_of(c, NEW)) > most;
-    const exit_status verdict = is_unsure(&c->sides[OLD]) || is_unsure(&c->sides[NEW]) ? EXIT_NO_ANSWER : grew ? EXIT_INVALID : EXIT_FINE;
+    const bool grew =
+        given(args, OPT_MAX_INCREASE) && percent_change(whole_of(c, OLD), whole_of(c, NEW)) > most;
+    const exit_status verdict = is_unsure(&c->sides[OLD]) || is_unsure(&c->sides[NEW])
+                                    ? EXIT_NO_ANSWER
+                                : grew ? EXIT_INVALID
+                                       : EXIT_FINE;
     const size_t listed = limit > 0 && limit < c->count ? (size_t)limit : c->count;
     if (given(args, OPT_JSON)) {
         print_json(c, listed, verdict);
@@ -264,9 +292,12 @@ static exit_status compare(const arguments *args)
     if (strcmp(args->files[OLD], "-") == 0 && strcmp(args->files[NEW], "-") == 0) {
         return complain("compare: only one of the files can be standard input");
     }
-    const bool ready = metric_option(args, &c.metric) && number_option(args, OPT_ROWS, 0, UINT32_MAX, &limit) &&
-        percent_option(args, OPT_MAX_INCREASE, &most) && load_side(args, args->files[OLD], &c.sides[OLD]) &&
-        load_side(args, args->files[NEW], &c.sides[NEW]) && exit_for(find_changes(args, &c), args->files[NEW]) == EXIT_FINE;
+    const bool ready = metric_option(args, &c.metric) &&
+                       number_option(args, OPT_ROWS, 0, UINT32_MAX, &limit) &&
+                       percent_option(args, OPT_MAX_INCREASE, &most) &&
+                       load_side(args, args->files[OLD], &c.sides[OLD]) &&
+                       load_side(args, args->files[NEW], &c.sides[NEW]) &&
+                       exit_for(find_changes(args, &c), args->files[NEW]) == EXIT_FINE;
     const exit_status result = ready ? report(args, &c, limit, most) : EXIT_NO_ANSWER;
     for (size_t s = OLD; s < SIDES; s++) {
         dd_tallies_free(&c.sides[s].tallies);

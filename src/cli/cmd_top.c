@@ -59,13 +59,14 @@ static void print_row_json(const ranking *r, const dd_tally *row, const dd_cavea
     }
     char *name = row_name(r, row);
     char *module = escaped(row->label->module);
-    json_t *object = json_pack("{ss ss sI sI so so so so so so s{sI sI sf} sb}", "name", name, "module",
-                          module, "contexts", (json_int_t)row->contexts, "calls",
-                          (json_int_t)row->calls, "own", cost_json(&row->own), "total",
-                          cost_json(&row->total), "total_at_most", cost_json(&row->total_at_most), "own_min", cost_json(&row->least_own), "own_max",
-                          cost_json(&row->most_own), "own_mean", means, "calls_made", "min",
-                          (json_int_t)row->fewest_made, "max", (json_int_t)row->most_made, "mean",
-                          mean(row->calls_made, row), "wrapped", row->wrapped);
+    json_t *object =
+        json_pack("{ss ss sI sI so so so so so so s{sI sI sf} sb}", "name", name, "module", module,
+                  "contexts", (json_int_t)row->contexts, "calls", (json_int_t)row->calls, "own",
+                  cost_json(&row->own), "total", cost_json(&row->total), "total_at_most",
+                  cost_json(&row->total_at_most), "own_min", cost_json(&row->least_own), "own_max",
+                  cost_json(&row->most_own), "own_mean", means, "calls_made", "min",
+                  (json_int_t)row->fewest_made, "max", (json_int_t)row->most_made, "mean",
+                  mean(row->calls_made, row), "wrapped", row->wrapped);
     add_caveats_json(object, caveats);
     print_json_line(stdout, object);
     free(name);
@@ -95,15 +96,18 @@ static void add_spread(table *t, const ranking *r, const dd_tally *row)
 
 static void print_rows(const ranking *r, const dd_tally *const *rows, size_t count, uint64_t whole)
 {
-    static const char *const spread_headings[] = {"contexts", "least own", "mean", "most", "calls made", NULL};
-    const char *const cost_headings[] = {"", "total", "", "at most", r->key == BY_CONTEXTS ? "contexts" : "calls", NULL};
+    static const char *const spread_headings[] = {"contexts", "least own",  "mean",
+                                                  "most",     "calls made", NULL};
+    const char *const cost_headings[] = {
+        "", "total", "", "at most", r->key == BY_CONTEXTS ? "contexts" : "calls", NULL};
     table t = {0};
     bool nameless = false;
     add_row(&t, strdup(r->by_module ? "module" : "procedure"), "");
     if (!r->with_spread) {
         add_cell(&t, "own %s", dd_metric_name(r->metric));
     }
-    for (const char *const *heading = r->with_spread ? spread_headings : cost_headings; *heading != NULL; heading++) {
+    for (const char *const *heading = r->with_spread ? spread_headings : cost_headings;
+         *heading != NULL; heading++) {
         add_cell(&t, "%s", *heading);
     }
     for (size_t i = 0; i < count; i++) {
@@ -162,7 +166,8 @@ static exit_status top_file(const arguments *args, const input *in)
 {
     static const char *const keys[] = {"quanta", "call_seqs", "allocs", "words",
                                        "calls",  "contexts",  NULL};
-    ranking r = {DD_COST_CALL_SEQS, DD_COST_CALL_SEQS, given(args, OPT_TOTAL), given(args, OPT_MODULES), given(args, OPT_SPREAD)};
+    ranking r = {DD_COST_CALL_SEQS, DD_COST_CALL_SEQS, given(args, OPT_TOTAL),
+                 given(args, OPT_MODULES), given(args, OPT_SPREAD)};
     uint64_t limit = ROWS;
     if (!choice_option(args, OPT_RANK_BY, keys, &r.key) ||
         !number_option(args, OPT_ROWS, 0, UINT32_MAX, &limit)) {
@@ -197,8 +202,8 @@ const command top_command = {
     .operands = "FILE",
     .least_files = 1,
     .most_files = 1,
-    .options =
-        OPT(RANK_BY) | OPT(TOTAL) | OPT(SPREAD) | OPT(ROWS) | OPT(MODULE) | OPT(MODULES) | OPT(JSON) | OPT(ALLOW),
+    .options = OPT(RANK_BY) | OPT(TOTAL) | OPT(SPREAD) | OPT(ROWS) | OPT(MODULE) | OPT(MODULES) |
+               OPT(JSON) | OPT(ALLOW),
     .summary = "Rank the procedures or modules by cost.",
     .example = "deepdata top --by words --limit 10 Deep.data",
 };

@@ -49,7 +49,8 @@ static bool print_name(const char *name, size_t room)
         return false;
     }
     const char *end = name;
-    for (const char *ahead = after_characters(name, NAME_END); *ahead != '\0'; ahead = after_characters(ahead, 1)) {
+    for (const char *ahead = after_characters(name, NAME_END); *ahead != '\0';
+         ahead = after_characters(ahead, 1)) {
         end = after_characters(end, 1);
     }
     const char *cut = after_characters(name, room - NAME_END - strlen(ellipsis));

@@ -12,7 +12,7 @@ enum {
 typedef struct {
     char cells[MOST_COLUMNS][32];
     size_t count;
-    char *name; /* It is escaped already. */
+    char *name;         /* It is escaped already. */
     const char *remark; /* It follows the name, and is never cut. */
 } table_row;
 

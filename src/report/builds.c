@@ -89,14 +89,16 @@ static list take_family(list *l)
     return family;
 }
 
-/* Returns how many members pair when lines move by `shift`, and reports them unless `to` is NULL. */
+/* Returns how many members pair when lines move by `shift`, and reports them unless `to` is NULL.
+ */
 static size_t pair_shifted(list before, list after, uint64_t shift, const listener *to)
 {
     size_t pairs = 0;
     for (size_t i = 0, j = 0; i < before.count && j < after.count;) {
         const procedure *a = nth(before, i);
         const procedure *b = nth(after, j);
-        const int64_t order = a->is_lambda ? (int64_t)(a->line + shift - b->line) : dd_compare_labels(a->label, b->label);
+        const int64_t order = a->is_lambda ? (int64_t)(a->line + shift - b->line)
+                                           : dd_compare_labels(a->label, b->label);
         if (order == 0 && to != NULL) {
             to->found(to->context, a->label, b->label);
         }
@@ -116,15 +118,18 @@ static void pair_family(list before, list after, const listener *to)
         return;
     }
     const uint64_t shifts[] = {nth(after, 0)->line - nth(before, 0)->line,
-                               nth(after, after.count - 1)->line - nth(before, before.count - 1)->line};
-    const size_t pairs[] = {pair_shifted(before, after, shifts[0], NULL), pair_shifted(before, after, shifts[1], NULL)};
+                               nth(after, after.count - 1)->line -
+                                   nth(before, before.count - 1)->line};
+    const size_t pairs[] = {pair_shifted(before, after, shifts[0], NULL),
+                            pair_shifted(before, after, shifts[1], NULL)};
     const size_t best = pairs[1] > pairs[0];
     const bool is_sure = pairs[best] > pairs[!best] || shifts[0] == shifts[1];
     const bool beats_no_shift = pairs[best] > pair_shifted(before, after, 0, NULL);
     pair_shifted(before, after, is_sure && beats_no_shift ? shifts[best] : 0, to);
 }
 
-static dd_status match_builds(dd_task *task, const dd_profile *before, const dd_profile *after, const listener *to)
+static dd_status match_builds(dd_task *task, const dd_profile *before, const dd_profile *after,
+                              const listener *to)
 {
     list earlier = sorted_procedures(task, before);
     list later = sorted_procedures(task, after);

@@ -24,23 +24,14 @@ def hostile():
 
 
 def expected_rows(profile, key):
-    """Straight from the definition: a total is the cost of all that the row's contexts lead to."""
+    """The number of contexts, and the sum, least and most of their own words. test_exports.py checks the totals."""
     t = codec.tables(profile)
-    own, groups = collections.Counter(), collections.defaultdict(set)
+    own, groups = collections.Counter(), collections.defaultdict(list)
     for csd in t["csd"].values():
         own[csd["callee"]] += csd.get("words", 0)
     for node, pd in t["pd"].items():
-        groups[key(t["ps"][pd["ps"]])].add(node)
-    rows = []
-    for nodes in groups.values():
-        reached, stack = set(nodes), list(nodes)
-        while stack:
-            fresh = {t["csd"][c]["callee"] for c in codec.entries(t["pd"][stack.pop()])} - reached
-            reached |= fresh
-            stack += fresh
-        costs = [own[node] for node in nodes]
-        rows.append((len(nodes), sum(costs), min(costs), max(costs), sum(own[node] for node in reached)))
-    return sorted(rows)
+        groups[key(t["ps"][pd["ps"]])].append(own[node])
+    return sorted((len(costs), sum(costs), min(costs), max(costs)) for costs in groups.values())
 
 
 class Top(Case):
@@ -52,7 +43,7 @@ class Top(Case):
             data = self.generated(seed, 600, "--procs", 200)
             for args, key in [([], lambda ps: ps["id"]), (["--modules"], lambda ps: ps["label"]["module"])]:
                 rows = self.lines("top", "--json", "--limit", 0, "--by", "words", *args, "-", stdin=data)
-                figures = [(r["contexts"], *(r[k]["words"] for k in ["own", "own_min", "own_max", "total"])) for r in rows]
+                figures = [(r["contexts"], *(r[k]["words"] for k in ["own", "own_min", "own_max"])) for r in rows]
                 self.assertEqual(sorted(figures), expected_rows(codec.decode(data), key))
                 self.assertEqual([f[1] for f in figures], sorted((f[1] for f in figures), reverse=True))
 
@@ -65,8 +56,45 @@ class Top(Case):
         self.assertEqual(list(self.rows("--module", "list", SAMPLE)), ["list.map/2-0"])
         self.assertEqual(list(self.rows("--total", SAMPLE))[1], "demo.main/2-0")
         self.assertEqual(list(self.rows("--by", "contexts", SAMPLE))[0], "demo.main lambda line 14/2")
-        self.assertRegex(self.run_tool("top", "--limit", 1, SAMPLE).out, r"(?s)#{10} +40008 +49.6%.*1 of 10 shown")
+        self.assertRegex(self.run_tool("top", "--limit", 1, SAMPLE).out, r"\n +40,008 +49.6% +80,015 +99.2% +40,008  list.map/2-0\n1 of 10 shown")
         self.assertIn("nothing ran", self.run_tool("top", "--module", "lis", SAMPLE, status=2).err)
+
+    def test_the_spread(self):
+        out = self.run_tool("top", "--spread", "--by", "contexts", "--limit", 1, SAMPLE).out
+        self.assertRegex(out, r"\n +2 +7 +20003.5 +40,000 +0 to 0  demo.main lambda line 14/2\n")
+
+    def test_a_row_is_one_line_of_at_most_100_columns(self):
+        profile = samples.sample()
+        for ps in list(codec.tables(profile)["ps"].values())[1:5]:
+            ps["label"].update(module="größe".encode() * 40 + HOSTILE)
+        for args in [[], ["--spread"], ["--modules"]]:
+            lines = self.run_tool("top", *args, "-", stdin=codec.encode(profile)).stdout.decode().splitlines()
+            self.assertEqual(max(map(len, lines)), 100)
+            self.assertEqual(len(lines), 3 + int(lines[-1].split()[0]))
+
+    def test_lost_measurements_are_mentioned(self):
+        repaired = self.output("repair", "-", stdin=self.generated(1, 500)[:3000], status=3)
+        for metric, of_survivors in [("call_seqs", False), ("words", True)]:
+            out = self.run_tool("top", "--by", metric, "-", stdin=repaired).out
+            self.assertIn("lacks measurements", out)
+            self.assertEqual("only of what survived" in out, of_survivors)
+        for row in self.rows("-", stdin=repaired).values():
+            self.assertEqual((row["lost"], row["of_survivors"][-2:]), (True, ["allocs", "words"]))
+
+    def test_percentages_are_of_what_survived_where_the_total_may_have_wrapped(self):
+        repaired = self.output("repair", CORPUS / "cases/wrap-killed.data", status=3)
+        self.assertIn("only of what survived, for call_seqs", self.run_tool("top", "-", stdin=repaired).out)
+
+    def test_lost_names_are_not_lost_measurements(self):
+        repaired = self.output("repair", CORPUS / "invalid/unwritten-procs.data", status=3)
+        self.assertNotIn("lacks measurements", self.run_tool("top", "-", stdin=repaired).out)
+
+    def test_a_proved_wrap_is_undone(self):
+        self.assertRegex(self.run_tool("top", CORPUS / "cases/wrap-ports.data").out,
+                         r"(?s)procedure\n *5,000,000,000  83.3% .*note\[counter-wrapped\]")
+
+    def test_a_metric_that_is_all_zero_gets_a_message(self):
+        self.assertIn("has no quanta", self.run_tool("top", "--by", "quanta", CORPUS / "cases/no-quanta.data").err)
 
     def test_wraps_are_shown(self):
         for path in (CORPUS / "valid").glob("counter-wrapped*.data"):
@@ -121,96 +149,3 @@ class Stats(Case):
         self.assertEqual((stats["contexts"], stats["procedures"]), (73 - 20, 25))
         self.assertIn("The file is damaged", self.run_tool("stats", path, status=1).out)
         self.assertEqual(self.run_tool("stats", CORPUS / "invalid/old-version.data", status=1).out, "")
-
-
-class Graph(Case):
-    def drawn(self, *args, **options):
-        """The graph as Graphviz reads it."""
-        done = subprocess.run(["dot", "-Tjson"], input=self.run_tool("graph", *args, **options).stdout, capture_output=True)
-        self.assertEqual((done.returncode, done.stderr), (0, b""))
-        graph = json.loads(done.stdout)
-        graph["nodes"] = {o["name"]: o for o in graph["objects"] if not o["name"].startswith("cluster")}
-        return graph
-
-    def red(self, *args, **options):
-        nodes = self.drawn(*args, **options)["nodes"].values()
-        return sorted(n["label"].split("\\n")[0] for n in nodes if (n.get("color"), n.get("style")) == ("red", "dotted"))
-
-    def test_the_sample(self):
-        graph = self.drawn(SAMPLE)
-        self.assertEqual((len(graph["nodes"]), len(graph["edges"]), self.red(SAMPLE)), (11, 12, []))
-        [cluster] = [o for o in graph["objects"] if o["name"].startswith("cluster")]
-        self.assertEqual(sorted(graph["objects"][i]["name"] for i in cluster["nodes"]), ["n4", "n5"])
-        self.assertIn(" 1 call\\n total 640", [edge["label"] for edge in graph["edges"]])
-
-    def test_pruning_keeps_the_costliest_and_says_what_is_left_out(self):
-        graph = self.drawn("--limit", 4, SAMPLE)
-        self.assertEqual(sorted(graph["nodes"]), ["n1", "n3", "n7", "n8"])
-        self.assertIn("7 contexts left out (0.8%)", graph["label"])
-        self.assertRegex(self.drawn("-", stdin=self.generated(1, 5000))["label"], r"40 contexts shown, \d+ contexts left out")
-
-    def test_root_and_depth(self):
-        self.assertEqual(sorted(self.drawn("--depth", 1, SAMPLE)["nodes"]), ["n1", "n2", "n3"])
-        self.assertEqual(sorted(self.drawn("--root", "list.map", SAMPLE)["nodes"]), ["n7", "n8", "n9"])
-        self.assertEqual(sorted(self.drawn("--root", "demo.odd/2-0", "--depth", 0, SAMPLE)["nodes"]), ["n4", "n5"])
-        self.assertEqual(sorted(self.drawn("--root", "demo.size/2", SAMPLE)["nodes"]), ["n11"])
-        self.assertIn("truncated", self.run_tool("graph", "--root", "list.map", "-", stdin=SAMPLE.read_bytes()[:400], status=1).err)
-        self.assertIn("no procedure named", self.run_tool("graph", "--root", "demo.unused", SAMPLE, status=2).err)
-
-    def test_damage_is_red(self):
-        for name, procedure in [("slot-kind-mismatch", "list.map/2-0"), ("calls-mismatch.call-seqs", "demo.odd/2-0")]:
-            self.assertEqual(self.red(CORPUS / f"invalid/{name}.data", status=1), [procedure])
-        self.assertEqual(self.red("--limit", 3, CORPUS / "invalid/calls-mismatch.call-seqs.data", status=1), ["demo.odd/2-0"])
-        repaired = self.output("repair", CORPUS / "invalid/unwritten-procs.data", status=3)
-        self.assertEqual([name[:22] for name in self.red("-", stdin=repaired)], ["lost+found.placeholder"] * 3)
-
-    def test_the_tree_of_a_long_chain_grows_in_proportion(self):
-        lines = self.run_tool("graph", "--format", "tree", "--limit", 0, "-", stdin=shapes.chain(50000)).out.splitlines()
-        self.assertEqual((len(lines), lines[2][:19]), (50002, "    demo.step/2-0: "))
-        self.assertLess(max(map(len, lines)), 200)
-
-    def test_names_stay_text(self):
-        graph = self.drawn("-", stdin=hostile())
-        self.assertEqual(len(graph["nodes"]), 11)
-        shown = [op["text"] for op in graph["nodes"]["n3"]["_ldraw_"] if op["op"] == "T"][0]
-        self.assertIn(shown, [row["name"] for row in self.lines("top", "--json", "-", stdin=hostile())])
-        for args in [["top"], ["stats"], ["graph", "--format", "tree"]]:
-            self.assertNotIn("\x1b", self.run_tool(*args, "-", stdin=hostile()).out)
-
-
-class Export(Case):
-    def stacks(self, data, *args):
-        lines = self.run_tool("export", "--format", "folded", *args, "-", stdin=data).out.splitlines()
-        return [(line.rsplit(" ", 1)[0].split(";"), int(line.rsplit(" ", 1)[1])) for line in lines]
-
-    def annotated(self, data, *args):
-        """The four costs in each line of callgrind_annotate, by the rest of that line."""
-        out = self.file("callgrind.out", self.run_tool("export", "--format", "callgrind", "-", stdin=data).stdout)
-        done = subprocess.run(["callgrind_annotate", "--threshold=100", "--auto=no", "--show-percs=no", *args, out],
-                              capture_output=True, text=True)
-        self.assertEqual((done.returncode, done.stderr), (0, ""))
-        rows = re.findall(r"(?m)^ *((?:[\d,]+ +){4})(\S.*)", done.stdout)
-        return {name: [int(n.replace(",", "")) for n in numbers.split()] for numbers, name in rows}
-
-    def test_deeper_cost_goes_to_the_cap(self):
-        stacks = self.stacks(shapes.chain(1000))
-        self.assertEqual((len(stacks[-1][0]), stacks[-1][1], sum(cost for _, cost in stacks)), (128, 874, 1000))
-
-    def test_a_clique_hangs_below_its_head(self):
-        self.assertEqual({len(frames) for frames, _ in self.stacks(shapes.clique(100))}, {2, 3})
-        self.assertEqual(sum(cost for _, cost in self.stacks(SAMPLE.read_bytes(), "--by", "words")), 320021)
-
-    def test_callgrind_annotate_agrees(self):
-        for data in [SAMPLE.read_bytes(), self.generated(3, 2000), hostile()]:
-            rows, csds = self.annotated(data), codec.tables(codec.decode(data))["csd"].values()
-            sums = [sum(csd.get(key, 0) for csd in csds) for key in ["call_seqs", "quanta", "allocs", "words"]]
-            self.assertEqual(rows.pop("PROGRAM TOTALS"), sums)
-            self.assertEqual(list(map(sum, zip(*rows.values()))), sums)
-        inclusive = self.annotated(SAMPLE.read_bytes(), "--inclusive=yes")
-        self.assertEqual(inclusive["list.m:list.map/2-0"], [80015, 4, 120007, 320014])
-
-    def test_names_stay_text(self):
-        plain = self.stacks(SAMPLE.read_bytes())
-        stacks = self.stacks(hostile())
-        self.assertEqual([len(frames) for frames, _ in stacks if "Unify" not in frames[-1]], [len(frames) for frames, _ in plain])
-        self.assertIn("Unify for demo.tree/1 mode_2", [frames[-1] for frames, _ in stacks])
