@@ -1,0 +1,208 @@
+/* Each procedure fits a typed name more or less closely, and the name stands for those that fit
+ * best. So `list.map` is the library's even where a module `tree.list` has a `map` too. */
+#include "report/find.h"
+
+#include "base/bytes.h"
+#include "base/sort.h"
+#include "data/cliques.h"
+#include "report/names.h"
+
+typedef enum {
+    FITS_NOT,
+    FITS_WITHOUT_MODULE,
+    FITS_WITH_MODULE,
+    FITS_WITH_NUMBER,
+} fit;
+
+/* dd_frame_names numbers all but the first of the procedures that display alike. This is how a user
+ * asks for the first alone. */
+static const char first_number[] = " #1";
+
+static const char *after_prefix(const char *text, const char *prefix)
+{
+    while (*prefix != '\0' && *prefix == *text) {
+        prefix++;
+        text++;
+    }
+    return *prefix == '\0' ? text : NULL;
+}
+
+/* Whether `wanted` is `name`, whole or less its mode, or its arity and mode. */
+static bool abbreviates(const char *wanted, const char *name)
+{
+    const char *rest = after_prefix(name, wanted);
+    return rest != NULL && strchr(strchr(wanted, '/') != NULL ? "/+-" : "/", *rest) != NULL;
+}
+
+/* The module comes first in a name, except in one such as "Unify for list.list/1". */
+static bool abbreviates_without_module(const char *wanted, const char *name, const dd_label *label)
+{
+    const dd_bytes text = dd_bytes_of(name);
+    const size_t start =
+        label->kind == DD_COMPILER_MADE ? dd_find(text, 0, " for ") + strlen(" for ") : 0;
+    if (start > text.size || strncmp(name, wanted, start) != 0) {
+        return false;
+    }
+    const size_t last_dot = start + strlen(dd_name_from(label->module).text);
+    for (size_t at = start; at <= last_dot && at < text.size; at++) {
+        if (name[at] == '.' && abbreviates(wanted + start, name + at + 1)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static fit fit_of(const char *wanted, const dd_label *label, const char *frame_name)
+{
+    const dd_name name = dd_name_of(label);
+    const char *number = frame_name + strlen(name.text);
+    const char *rest = after_prefix(wanted, name.text);
+    if (rest != NULL && strcmp(rest, *number != '\0' ? number : first_number) == 0) {
+        return FITS_WITH_NUMBER;
+    }
+    if (abbreviates(wanted, name.text)) {
+        return FITS_WITH_MODULE;
+    }
+    return abbreviates_without_module(wanted, name.text, label) ? FITS_WITHOUT_MODULE : FITS_NOT;
+}
+
+/* By PS. */
+static bool *find_those_that_ran(dd_task *task, const dd_profile *p)
+{
+    bool *ran = dd_alloc(task, (size_t)dd_last(p, DD_PS) + 1, sizeof *ran);
+    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+        ran[p->pd[pd].ps] = true;
+    }
+    return ran;
+}
+
+static dd_naming naming_of(const dd_profile *p, const fit *fits, fit best, const bool *ran)
+{
+    dd_naming naming = DD_NAMES_UNUSED;
+    const dd_label *first = NULL;
+    for (uint32_t ps = 1; ps <= dd_last(p, DD_PS); ps++) {
+        const dd_label *label = &p->ps[ps].label;
+        if (fits[ps] != best || !ran[ps]) {
+            continue;
+        }
+        if (first != NULL && best == FITS_WITHOUT_MODULE &&
+            !dd_same_bytes(label->module, first->module)) {
+            return DD_NAMES_SEVERAL;
+        }
+        naming = first == NULL ? DD_NAMES_ONE : DD_NAMES_FAMILY;
+        first = first == NULL ? label : first;
+    }
+    return naming;
+}
+
+dd_resolution dd_resolve_name(dd_task *task, const dd_profile *profile, const char *wanted)
+{
+    const size_t rows = (size_t)dd_last(profile, DD_PS) + 1;
+    dd_resolution r = {.is_named = dd_alloc(task, rows, sizeof *r.is_named),
+                       .ran = find_those_that_ran(task, profile),
+                       .names = dd_frame_names(task, profile)};
+    fit *fits = dd_alloc(task, rows, sizeof *fits);
+    fit best = FITS_NOT;
+    for (size_t ps = 1; ps < rows; ps++) {
+        fits[ps] = fit_of(wanted, &profile->ps[ps].label, r.names[ps]);
+        best = fits[ps] > best ? fits[ps] : best;
+    }
+    r.naming = best == FITS_NOT ? DD_NAMES_NOTHING : naming_of(profile, fits, best, r.ran);
+    for (size_t ps = 1; best != FITS_NOT && ps < rows; ps++) {
+        r.is_named[ps] = fits[ps] == best && (r.ran[ps] || r.naming == DD_NAMES_UNUSED);
+    }
+    dd_free(fits);
+    return r;
+}
+
+static int compare_names(const void *context, uint32_t a, uint32_t b)
+{
+    const dd_resolution *r = context;
+    return strcmp(r->names[a], r->names[b]);
+}
+
+/* The candidates, and all others that ran, since a candidate's name might stand for them too. */
+static dd_rows sort_rivals(dd_task *task, const dd_profile *p, const dd_resolution *r)
+{
+    dd_rows rivals = {0};
+    for (uint32_t ps = 1; ps <= dd_last(p, DD_PS); ps++) {
+        if (r->is_named[ps] || r->ran[ps]) {
+            dd_push_row(task, &rivals, ps);
+        }
+    }
+    dd_sort(task, rivals.items, rivals.count, compare_names, r);
+    return rivals;
+}
+
+/* Whether the nth rival's name also stands for another. Those that begin with it follow it. */
+static bool is_shared(const dd_profile *p, const dd_resolution *r, dd_rows rivals, uint32_t nth)
+{
+    const char *name = r->names[rivals.items[nth]];
+    for (uint32_t i = nth + 1; i < rivals.count; i++) {
+        if (after_prefix(r->names[rivals.items[i]], name) == NULL) {
+            break;
+        }
+        if (fit_of(name, &p->ps[rivals.items[i]].label, r->names[rivals.items[i]]) ==
+            FITS_WITH_MODULE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void point_at_strings(dd_candidates *list)
+{
+    const char *next = list->text;
+    for (size_t i = 0; i < list->count; i++) {
+        list->items[i].name = next;
+        next += strlen(next) + 1;
+        list->items[i].file = next;
+        next += strlen(next) + 1;
+    }
+}
+
+dd_candidates dd_list_candidates(dd_task *task, const dd_profile *profile, dd_resolution resolved)
+{
+    const dd_rows rivals = sort_rivals(task, profile, &resolved);
+    dd_candidates list = {.naming = resolved.naming};
+    dd_output strings = {.task = task};
+    for (uint32_t i = 0; i < rivals.count; i++) {
+        const uint32_t id = rivals.items[i];
+        if (resolved.is_named[id]) {
+            const bool shared = is_shared(profile, &resolved, rivals, i);
+            dd_append(&strings, dd_bytes_of(resolved.names[id]));
+            dd_append(&strings, dd_bytes_of(shared ? first_number : ""));
+            dd_append_byte(&strings, 0);
+            dd_append(&strings, dd_bytes_of(dd_name_from(profile->ps[id].file).text));
+            dd_append_byte(&strings, 0);
+            list.items = dd_grow(task, list.items, list.count + 1, sizeof *list.items);
+            list.items[list.count++] = (dd_candidate){.proc = id, .line = profile->ps[id].line};
+        }
+    }
+    list.text = (char *)strings.data;
+    point_at_strings(&list);
+    dd_keep(list.items);
+    dd_keep(list.text);
+    return list;
+}
+
+static dd_status find_procedures(dd_task *task, const dd_profile *profile, const char *name,
+                                 dd_candidates *candidates)
+{
+    *candidates = dd_list_candidates(task, profile, dd_resolve_name(task, profile, name));
+    return DD_OK;
+}
+
+dd_status dd_find_procedures(const dd_profile *profile, const char *name, dd_candidates *candidates,
+                             const dd_options *options)
+{
+    *candidates = (dd_candidates){0};
+    DD_RETURN_AS_TASK(options, NULL, find_procedures(task, profile, name, candidates));
+}
+
+void dd_candidates_free(dd_candidates *candidates)
+{
+    dd_free(candidates->items);
+    dd_free(candidates->text);
+    *candidates = (dd_candidates){0};
+}

@@ -1,0 +1,20 @@
+/* Resolving a name that a user typed. docs/show.md gives the rules. */
+#ifndef DD_REPORT_FIND_H
+#define DD_REPORT_FIND_H
+
+#include "data/model.h"
+#include "deepdata/procedure.h"
+
+typedef struct {
+    dd_naming naming;
+    bool *is_named;           /* By PS. If any of the candidates ran, only those are set. */
+    const bool *ran;          /* By PS. */
+    const char *const *names; /* What dd_frame_names gave. */
+} dd_resolution;
+
+dd_resolution dd_resolve_name(dd_task *task, const dd_profile *profile, const char *wanted);
+
+/* The result outlives the task, so this must be the task's last step that can fail. */
+dd_candidates dd_list_candidates(dd_task *task, const dd_profile *profile, dd_resolution resolved);
+
+#endif
