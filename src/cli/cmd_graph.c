@@ -1,9 +1,12 @@
+#include "deepdata/graph_notes.h"
 #include "findings.h"
 #include "output.h"
 
 enum {
     READABLE = 40
 };
+
+static const double negligible_percent = 0.5;
 
 static bool read_query(const arguments *args, dd_graph_query *query)
 {
@@ -19,25 +22,49 @@ static bool read_query(const arguments *args, dd_graph_query *query)
     query->as_tree = format == 1;
     query->depth = (uint32_t)depth;
     query->limit = (uint32_t)limit;
-    return fine;
+    query->min_share = limit > 0 ? negligible_percent : 0;
+    return fine && percent_option(args, OPT_MIN_SHARE, &query->min_share);
 }
 
+static void complain_of_root(const input *in, const char *root, const dd_candidates *candidates)
+{
+    if (candidates->naming != DD_NAMES_SEVERAL) {
+        complain("%s: no procedure named '%s' ran; 'deepdata top --limit 0' lists those that did",
+                 shown(in->name), shown(root));
+        return;
+    }
+    complain("%s: '%s' could be any of these:", shown(in->name), shown(root));
+    for (size_t i = 0; i < candidates->count; i++) {
+        const dd_candidate *c = &candidates->items[i];
+        fprintf(stderr, "  %s  %s:%" PRIu64 "\n", c->name, c->file, c->line);
+    }
+}
+
+/* The graph of a damaged file is kept, though the exit status is not 0. */
 static exit_status graph_file(const arguments *args, const input *in)
 {
     dd_graph_query query;
-    if (!read_query(args, &query)) {
+    output out;
+    if (!read_query(args, &query) || !open_text_output(args, &out)) {
         return EXIT_NO_ANSWER;
     }
     dd_findings findings;
+    dd_graph_notes notes;
+    query.notes = &notes;
     const dd_status status =
-        dd_draw_graph(in->bytes, &query, stdout_sink(), &findings, &args->library);
-    if (status != DD_NOT_FOUND) {
-        return conclude_despite_errors(in, status, &findings);
+        dd_draw_graph(in->bytes, &query, sink_for(&out), &findings, &args->library);
+    const exit_status written = close_output(&out, notes.drawn ? EXIT_FINE : EXIT_INVALID);
+    exit_status result =
+        conclude_despite_errors(in, status == DD_NOT_FOUND ? DD_OK : status, &findings);
+    print_caveats(stderr, &notes.caveats, query.metric);
+    if (notes.drawn) {
+        mention_if_zero(in, query.metric, notes.whole);
+    } else if (notes.has_graph) {
+        complain_of_root(in, query.root, &notes.candidates);
+        result = status == DD_NOT_FOUND ? EXIT_NO_ANSWER : result;
     }
-    conclude_despite_errors(in, DD_OK, &findings); /* A damaged stream may be the reason. */
-    return complain(
-        "%s: no procedure named '%s' ran; 'deepdata top --limit 0' lists those that did",
-        shown(in->name), shown(query.root));
+    dd_candidates_free(&notes.candidates);
+    return worse(result, written);
 }
 
 static exit_status graph(const arguments *args)
@@ -51,8 +78,8 @@ const command graph_command = {
     .operands = "FILE",
     .least_files = 1,
     .most_files = 1,
-    .options =
-        OPT(ROOT) | OPT(GRAPH_DEPTH) | OPT(GRAPH_LIMIT) | OPT(GRAPH_FORMAT) | OPT(BY) | OPT(ALLOW),
+    .options = OPT(OUTPUT) | OPT(MIN_SHARE) | OPT(ROOT) | OPT(GRAPH_DEPTH) | OPT(GRAPH_LIMIT) |
+               OPT(GRAPH_FORMAT) | OPT(BY) | OPT(ALLOW),
     .summary = "Draw the calling contexts, and any damage, for Graphviz or as text.",
-    .example = "deepdata graph --depth 6 Deep.data | dot -Tsvg > graph.svg",
+    .example = "deepdata graph Deep.data | dot -Tsvg > graph.svg",
 };

@@ -2,7 +2,6 @@
  * going to the earlier, are always connected. The same holds of those that lead to damage. */
 #include "base/sort.h"
 #include "data/cliques.h"
-#include "report/names.h"
 #include "report/picture.h"
 
 /* By PD. */
@@ -11,21 +10,25 @@ enum {
     ABOVE_DAMAGE = 2, /* It, or one below it, is damaged. */
     ABOVE_FAULT = 4,  /* The same, leaving aside those that only lack a name. */
     CHOSEN = 8,
-    AT_START = 16, /* It is where drawing starts, and ranks with the head of its clique. */
+    AT_START = 16,   /* It is where drawing starts, and ranks with the head of its clique. */
+    UNDER_ROOT = 32, /* The query's root is on its stack. */
 };
 
 typedef struct {
     const dd_tree *tree;
     const dd_graph_query *query;
     const bool *at_fault;
-    bool *wanted; /* By PS: whether it is the query's root. */
+    const bool *is_root; /* By PS; NULL for the program's root. */
+    uint32_t limit;
+    uint64_t costliest_start;
+    uint64_t least_share; /* A PD that costs less is negligible. */
     uint8_t *marks;
     uint32_t *path; /* By depth: a PD, a level or a box, as the walk in hand needs. */
 
     uint32_t start_depth; /* Of the clique that the walk started drawing at; UINT32_MAX if none. */
     uint8_t required;     /* The mark that a candidate must have. */
     dd_rows candidates;
-    uint64_t least;         /* A PD that costs less cannot displace a candidate. */
+    uint64_t least;         /* A PD that costs less cannot become a candidate. */
     uint32_t *latest_arrow; /* By PD: the last that leads to it, from 1. */
     dd_picture picture;
 } chooser;
@@ -36,15 +39,42 @@ static void set_path(chooser *c, uint32_t depth, uint32_t value)
     c->path[depth] = value;
 }
 
-static bool *find_wanted(const dd_tree *tree, const char *root)
+static bool is_wanted(const chooser *c, uint32_t ps)
 {
-    const dd_profile *p = tree->profile;
-    bool *wanted = dd_alloc(tree->task, (size_t)dd_last(p, DD_PS) + 1, sizeof *wanted);
-    wanted[p->pd[dd_root(p)].ps] = root == NULL;
-    for (uint32_t id = 1; root != NULL && id <= dd_last(p, DD_PS); id++) {
-        wanted[id] = dd_answers_to(&p->ps[id].label, root);
+    const dd_profile *p = c->tree->profile;
+    return c->is_root != NULL ? c->is_root[ps] : ps == p->pd[dd_root(p)].ps;
+}
+
+/* A member of a clique hangs below the head, but has the head's caller next on its stack. */
+static dd_next measure_root(void *context, const dd_context *entered)
+{
+    chooser *c = context;
+    const uint32_t levels_up = entered->id == entered->head ? 1 : 2;
+    const uint32_t caller = entered->depth >= levels_up ? c->path[entered->depth - levels_up] : 0;
+    set_path(c, entered->depth, entered->id);
+    if (is_wanted(c, entered->proc) || (c->marks[caller] & UNDER_ROOT) != 0) {
+        const uint64_t clique = c->tree->subtrees[entered->head].total.of[c->query->metric];
+        c->marks[entered->id] |= UNDER_ROOT;
+        c->picture.root_cost += entered->own.of[c->query->metric];
+        c->costliest_start = clique > c->costliest_start ? clique : c->costliest_start;
     }
-    return wanted;
+    return DD_GO_ON;
+}
+
+/* The costliest place to start is never negligible, so that there is something to draw. */
+static void find_least_share(chooser *c)
+{
+    if (c->is_root != NULL) {
+        dd_walk_tree(c->tree, &(dd_walker){.enter = measure_root, .context = c});
+    } else {
+        c->picture.root_cost = c->costliest_start = c->picture.whole;
+    }
+    const double exact = c->query->min_share * (double)c->picture.root_cost / 100;
+    c->least_share = c->costliest_start;
+    if (exact < (double)c->costliest_start) {
+        const uint64_t rounded_down = (uint64_t)exact;
+        c->least_share = rounded_down + ((double)rounded_down < exact);
+    }
 }
 
 static dd_next mark_damage(void *context, const dd_context *entered)
@@ -67,7 +97,7 @@ static bool holds_wanted(const chooser *c, const dd_context *entered)
 {
     bool holds = false;
     for (uint32_t i = 0; entered->id == entered->head && i < entered->clique_size; i++) {
-        holds |= c->wanted[entered->clique_procs[i]];
+        holds |= is_wanted(c, entered->clique_procs[i]);
     }
     return holds;
 }
@@ -97,10 +127,10 @@ static int compare_candidates(const void *context, uint32_t a, uint32_t b)
 /* Keeps the costliest. The sort is stable, so the earlier of two equals stays the earlier. */
 static void trim_candidates(chooser *c)
 {
-    if (c->candidates.count > c->query->limit) {
+    if (c->candidates.count > c->limit) {
         dd_sort(c->tree->task, c->candidates.items, c->candidates.count, compare_candidates, c);
-        c->candidates.count = c->query->limit;
-        c->least = ranking_cost(c, c->candidates.items[c->query->limit - 1]) + 1;
+        c->candidates.count = c->limit;
+        c->least = ranking_cost(c, c->candidates.items[c->limit - 1]) + 1;
     }
 }
 
@@ -113,7 +143,7 @@ static dd_next consider(void *context, const dd_context *entered)
     }
     const bool at_start = entered->depth == c->start_depth ||
                           (entered->depth == c->start_depth + 1 && entered->id != entered->head &&
-                           c->wanted[entered->proc]);
+                           is_wanted(c, entered->proc));
     *marks |= at_start ? AT_START : 0;
     const uint32_t level = at_start ? 0 : c->path[entered->depth - 1] + 1;
     if (level > c->query->depth || (*marks & c->required) != c->required ||
@@ -124,18 +154,18 @@ static dd_next consider(void *context, const dd_context *entered)
     if ((*marks & CHOSEN) == 0) {
         dd_push_row(c->tree->task, &c->candidates, entered->id);
     }
-    if (c->candidates.count / 2 >= c->query->limit) {
+    if (c->candidates.count / 2 >= c->limit) {
         trim_candidates(c);
     }
     return DD_GO_ON;
 }
 
-static void choose(chooser *c, uint8_t required)
+static void choose(chooser *c, uint8_t required, uint64_t least)
 {
     c->start_depth = UINT32_MAX;
     c->required = required;
     c->candidates.count = 0;
-    c->least = 0;
+    c->least = least;
     dd_walk_tree(c->tree, &(dd_walker){.enter = consider, .context = c});
     trim_candidates(c);
     for (uint32_t i = 0; i < c->candidates.count; i++) {
@@ -148,6 +178,7 @@ static void leave_out(dd_left_out *sum, const chooser *c, const dd_context *ente
     sum->count += entered->size;
     sum->cost += entered->clique_total.of[c->query->metric];
     sum->damaged |= (c->marks[entered->id] & ABOVE_DAMAGE) != 0;
+    sum->any_negligible |= entered->clique_total.of[c->query->metric] < c->least_share;
 }
 
 static dd_next add_box(void *context, const dd_context *entered)
@@ -167,15 +198,17 @@ static dd_next add_box(void *context, const dd_context *entered)
     }
     set_path(c, entered->depth, p->box_count);
     p->boxes = dd_grow(c->tree->task, p->boxes, (size_t)p->box_count + 1, sizeof *p->boxes);
-    p->boxes[p->box_count++] = (dd_box){.id = entered->id,
-                                        .head = entered->head,
-                                        .clique_size = entered->clique_size,
-                                        .level = level,
-                                        .damaged = (c->marks[entered->id] & DAMAGED) != 0,
-                                        .calls = entered->calls,
-                                        .own = entered->own.of[c->query->metric],
-                                        .total = entered->clique_total.of[c->query->metric],
-                                        .arrows.first = p->arrow_count};
+    p->boxes[p->box_count++] =
+        (dd_box){.id = entered->id,
+                 .head = entered->head,
+                 .clique_size = entered->clique_size,
+                 .level = level,
+                 .damaged = (c->marks[entered->id] & DAMAGED) != 0,
+                 .calls = entered->calls,
+                 .own = entered->own.of[c->query->metric],
+                 .total = entered->total.of[c->query->metric],
+                 .at_most = c->tree->subtrees[entered->head].total.of[c->query->metric],
+                 .arrows.first = p->arrow_count};
     return DD_GO_ON;
 }
 
@@ -199,24 +232,27 @@ static void add_arrow(void *context, const dd_context *caller, const dd_context_
     p->arrows[*latest - 1].cost += call->cost.of[c->query->metric];
 }
 
-dd_picture dd_choose_picture(const dd_tree *tree, const bool *at_fault, const dd_graph_query *query)
+dd_picture dd_choose_picture(const dd_tree *tree, const bool *is_root, const bool *at_fault,
+                             const dd_graph_query *query)
 {
     const dd_profile *p = tree->profile;
     const size_t rows = (size_t)dd_last(p, DD_PD) + 1;
     chooser c = {.tree = tree,
                  .query = query,
                  .at_fault = at_fault,
-                 .wanted = find_wanted(tree, query->root),
+                 .is_root = is_root,
+                 .limit = query->limit > 0 ? query->limit : UINT32_MAX,
                  .marks = dd_alloc(tree->task, rows, sizeof *c.marks),
                  .latest_arrow = dd_alloc(tree->task, rows, sizeof *c.latest_arrow),
                  .picture = {.profile = p,
-                             .metric = dd_metric_name(query->metric),
+                             .query = query,
                              .whole = tree->subtrees[dd_root(p)].total.of[query->metric],
                              .invalid = at_fault != NULL}};
-    choose(&c, 0);
+    find_least_share(&c);
+    choose(&c, 0, c.least_share);
     if (at_fault != NULL || tree->repaired) {
         dd_walk_tree(tree, &(dd_walker){.enter = mark_damage, .context = &c});
-        choose(&c, (c.marks[dd_root(p)] & ABOVE_FAULT) != 0 ? ABOVE_FAULT : ABOVE_DAMAGE);
+        choose(&c, (c.marks[dd_root(p)] & ABOVE_FAULT) != 0 ? ABOVE_FAULT : ABOVE_DAMAGE, 0);
     }
     c.start_depth = UINT32_MAX;
     dd_walk_tree(tree, &(dd_walker){.enter = add_box, .call = add_arrow, .context = &c});
