@@ -30,6 +30,7 @@ typedef struct {
     dd_rows candidates;
     uint64_t least;         /* A PD that costs less cannot become a candidate. */
     uint32_t *latest_arrow; /* By PD: the last that leads to it, from 1. */
+    uint32_t costliest_box; /* Of those that drawing starts at. */
     dd_picture picture;
 } chooser;
 
@@ -181,6 +182,32 @@ static void leave_out(dd_left_out *sum, const chooser *c, const dd_context *ente
     sum->any_negligible |= entered->clique_total.of[c->query->metric] < c->least_share;
 }
 
+static uint64_t subtree_cost(const chooser *c, uint32_t box)
+{
+    return c->tree->subtrees[c->picture.boxes[box].id].total.of[c->query->metric];
+}
+
+static void compare_with_siblings(chooser *c, uint32_t box, uint32_t depth)
+{
+    dd_box *boxes = c->picture.boxes;
+    const bool has_parent = boxes[box].level > 0;
+    uint32_t *best = has_parent ? &boxes[c->path[depth - 1]].costliest_below : &c->costliest_box;
+    if ((has_parent && *best == 0) || subtree_cost(c, box) > subtree_cost(c, *best)) {
+        *best = box;
+    }
+}
+
+/* A negligible box, which is drawn only to show damage, is not on the path. */
+static void mark_hot_path(chooser *c)
+{
+    uint32_t box = c->costliest_box;
+    do {
+        dd_box *hot = &c->picture.boxes[box];
+        hot->is_hot = subtree_cost(c, box) > 0 && subtree_cost(c, box) >= c->least_share;
+        box = hot->costliest_below;
+    } while (box != 0);
+}
+
 static dd_next add_box(void *context, const dd_context *entered)
 {
     chooser *c = context;
@@ -209,6 +236,7 @@ static dd_next add_box(void *context, const dd_context *entered)
                  .total = entered->total.of[c->query->metric],
                  .at_most = c->tree->subtrees[entered->head].total.of[c->query->metric],
                  .arrows.first = p->arrow_count};
+    compare_with_siblings(c, p->box_count - 1, entered->depth);
     return DD_GO_ON;
 }
 
@@ -250,11 +278,13 @@ dd_picture dd_choose_picture(const dd_tree *tree, const bool *is_root, const boo
                              .invalid = at_fault != NULL}};
     find_least_share(&c);
     choose(&c, 0, c.least_share);
+    c.picture.limit_reached = c.least > c.least_share;
     if (at_fault != NULL || tree->repaired) {
         dd_walk_tree(tree, &(dd_walker){.enter = mark_damage, .context = &c});
         choose(&c, (c.marks[dd_root(p)] & ABOVE_FAULT) != 0 ? ABOVE_FAULT : ABOVE_DAMAGE, 0);
     }
     c.start_depth = UINT32_MAX;
     dd_walk_tree(tree, &(dd_walker){.enter = add_box, .call = add_arrow, .context = &c});
+    mark_hot_path(&c);
     return c.picture;
 }

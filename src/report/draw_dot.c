@@ -1,12 +1,13 @@
-/* A picture as Graphviz DOT. Amber and the width of lines follow the total, so they mark the hot
- * path. The size of the text follows the own cost, so it marks where that path ends. Red is kept
- * for damage and warnings. */
+/* A picture as Graphviz DOT. Amber and the width of lines follow the total, and the size of the
+ * text follows the own cost. The costliest path is always bold, so that it stands out even where
+ * cost is spread thin. Red is kept for damage and warnings. */
 #include "base/sort.h"
 #include "report/names.h"
 #include "report/picture.h"
 
 enum {
-    WARNING_COLUMNS = 56
+    WARNING_COLUMNS = 56,
+    MOST_SIDE_BY_SIDE = 8
 };
 
 typedef struct {
@@ -50,8 +51,8 @@ static void append_box_style(dd_output *out, const dd_picture *p, const dd_box *
         dd_append_text(out, ", shape=octagon, style=dotted, color=red, fontcolor=red, penwidth=3");
         return;
     }
-    dd_append_text(out, ", penwidth=%d", between(1, 2, strength));
-    append_colour(out, "color", lines, strength);
+    dd_append_text(out, ", penwidth=%d", box->is_hot ? 3 : 1);
+    append_colour(out, "color", lines, box->is_hot ? 1 : strength);
     append_colour(out, "fillcolor", box_fills, strength);
 }
 
@@ -77,7 +78,7 @@ static void open_cluster(dd_output *out, const dd_picture *p, const dd_box *head
     dd_append_text(out, "  subgraph cluster_%" PRIu32 " {\n  graph [label=\"clique of %" PRIu32,
                    head->id, head->clique_size);
     dd_append_cost(out, p, ": ", head->at_most);
-    dd_append_text(out, "\", labeljust=l, fontsize=11, style=\"filled,rounded\"");
+    dd_append_text(out, "\", labelloc=b, fontsize=11, style=\"filled,rounded\"");
     append_colour(out, "color", lines, strength);
     append_colour(out, "fillcolor", clique_fills, strength);
     dd_append_text(out, "];\n");
@@ -105,42 +106,45 @@ static void append_boxes(dd_output *out, const dd_picture *p)
     }
 }
 
-/* Graphviz keeps an arrow of great weight short and straight. */
-static void finish_arrow(dd_output *out, const dd_picture *p, uint64_t cost)
+/* This closes the label, with a blank line to lift it off an arrow that runs sideways. Graphviz
+ * keeps an arrow of great weight short and straight. */
+static void finish_arrow(dd_output *out, bool sideways, double strength)
 {
-    const double strength = emphasis(p, cost);
+    dd_append_text(out, "%s\"", sideways ? "\\n " : "");
     dd_append_text(out, ", penwidth=%d, weight=%d", between(1, 6, strength),
                    between(1, 100, strength));
     append_colour(out, "color", lines, strength);
     dd_append_text(out, "];\n");
 }
 
-static void append_arrow(dd_output *out, const dd_picture *p, uint32_t from, const dd_arrow *arrow)
+static void append_arrow(dd_output *out, const dd_picture *p, const dd_box *from,
+                         const dd_arrow *arrow, bool sideways)
 {
-    dd_append_text(out, "  n%" PRIu32 " -> n%" PRIu32 " [label=\"  ", from, arrow->callee);
+    dd_append_text(out, "  n%" PRIu32 " -> n%" PRIu32 " [label=\"  ", from->id, arrow->callee);
     dd_append_count(out, arrow->calls, "call");
     if (!arrow->enters) {
         dd_append_cost(out, p, "\\n  own ", arrow->cost);
     }
-    dd_append_byte(out, '"');
-    finish_arrow(out, p, arrow->cost);
+    const dd_box *next = &p->boxes[from->costliest_below];
+    const bool is_hot = from->costliest_below != 0 && next->is_hot && next->id == arrow->callee;
+    finish_arrow(out, sideways, is_hot ? 1 : emphasis(p, arrow->cost));
 }
 
 /* A member whose callers are all left out is tied to its head. */
-static void append_arrows(dd_output *out, const dd_picture *p)
+static void append_arrows(dd_output *out, const dd_picture *p, bool sideways)
 {
     bool *called = dd_alloc(out->task, (size_t)dd_last(p->profile, DD_PD) + 1, sizeof *called);
     for (const dd_box *box = p->boxes; box < p->boxes + p->box_count; box++) {
         for (uint32_t i = box->arrows.first; i < dd_run_end(box->arrows); i++) {
             called[p->arrows[i].callee] |= p->arrows[i].callee != box->id;
-            append_arrow(out, p, box->id, &p->arrows[i]);
+            append_arrow(out, p, box, &p->arrows[i], sideways);
         }
     }
     for (const dd_box *box = p->boxes; box < p->boxes + p->box_count; box++) {
         if (box->id != box->head && !called[box->id]) {
             dd_append_text(out, "  n%" PRIu32 " -> n%" PRIu32, box->head, box->id);
-            dd_append_text(out, " [style=dashed, label=\"  indirectly\"");
-            finish_arrow(out, p, box->total);
+            dd_append_text(out, " [style=dashed, label=\"  indirectly");
+            finish_arrow(out, sideways, box->is_hot ? 1 : emphasis(p, box->total));
         }
     }
 }
@@ -164,19 +168,34 @@ static void append_warnings(dd_output *out, const char *text)
     dd_append_text(out, "\"];\n");
 }
 
+/* Boxes are wider than they are high, so many branches fit better one above the other. */
+static bool fits_sideways(const dd_picture *p)
+{
+    uint32_t leaves = 0;
+    for (uint32_t i = 0; i < p->box_count; i++) {
+        leaves += p->boxes[i].costliest_below == 0;
+    }
+    return leaves > MOST_SIDE_BY_SIDE;
+}
+
 void dd_append_dot(dd_output *out, const dd_picture *p)
 {
-    dd_append_text(out, "digraph profile {\n  graph [fontname=sans, fontsize=12, ranksep=0.2, "
-                        "labelloc=t, label=\"");
+    const bool sideways = fits_sideways(p);
+    dd_append_text(out,
+                   "digraph profile {\n  graph [fontname=sans, fontsize=12, ranksep=0.2, "
+                   "rankdir=%s, labelloc=t, label=\"",
+                   sideways ? "LR" : "TB");
     dd_append_caption(out, p, "\\n");
-    dd_append_text(out, "Amber shows the total, and large text the own cost.\\n \"];\n"
-                        "  node [fontname=sans, shape=box, style=filled];\n"
-                        "  edge [fontname=sans, fontsize=10, arrowsize=0.6];\n");
+    dd_append_text(
+        out,
+        "Amber shows the total, large text the own cost, and bold the costliest path.\\n \"];\n"
+        "  node [fontname=sans, shape=box, style=filled, margin=0.1];\n"
+        "  edge [fontname=sans, fontsize=10, arrowsize=0.6];\n");
     const dd_warnings warnings = dd_warnings_for(p);
     if (warnings.text[0] != '\0') {
         append_warnings(out, warnings.text);
     }
     append_boxes(out, p);
-    append_arrows(out, p);
+    append_arrows(out, p, sideways);
     dd_append_text(out, "}\n");
 }

@@ -71,9 +71,12 @@ void dd_append_caption(dd_output *out, const dd_picture *p, const char *line_end
     dd_append_text(out, " shown, ");
     dd_append_left_out(out, p, p->left_out);
     dd_append_text(out, ".%s", line_end);
-    if (p->left_out.any_negligible) {
+    if (p->limit_reached) {
+        dd_append_text(out, "The limit keeps only the costliest %" PRIu32 ".%s", p->query->limit,
+                       line_end);
+    } else if (p->left_out.any_negligible) {
         dd_append_text(out, "What costs under %g%% of %s is left out.%s", p->query->min_share,
-                       p->query->root != NULL ? "the root's total" : "that", line_end);
+                       p->query->root != NULL ? "the root's total" : "the whole", line_end);
     }
 }
 

@@ -21,6 +21,8 @@ typedef struct {
     uint32_t clique_size;
     uint32_t level;
     bool damaged;
+    bool is_hot;              /* It is on the path that always takes the costliest way down. */
+    uint32_t costliest_below; /* The index of a box one level down; 0 if there is none. */
     uint64_t calls;
     uint64_t own;
     uint64_t total;
@@ -49,6 +51,7 @@ typedef struct {
     dd_arrow *arrows;
     uint32_t arrow_count;
     dd_left_out left_out;
+    bool limit_reached;
 } dd_picture;
 
 static inline const char *dd_name_in(const dd_picture *p, uint32_t pd)

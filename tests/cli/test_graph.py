@@ -101,9 +101,15 @@ class Graph(Case):
         self.assertEqual([arrow["penwidth"] for arrow in arrows], ["6", "2", "1"])
         self.assertEqual([line.count("#") for line in self.tree("-", stdin=data).splitlines()[:5]], [10, 10, 9, 1, 0])
 
+    def test_the_costliest_path_is_bold_even_where_cost_is_spread_thin(self):
+        graph = self.drawn("-", stdin=fan(*[(11 if i == 7 else 10, {}) for i in range(20)]))
+        self.assertEqual([lines_of(n)[0] for n in graph["nodes"].values() if n["penwidth"] == "3"][1:], ["demo.main/2-0", "demo.p7/2-0"])
+        self.assertEqual([lines_of(e)[0] for e in graph["edges"] if e["penwidth"] == "6"], ["  1 call", "  11 calls"])
+        self.assertEqual((graph["rankdir"], self.drawn(SAMPLE)["rankdir"]), ("LR", "TB"))
+
     def test_pruning_keeps_the_costliest_and_says_what_is_left_out(self):
         self.assertEqual(self.ids("--limit", 4), [1, 3, 7, 8])
-        self.assertIn("7 contexts left out (0.8%)", self.drawn("--limit", 4, SAMPLE)["label"])
+        self.assertIn("7 contexts left out (0.8%).\\nThe limit keeps only the costliest 4.", self.drawn("--limit", 4, SAMPLE)["label"])
         self.assertRegex(self.drawn("--min-share", 0, "-", stdin=self.generated(1, 5000))["label"], r"40 contexts shown, [\d,]+ contexts left out")
 
     def test_what_is_negligible_is_left_out(self):
@@ -111,7 +117,7 @@ class Graph(Case):
         self.assertEqual(self.ids("--limit", 0, "--min-share", 1), [1, 3, 7, 8])
         self.assertEqual(self.ids("--min-share", 200), [1])
         self.assertEqual(self.ids("--min-share", 0), list(range(1, 12)))
-        self.assertIn("5 contexts shown, 6 contexts left out (0.4%).\nWhat costs under 0.5% of that is left out.\n", self.tree(SAMPLE))
+        self.assertIn("5 contexts shown, 6 contexts left out (0.4%).\nWhat costs under 0.5% of the whole is left out.\n", self.tree(SAMPLE))
         self.assertNotIn("What costs", self.tree("--limit", 0, SAMPLE))
         self.assertEqual(self.names("-", stdin=fan((990, {}), (5, {}), (4, {})))[2:], ["demo.p0/2-0", "demo.p1/2-0"])
         self.run_tool("graph", "--min-share", "-1", SAMPLE, status=2)
