@@ -31,7 +31,7 @@ DD_API dd_status dd_roundtrip_procrep(dd_bytes input, dd_match *match, dd_findin
                                       const dd_options *options);
 
 /* Checks a procrep, and lists as text the bodies that decode. Unless `name` is NULL, it lists only
- * the procedures that have it, with or without arity and mode, or returns DD_NOT_FOUND. */
+ * the procedures that have it, with or without module, arity and mode, or returns DD_NOT_FOUND. */
 DD_API dd_status dd_list_procrep(dd_bytes input, const char *name, dd_sink sink,
                                  dd_findings *findings, const dd_options *options);
 

@@ -4,12 +4,11 @@
 #include "data/label.h"
 #include "data/lookup.h"
 
-#define NO_GOAL UINT32_MAX
-
-typedef struct {
+typedef struct dd_matcher {
     const dd_procrep *procrep;
     const dd_profile *profile;
     uint32_t *body_of;     /* By procedure, from 1. */
+    bool *has_more_bodies; /* By procedure. */
     uint32_t *first_child; /* By goal: its place in `children`. */
     uint32_t *children;
     uint32_t *functors; /* By goal: how many a switch lists. */
@@ -76,7 +75,7 @@ static uint32_t resolve(matcher *m, dd_bytes path, const char *what)
         if (child - 1 >= m->procrep->goals[index].children) {
             dd_amend(differ(m, m->procrep->goals[index].offset),
                      "the path \"%s\" of a %s leads to no goal", dd_excerpt_of(path).text, what);
-            return NO_GOAL;
+            return DD_NO_GOAL;
         }
         index = m->children[m->first_child[index] + child - 1];
     }
@@ -158,7 +157,7 @@ static void check_sites(matcher *m, const dd_ps_row *proc)
             continue;
         }
         const uint32_t goal = resolve(m, site->goal_path, "call site");
-        if (goal == NO_GOAL || !check_site(m, site, &m->procrep->goals[goal])) {
+        if (goal == DD_NO_GOAL || !check_site(m, site, &m->procrep->goals[goal])) {
             return;
         }
         if (goal < earliest) {
@@ -182,7 +181,7 @@ static void check_points(matcher *m, const dd_ps_row *proc)
     for (uint32_t i = proc->points.first; i < dd_run_end(proc->points); i++) {
         const dd_bytes path = m->profile->points[i].goal_path;
         m->pairing.points +=
-            !dd_leads_nowhere(path) && resolve(m, path, "coverage point") != NO_GOAL;
+            !dd_leads_nowhere(path) && resolve(m, path, "coverage point") != DD_NO_GOAL;
     }
 }
 
@@ -192,10 +191,12 @@ static uint32_t *match_labels(dd_task *task, matcher *m)
     const uint32_t *by_label = dd_sort_by_label(task, m->profile);
     uint32_t *proc_of = dd_alloc(task, m->procrep->used.bodies, sizeof *proc_of);
     m->body_of = dd_alloc(task, (size_t)dd_last(m->profile, DD_PS) + 1, sizeof *m->body_of);
+    m->has_more_bodies = dd_alloc(task, (size_t)dd_last(m->profile, DD_PS) + 1, sizeof(bool));
     for (uint32_t i = 0; i < m->procrep->used.bodies; i++) {
         const size_t namesakes =
             dd_look_up_label(m->profile, by_label, &m->procrep->bodies[i].label, &proc_of[i]);
         if (namesakes > 1 || m->body_of[proc_of[i]] != 0) {
+            m->has_more_bodies[proc_of[i]] = true;
             proc_of[i] = UINT32_MAX;
         } else if (namesakes == 1) {
             m->body_of[proc_of[i]] = i + 1;
@@ -234,4 +235,26 @@ dd_pairing dd_check_pair(dd_finding_log *log, const dd_procrep *procrep, const d
         memcpy(finding->procedure, m.example.procedure, sizeof finding->procedure);
     }
     return m.pairing;
+}
+
+dd_matcher *dd_match_bodies(dd_task *task, const dd_procrep *procrep, const dd_profile *profile)
+{
+    matcher *m = dd_alloc(task, 1, sizeof *m);
+    m->procrep = procrep;
+    m->profile = profile;
+    match_labels(task, m);
+    index_goals(task, m);
+    return m;
+}
+
+const dd_body *dd_body_of(const dd_matcher *m, uint32_t ps)
+{
+    const bool is_sure = m->body_of[ps] != 0 && !m->has_more_bodies[ps];
+    return is_sure ? &m->procrep->bodies[m->body_of[ps] - 1] : NULL;
+}
+
+uint32_t dd_goal_at(dd_matcher *m, const dd_body *body, dd_bytes path)
+{
+    m->body = body;
+    return dd_leads_nowhere(path) ? DD_NO_GOAL : resolve(m, path, "goal");
 }

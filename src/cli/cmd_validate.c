@@ -1,7 +1,6 @@
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
 
+#include "companion.h"
 #include "findings.h"
 
 static void print_count(const dd_findings *findings, dd_severity severity)
@@ -97,65 +96,24 @@ static exit_status validate_file(const arguments *args, const char *path, const 
     return result;
 }
 
-/* Returns the ".data" that ends `path` or precedes a compression's suffix, or NULL. */
-static const char *data_ending(const char *path)
-{
-    const char *ending = NULL;
-    for (const char *at = path; (at = strstr(at, ".data")) != NULL; at++) {
-        ending = at;
-    }
-    const char *suffix = ending != NULL ? ending + strlen(".data") : "";
-    for (size_t i = 0; i < COMPRESSION_COUNT; i++) {
-        if (suffix[0] == '\0' || strcmp(suffix, compressions[i].suffix) == 0) {
-            return ending;
-        }
-    }
-    return NULL;
-}
-
-static char *procrep_name(const char *path, const char *ending, const char *suffix)
-{
-    char *name = NULL;
-    const int length = asprintf(&name, "%.*s.procrep%s", (int)(ending - path), path, suffix);
-    return must(length >= 0 ? name : NULL);
-}
-
-/* Prefers a procrep with the profile's own compression suffix, which is likeliest to come from the
- * same run, and then an uncompressed one. */
-static char *find_procrep(const char *path, const char *ending)
-{
-    const char *suffixes[2 + COMPRESSION_COUNT] = {ending + strlen(".data"), ""};
-    for (size_t i = 0; i < COMPRESSION_COUNT; i++) {
-        suffixes[2 + i] = compressions[i].suffix;
-    }
-    for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
-        char *name = procrep_name(path, ending, suffixes[i]);
-        if (access(name, F_OK) == 0) {
-            return name;
-        }
-        free(name);
-    }
-    return procrep_name(path, ending, "");
-}
-
 static exit_status validate_pair(const arguments *args, const char *path)
 {
     static const char problem[] = "--pair needs a name that ends in .data, or in that and .gz, "
                                   ".xz, .zst or .bz2, to find the .procrep beside it";
-    const char *ending = data_ending(path);
-    if (ending == NULL) {
+    char *companion = procrep_beside(path);
+    if (companion == NULL) {
         complain("%s: %s", shown(path), problem);
         return no_verdict(args, path, problem);
     }
     input in;
     if (!read_input(args, path, &in)) {
+        free(companion);
         return no_verdict(args, path, in.stream.from.problem);
     }
     dd_findings findings;
     dd_profile *profile = NULL;
     const dd_status status = load_input(args, &in, &profile, &findings);
     const exit_status own = give_verdict(args, &in, status, &findings, NULL);
-    char *companion = find_procrep(path, ending);
     const exit_status result = worse(own, validate_file(args, companion, profile));
     free(companion);
     dd_profile_free(profile);

@@ -8,10 +8,23 @@
 #include "streams.h"
 
 static const command *const commands[] = {
-    &validate_command, &explain_command,      &dump_command,    &roundtrip_command,
-    &assemble_command, &canonicalize_command, &convert_command, &diff_command,
-    &repair_command,   &generate_command,     &stats_command,   &top_command,
-    &graph_command,    &export_command,       &compare_command, NULL,
+    &validate_command,
+    &explain_command,
+    &dump_command,
+    &roundtrip_command,
+    &assemble_command,
+    &canonicalize_command,
+    &convert_command,
+    &diff_command,
+    &repair_command,
+    &generate_command,
+    &stats_command,
+    &top_command,
+    &show_command,
+    &graph_command,
+    &export_command,
+    &compare_command,
+    NULL,
 };
 
 static void print_help(FILE *stream)

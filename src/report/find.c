@@ -7,13 +7,6 @@
 #include "data/cliques.h"
 #include "report/names.h"
 
-typedef enum {
-    FITS_NOT,
-    FITS_WITHOUT_MODULE,
-    FITS_WITH_MODULE,
-    FITS_WITH_NUMBER,
-} fit;
-
 /* dd_frame_names numbers all but the first of the procedures that display alike. This is how a user
  * asks for the first alone. */
 static const char first_number[] = " #1";
@@ -52,18 +45,25 @@ static bool abbreviates_without_module(const char *wanted, const char *name, con
     return false;
 }
 
-static fit fit_of(const char *wanted, const dd_label *label, const char *frame_name)
+dd_fit dd_fit_of(const char *wanted, const dd_label *label)
 {
     const dd_name name = dd_name_of(label);
-    const char *number = frame_name + strlen(name.text);
-    const char *rest = after_prefix(wanted, name.text);
-    if (rest != NULL && strcmp(rest, *number != '\0' ? number : first_number) == 0) {
-        return FITS_WITH_NUMBER;
-    }
     if (abbreviates(wanted, name.text)) {
-        return FITS_WITH_MODULE;
+        return DD_FITS_WITH_MODULE;
     }
-    return abbreviates_without_module(wanted, name.text, label) ? FITS_WITHOUT_MODULE : FITS_NOT;
+    return abbreviates_without_module(wanted, name.text, label) ? DD_FITS_WITHOUT_MODULE : DD_FITS_NOT;
+}
+
+static dd_fit fit_in_profile(const char *wanted, const dd_label *label, const char *frame_name)
+{
+    const char *rest = after_prefix(wanted, frame_name);
+    if (rest != NULL) {
+        const bool is_numbered = strcmp(frame_name, dd_name_of(label).text) != 0;
+        if (strcmp(rest, is_numbered ? "" : first_number) == 0) {
+            return DD_FITS_WITH_NUMBER;
+        }
+    }
+    return dd_fit_of(wanted, label);
 }
 
 /* By PS. */
@@ -76,7 +76,7 @@ static bool *find_those_that_ran(dd_task *task, const dd_profile *p)
     return ran;
 }
 
-static dd_naming naming_of(const dd_profile *p, const fit *fits, fit best, const bool *ran)
+static dd_naming naming_of(const dd_profile *p, const dd_fit *fits, dd_fit best, const bool *ran)
 {
     dd_naming naming = DD_NAMES_UNUSED;
     const dd_label *first = NULL;
@@ -85,7 +85,7 @@ static dd_naming naming_of(const dd_profile *p, const fit *fits, fit best, const
         if (fits[ps] != best || !ran[ps]) {
             continue;
         }
-        if (first != NULL && best == FITS_WITHOUT_MODULE &&
+        if (first != NULL && best == DD_FITS_WITHOUT_MODULE &&
             !dd_same_bytes(label->module, first->module)) {
             return DD_NAMES_SEVERAL;
         }
@@ -101,14 +101,14 @@ dd_resolution dd_resolve_name(dd_task *task, const dd_profile *profile, const ch
     dd_resolution r = {.is_named = dd_alloc(task, rows, sizeof *r.is_named),
                        .ran = find_those_that_ran(task, profile),
                        .names = dd_frame_names(task, profile)};
-    fit *fits = dd_alloc(task, rows, sizeof *fits);
-    fit best = FITS_NOT;
+    dd_fit *fits = dd_alloc(task, rows, sizeof *fits);
+    dd_fit best = DD_FITS_NOT;
     for (size_t ps = 1; ps < rows; ps++) {
-        fits[ps] = fit_of(wanted, &profile->ps[ps].label, r.names[ps]);
+        fits[ps] = fit_in_profile(wanted, &profile->ps[ps].label, r.names[ps]);
         best = fits[ps] > best ? fits[ps] : best;
     }
-    r.naming = best == FITS_NOT ? DD_NAMES_NOTHING : naming_of(profile, fits, best, r.ran);
-    for (size_t ps = 1; best != FITS_NOT && ps < rows; ps++) {
+    r.naming = best == DD_FITS_NOT ? DD_NAMES_NOTHING : naming_of(profile, fits, best, r.ran);
+    for (size_t ps = 1; best != DD_FITS_NOT && ps < rows; ps++) {
         r.is_named[ps] = fits[ps] == best && (r.ran[ps] || r.naming == DD_NAMES_UNUSED);
     }
     dd_free(fits);
@@ -142,8 +142,8 @@ static bool is_shared(const dd_profile *p, const dd_resolution *r, dd_rows rival
         if (after_prefix(r->names[rivals.items[i]], name) == NULL) {
             break;
         }
-        if (fit_of(name, &p->ps[rivals.items[i]].label, r->names[rivals.items[i]]) ==
-            FITS_WITH_MODULE) {
+        if (fit_in_profile(name, &p->ps[rivals.items[i]].label, r->names[rivals.items[i]]) ==
+            DD_FITS_WITH_MODULE) {
             return true;
         }
     }

@@ -5,6 +5,16 @@
 #include "data/model.h"
 #include "deepdata/procedure.h"
 
+/* How closely a name fits a procedure. It stands for those that it fits best. */
+typedef enum {
+    DD_FITS_NOT,
+    DD_FITS_WITHOUT_MODULE,
+    DD_FITS_WITH_MODULE,
+    DD_FITS_WITH_NUMBER, /* Only a profile numbers its procedures, so dd_fit_of never gives this. */
+} dd_fit;
+
+dd_fit dd_fit_of(const char *wanted, const dd_label *label);
+
 typedef struct {
     dd_naming naming;
     bool *is_named;           /* By PS. If any of the candidates ran, only those are set. */

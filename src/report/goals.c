@@ -2,6 +2,7 @@
 #include "base/sort.h"
 #include "check/procrep.h"
 #include "data/label.h"
+#include "report/find.h"
 #include "report/names.h"
 
 enum {
@@ -10,6 +11,7 @@ enum {
 
 typedef struct {
     const char *wanted;
+    dd_fit best_fit; /* Of `wanted` to any body. */
     dd_output out;
     dd_procrep procrep;
     const dd_body *body;
@@ -164,6 +166,16 @@ static void append_body(lister *l, const dd_body *body)
     dd_free(l->by_number);
 }
 
+static dd_fit find_best_fit(const lister *l)
+{
+    dd_fit best = DD_FITS_WITHOUT_MODULE;
+    for (uint32_t i = 0; l->wanted != NULL && i < l->procrep.used.bodies; i++) {
+        const dd_fit fit = dd_fit_of(l->wanted, &l->procrep.bodies[i].label);
+        best = fit > best ? fit : best;
+    }
+    return best;
+}
+
 static void append_module(lister *l, const dd_module *module)
 {
     static const char *const dialects[] = {"5a", "5b", "5c", "6"};
@@ -177,7 +189,7 @@ static void append_module(lister *l, const dd_module *module)
                        module->types.count);
     }
     for (uint32_t i = module->bodies.first; i < dd_run_end(module->bodies); i++) {
-        if (l->wanted == NULL || dd_answers_to(&l->procrep.bodies[i].label, l->wanted)) {
+        if (l->wanted == NULL || dd_fit_of(l->wanted, &l->procrep.bodies[i].label) == l->best_fit) {
             append_body(l, &l->procrep.bodies[i]);
         }
     }
@@ -189,6 +201,7 @@ static dd_status list(dd_task *task, dd_bytes input, const char *name, dd_sink s
     lister *l = &(lister){.wanted = name, .out = {.task = task, .sink = sink}};
     dd_finding_log log = {.task = task};
     l->procrep = dd_check_procrep(&log, input);
+    l->best_fit = find_best_fit(l);
     const dd_status verdict = dd_hand_over(&log, findings);
     for (uint32_t i = 0; i < l->procrep.used.modules; i++) {
         append_module(l, &l->procrep.modules[i]);
