@@ -1,6 +1,21 @@
 /* A profile followed by a procrep. Whether they match does not depend on the profile's spelling,
- * and a mismatch is one finding. */
+ * a mismatch is one finding, and only a match gives source lines. */
 #include "respell.h"
+
+static void check_lines(const dd_profile *profile, dd_bytes procrep, dd_status verdict,
+                        const dd_options *options)
+{
+    const uint64_t proc = 1 + seed_from(procrep) % dd_profile_header(profile)->sizes[DD_PS];
+    dd_procedure p;
+    if (dd_examine_procedure(profile, (uint32_t)proc, DD_COST_WORDS, &p, options) == DD_OK) {
+        REQUIRE(dd_add_source_lines(procrep, profile, &p, NULL, options) == verdict);
+    }
+    for (size_t i = 0; i < p.point_count; i++) {
+        REQUIRE((p.points[i].line != 0) == (p.points[i].file.size > 0));
+        REQUIRE(p.points[i].line == 0 || verdict == DD_OK);
+    }
+    dd_procedure_free(&p);
+}
 
 static dd_status pair_up(dd_bytes data, dd_bytes procrep, dd_pairing *pairing)
 {
@@ -17,6 +32,7 @@ static dd_status pair_up(dd_bytes data, dd_bytes procrep, dd_pairing *pairing)
     }
     REQUIRE(pairing->sites <= dd_profile_header(profile)->sizes[DD_CSS]);
     require_sound_findings(&findings, status, procrep.size);
+    check_lines(profile, procrep, status, &m.options);
     dd_profile_free(profile);
     stop_meter(&m);
     return status;

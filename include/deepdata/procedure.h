@@ -53,8 +53,8 @@ typedef struct {
 } dd_site_calls;
 
 typedef struct {
-    dd_point point;   /* Its count is for all contexts, and stops at DD_MAX_NUMBER. */
-    dd_bytes file; /* Empty, and `line` 0, unless dd_add_source_lines knows them. */
+    dd_point point; /* Its count is for all contexts, and stops at DD_MAX_NUMBER. */
+    dd_bytes file;  /* Empty, and `line` 0, unless dd_add_source_lines knows them. */
     uint64_t line;
     DD_RESERVED(2, 2);
 } dd_located_point;
@@ -88,6 +88,8 @@ DD_API void dd_procedure_free(dd_procedure *procedure);
 /* For a `procedure` that was examined in `profile`, gives the points their lines, and in version 8
  * the call sites their true files. It first checks the procrep as dd_validate_pair does, with no
  * code allowed. Unless it returns DD_OK, it changes nothing; once it has, do not call it again. */
-DD_API dd_status dd_add_source_lines(dd_bytes procrep, const dd_profile *profile, dd_procedure *procedure, dd_findings *findings, const dd_options *options);
+DD_API dd_status dd_add_source_lines(dd_bytes procrep, const dd_profile *profile,
+                                     dd_procedure *procedure, dd_findings *findings,
+                                     const dd_options *options);
 
 #endif

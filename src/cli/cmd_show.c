@@ -137,7 +137,8 @@ static void print_points(const dd_procedure *p)
     printf("\n  %*s  %-*s  coverage point\n", count_width, "count", place_width, "line");
     for (const dd_located_point *at = p->points; at < p->points + p->point_count; at++) {
         printf("  %*s  %-*s  %s [%s]\n", count_width, grouped(at->point.count).text, place_width,
-               place_of_point(at).text, point_types[at->point.type], clip(at->point.goal_path).text);
+               place_of_point(at).text, point_types[at->point.type],
+               clip(at->point.goal_path).text);
     }
 }
 
@@ -167,7 +168,12 @@ static json_t *sites_json(const dd_site_calls *sites, size_t count)
     json_t *list = json_array();
     for (size_t i = 0; i < count; i++) {
         const dd_site_calls *s = &sites[i];
-        json_array_append_new(list, json_pack("{ss ss sI ss ss sI so sb sb}", "name", s->name, "file", clip(s->file).text, "line", (json_int_t)s->line, "goal_path", clip(s->goal_path).text, "kind", dd_call_kind_name(s->kind), "calls", (json_int_t)s->calls, "cost", cost_json(&s->cost), "at_least", s->at_least, "wrapped", s->wrapped));
+        json_array_append_new(
+            list,
+            json_pack("{ss ss sI ss ss sI so sb sb}", "name", s->name, "file", clip(s->file).text,
+                      "line", (json_int_t)s->line, "goal_path", clip(s->goal_path).text, "kind",
+                      dd_call_kind_name(s->kind), "calls", (json_int_t)s->calls, "cost",
+                      cost_json(&s->cost), "at_least", s->at_least, "wrapped", s->wrapped));
     }
     return list;
 }
@@ -177,7 +183,12 @@ static json_t *points_json(const dd_procedure *p)
     json_t *list = json_array();
     for (size_t i = 0; i < p->point_count; i++) {
         const dd_located_point *at = &p->points[i];
-        json_array_append_new(list, json_pack("{ss ss sI ss? so?}", "goal_path", clip(at->point.goal_path).text, "type", point_types[at->point.type], "count", (json_int_t)at->point.count, "file", at->line != 0 ? clip(at->file).text : NULL, "line", at->line != 0 ? json_integer((json_int_t)at->line) : NULL));
+        json_array_append_new(
+            list,
+            json_pack("{ss ss sI ss? so?}", "goal_path", clip(at->point.goal_path).text, "type",
+                      point_types[at->point.type], "count", (json_int_t)at->point.count, "file",
+                      at->line != 0 ? clip(at->file).text : NULL, "line",
+                      at->line != 0 ? json_integer((json_int_t)at->line) : NULL));
     }
     return list;
 }
@@ -206,8 +217,7 @@ static void explain_refusal(const input *procrep, dd_status status, const dd_fin
     for (size_t i = found.count; i-- > 0;) {
         reason = found.items[i].severity == DD_ERROR ? found.items[i].message : reason;
     }
-    complain("%s: no lines are taken from this file: %s", shown(procrep->name),
-             reason);
+    complain("%s: no lines are taken from this file: %s", shown(procrep->name), reason);
 }
 
 /* Returns whether it could. The figures do not depend on the procrep, so they are shown anyway. */
@@ -238,8 +248,12 @@ static void print_procedure(const arguments *args, const input *in, const dd_pro
     const bool wants_procrep = sites_lack_files || procedure->point_count > 0;
     char *path = procrep_beside(in->name);
     const bool has_procrep = path != NULL && access(path, F_OK) == 0;
-    const bool has_lines = wants_procrep && has_procrep && add_lines(args, path, profile, procedure);
-    report r = {.procedure = procedure, .metric = metric, .lacks_procrep = wants_procrep && !has_procrep, .files_are_callers = sites_lack_files && !has_lines};
+    const bool has_lines =
+        wants_procrep && has_procrep && add_lines(args, path, profile, procedure);
+    report r = {.procedure = procedure,
+                .metric = metric,
+                .lacks_procrep = wants_procrep && !has_procrep,
+                .files_are_callers = sites_lack_files && !has_lines};
     free(path);
     dd_find_caveats(profile, &r.caveats);
     (given(args, OPT_JSON) ? print_json : print_text)(&r);

@@ -51,7 +51,8 @@ dd_fit dd_fit_of(const char *wanted, const dd_label *label)
     if (abbreviates(wanted, name.text)) {
         return DD_FITS_WITH_MODULE;
     }
-    return abbreviates_without_module(wanted, name.text, label) ? DD_FITS_WITHOUT_MODULE : DD_FITS_NOT;
+    return abbreviates_without_module(wanted, name.text, label) ? DD_FITS_WITHOUT_MODULE
+                                                                : DD_FITS_NOT;
 }
 
 static dd_fit fit_in_profile(const char *wanted, const dd_label *label, const char *frame_name)

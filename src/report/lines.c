@@ -63,8 +63,9 @@ static void plan_change(locator *l, const dd_body *body, uint32_t goal, change t
     }
     const dd_procrep *procrep = l->procrep;
     const uint32_t *tail = dd_tail_of(procrep, &procrep->goals[goal]);
-    const dd_expansion file = dd_expand_string_ref(
-        procrep->dialect, procrep->modules[body->module].strings, tail[0] != 0 ? tail[0] : body->file);
+    const dd_expansion file =
+        dd_expand_string_ref(procrep->dialect, procrep->modules[body->module].strings,
+                             tail[0] != 0 ? tail[0] : body->file);
     target.file_size = strlen(file.text);
     target.new_line = tail[1];
     if (target.file_size > 0 && target.file_size < DD_LONGEST_EXPANSION) {

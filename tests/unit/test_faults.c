@@ -151,6 +151,25 @@ static dd_status tally(call *c)
     return with_profile(c, tally_loaded);
 }
 
+static dd_status show_loaded(call *c, const dd_profile *profile)
+{
+    dd_candidates found;
+    dd_procedure procedure = {0};
+    dd_status status = dd_find_procedures(profile, "main", &found, c->options);
+    if (status == DD_OK && found.naming == DD_NAMES_ONE) {
+        status = dd_examine_procedure(profile, found.items[0].proc, DD_COST_WORDS, &procedure,
+                                      c->options);
+    }
+    dd_procedure_free(&procedure);
+    dd_candidates_free(&found);
+    return status;
+}
+
+static dd_status show(call *c)
+{
+    return with_profile(c, show_loaded);
+}
+
 static dd_status graph(call *c)
 {
     const dd_graph_query query = {.metric = DD_COST_CALL_SEQS, .depth = UINT32_MAX, .limit = 4};
@@ -194,8 +213,8 @@ static dd_status copy_records(call *c)
 typedef dd_status operation(call *);
 
 static operation *const operations[] = {
-    validate, roundtrip,         canonicalize, convert, generate, rewrite, diff,
-    repair,   repair_with_donor, copy_records, census,  tally,    graph,   export_both};
+    validate,          roundtrip,    canonicalize, convert, generate, rewrite, diff,       repair,
+    repair_with_donor, copy_records, census,       tally,   graph,    show,    export_both};
 
 static dd_status attempt(operation *run, buffer file, world *w)
 {
