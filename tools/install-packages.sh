@@ -3,7 +3,7 @@
 set -eu
 
 build="gcc make libc6-dev libjansson-dev libarchive-dev zlib1g-dev libxxhash-dev scdoc"
-test="$build libcmocka-dev python3 graphviz valgrind jq xz-utils zstd bzip2"
+test="$build libcmocka-dev python3 graphviz golang-go valgrind jq xz-utils zstd bzip2"
 all="$test clang clang-format clang-tidy shellcheck libclang-rt-14-dev llvm afl++ gcovr hyperfine time"
 all="$all gcc-multilib g++ pkg-config git abigail-tools"
 

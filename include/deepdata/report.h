@@ -82,6 +82,17 @@ DD_API dd_status dd_tally_up(const dd_profile *profile, bool by_module, dd_talli
                              const dd_options *options);
 DD_API void dd_tallies_free(dd_tallies *tallies);
 
+/* For each metric, the frames in the deepest stack that costs some of it, or 0 if the profile has
+ * none. An export with a lower `depth` adds the deeper cost to the last frame that it keeps. */
+DD_API dd_status dd_deepest_stacks(const dd_profile *profile, uint32_t frames[DD_METRIC_COUNT],
+                                   const dd_options *options);
+
+/* Writes pprof's binary format, with all four metrics and `shown` as the default. Stacks have at
+ * most `depth` frames, which must not be 0. docs/exports.md describes this format and the next two.
+ */
+DD_API dd_status dd_export_pprof(const dd_profile *profile, dd_metric shown, uint32_t depth,
+                                 dd_sink sink, const dd_options *options);
+
 /* Writes folded stacks of at most `depth` frames, which must not be 0. */
 DD_API dd_status dd_export_folded(const dd_profile *profile, dd_metric metric, uint32_t depth,
                                   dd_sink sink, const dd_options *options);

@@ -1,17 +1,19 @@
 /* Folded stacks: for each PD with a cost of its own, the frames down to it and that cost. */
 #include "deepdata/report.h"
-#include "report/names.h"
-#include "report/tree.h"
+#include "report/stacks.h"
+
+typedef struct {
+    size_t start;
+    size_t end;
+} span;
 
 typedef struct {
     const dd_profile *profile;
     dd_metric metric;
-    uint32_t most_frames;
     dd_output out;
-    dd_output names;   /* Each PS's frame, after a semicolon. */
-    size_t *name_ends; /* By PS. */
-    dd_output path;
-    size_t *path_ends; /* By depth. */
+    const char *const *names;
+    dd_output spellings; /* Each frame that has been used, after a semicolon. */
+    span *spans;         /* By function: its place in `spellings`. */
 } exporter;
 
 /* flamegraph.pl takes a number after a space, as in "... mode 1", for a second count. */
@@ -23,57 +25,49 @@ static void join_last_number(char *name)
     }
 }
 
-static void format_frames(exporter *e)
+static dd_bytes spelling_of(exporter *e, uint32_t function)
 {
-    static const char *const replacements[] = {"\\x3b"};
-    for (uint32_t id = 1; id <= dd_last(e->profile, DD_PS); id++) {
-        dd_name name = dd_name_of(&e->profile->ps[id].label);
+    span *place = &e->spans[function];
+    if (place->end == 0) {
+        dd_function_name name = dd_name_function(e->profile, e->names, function);
         join_last_number(name.text);
-        dd_append_byte(&e->names, ';');
-        dd_append_replacing(&e->names, name.text, ";", replacements);
-        e->name_ends[id] = e->names.size;
+        place->start = e->spellings.size;
+        dd_append_byte(&e->spellings, ';');
+        dd_append_folded_name(&e->spellings, name.text);
+        place->end = e->spellings.size;
     }
+    return dd_slice(dd_gathered(&e->spellings), place->start, place->end);
 }
 
-static dd_next enter(void *context, const dd_context *entered)
+static void append_stack(void *context, dd_stack stack)
 {
     exporter *e = context;
-    const uint32_t depth = entered->depth;
-    if (entered->clique_total.of[e->metric] == 0) {
-        return DD_SKIP;
+    for (uint32_t i = 0; i < stack.count; i++) {
+        dd_append(&e->out, dd_after(spelling_of(e, stack.frames[i].function), i == 0));
     }
-    e->path.size = depth > 0 ? e->path_ends[depth - 1] : 0;
-    dd_append(&e->path, dd_slice(dd_gathered(&e->names), e->name_ends[entered->proc - 1],
-                                 e->name_ends[entered->proc]));
-    e->path_ends = dd_grow(e->out.task, e->path_ends, (size_t)depth + 1, sizeof *e->path_ends);
-    e->path_ends[depth] = e->path.size;
-    const bool at_cap = depth + 1 == e->most_frames;
-    const uint64_t cost = (at_cap ? entered->clique_total : entered->own).of[e->metric];
-    if (cost > 0) {
-        dd_append(&e->out, dd_after(dd_gathered(&e->path), 1));
-        dd_append_text(&e->out, " %" PRIu64 "\n", cost);
-    }
-    return at_cap ? DD_SKIP : DD_GO_ON;
+    dd_append_text(&e->out, " %" PRIu64 "\n", stack.cost->of[e->metric]);
 }
 
-static dd_status fold(dd_task *task, exporter *e, dd_sink sink)
+static dd_status fold(dd_task *task, const dd_profile *profile, dd_metric metric, uint32_t depth,
+                      dd_sink sink)
 {
-    if (e->metric >= DD_METRIC_COUNT || e->most_frames == 0) {
+    if (metric >= DD_METRIC_COUNT || depth == 0) {
         return DD_BAD_ARGUMENT;
     }
-    e->out = (dd_output){.task = task, .sink = sink};
-    e->names = e->path = (dd_output){.task = task};
-    e->name_ends = dd_alloc(task, (size_t)dd_last(e->profile, DD_PS) + 1, sizeof *e->name_ends);
-    format_frames(e);
-    const dd_tree tree = dd_build_tree(task, e->profile);
-    dd_walk_tree(&tree, &(dd_walker){.enter = enter, .context = e});
-    dd_flush(&e->out);
+    exporter e = {.profile = profile,
+                  .metric = metric,
+                  .out = {.task = task, .sink = sink},
+                  .names = dd_frame_names(task, profile),
+                  .spellings = {.task = task},
+                  .spans = dd_alloc(task, (size_t)dd_last_function(profile) + 1, sizeof *e.spans)};
+    const dd_tree tree = dd_build_tree(task, profile);
+    dd_visit_stacks(&tree, &(dd_stack_visitor){metric, depth, append_stack, &e});
+    dd_flush(&e.out);
     return DD_OK;
 }
 
 dd_status dd_export_folded(const dd_profile *profile, dd_metric metric, uint32_t depth,
                            dd_sink sink, const dd_options *options)
 {
-    exporter e = {.profile = profile, .metric = metric, .most_frames = depth};
-    DD_RETURN_AS_TASK(options, NULL, fold(task, &e, sink));
+    DD_RETURN_AS_TASK(options, NULL, fold(task, profile, metric, depth, sink));
 }

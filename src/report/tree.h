@@ -28,6 +28,12 @@ typedef struct {
 dd_tree dd_build_tree(dd_task *task, const dd_profile *profile);
 dd_tree dd_build_detailed_tree(dd_task *task, const dd_profile *profile);
 
+/* Whether a PD heads a clique that has other members. */
+static inline bool dd_heads_others(const dd_tree *tree, uint32_t pd)
+{
+    return tree->subtrees[tree->subtrees[pd].first_child].head == pd;
+}
+
 /* Abandons the task if the walker stops. */
 void dd_walk_tree(const dd_tree *tree, const dd_walker *walker);
 

@@ -178,12 +178,19 @@ static dd_status graph(call *c)
 
 static dd_status export_loaded(call *c, const dd_profile *profile)
 {
-    const dd_status status = dd_export_folded(profile, DD_COST_CALL_SEQS, 5, c->sink, c->options);
+    uint32_t frames[DD_METRIC_COUNT];
+    dd_status status = dd_deepest_stacks(profile, frames, c->options);
+    if (status == DD_OK) {
+        status = dd_export_folded(profile, DD_COST_CALL_SEQS, 5, c->sink, c->options);
+    }
+    if (status == DD_OK) {
+        status = dd_export_pprof(profile, DD_COST_QUANTA, 5, c->sink, c->options);
+    }
     return status == DD_OK ? dd_export_callgrind(profile, DD_COST_WORDS, c->sink, c->options)
                            : status;
 }
 
-static dd_status export_both(call *c)
+static dd_status export_all(call *c)
 {
     return with_profile(c, export_loaded);
 }
@@ -213,8 +220,8 @@ static dd_status copy_records(call *c)
 typedef dd_status operation(call *);
 
 static operation *const operations[] = {
-    validate,          roundtrip,    canonicalize, convert, generate, rewrite, diff,       repair,
-    repair_with_donor, copy_records, census,       tally,   graph,    show,    export_both};
+    validate,          roundtrip,    canonicalize, convert, generate, rewrite, diff,      repair,
+    repair_with_donor, copy_records, census,       tally,   graph,    show,    export_all};
 
 static dd_status attempt(operation *run, buffer file, world *w)
 {
