@@ -1,7 +1,7 @@
 /* The reports add up, and their text stays text, whatever the file holds. */
 #include "base/random.h"
-#include "harness.h"
-#include "reference/reference.h"
+#include "flame.h"
+#include "reference/totals.h"
 
 static dd_status check_census(dd_bytes input, const dd_options *options)
 {
@@ -50,53 +50,119 @@ static void check_graph(dd_bytes input, dd_status verdict, const dd_graph_query 
     free(out.data);
 }
 
-static uint64_t sum_of_stacks(dd_bytes text)
+/* Rows come in no common order, so each side adds up a scrambling of its rows. */
+static uint64_t scrambled(uint64_t a, uint64_t b, uint64_t c)
 {
-    uint64_t sum = 0;
-    uint64_t number = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        const unsigned digit = text.data[i] - (unsigned)'0';
-        sum += text.data[i] == '\n' ? number : 0;
-        number = digit <= 9 ? number * 10 + digit : 0;
+    const uint64_t figures[] = {a, b, c};
+    uint64_t bits = 1;
+    for (size_t i = 0; i < DD_COUNT_OF(figures); i++) {
+        bits = (bits ^ figures[i]) * UINT64_C(0x9e3779b97f4a7c15);
+        bits ^= bits >> 29;
     }
-    return sum;
+    return bits;
 }
 
-static void check_exports(const dd_profile *profile, const dd_graph_query *query, uint64_t whole,
-                          const dd_options *options)
+/* `right` has rows only if these are procedures' totals, and no stack was cut. */
+static void check_flame(flame f, uint32_t depth, const reference_totals *right)
 {
-    buffer out = {0};
-    REQUIRE(dd_export_folded(profile, query->metric, query->depth + 1, sink_into(&out), options) ==
-            DD_OK);
-    REQUIRE(sum_of_stacks(bytes_of(out)) == whole);
-    REQUIRE(dd_export_callgrind(profile, query->metric, sink_into(&out), options) == DD_OK);
-    require_safe_text(bytes_of(out), true);
-    free(out.data);
+    uint64_t balance = 0;
+    for (size_t i = 0; i < f.row_count; i++) {
+        balance += scrambled(f.rows[i].cost, 0, 0);
+    }
+    for (size_t i = 0; i < right->row_count; i++) {
+        balance -= right->rows[i].total > 0 ? scrambled(right->rows[i].total, 0, 0) : 0;
+    }
+    REQUIRE(f.whole == right->whole && f.deepest <= depth);
+    REQUIRE(right->row_count == 0 || balance == 0);
+    free(f.rows);
 }
 
-static void check_tallies(const dd_tallies *all, dd_metric metric, uint64_t whole)
+static void check_exports(const dd_profile *profile, dd_metric metric, uint32_t depth,
+                          const reference_totals *right, const dd_options *options)
+{
+    buffer folded = {0};
+    REQUIRE(dd_export_folded(profile, metric, depth, sink_into(&folded), options) == DD_OK);
+    const flame stacks = read_folded(bytes_of(folded));
+    uint32_t frames[DD_METRIC_COUNT];
+    REQUIRE(dd_deepest_stacks(profile, frames, options) == DD_OK);
+    REQUIRE(stacks.deepest == dd_min(frames[metric], depth));
+    check_flame(stacks, depth, right);
+    free(folded.data);
+
+    buffer pprof = {0};
+    REQUIRE(dd_export_pprof(profile, metric, depth, sink_into(&pprof), options) == DD_OK);
+    const flame samples = read_pprof(bytes_of(pprof), metric);
+    if (metric == DD_COST_QUANTA) { /* Time is rounded, but never to nothing. */
+        REQUIRE(samples.whole >= right->whole && samples.row_count == stacks.row_count);
+        free(samples.rows);
+    } else {
+        check_flame(samples, depth, right);
+    }
+    free(pprof.data);
+
+    buffer callgrind = {0};
+    REQUIRE(dd_export_callgrind(profile, metric, sink_into(&callgrind), options) == DD_OK);
+    require_safe_text(bytes_of(callgrind), true);
+    free(callgrind.data);
+}
+
+static void check_tallies(const dd_tallies *all, dd_metric metric, const reference_totals *right)
 {
     uint64_t own = 0;
+    uint64_t balance = 0;
     for (const dd_tally *row = all->items; row < all->items + all->count; row++) {
+        const uint64_t total = row->total.of[metric];
+        const uint64_t at_most = row->total_at_most.of[metric];
         own += row->own.of[metric];
-        REQUIRE(row->own.of[metric] <= row->total.of[metric] && row->total.of[metric] <= whole);
+        balance += scrambled(row->own.of[metric], total, at_most);
+        REQUIRE(row->own.of[metric] <= total && total <= at_most && at_most <= right->whole);
         REQUIRE(row->least_own.of[metric] * row->contexts <= row->own.of[metric]);
         REQUIRE(row->most_own.of[metric] * row->contexts >= row->own.of[metric]);
     }
-    REQUIRE(own == whole && all->whole.of[metric] == whole);
+    for (const reference_costs *row = right->rows; row < right->rows + right->row_count; row++) {
+        balance -= scrambled(row->own, row->total, row->at_most);
+    }
+    REQUIRE(own == right->whole && all->whole.of[metric] == right->whole);
+    REQUIRE(right->row_count == 0 || balance == 0);
+}
+
+typedef struct {
+    const reference_totals *right;
+    dd_metric metric;
+} walk_check;
+
+static dd_next check_context(void *context, const dd_context *entered)
+{
+    const walk_check *check = context;
+    if (check->right->pd_count > 0) {
+        const reference_costs right = check->right->pds[entered->id - 1];
+        REQUIRE(entered->own.of[check->metric] == right.own);
+        REQUIRE(entered->total.of[check->metric] == right.total);
+        REQUIRE(entered->clique_total.of[check->metric] ==
+                (entered->id == entered->head ? right.at_most : right.total));
+    }
+    return DD_GO_ON;
 }
 
 static void check_valid(dd_bytes input, dd_graph_query query, const dd_options *options)
 {
-    const uint64_t whole =
-        reference_check(input.data, input.size).counter_sums[DD_QUANTA + query.metric];
+    const bool by_module = query.limit % 2 == 0;
+    const reference_totals right =
+        reference_total_up(input.data, input.size, query.metric, by_module);
+    const dd_walker walker = {.enter = check_context,
+                              .context = &(walk_check){&right, query.metric}};
     dd_profile *profile = NULL;
     dd_tallies all;
-    const bool by_module = query.limit % 2 == 0;
     REQUIRE(dd_load(input, &profile, NULL, options) == DD_OK);
     REQUIRE(dd_tally_up(profile, by_module, &all, options) == DD_OK);
-    check_tallies(&all, query.metric, whole);
-    check_exports(profile, &query, whole, options);
+    check_tallies(&all, query.metric, &right);
+    REQUIRE(dd_walk(profile, &walker, options) == DD_OK);
+    if (!by_module && right.row_count > 0) {
+        check_exports(profile, query.metric, UINT32_MAX, &right, options);
+    } else {
+        check_exports(profile, query.metric, query.depth + 1,
+                      &(reference_totals){.whole = right.whole}, options);
+    }
     char name[200];
     if (!by_module &&
         dd_label_name(all.items[query.limit % all.count].label, name, sizeof name) < sizeof name) {
