@@ -201,8 +201,8 @@ class Totals(Exporting):
                 self.assertEqual(pprof.stacks(metric), [(frames, cost * unit) for frames, cost in stacks])
             called = self.annotated(data, "--inclusive=yes")
             totals = truth.totals("call_seqs")
-            self.assertEqual({name: max(costs[0] for place, costs in called.items() if place.endswith(":" + name))
-                              for name in totals}, totals)
+            files = {names[key]: ps["file"].decode() for key, ps in codec.tables(profile)["ps"].items()}
+            self.assertEqual({name: called[f"{files[name]}:{name}"][0] for name in totals}, totals)
             cliques += any(len(members) > 1 for members in truth.clique.values())
         self.assertGreater(min(cliques, gaps), 8)
 
