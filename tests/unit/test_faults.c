@@ -313,7 +313,8 @@ TEST(every_write_can_fail)
     const buffer large = generated(1, 12000);
     for (size_t op = 0; op < COUNT_OF(operations); op++) {
         const bool writes = operations[op] != validate && operations[op] != roundtrip &&
-                            operations[op] != census && operations[op] != tally;
+                            operations[op] != census && operations[op] != tally &&
+                            operations[op] != show;
         const size_t failures =
             fail_each(operations[op], operations[op] == copy_records ? small : large, true);
         assert_int_equal(failures > 0, writes);
