@@ -11,20 +11,16 @@
  * asks for the first alone. */
 static const char first_number[] = " #1";
 
-static const char *after_prefix(const char *text, const char *prefix)
+static bool starts_with(const char *text, const char *prefix)
 {
-    while (*prefix != '\0' && *prefix == *text) {
-        prefix++;
-        text++;
-    }
-    return *prefix == '\0' ? text : NULL;
+    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 /* Whether `wanted` is `name`, whole or less its mode, or its arity and mode. */
 static bool abbreviates(const char *wanted, const char *name)
 {
-    const char *rest = after_prefix(name, wanted);
-    return rest != NULL && strchr(strchr(wanted, '/') != NULL ? "/+-" : "/", *rest) != NULL;
+    const char *endings = strchr(wanted, '/') != NULL ? "/+-" : "/";
+    return starts_with(name, wanted) && strchr(endings, name[strlen(wanted)]) != NULL;
 }
 
 /* The module comes first in a name, except in one such as "Unify for list.list/1". */
@@ -57,10 +53,9 @@ dd_fit dd_fit_of(const char *wanted, const dd_label *label)
 
 static dd_fit fit_in_profile(const char *wanted, const dd_label *label, const char *frame_name)
 {
-    const char *rest = after_prefix(wanted, frame_name);
-    if (rest != NULL) {
+    if (starts_with(wanted, frame_name)) {
         const bool is_numbered = strcmp(frame_name, dd_name_of(label).text) != 0;
-        if (strcmp(rest, is_numbered ? "" : first_number) == 0) {
+        if (strcmp(wanted + strlen(frame_name), is_numbered ? "" : first_number) == 0) {
             return DD_FITS_WITH_NUMBER;
         }
     }
@@ -140,7 +135,7 @@ static bool is_shared(const dd_profile *p, const dd_resolution *r, dd_rows rival
 {
     const char *name = r->names[rivals.items[nth]];
     for (uint32_t i = nth + 1; i < rivals.count; i++) {
-        if (after_prefix(r->names[rivals.items[i]], name) == NULL) {
+        if (!starts_with(r->names[rivals.items[i]], name)) {
             break;
         }
         if (fit_in_profile(name, &p->ps[rivals.items[i]].label, r->names[rivals.items[i]]) ==
