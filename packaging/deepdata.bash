@@ -14,7 +14,7 @@ _deepdata_words() {
         top:--by) echo call_seqs quanta allocs words calls contexts ;;
         *:--by) echo call_seqs quanta allocs words ;;
         graph:--format) echo dot tree ;;
-        export:--format) echo folded callgrind ;;
+        export:--format) echo pprof folded callgrind ;;
         convert:--coverage) echo none ;;
         *:--coverage) echo none static dynamic ;;
         *:--to | *:--version) echo 8 9 ;;

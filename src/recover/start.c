@@ -238,6 +238,35 @@ static bool header_end_is_lost(const dd_reading *r)
            (r->ordered && (!root_begins || r->stated.root != 1));
 }
 
+/* If a file's only gap is too short for the records that the header has beyond those found, it is a
+ * hole. */
+static void recognise_lone_hole(dd_reading *r)
+{
+    static const uint64_t small_record[DD_KIND_COUNT] = {
+        [DD_CSS] = 8, [DD_CSD] = 6, [DD_PS] = 32, [DD_PD] = 5};
+    dd_gap *gap = r->gaps;
+    if (r->gap_count != 1 || gap->end == r->input.size || !r->ordered ||
+        (gap->cause != DD_GARBLED_BYTES && dd_describe(gap->cause)->is_cause)) {
+        return;
+    }
+    dd_gap hole = *gap;
+    hole.lost = hole.missing_bytes = 0;
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        const uint64_t lost = r->stated.sizes[kind] - r->records[kind];
+        if (lost > DD_MAX_RECORDS) {
+            return;
+        }
+        hole.lost_kind = lost > hole.lost ? kind : hole.lost_kind;
+        hole.lost = lost > hole.lost ? lost : hole.lost;
+        hole.missing_bytes += lost * small_record[kind];
+    }
+    if (hole.lost > 1 && hole.missing_bytes > gap->end - gap->start) {
+        hole.cause = DD_MISSING_BYTES;
+        hole.missing_bytes *= 2; /* A usual record is about twice a small one. */
+        *gap = hole;
+    }
+}
+
 dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)
 {
     dd_header stated;
@@ -266,5 +295,6 @@ dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)
     } else if (stated.sizes[DD_PS] >> 56 != 0 && !dd_has_every_csd(&reading)) {
         forget_totals(&reading); /* The byte before them is damaged, and no sum can check them. */
     }
+    recognise_lone_hole(&reading);
     return reading;
 }

@@ -156,6 +156,13 @@ class LocalDamage(RepairCase):
         kept = result.counter_set & mandelbrot().summary.counter_set
         self.assertGreaterEqual(comparison.sum_of(kept.elements(), "call_seqs"), 0.999 * MANDELBROT_CALL_SEQS)
 
+    def test_a_hole_from_the_measurements_into_the_names_is_called_one(self):
+        original = Original("generated", self.generated(2, 60))
+        start = start_of_statics(original)
+        for before in range(20, 60, 7):
+            with self.subTest(before=before):
+                self.assertEqual(self.codes(injured(original.data, injuries.remove("hole", start - before, 1000)))[0], "missing-bytes")
+
     def test_a_large_hole_costs_no_whole_call(self):
         original = Original("generated", self.output("generate", "--nodes", 300000, "--procs", 300))
         start, end = len(original.data) * 2 // 100, len(original.data) * 95 // 100
