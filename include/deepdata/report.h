@@ -2,6 +2,7 @@
 #ifndef DEEPDATA_REPORT_H
 #define DEEPDATA_REPORT_H
 
+#include "caveats.h"
 #include "graph.h"
 #include "walk.h"
 
@@ -41,11 +42,13 @@ typedef struct {
     uint64_t number_bytes;
     dd_weight heaviest_modules[DD_HEAVIEST];
     dd_weight heaviest_procs[DD_HEAVIEST];
-    DD_RESERVED(32, 16);
+    DD_RESERVED(32, 15);
+    /* For a damaged file, those of what dd_repair would keep. Set if the header decodes. */
+    const dd_caveats *caveats;
 } dd_census;
 
 /* Checks `input` as dd_validate does. With DD_INVALID, the census is of the part that decodes.
- * Always call dd_census_free afterwards, which frees the program name in the header. */
+ * Always call dd_census_free afterwards, which frees the caveats and the program name. */
 DD_API dd_status dd_take_census(dd_bytes input, dd_census *census, dd_findings *findings,
                                 const dd_options *options);
 DD_API void dd_census_free(dd_census *census);

@@ -83,6 +83,7 @@ static void print_census(const input *in, const dd_census *c, bool valid)
         puts("The file is damaged. This is the part that decodes; branches, leaves, depth and\n"
              "cliques are those of the graph that repair would make of it.\n");
     }
+    print_caveats(stdout, c->caveats, DD_METRIC_COUNT);
     print_run(&c->header);
     print_counts(c, valid);
     print_bytes(in, c);
@@ -158,6 +159,7 @@ static void print_census_json(const input *in, const dd_census *c, bool valid)
                        "heaviest_procedures", heaviest_json(c->heaviest_procs)));
     free(program);
     add_counts_json(object, c);
+    add_caveats_json(object, c->caveats);
     print_json_line(stdout, object);
 }
 

@@ -220,13 +220,17 @@ static dd_status take_census(dd_task *task, dd_bytes input, dd_census *result,
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
         census.bytes[DD_END] -= census.bytes[kind];
     }
+    dd_caveats *caveats = dd_alloc(task, 1, sizeof *caveats);
     if (file.has_graph) {
+        dd_find_caveats(file.reading.profile, caveats);
         count_graph(task, file.reading.profile, file.at_fault == NULL, &census);
     }
     uint8_t *program = dd_alloc(task, census.header.program.size, 1);
     dd_put_bytes(program, census.header.program);
     const dd_status verdict = dd_hand_over(&log, findings);
     dd_keep(program);
+    dd_keep(caveats);
+    census.caveats = caveats;
     census.header.program.data = program;
     *result = census;
     return verdict;
@@ -242,5 +246,6 @@ dd_status dd_take_census(dd_bytes input, dd_census *census, dd_findings *finding
 void dd_census_free(dd_census *census)
 {
     dd_free((void *)census->header.program.data);
+    dd_free((void *)census->caveats);
     *census = (dd_census){0};
 }

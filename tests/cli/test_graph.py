@@ -233,3 +233,12 @@ class Stats(Case):
     def test_a_proved_wrap_is_undone(self):
         [stats] = self.lines("stats", "--json", "-", stdin=proved_wrap())
         self.assertEqual(stats["call_seqs"], 5 * 10**9 + 1)
+
+    def test_losses_and_wraps_are_told(self):
+        repaired = self.file("repaired", self.output("repair", ZEROED, status=3))
+        for path, status, lost, wrapped in [(SAMPLE, 0, False, False), (ZEROED, 1, True, False), (repaired, 0, True, False),
+                                            (WRAPPED, 0, False, True), (self.file("proved", proved_wrap()), 0, False, True)]:
+            [stats] = self.lines("stats", "--json", path, status=status)
+            text = self.run_tool("stats", path, status=status).out
+            self.assertEqual((stats["lost"], "words" in stats["of_survivors"], stats["counter_wrapped"]), (lost, lost, wrapped))
+            self.assertEqual(("lacks measurements" in text, "counter-wrapped" in text), (lost, wrapped))
