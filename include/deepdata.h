@@ -11,6 +11,7 @@
 #include "deepdata/check.h"
 #include "deepdata/edit.h"
 #include "deepdata/findings.h"
+#include "deepdata/graph_notes.h"
 #include "deepdata/procedure.h"
 #include "deepdata/procrep.h"
 #include "deepdata/profile.h"

@@ -67,14 +67,23 @@ never valid, and *repair* salvages what comes out of it. The contents may have
 *stats* [*--json*] _FILE_
 	Count what a profile holds, and show where its bytes go.
 
-*top* [*--by* _METRIC_] [*--total*] [*--limit* _N_] [*--module* _NAME_] [*--modules*] [*--json*] _FILE_
+*top* [*--by* _METRIC_] [*--total*] [*--spread*] [*--limit* _N_] [*--module* _NAME_] [*--modules*] [*--json*] _FILE_
 	Rank procedures or modules by cost.
 
-*graph* [*--root* _NAME_] [*--depth* _N_] [*--limit* _N_] [*--format* dot|tree] _FILE_
-	Draw the calling contexts, with any damage in red.
+*show* *--proc* _NAME_ [*--by* _METRIC_] [*--json*] _FILE_
+	Show one procedure: its costs, callers, callees and coverage points. With
+	X.procrep beside X.data, the points get their lines.
 
-*export* *--format* folded|callgrind [*--by* _METRIC_] [*--depth* _N_] _FILE_
-	Write a profile for flame graphs, speedscope or KCachegrind.
+*graph* [*--root* _NAME_] [*--depth* _N_] [*--limit* _N_] [*--min-share* _PERCENT_] [*--format* dot|tree] _FILE_ [*-o* _OUT_]
+	Draw the costliest calling contexts, with any damage in red.
+
+*export* *--format* pprof|folded|callgrind [*--by* _METRIC_] [*--depth* _N_] _FILE_ [*-o* _OUT_]
+	Write a profile for pprof, flame graphs, speedscope or KCachegrind.
+
+*compare* [*--by* _METRIC_] [*--total*] [*--max-increase* _PERCENT_] [*--limit* _N_] [*--json*] _OLD_ _NEW_
+	Say how the cost changed, in the whole and by procedure. It exits 1 only if
+	the whole grew by more than _PERCENT_, and 2 if a file is invalid, lacks
+	measurements or has a wrapped counter that cannot be undone.
 
 A command that checks its input takes *--allow* _CODE_, which turns a warning,
 or an error that leaves the graph sound, into a note.

@@ -1,4 +1,4 @@
-#include "deepdata/graph_notes.h"
+#include "candidates.h"
 #include "findings.h"
 #include "output.h"
 
@@ -26,20 +26,6 @@ static bool read_query(const arguments *args, dd_graph_query *query)
     return fine && percent_option(args, OPT_MIN_SHARE, &query->min_share);
 }
 
-static void complain_of_root(const input *in, const char *root, const dd_candidates *candidates)
-{
-    if (candidates->naming != DD_NAMES_SEVERAL) {
-        complain("%s: no procedure named '%s' ran; 'deepdata top --limit 0' lists those that did",
-                 shown(in->name), shown(root));
-        return;
-    }
-    complain("%s: '%s' could be any of these:", shown(in->name), shown(root));
-    for (size_t i = 0; i < candidates->count; i++) {
-        const dd_candidate *c = &candidates->items[i];
-        fprintf(stderr, "  %s  %s:%" PRIu64 "\n", c->name, c->file, c->line);
-    }
-}
-
 /* The graph of a damaged file is kept, though the exit status is not 0. */
 static exit_status graph_file(const arguments *args, const input *in)
 {
@@ -60,7 +46,7 @@ static exit_status graph_file(const arguments *args, const input *in)
     if (notes.drawn) {
         mention_if_zero(in, query.metric, notes.whole);
     } else if (notes.has_graph) {
-        complain_of_root(in, query.root, &notes.candidates);
+        complain_of_name(in, query.root, &notes.candidates);
         result = status == DD_NOT_FOUND ? EXIT_NO_ANSWER : result;
     }
     dd_candidates_free(&notes.candidates);

@@ -67,7 +67,7 @@ DD_INLINE unsigned dd_usual_csd_faults(const dd_csd *csd, dd_counting counting)
            (!dd_ports_fit(c, counting) ? DD_CSD_PORTS_MISFIT : 0U) |
            (dd_calls(c, counting) < 1 ? DD_CSD_TOO_FEW_CALLS : 0U) |
            (c[DD_WORDS] < c[DD_ALLOCS] ? DD_CSD_TOO_FEW_WORDS : 0U) |
-           ((c[DD_ALLOCS] == 0) & (c[DD_WORDS] != 0) ? DD_CSD_NO_ALLOCS : 0U);
+           (((c[DD_ALLOCS] == 0) & (c[DD_WORDS] != 0)) != 0 ? DD_CSD_NO_ALLOCS : 0U);
 }
 
 unsigned dd_csd_faults(const dd_csd *csd, dd_counting counting);

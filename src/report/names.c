@@ -112,14 +112,6 @@ const char *const *dd_frame_names(dd_task *task, const dd_profile *profile)
     return names;
 }
 
-bool dd_answers_to(const dd_label *label, const char *wanted)
-{
-    const dd_name name = dd_name_of(label);
-    const size_t length = strlen(wanted);
-    const char *endings = strchr(wanted, '/') != NULL ? "/+-" : "/";
-    return strncmp(name.text, wanted, length) == 0 && strchr(endings, name.text[length]) != NULL;
-}
-
 void dd_append_replacing(dd_output *out, const char *text, const char *special,
                          const char *const *replacements)
 {

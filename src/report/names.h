@@ -21,9 +21,6 @@ const char *const *dd_frame_names(dd_task *task, const dd_profile *profile);
 /* Appends a name as folded stacks spell it, where a semicolon would end the frame. */
 void dd_append_folded_name(dd_output *out, const char *name);
 
-/* Whether `wanted` is the name, whole or less its mode, or its arity and mode. */
-bool dd_answers_to(const dd_label *label, const char *wanted);
-
 /* Appends text, with each of the `special` characters as its entry in `replacements`. */
 void dd_append_replacing(dd_output *out, const char *text, const char *special,
                          const char *const *replacements);

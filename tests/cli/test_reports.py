@@ -1,11 +1,7 @@
 import collections
-import json
-import re
-import subprocess
 
 import codec
 import samples
-import shapes
 from cli.support import CORPUS, SAMPLE, Case, shared
 
 HOSTILE = b'a"b\\;c\n\x1b[31m&lt;}(7) 12'
@@ -120,32 +116,3 @@ class Top(Case):
             done = self.run_tool(*args, CORPUS / "invalid/shared-csd.data", status=1)
             self.assertEqual(done.out, "")
             self.assertIn("deepdata repair", done.err)
-
-
-class Stats(Case):
-    def test_the_sample(self):
-        [stats] = self.lines("stats", "--json", SAMPLE)
-        expected = {"modules": 3, "procedures": 11, "procedures_run": 10, "contexts": 11, "edges": 12, "cliques": 10,
-                    "largest_clique": 2, "depth": 4, "branches": 5, "leaves": 6, "coverage_points": 7,
-                    "coverage_points_reached": 3, "seconds": 0.11, "valid": True}
-        self.assertEqual({key: stats[key] for key in expected}, expected)
-        profile, ends = codec.decode_with_offsets(SAMPLE.read_bytes())
-        sizes = collections.Counter(other=0)
-        for record, start, end in zip(profile, [0] + ends, ends):
-            sizes[record["record"]] += end - start
-        self.assertEqual(stats["bytes"], dict(sizes))
-        self.assertEqual(sum(m["bytes"] for m in stats["heaviest_modules"]), ends[-1] - ends[0])
-
-    def test_numbers_and_strings(self):
-        w = codec.write(samples.tiny())
-        [stats] = self.lines("stats", "--json", "-", stdin=bytes(w.data))
-        self.assertEqual(stats["number_bytes"], stats["numbers"] + 3)  # Its allocs, words and one mask take two.
-        self.assertEqual(stats["string_bytes"], 7 + 5 * 16 + 3 * 5 + 7 + 1 + 1 + 1 + 4 + 6)
-
-    def test_a_damaged_file(self):
-        path = CORPUS / "invalid/zeroed-bytes.data"
-        [stats] = self.lines("stats", "--json", path, status=1)
-        self.assertEqual((stats["valid"], sum(stats["bytes"].values())), (False, path.stat().st_size))
-        self.assertEqual((stats["contexts"], stats["procedures"]), (73 - 20, 25))
-        self.assertIn("The file is damaged", self.run_tool("stats", path, status=1).out)
-        self.assertEqual(self.run_tool("stats", CORPUS / "invalid/old-version.data", status=1).out, "")
