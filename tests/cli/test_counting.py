@@ -24,7 +24,7 @@ class Counting(Case):
                          sorted([(0, 1, False), (1, calls, False), (calls, 0, False)]))
         self.assertIn(f"calls={calls} ", self.run_tool("export", "--format", "callgrind", "-", stdin=data).out.split("main")[-1])
         tree = self.run_tool("graph", "--format", "tree", "-", stdin=data).out
-        self.assertIn(f": {calls} call", tree.splitlines()[2])
+        self.assertIn(f": {calls:,} call", tree.splitlines()[2])
 
     def test_a_catch_is_called_once(self):
         for mode, counters in itertools.product([4, 5], [THREE_SOLUTIONS, NO_SOLUTION]):

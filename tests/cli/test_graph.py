@@ -133,7 +133,7 @@ class Graph(Case):
         self.assertEqual(self.ids("--root", "demo.odd/2-0", "--depth", 0), [4, 5])
         self.assertEqual(self.ids("--root", "demo.size/2"), [11])
         self.assertIn("truncated", self.run_tool("graph", "--root", "list.map", "-", stdin=SAMPLE.read_bytes()[:400], status=1).err)
-        self.assertIn("no procedure named", self.run_tool("graph", "--root", "demo.unused", SAMPLE, status=2).err)
+        self.assertIn("never ran", self.run_tool("graph", "--root", "demo.unused", SAMPLE, status=2).err)
 
     def test_candidates_are_listed(self):
         data = fan((5, {"name": b"f", "module": b"a"}), (5, {"name": b"f", "module": b"b"}))
