@@ -69,6 +69,21 @@ static dd_counting counting_of(const dd_checker *c, uint32_t csd)
     return dd_counting_of(&p->ps[ps].label, higher_order ? DD_HIGHER_ORDER : DD_NORMAL);
 }
 
+/* The rules excuse some CSDs whose port counts differ from their call_seqs. One of those is still
+ * suspect if that difference is just what the header's sum lacks. */
+static void note_if_loose(dd_checker *c, uint32_t csd, dd_counters counters)
+{
+    if (dd_ports_fit(counters.of, DD_COUNTED_ORDINARILY)) {
+        return;
+    }
+    const uint64_t others = c->reading->call_seqs - counters.of[DD_CALL_SEQS];
+    c->suspects.sum_is_loose = true;
+    if ((uint32_t)(others + (uint64_t)dd_port_sum(counters.of)) == c->profile->header.call_seqs &&
+        c->suspects.count == 0) {
+        dd_suspect(c, DD_CSD, csd);
+    }
+}
+
 static void report_faults(dd_checker *c, bool repaired)
 {
     const dd_reading *reading = c->reading;
@@ -88,8 +103,9 @@ static void report_faults(dd_checker *c, bool repaired)
         r.record = &record;
         dd_decode_record(&decoder, at.offset, &record);
         const bool is_csd = record.kind == DD_CSD;
-        c->suspects.sum_is_loose |=
-            is_csd && !dd_ports_fit(dd_narrowed(&record.csd).of, DD_COUNTED_ORDINARILY);
+        if (is_csd) {
+            note_if_loose(c, r.where.row, dd_narrowed(&record.csd));
+        }
         dd_judge_record(&judge, &record,
                         is_csd ? counting_of(c, r.where.row) : DD_COUNTED_ORDINARILY);
         if (record.padded) {

@@ -288,7 +288,7 @@ static void note_unchecked(void *context, const dd_span *span)
 }
 
 /* Looks at the fields within `reach` bytes of an edit, once it is made. */
-static count_search fields_near(search *s, size_t nth, size_t reach)
+static count_search fields_near(search *s, size_t nth, size_t reach, bool follows_zeros)
 {
     const dd_correction edit = s->edits[nth];
     const dd_bytes rest = dd_after(s->reading->input, s->windows[nth]);
@@ -296,7 +296,7 @@ static count_search fields_near(search *s, size_t nth, size_t reach)
     /* The record before the window may end in a count, unless it is a static too. */
     const bool is_static = at > 0 && (rest.data[0] == DD_PS || rest.data[0] == DD_CSS);
     size_t from = at;
-    while (reach == REACH && from > 0 && rest.data[from] == 0) {
+    while (follows_zeros && from > 0 && rest.data[from] == 0 && rest.data[from - 1] == 0) {
         from--; /* A run of zeros may all be damage. */
     }
     count_search c = {.from = dd_min(at - dd_min(at, reach), from),
@@ -310,6 +310,15 @@ static count_search fields_near(search *s, size_t nth, size_t reach)
     return c;
 }
 
+/* Without its mask, "0a 02 02" is still a CSD, with 2 exits and no call_seqs, and so is "0a 04 04".
+ * Only the header's sum then shows the damage, and an edit to that would hide it. */
+static bool may_hide_lost_mask(const search *s, size_t nth)
+{
+    const uint32_t lacking = (uint32_t)(s->reading->stated.call_seqs - s->reading->call_seqs);
+    return s->windows[nth] == 0 &&
+           (lacking == dd_counter_bits[DD_EXITS] || lacking == dd_counter_bits[DD_FAILS]);
+}
+
 /* An edit is exact only where a rule vouches for every count that the damage may have reached.
  *
  * A byte that is dropped from a CSD's counters, or added to them, can often be made up for by
@@ -318,10 +327,11 @@ static count_search fields_near(search *s, size_t nth, size_t reach)
 static dd_correction assess(search *s, size_t nth, bool one_bit)
 {
     dd_correction edit = s->edits[nth];
-    const count_search at = fields_near(s, nth, 0);
+    const count_search at = fields_near(s, nth, 0, false);
     const bool moves_end = one_bit && (edit.byte ^ s->reading->input.data[edit.offset]) == 0x80;
     const bool regroups = one_bit ? at.in_counter && moves_end : at.in_counter || at.in_mask;
-    edit.exact = !fields_near(s, nth, one_bit ? moves_end : REACH).unchecked;
+    edit.exact = !fields_near(s, nth, one_bit ? moves_end : REACH, true).unchecked &&
+                 !may_hide_lost_mask(s, nth);
     return regroups ? (dd_correction){.kind = DD_NO_EDIT} : edit;
 }
 

@@ -6,11 +6,13 @@
  * the root's record. */
 #include "base/bytes.h"
 #include "recover/resume.h"
+#include "recover/text.h"
 
 enum {
     WINDOW = 2048, /* The bytes of one sample. */
     WINDOWS = 6,
     LONGEST_CUT_RECORD = 16,
+    FARTHEST_FLAGS = 160, /* Further on, a PD is likelier to hold their bytes. */
     USUAL_FLAGS = DD_COVERAGE_BY_PD << DD_COVERAGE_SHIFT | DD_FLAG_CANONICAL | 8,
     TOTALS = 5,               /* The variable-length numbers that end a header. */
     FIXED_FIELDS = 5 * 8,     /* The flags and the table sizes, in bytes. */
@@ -43,16 +45,16 @@ static size_t score_layout(const dd_reading *r, const dd_header *layout)
 }
 
 /* Changes `header` to the layout that scores best, if that is another one than it has. */
-static bool choose_layout(const dd_reading *r, dd_header *header)
+static bool choose_layout(const dd_reading *r, dd_header *header, bool flags_are_sure)
 {
     const dd_header given = *header;
     size_t best = score_layout(r, &given);
     bool changed = false;
     for (size_t i = 0; i < DD_LAYOUT_COUNT; i++) {
         const dd_header guess = dd_with_layout(given, i);
-        const size_t score = guess.version != given.version || guess.flags != given.flags
-                                 ? score_layout(r, &guess)
-                                 : 0;
+        const bool is_rival =
+            guess.flags != given.flags ? !flags_are_sure : guess.version != given.version;
+        const size_t score = is_rival ? score_layout(r, &guess) : 0;
         if (score > best || (changed && score == best && guess.version == given.version)) {
             best = score;
             *header = guess;
@@ -122,14 +124,14 @@ static bool try_reading(dd_reading *r, const dd_header *given, const dd_header *
 /* The coverage mode shows in the PDs and the version in the CSSs, so it can take two rounds to find
  * both. */
 static dd_reading read_in_best_way(dd_task *task, dd_bytes input, dd_header header,
-                                   bool with_numbers)
+                                   bool flags_are_sure, bool with_numbers)
 {
     dd_reading reading =
         dd_read_records(task, input, &header, (dd_read_options){.with_numbers = with_numbers});
     dd_header other = header;
-    for (int round = 0;
-         round < 2 && layout_is_in_doubt(&reading) && choose_layout(&reading, &other) &&
-         try_reading(&reading, &header, &other, (dd_place){0});
+    for (int round = 0; round < 2 && layout_is_in_doubt(&reading) &&
+                        choose_layout(&reading, &other, flags_are_sure) &&
+                        try_reading(&reading, &header, &other, (dd_place){0});
          round++) {
         header = other;
     }
@@ -143,6 +145,23 @@ static dd_reading read_in_best_way(dd_task *task, dd_bytes input, dd_header head
 static bool has_sound_flags(const dd_header *header)
 {
     return dd_has_word_size(header) && (header->flags & ~(uint64_t)DD_KNOWN_FLAGS) == 0;
+}
+
+/* A conversion that replaces bytes leaves few records to tell the layout by, but spares the flags.
+ * So in such a file they are looked for wherever they may have moved. Returns 0 in any other. */
+static uint64_t flags_despite_lost_bytes(dd_bytes input)
+{
+    const dd_bytes start = dd_slice(input, 0, dd_min(input.size, WINDOW));
+    const bool has_stop = dd_find(start, 0, DD_STOP_END) < start.size;
+    for (size_t at = 0; has_stop && at + sizeof(uint64_t) <= dd_min(start.size, FARTHEST_FLAGS);
+         at++) {
+        const dd_header found = {.flags = dd_little_endian(input.data + at)};
+        if (has_sound_flags(&found) && (found.flags & DD_FLAG_CANONICAL) != 0 &&
+            dd_coverage_of(&found) <= DD_COVERAGE_BY_PD) {
+            return found.flags;
+        }
+    }
+    return 0;
 }
 
 /* Reads the numbers that end at `end`. Each ends in its only byte below 0x80, and before them stand
@@ -284,7 +303,9 @@ dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)
     if (dd_coverage_of(&header) > DD_COVERAGE_BY_PD) {
         header.flags = dd_flags_with_coverage(header.flags, DD_COVERAGE_BY_PD);
     }
-    dd_reading reading = read_in_best_way(task, input, header, with_numbers);
+    const uint64_t spared = flags_despite_lost_bytes(input);
+    header.flags = spared != 0 ? spared : header.flags;
+    dd_reading reading = read_in_best_way(task, input, header, spared != 0, with_numbers);
     reading.stated = stated;
     reading.start_damaged =
         stated.version == 0 || !decodes ||

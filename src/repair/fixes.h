@@ -31,6 +31,8 @@ LOSSY(FIX_POINT_TYPE, DD_BAD_COVERAGE_TYPE,
       "gave a coverage point type 0 and a path that leads nowhere")
 LOSSY(FIX_DUPLICATE_POINT, DD_DUPLICATE_COVERAGE_POINT,
       "gave a coverage point a path that leads nowhere")
+EXACT(FIX_DOUBLED_BLOCK, DD_DUPLICATE_ID,
+      "dropped a block that was written twice; other offsets count without it")
 EXACT(FIX_REPEAT, DD_DUPLICATE_ID, "dropped a repeated record")
 LOSSY(FIX_SECOND_RECORD, DD_DUPLICATE_ID, "gave a record whose id is taken or 0 an id of its own")
 LOSSY(FIX_SECOND_CSD, DD_DUPLICATE_ID, "dropped one of two differing records with one id")

@@ -7,6 +7,8 @@
 #include "repair/salvage.h"
 
 enum {
+    MOST_BLOCKS = 2, /* Each costs a copy of the file. Any more are dropped record by record. */
+    FEW_SPARES = 3,
     MOST_SHIFT = 64,      /* Damage may have moved the copy of a block by this many bytes. */
     MOST_CONVERSIONS = 3, /* A file may have been converted again after the first time. */
 };
@@ -38,6 +40,45 @@ static void undo_conversions(attempt *a)
                                           : FIX_TEXT,
                        a->log.items->place.offset);
         check_bytes(a, undone, DD_WAS_TEXT);
+    }
+}
+
+/* Returns the one of two copies of a block that stand in a row, or an empty place. The first record
+ * that comes twice gives the block's size, and the bytes around it show whether all of it does. */
+static dd_place find_doubled_block(dd_reading *r)
+{
+    const uint8_t *bytes = r->input.data;
+    for (size_t i = 0; i < dd_min(r->spares.count, FEW_SPARES); i++) {
+        const dd_located spare = r->spares.items[i];
+        const dd_kind kind = dd_ref_kind(spare.ref);
+        const size_t first =
+            dd_offset_of(r, kind, dd_first_with_id_of(r, kind, dd_ref_row(spare.ref)));
+        const size_t size = spare.offset - first;
+        size_t start = first;
+        while (first != 0 && start > 0 && bytes[start - 1] == bytes[start - 1 + size]) {
+            start--;
+        }
+        if (first != 0 && start + 2 * size <= r->input.size &&
+            dd_repeats(r->input, start, (dd_place){start + size, size})) {
+            return (dd_place){start + size, size};
+        }
+    }
+    return (dd_place){0};
+}
+
+/* This also mends the record that the second copy begins in, which no dropping of records could. */
+static void drop_doubled_blocks(attempt *a)
+{
+    for (int i = 0; i < MOST_BLOCKS && a->checked.reading.profile != NULL; i++) {
+        const dd_place block = find_doubled_block(&a->checked.reading);
+        if (block.size == 0) {
+            return;
+        }
+        uint8_t *bytes = dd_grow(a->journal.task, NULL, a->bytes.size - block.size, 1);
+        dd_put_bytes(dd_put_bytes(bytes, dd_slice(a->bytes, 0, block.offset)),
+                     dd_after(a->bytes, block.offset + block.size));
+        dd_note_fix_at(&a->journal, FIX_DOUBLED_BLOCK, block.offset);
+        check_bytes(a, (dd_bytes){bytes, a->bytes.size - block.size}, 0);
     }
 }
 
@@ -182,6 +223,7 @@ static dd_status repair(dd_task *task, dd_bytes input, const dd_profile *donor, 
     dd_finding_log first = a.log;
     undo_conversions(&a);
     drop_repeated_start(&a);
+    drop_doubled_blocks(&a);
     correct_byte(&a);
     if (a.checked.verdict == DD_INVALID && a.checked.reading.profile != NULL) {
         restore_header(&a);
