@@ -361,7 +361,8 @@ size_t dd_pass_lost_bytes(dd_searcher *searcher, size_t offset)
             decodes ? dd_offset(&c) : s->decoder.fault.place.offset + s->decoder.fault.place.size;
         s->budget -= dd_min(end - offset, (size_t)s->budget);
         if (!decodes ||
-            (record.kind == DD_CSD && (record.csd.mask & ~(uint64_t)DD_KNOWN_MASK) != 0)) {
+            (record.kind == DD_CSD ? (record.csd.mask & ~(uint64_t)DD_KNOWN_MASK) != 0
+                                   : (record.pd.slot_count | record.pd.point_count) > INT8_MAX)) {
             break;
         }
         offset = end;

@@ -101,6 +101,9 @@ class OneByte(RepairCase):
         size = ps.data.index(bytes([len(second)]) + second, start + 1) - start
         self.repaired(injured(original.data, injuries.remove("drop", ps.at + start, size)), status=3)
 
+    def test_a_sum_that_a_lost_mask_explains_is_not_restored_exactly(self):
+        self.repaired(injured(mandelbrot().data, injuries.remove("drop", 910, 1)), status=3)
+
     def test_no_edit_is_named_where_several_fit(self):
         [finding] = self.findings(invalid("bad-goal-path"))
         self.assertNotIn("one edit", finding["message"])
@@ -137,14 +140,12 @@ class LocalDamage(RepairCase):
             with self.subTest(start=start):
                 self.judged(original, [injuries.remove("hole", start, end - start)])
 
-    def test_a_repeated_block_that_begins_inside_a_call(self):
-        original = Original("generated", self.generated(4, 150))
-        csds = sorted(original.tables["csd"].values())
-        for first, last in zip(csds[20::4], csds[25::4]):
-            with self.subTest(at=first.at):
-                at = first.at + len(first.data) - 1
-                _, _, outcome = self.judged(original, [injuries.repeat(at, last.at + len(last.data) - 1 - at)])
-                self.assertEqual(outcome.lost.total(), 0)
+    def test_a_block_that_was_written_twice_is_undone_exactly(self):
+        good, rng = self.generated(4, 150), random.Random(4)
+        for _ in range(30):
+            at, size = rng.randrange(120, len(good) - 900), rng.randrange(400, 900)
+            with self.subTest(at=at, size=size):
+                self.assertTrue(self.repaired(injured(good, injuries.repeat(at, size)), status=0)[0] == good)
 
     def test_a_whole_call_just_before_a_hole_keeps_its_name(self):
         self.assert_survivors_kept(mandelbrot(), [injuries.remove("hole", 2401, 30)])
@@ -266,6 +267,13 @@ class DamagedStartAndMore(RepairCase):
 
 
 class TextConversions(RepairCase):
+    def test_replaced_bytes_and_a_damaged_first_line(self):
+        for coverage in ["none", "static", "dynamic"]:
+            with self.subTest(coverage):
+                original = Original("generated", self.generated(1, 1200, "--coverage", coverage))
+                _, _, outcome = self.judged(original, [injuries.remove("drop", 30, 3), injuries.convert("u+fffd")])
+                self.assertEqual(outcome.lost.total(), 0)
+
     def test_replaced_bytes_cost_only_the_calls_that_held_them(self):
         for seed in range(12):
             with self.subTest(seed=seed):
