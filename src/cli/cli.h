@@ -28,6 +28,8 @@ typedef enum {
     OPT_TO,
     OPT_DROP_COVERAGE,
     OPT_SEED,
+    OPT_MUTATION_SEED,
+    OPT_TEST,
     OPT_NODES,
     OPT_VERSION,
     OPT_COVERAGE,
@@ -93,6 +95,8 @@ extern const command convert_command;
 extern const command diff_command;
 extern const command repair_command;
 extern const command generate_command;
+extern const command mutate_command;
+extern const command shrink_command;
 extern const command stats_command;
 extern const command top_command;
 extern const command show_command;
