@@ -40,7 +40,7 @@ static bool is_end_token(const dd_reading *r, size_t offset)
 }
 
 /* Where the table sizes were never written, the highest ids stand in for them. */
-DD_FLATTEN static bool is_complete(dd_reader *r)
+DD_FLATTEN bool dd_is_complete(dd_reader *r)
 {
     uint64_t more[DD_KIND_COUNT] = {0};
     uint64_t highest[DD_KIND_COUNT];
@@ -434,14 +434,18 @@ void dd_get_past_trouble(dd_reader *reader)
         reading->end_token = r->offset++;
         return;
     }
-    if (reading->first_break.size == 0) {
-        r->complete = is_complete(r);
+    const bool is_first = reading->first_break.size == 0;
+    if (is_first) {
         r->order_known =
             dd_min((size_t)(reading->records[DD_CSD] + reading->records[DD_PS]), ORDER_SAMPLE / 2);
     }
     reading->misfits++;
     dd_gap gap = describe_trouble(r);
     judge_order(r, r->offset);
+    if (is_first) {
+        r->assumed = r->may_assume && !reading->ordered;
+        r->complete = r->assumed || dd_is_complete(r);
+    }
     if (r->complete) {
         dd_take_record(r, 0);
         return;

@@ -225,8 +225,17 @@ static void store_spares(dd_reader *reader)
     }
 }
 
-dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *header,
-                           dd_read_options options)
+static bool can_go_on(dd_reader *r)
+{
+    dd_record record;
+    return r->offset < r->reading.input.size &&
+           (!r->assumed ||
+            (dd_decode_record(&r->decoder, r->offset, &record) && record.kind != DD_END));
+}
+
+/* Returns a reading with no profile if it rested on an assumption that proved false. */
+static dd_reading read_records(dd_task *task, dd_bytes input, const dd_header *header,
+                               dd_read_options options, bool may_assume)
 {
     dd_reader r = {.reading = {.task = task,
                                .input = input,
@@ -235,7 +244,8 @@ dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *heade
                    .decoder = dd_decoder_for(task, input, header),
                    .sequence = dd_sequence_from_start(task),
                    .offset = header->size,
-                   .next_ps = 1};
+                   .next_ps = 1,
+                   .may_assume = may_assume};
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
         r.reading.ids[kind] =
             (dd_ids){.claimed = header->sizes[kind], .most = input.size / DD_SMALLEST_RECORD};
@@ -243,17 +253,29 @@ dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *heade
     r.decoder.may_skip_counts = !options.with_numbers;
     r.searcher = dd_searcher_for(&r.reading, &r.sequence);
     r.searcher.foreign = options.foreign;
-    for (take_while_records_fit(&r); r.offset < input.size; take_while_records_fit(&r)) {
+    for (take_while_records_fit(&r); can_go_on(&r); take_while_records_fit(&r)) {
         if (options.stop_at_misfit) {
             r.reading.misfits++;
             break;
         }
         dd_get_past_trouble(&r);
     }
+    const bool holds = !r.assumed || (r.offset == input.size && dd_is_complete(&r));
     r.reading.profile->header.root = row_for(&r.reading, DD_PD, header->root);
     store_spares(&r);
     dd_searcher_free(&r.searcher);
     dd_decoder_free(&r.decoder);
     dd_free(r.sequence.pending);
+    if (!holds) {
+        dd_reading_free(&r.reading);
+    }
     return r.reading;
+}
+
+dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *header,
+                           dd_read_options options)
+{
+    const dd_reading reading =
+        read_records(task, input, header, options, !dd_sizes_unwritten(header));
+    return reading.profile != NULL ? reading : read_records(task, input, header, options, false);
 }

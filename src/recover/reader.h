@@ -16,7 +16,10 @@ typedef struct {
     uint64_t next_ps; /* The next new PS in the runtime's numbering. */
 
     dd_searcher searcher;
-    bool complete;         /* The body decodes straight through into the records of the header. */
+    bool complete; /* The body decodes straight through into the records of the header. */
+    bool may_assume;
+    bool assumed; /* `complete` is only assumed, since a file in another order is seldom damaged
+                     too. */
     uint64_t order_known;  /* How many records the judgement on the file's order rests on. */
     uint64_t order_broken; /* How many of them are out of the runtime's order. */
     size_t second_file;    /* Where the next first line stands; 0 until it is looked for. */
@@ -28,6 +31,10 @@ void dd_take_record(dd_reader *reader, unsigned marks);
 /* reader.c: undoes the taking of the held record, or gives that record a mark. */
 void dd_give_back_held(dd_reader *reader);
 __attribute__((noinline)) void dd_mark_held(dd_reader *reader, unsigned mark);
+
+/* damage.c: whether the rest decodes straight through, into just the records that the header still
+ * counts. */
+bool dd_is_complete(dd_reader *reader);
 
 /* damage.c: moves on from a record that does not decode, or does not fit those before it. */
 void dd_get_past_trouble(dd_reader *reader);
