@@ -7,18 +7,6 @@ from cli.support import CORPUS, SAMPLE, Case, shared
 HOSTILE = b'a"b\\;c\n\x1b[31m&lt;}(7) 12'
 
 
-def hostile():
-    profile = samples.sample()
-    profile[0]["program"] = HOSTILE
-    for ps in list(codec.tables(profile)["ps"].values())[1:5]:
-        ps["label"].update(module=HOSTILE)
-        ps["file"] = b"(9)\nfn=" + HOSTILE
-    codec.tables(profile)["ps"][6]["label"].update(mode=2)
-    codec.tables(profile)["csd"][8].update(call_seqs=320)
-    profile[0]["call_seqs"] += 320
-    return codec.encode(profile)
-
-
 def expected_rows(profile, key):
     """The number of contexts, and the sum, least and most of their own words. test_exports.py checks the totals."""
     t = codec.tables(profile)
