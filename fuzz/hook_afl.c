@@ -26,9 +26,9 @@ size_t afl_custom_fuzz(afl_state *state, const uint8_t *data, size_t size, uint8
     (void)other, (void)other_size;
     free(state->last.data);
     state->last = mutated((dd_bytes){data, size}, dd_random_bits(&state->random));
-    append(&state->last,
-           dd_bytes_of(state->last.size == 0 ? "M" : "")); /* NULL would be an error. */
-    *out = state->last.data;
+    /* A size of 0 skips the turn, but the address must still not be NULL. */
+    static uint8_t nothing;
+    *out = state->last.size > 0 ? state->last.data : &nothing;
     return dd_min(state->last.size, capacity);
 }
 

@@ -64,6 +64,9 @@ never valid, and *repair* salvages what comes out of it. The contents may have
 *generate* [*--seed* _N_] [*--nodes* _N_] *-o* _OUT_
 	Write a healthy profile by simulating a run.
 
+*mutate* [*--seed* _N_] _FILE_ *-o* _OUT_
+	Write a changed copy, valid or nearly so, to test a reader with.
+
 *stats* [*--json*] _FILE_
 	Count what a profile holds, and show where its bytes go.
 

@@ -18,6 +18,7 @@ static const command *const commands[] = {
     &diff_command,
     &repair_command,
     &generate_command,
+    &mutate_command,
     &stats_command,
     &top_command,
     &show_command,

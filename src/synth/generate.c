@@ -1,5 +1,7 @@
 /* Runs an invented program under the runtime's rules: a call to an active procedure reuses its
  * outermost node, and a caller is not active during its higher-order and method calls. */
+#include "synth/generate.h"
+
 #include "data/writer.h"
 #include "deepdata/edit.h"
 #include "synth/program.h"
@@ -281,11 +283,9 @@ static bool is_possible(const dd_recipe *recipe)
            recipe->procs < DD_MAX_RECORDS && recipe->csds < DD_MAX_RECORDS - 1;
 }
 
-static dd_status generate(dd_task *task, const dd_recipe *recipe, dd_sink sink)
+void dd_append_generated(dd_output *out, const dd_recipe *recipe)
 {
-    if (!is_possible(recipe)) {
-        return DD_BAD_ARGUMENT;
-    }
+    dd_task *task = out->task;
     const size_t procs = recipe->procs != 0
                              ? recipe->procs
                              : dd_min(DD_FEWEST_PROCS + recipe->csds / 30, MOST_SUITABLE_PROCS);
@@ -309,8 +309,16 @@ static dd_status generate(dd_task *task, const dd_recipe *recipe, dd_sink sink)
     for (uint32_t i = 0; i < procs; i++) {
         link_order[i] = i + 1;
     }
+    dd_append_in_runtime_order(out, r.profile, link_order, procs);
+}
+
+static dd_status generate(dd_task *task, const dd_recipe *recipe, dd_sink sink)
+{
+    if (!is_possible(recipe)) {
+        return DD_BAD_ARGUMENT;
+    }
     dd_output out = {.task = task, .sink = sink};
-    dd_append_in_runtime_order(&out, r.profile, link_order, procs);
+    dd_append_generated(&out, recipe);
     dd_flush(&out);
     return DD_OK;
 }

@@ -72,6 +72,15 @@ static dd_status generate(call *c)
     return dd_generate(&recipe, c->sink, c->options);
 }
 
+static dd_status mutate(call *c)
+{
+    dd_status status = DD_OK;
+    for (uint64_t seed = 0; seed < 6 && status == DD_OK; seed++) {
+        status = dd_mutate(c->input, seed, c->sink, c->findings, c->options);
+    }
+    return status;
+}
+
 static dd_status with_profile(call *c, dd_status (*action)(call *, const dd_profile *))
 {
     dd_profile *profile = NULL;
@@ -220,8 +229,8 @@ static dd_status copy_records(call *c)
 typedef dd_status operation(call *);
 
 static operation *const operations[] = {
-    validate,          roundtrip,    canonicalize, convert, generate, rewrite, diff,      repair,
-    repair_with_donor, copy_records, census,       tally,   graph,    show,    export_all};
+    validate,          roundtrip,    canonicalize, convert, generate, rewrite, diff,       repair,
+    repair_with_donor, copy_records, census,       tally,   graph,    show,    export_all, mutate};
 
 static dd_status attempt(operation *run, buffer file, world *w)
 {

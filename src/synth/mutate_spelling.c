@@ -1,7 +1,7 @@
-#include "respell.h"
-
+/* Writes a model with ids, an order and a spelling of its own choosing. */
 #include "data/encoder.h"
 #include "data/writer.h"
+#include "synth/mutate.h"
 
 typedef struct {
     dd_task *task;
@@ -151,22 +151,26 @@ static void renumber(const plan *p, dd_fetcher *fetcher, dd_record *record)
     }
 }
 
+/* Pads the record's id, or has a CSD write out a counter even if that is 0. */
 static void append_oddly(dd_output *out, const dd_header *header, dd_record *record,
                          dd_random *random)
 {
-    buffer bytes = {0};
-    const uint64_t padded = dd_below(random, 3);
-    if (record->kind == DD_CSD) {
-        record->csd.mask |= dd_counter_bits[dd_below(random, DD_COUNTER_COUNT)];
+    if (record->kind == DD_CSD && dd_chance(random, 50)) {
+        record->csd.mask |= DD_ANY_OF(random, dd_counter_bits);
+        dd_append_record(out, header, record);
+        return;
     }
-    REQUIRE(dd_encode_record(header, record, (dd_padding){&padded, 1}, sink_into(&bytes), NULL) ==
-            DD_OK);
-    dd_append(out, bytes_of(bytes));
-    free(bytes.data);
+    dd_output plain = {.task = out->task};
+    dd_append_record(&plain, header, record);
+    dd_append_byte(out, (uint8_t)record->kind);
+    dd_append_byte(out, 0x80);
+    dd_append(out, dd_after(dd_gathered(&plain), 1));
+    dd_free(plain.data);
 }
 
-void write_spelled(dd_task *task, dd_profile *profile, spelling how, dd_random *random, buffer *out)
+void dd_append_spelled(dd_output *out, dd_profile *profile, dd_spelling how, dd_random *random)
 {
+    dd_task *task = out->task;
     plan p = {.task = task, .profile = profile, .random = random};
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
         p.new_id[kind] = dd_alloc(task, (size_t)dd_last(profile, kind) + 1, sizeof(uint32_t));
@@ -180,37 +184,20 @@ void write_spelled(dd_task *task, dd_profile *profile, spelling how, dd_random *
         scramble_plan(&p);
     }
     const dd_header header = header_for(&p, how.mend_sums);
-    dd_output bytes = {.task = task};
     dd_fetcher fetcher = {.task = task, .profile = profile};
-    dd_append_header(&bytes, &header);
+    dd_append_header(out, &header);
     for (uint32_t i = 0; i < p.count; i++) {
         dd_record record;
         dd_fetch(&fetcher, p.order[i], &record);
         renumber(&p, &fetcher, &record);
         if (how.scrambled && dd_chance(random, 3)) {
-            append_oddly(&bytes, &header, &record, random);
+            append_oddly(out, &header, &record, random);
         } else {
-            dd_append_record(&bytes, &header, &record);
+            dd_append_record(out, &header, &record);
         }
+        dd_tick(task, "writing", i, p.count);
     }
     if (how.scrambled && dd_chance(random, 20)) {
-        dd_append_byte(&bytes, DD_END);
+        dd_append_byte(out, DD_END);
     }
-    append(out, dd_gathered(&bytes));
-}
-
-static dd_status respell(dd_profile *profile, dd_random *random, buffer *out)
-{
-    static const spelling how = {.scrambled = true};
-    DD_RETURN_AS_TASK(NULL, NULL, (write_spelled(task, profile, how, random, out), DD_OK));
-}
-
-buffer respelled(dd_bytes file, uint64_t seed)
-{
-    dd_profile *profile;
-    buffer out = {0};
-    REQUIRE(dd_load(file, &profile, NULL, NULL) == DD_OK);
-    REQUIRE(respell(profile, &(dd_random){seed}, &out) == DD_OK);
-    dd_profile_free(profile);
-    return out;
 }

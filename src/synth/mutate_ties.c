@@ -1,7 +1,7 @@
+/* Small profiles that are nearly or wholly symmetric. */
 #include "data/label.h"
 #include "data/store.h"
-#include "mutator.h"
-#include "respell.h"
+#include "synth/mutate.h"
 
 enum {
     PARENT = 2,
@@ -48,8 +48,9 @@ static void add_statics(dd_task *task, dd_profile *p)
 
 /* One PD, the parent, calls each member, and each member calls the parent and other members. Most
  * members follow one pattern, rotated, so that the profile is often symmetric. */
-static dd_status write_tied_profile(dd_task *task, dd_random *random, buffer *out)
+void dd_append_tied_profile(dd_output *out, dd_random *random)
 {
+    dd_task *task = out->task;
     dd_profile *p = dd_new_profile(
         task,
         &(dd_header){.version = 9, .flags = 8, .ticks_per_second = 1, .user_quanta = 1, .root = 1},
@@ -77,18 +78,5 @@ static dd_status write_tied_profile(dd_task *task, dd_random *random, buffer *ou
         counters.of[odd]++;
         dd_store_counters(task, p, csd, counters);
     }
-    write_spelled(task, p, (spelling){.scrambled = true}, random, out);
-    return DD_OK;
-}
-
-static dd_status write_as_task(dd_random *random, buffer *out)
-{
-    DD_RETURN_AS_TASK(NULL, NULL, write_tied_profile(task, random, out));
-}
-
-buffer tied_profile(dd_random *random)
-{
-    buffer out = {0};
-    REQUIRE(write_as_task(random, &out) == DD_OK);
-    return out;
+    dd_append_spelled(out, p, (dd_spelling){.scrambled = true}, random);
 }

@@ -1,11 +1,11 @@
+/* Edits the model of a valid profile, so that the ids and sizes of the result still fit. */
 #include "check/validate.h"
 #include "data/store.h"
-#include "data/writer.h"
-#include "mutator.h"
-#include "respell.h"
+#include "synth/mutate.h"
 
 enum {
-    MOST_COPIED = 24
+    MOST_COPIED = 24,
+    MOST_EDITS = 8,
 };
 
 typedef struct {
@@ -130,7 +130,7 @@ static void change_counter(const editor *e, uint32_t *counters)
     static const uint32_t values[] = {0,     1,        2,        127,       128,       16383,
                                       16384, 1U << 21, 1U << 28, INT32_MAX, UINT32_MAX};
     const dd_counter counter = dd_below(e->random, DD_COUNTER_COUNT);
-    counters[counter] = values[dd_below(e->random, DD_COUNT_OF(values))];
+    counters[counter] = DD_ANY_OF(e->random, values);
     if (counter < DD_QUANTA && dd_chance(e->random, 90)) {
         counters[DD_CALL_SEQS] =
             counters[DD_EXITS] + counters[DD_FAILS] + counters[DD_EXCPS] - counters[DD_REDOS];
@@ -245,37 +245,27 @@ static void edit_once(const editor *e)
         const uint32_t twin = copy_proc(e, roll == 2 ? p->pd[node].ps : any(e, DD_PS));
         p->pd[node].ps = roll == 2 ? twin : p->pd[node].ps;
     } else if (roll == 4) {
-        p->css[any(e, DD_CSS)].callee = any(e, DD_PS);
+        const uint32_t site = any(e, DD_CSS);
+        p->css[site].callee = any(e, DD_PS);
     } else if (roll == 5 && p->used.counts > 0) {
-        p->counts[dd_below(e->random, p->used.counts)] = dd_below(e->random, 3);
+        const uint32_t count = dd_below(e->random, p->used.counts);
+        p->counts[count] = dd_below(e->random, 3);
     } else if (caller != 0) {
         edit_call(e, caller, call);
     }
 }
 
-static dd_status edit(dd_task *task, dd_bytes file, dd_random *random, buffer *out)
+void dd_mutate_graph(dd_output *out, dd_bytes file, dd_random *random)
 {
+    dd_task *task = out->task;
     const editor e = {task, dd_check_and_load(&(dd_finding_log){.task = task}, file), random};
     if (e.p == NULL) {
-        return DD_OK;
+        return;
     }
-    do {
+    for (size_t left = dd_min(1 + dd_streak(random, 40), MOST_EDITS); left > 0; left--) {
         edit_once(&e);
-    } while (dd_chance(e.random, 40));
-    spelling how = {.scrambled = dd_chance(e.random, 15)};
-    how.mend_sums = dd_chance(e.random, 95);
-    write_spelled(task, e.p, how, e.random, out);
-    return DD_OK;
-}
-
-static dd_status edit_as_task(dd_bytes file, dd_random *random, buffer *out)
-{
-    DD_RETURN_AS_TASK(NULL, NULL, edit(task, file, random, out));
-}
-
-buffer edited(dd_bytes file, dd_random *random)
-{
-    buffer out = {0};
-    REQUIRE(edit_as_task(file, random, &out) == DD_OK);
-    return out;
+    }
+    dd_spelling how = {.scrambled = dd_chance(random, 15)};
+    how.mend_sums = dd_chance(random, 95);
+    dd_append_spelled(out, e.p, how, random);
 }
