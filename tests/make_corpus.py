@@ -366,7 +366,7 @@ def main(corpus):
     for path, data, _, _ in cases:
         (corpus / path).write_bytes(data)
     rows = sorted(f"{path}\t{code}\t{offset}\n" for path, _, code, offset in cases)
-    (corpus / "expected.tsv").write_text("".join(rows))
+    (corpus / "expected.tsv").write_text("".join(["file\tfinding\toffset\n", *rows]))
 
 
 if __name__ == "__main__":

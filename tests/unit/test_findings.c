@@ -144,6 +144,8 @@ TEST(every_code_is_triggered_at_its_offset)
     char name[128];
     char code[64];
     char offset[32];
+    assert_non_null(fgets(name, sizeof name, list));
+    assert_string_equal(name, "file\tfinding\toffset\n");
     while (fscanf(list, "%127s %63s %31s", name, code, offset) == 3) {
         assert_true(strcmp(code, "-") == 0 || dd_code_named(code) != DD_CODE_COUNT);
         check_case(name, dd_code_named(code), strtoul(offset, NULL, 10));
