@@ -5,7 +5,8 @@
 #include "repair/salvage.h"
 
 enum {
-    FEW_ODD = 8
+    FEW_ODD = 8,
+    HAS_ZERO = DD_STEP_MARK, /* This CSD spells out a counter of 0. */
 };
 
 /* The stored record that is being mended. */
@@ -167,6 +168,7 @@ static void mend_dynamic(void *context, const dd_record_fault *fault)
         dd_doubt_counters(s, x->row);
     } else if (dd_describe(fault->code)->severity != DD_ERROR) {
         dd_push_row(s->task, &x->odd_csds, x->row);
+        s->profile->marks[DD_CSD][x->row] |= fault->code == DD_ZERO_COUNTER ? HAS_ZERO : 0;
     }
 }
 
@@ -185,13 +187,18 @@ void dd_mend_static(dd_salvage *s, dd_kind kind, uint32_t row)
     dd_free(fetcher.numbers);
 }
 
-/* Odd counters can be true, and another writer may spell out zeros throughout. But where the sum is
- * wrong, a few of them are damage. */
+/* Odd counters can be true, since they wrap, and another writer may spell out zeros throughout. But
+ * where the sum is wrong, a few of them are damage if no missing call explains that, or if they
+ * show other signs. */
 static void doubt_odd_csds(dd_salvage *s, dd_rows csds)
 {
-    const bool sum_is_wrong = (uint32_t)s->reading->call_seqs != s->profile->header.call_seqs;
+    const dd_profile *p = s->profile;
+    const unsigned signs = DD_AFTER_BREAK | DD_DOUBTED | HAS_ZERO;
+    const bool sum_is_wrong = (uint32_t)s->reading->call_seqs != p->header.call_seqs;
     for (uint32_t i = 0; sum_is_wrong && csds.count <= FEW_ODD && i < csds.count; i++) {
-        dd_doubt_counters(s, csds.items[i]);
+        if (dd_has_every_csd(s->reading) || dd_is_marked(p, DD_CSD, csds.items[i], signs)) {
+            dd_doubt_counters(s, csds.items[i]);
+        }
     }
 }
 

@@ -164,6 +164,14 @@ class LocalDamage(RepairCase):
             with self.subTest(before=before):
                 self.assertEqual(self.codes(injured(original.data, injuries.remove("hole", start - before, 1000)))[0], "missing-bytes")
 
+    def test_a_wrapped_call_far_from_the_damage_keeps_its_counts(self):
+        profile = samples.sample()
+        codec.tables(profile)["csd"][8].update(redos=400)
+        original = Original("wrapped", codec.encode(profile))
+        self.assertIn("counter-wrapped", self.codes(original.data))
+        _, _, outcome = self.judged(original, [injuries.zero(original.tables["csd"][11].at + 2, 40)])
+        self.assertEqual(outcome.lost.total(), 0)
+
     def test_a_large_hole_costs_no_whole_call(self):
         original = Original("generated", self.output("generate", "--nodes", 300000, "--procs", 300))
         start, end = len(original.data) * 2 // 100, len(original.data) * 95 // 100
