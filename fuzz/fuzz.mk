@@ -10,7 +10,7 @@ $(error FUZZ_TARGET must be among: $(ALL_TARGETS))
 endif
 
 # The targets whose input is a whole Deep.data. They share a corpus, and get the mutator.
-PROFILE_TARGETS := agree canonicalize convert diff mutate repair reports roundtrip show validate
+PROFILE_TARGETS := agree canonicalize convert diff mutate repair reports roundtrip show shrink validate
 export PROFILE_TARGETS
 
 FUZZ_SUPPORT := $(filter-out fuzz/replay.c fuzz/hook_%,$(wildcard fuzz/*.c fuzz/reference/*.c))

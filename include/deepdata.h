@@ -19,6 +19,7 @@
 #include "deepdata/records.h"
 #include "deepdata/repair.h"
 #include "deepdata/report.h"
+#include "deepdata/shrink.h"
 #include "deepdata/walk.h"
 
 #endif

@@ -67,6 +67,10 @@ never valid, and *repair* salvages what comes out of it. The contents may have
 *mutate* [*--seed* _N_] _FILE_ *-o* _OUT_
 	Write a changed copy, valid or nearly so, to test a reader with.
 
+*shrink* [*--test* _PROGRAM_] _FILE_ *-o* _OUT_
+	Cut a profile down to a small one with the same first finding, or on which
+	_PROGRAM_ still exits 0. Replace its names, and list any text that is left.
+
 *stats* [*--json*] _FILE_
 	Count what a profile holds, and show where its bytes go.
 

@@ -19,6 +19,7 @@ static const command *const commands[] = {
     &repair_command,
     &generate_command,
     &mutate_command,
+    &shrink_command,
     &stats_command,
     &top_command,
     &show_command,

@@ -316,6 +316,20 @@ TEST(so_can_those_for_a_procrep)
     free(file.data);
 }
 
+static dd_status shrink(call *c)
+{
+    return dd_shrink(c->input, (dd_predicate){0}, c->sink, c->sink, c->options);
+}
+
+/* A shrink makes so many calls that only a short file can have each of them fail. */
+TEST(so_can_those_of_a_shrink)
+{
+    const buffer file = read_file("corpus/invalid/truncated.header.data");
+    assert_true(fail_each(shrink, file, false) > 0);
+    assert_int_equal(fail_each(shrink, file, true), 2);
+    free(file.data);
+}
+
 TEST(every_write_can_fail)
 {
     const buffer small = read_file("corpus/valid/sample.data");
@@ -337,6 +351,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_allocation_can_fail),
         cmocka_unit_test(so_can_those_for_a_procrep),
+        cmocka_unit_test(so_can_those_of_a_shrink),
         cmocka_unit_test(every_write_can_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

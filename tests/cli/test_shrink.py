@@ -1,0 +1,145 @@
+import os
+import re
+import signal
+import subprocess
+import time
+
+import codec
+import samples
+from cli.support import CORPUS, SAMPLE, TOOL, Case, shared
+
+FIXED = rb"Mercury deep profiler data version|Mercury runtime"
+
+
+def words(data):
+    """Each run of three letters, but for the format's own words and the filler."""
+    return set(re.findall(rb"(?=([A-Za-wyz_]{3}))", re.sub(FIXED, b"\0", data)))
+
+
+def private_profile(depth=3):
+    b = samples.Builder()
+    b.header["program"] = b"./payroll"
+    for i in range(depth):
+        b.proc(f"secret_{i}", ["higher-order", f"secret_{i}"], points=2, module=b"salaries", file=b"salaries.m")
+        b.records[-1].update(type_subst=b"T = employee", file=b"bonus.m")
+        b.call(i - 1 if i else "root", 0, i, f"secret_{i}")
+    return codec.encode(b.build())
+
+
+class Shrinking(Case):
+    def shrink(self, data, *args, **options):
+        """Returns the result and the list, having checked that no word of the input is unlisted."""
+        done = self.run_tool("shrink", *args, "-", "-o", "-", stdin=data, **options)
+        self.assertLessEqual(len(done.stdout), len(data))
+        self.assertEqual({word for word in words(done.stdout) if word in data and word.decode() not in done.err}, set())
+        return done.stdout, done.err
+
+
+class FirstFinding(Shrinking):
+    def test_every_sample_keeps_its_code(self):
+        paths = [path for path in sorted(CORPUS.glob("invalid/*.data")) if not path.name.startswith("compressed")]
+        self.assertGreater(len(paths), 80)
+        for path in paths:
+            with self.subTest(path.name):
+                small, _ = self.shrink(path.read_bytes())
+                self.assertEqual(self.codes(small)[0], path.name.split(".")[0])
+                self.assertLess(len(small), 600)
+
+    def test_the_other_rules_keep_holding(self):
+        for name in ["invalid/callee-mismatch", "invalid/quanta-sum", "invalid/clique-entries", "valid/padded-number"]:
+            small, listed = self.shrink((CORPUS / f"{name}.data").read_bytes())
+            self.assertEqual((self.codes(small), listed), ([name.split("/")[1]], ""))
+
+    def test_a_real_hole_needs_no_names(self):
+        small, listed = self.shrink(shared("damaged/hole-in-names.data").read_bytes())
+        self.assertEqual((self.codes(small)[0], listed, words(small)), ("missing-bytes", "", set()))
+        self.assertLess(len(small), 4096)
+
+    def test_names_go_from_damaged_stretches(self):
+        data = private_profile()
+        for at in range(data.index(b"salaries") - 4, len(data), 41):
+            for damaged in [data[:at], data[:at] + b"\x7f" + data[at + 1:], data[:at] + data[at + 9:]]:
+                if self.codes(damaged):
+                    self.assertNotRegex(self.shrink(damaged)[0], b"secret|salar|payroll|employee|bonus")
+
+    def test_text_that_is_the_trouble_is_listed(self):
+        self.assertIn("text left: TypeSpecOf__x", self.shrink((CORPUS / "invalid/bad-name.specialised.data").read_bytes())[1])
+
+    def test_there_must_be_something_to_keep(self):
+        self.assertIn("no finding", self.run_tool("shrink", SAMPLE, "-o", "out", status=2).err)
+        self.assertIn("Deep.procrep", self.run_tool("shrink", CORPUS / "invalid/bad-tag.procrep", "-o", "out", status=2).err)
+        self.assertEqual(os.listdir(self.dir), [])
+
+
+class WithProgram(Shrinking):
+    def setUp(self):
+        super().setUp()
+        self.temporary = self.dir / "temporary files"
+        self.temporary.mkdir()
+        self.env = {**os.environ, "TMPDIR": str(self.temporary), "LC_ALL": "C"}
+
+    def tearDown(self):
+        self.assertEqual(os.listdir(self.temporary), [])
+
+    def script(self, text):
+        path = self.file("a test;", f"#!/bin/sh\n{text}\n".encode())
+        path.chmod(0o700)
+        return path
+
+    def shrink_with(self, text, data):
+        return self.shrink(data, "--test", self.script(text), env=self.env)
+
+    def test_a_valid_file_stays_valid_and_loses_its_callers(self):
+        small, listed = self.shrink_with(f'grep -q t_29 "$1" && "{TOOL}" validate "$1"', private_profile(30))
+        self.assertEqual((self.codes(small), listed), ([], "text left: xxxxxt_29\n"))
+        self.assertLess(len(small), 260)
+
+    def test_cuts_alone_keep_a_file_valid(self):
+        for coverage in ["none", "static", "dynamic"]:
+            data = self.generated(3, 300, "--coverage", coverage)
+            small, _ = self.shrink_with("exit 0", data)
+            self.assertEqual([record["record"] for record in codec.decode(small)], ["header", "pd", "ps", "css"])
+            self.assertEqual(set(self.codes(small)) - {"static-coverage"}, set())
+
+    def test_what_cannot_go_is_all_listed_and_escaped(self):
+        data = private_profile(1).replace(b"bonus", b"\x1b[2Jb")
+        self.file("original", data)
+        small, listed = self.shrink_with('cmp "$1" original', data)
+        self.assertEqual(small, data)
+        for text in ["./payroll", "secret_0", "salaries.m", "T = employee", "\\x1b[2Jb.m", "s1-3;"]:
+            self.assertIn(text, listed)
+        self.assertNotIn("\x1b", listed)
+
+    def test_a_name_that_is_read_as_numbers_is_listed(self):
+        profile = codec.decode(private_profile(1))
+        next(record for record in profile if record.get("coverage"))["coverage"] = list(b"hidden")
+        self.assertIn("hidden", self.shrink_with('grep -q hidden "$1"', codec.encode(profile))[1])
+        small, _ = self.shrink_with('[ $(wc -c < "$1") = %d ]' % len(codec.encode(profile)), codec.encode(profile))
+        self.assertNotIn(b"hid", small)
+
+    def test_the_program_gets_one_private_file_and_no_streams(self):
+        small, listed = self.shrink_with('echo out; echo err >&2; [ $# = 1 ] && [ $(stat -c %a "$1") = 600 ] && ! read x', b"text")
+        self.assertEqual((small, listed), (b"", ""))
+
+    def test_a_program_that_fails_or_is_missing(self):
+        for program, message in [(self.script("kill -9 $$"), "does not exit 0"), ("./absent", "cannot run")]:
+            self.assertIn(message, self.run_tool("shrink", "--test", program, SAMPLE, "-o", "out", status=2, env=self.env).err)
+        self.assertEqual(sorted(os.listdir(self.dir)), ["a test;", "temporary files"])
+        self.assertIn("cannot write", self.run_tool("shrink", "--test", "true", SAMPLE, "-o", "out", status=2,
+                                                    env={**self.env, "TMPDIR": "absent"}).err)
+
+    def test_a_hang_counts_as_a_no(self):
+        small, listed = self.shrink_with('[ -s "$1" ] || [ -e hung ] || { touch hung; sleep 1000; }; [ -s "$1" ]', b"ab")
+        self.assertEqual(small, b"x")
+        self.assertIn("stopped 1 time ", listed)
+
+    def test_an_interrupt_leaves_no_file_and_no_process(self):
+        program = self.script("echo $$ > new; mv new pid; exec sleep 1000")
+        with subprocess.Popen([TOOL, "shrink", "--test", program, SAMPLE, "-o", "out"], cwd=self.dir, env=self.env,
+                              preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as tool:
+            while not (self.dir / "pid").exists() and tool.poll() is None:
+                time.sleep(0.01)
+            tool.send_signal(signal.SIGINT)
+            self.assertEqual(tool.wait(), -signal.SIGINT)
+        self.assertRaises(ProcessLookupError, os.kill, int((self.dir / "pid").read_text()), 0)
+        self.assertEqual(sorted(os.listdir(self.dir)), ["a test;", "pid", "temporary files"])
