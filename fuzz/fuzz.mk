@@ -4,6 +4,7 @@ FUZZ_ENGINE ?= libfuzzer
 FUZZ_SECONDS ?= 10
 ALL_TARGETS := $(basename $(notdir $(wildcard fuzz/targets/*.c)))
 FUZZ_TARGET ?= $(ALL_TARGETS)
+override FUZZ_TARGET := $(filter-out $(LEFT_OUT),$(FUZZ_TARGET))
 
 ifneq ($(filter-out $(ALL_TARGETS),$(FUZZ_TARGET)),)
 $(error FUZZ_TARGET must be among: $(ALL_TARGETS))
@@ -12,6 +13,8 @@ endif
 # The targets whose input is a whole Deep.data. They share a corpus, and get the mutator.
 PROFILE_TARGETS := agree canonicalize convert diff mutate repair reports roundtrip show shrink validate
 export PROFILE_TARGETS
+# The targets that decide when the library searches for one wrong byte (fuzz/hook_search.h).
+SEARCHING_TARGETS := agree repair validate
 
 FUZZ_SUPPORT := $(filter-out fuzz/replay.c fuzz/hook_%,$(wildcard fuzz/*.c fuzz/reference/*.c))
 TEXT_FORM_OBJ := $(addprefix $(B)/src/cli/,text_read.o text_write.o json_fields.o messages.o progress.o)
@@ -25,6 +28,7 @@ MUTATOR_OBJ ?=
 FUZZ_LD ?= $(CC) $(CFLAGS)
 JANSSON ?= -ljansson
 
+NO_TRACING := $(if $(findstring fuzzer-no-link,$(CFLAGS)),-fno-sanitize-coverage=trace-cmp)
 FUZZ_SANITIZE := -O2 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 libfuzzer_BUILD := B=build/libfuzzer CC=clang CFLAGS="$(FUZZ_SANITIZE) -fsanitize=fuzzer-no-link" \
     ENGINE_OBJ= ENGINE_LINK=-fsanitize=fuzzer MUTATOR_OBJ=build/libfuzzer/fuzz/hook_libfuzzer.o
@@ -32,21 +36,27 @@ libfuzzer_BUILD := B=build/libfuzzer CC=clang CFLAGS="$(FUZZ_SANITIZE) -fsanitiz
 afl_BUILD := B=build/afl CC=afl-clang-fast CFLAGS="$(FUZZ_SANITIZE)" AFL_QUIET=1 \
     ENGINE_OBJ= ENGINE_LINK=-fsanitize=fuzzer
 
-.PHONY: fuzz-export fuzz fuzz-programs run-replay fuzz-minimise fuzz-prune libfuzzer-programs afl-programs
+.PHONY: mutants fuzz-export fuzz fuzz-programs run-replay fuzz-minimise fuzz-prune libfuzzer-programs afl-programs
 
 $(B)/fuzz/%.o: OWN_CFLAGS := $(TEST_CFLAGS) -fPIC
 # The engine should steer by the library's branches, not by those of the code that checks it.
 $(FUZZ_SUPPORT:%.c=$(B)/%.o): override CFLAGS := $(filter-out -fsanitize=fuzzer-no-link -fsanitize-coverage=%,$(CFLAGS))
+# Tracing comparisons takes most of the time in code that loops over a profile. The mutator and the
+# dictionary supply the values that it would find there.
+$(foreach object,$(LIB_OBJ),$(if $(findstring /procrep,$(object)),,$(object))): \
+    override CFLAGS += $(NO_TRACING)
 
 $(B)/libfuzzsupport.a: $(FUZZ_SUPPORT:%.c=$(B)/%.o) $(TEXT_FORM_OBJ)
 	rm -f $@
 	$(AR) rcs $@ $^
 
 $(PROFILE_TARGETS:%=$(B)/fuzz/%): $(MUTATOR_OBJ)
+$(SEARCHING_TARGETS:%=$(B)/fuzz/%): $(B)/fuzz/hook_search.o
+$(SEARCHING_TARGETS:%=$(B)/fuzz/%): WRAP := -Wl,--wrap=dd_find_correction
 $(B)/fuzz/unpack: $(UNPACK_OBJ)
 
 $(ALL_TARGETS:%=$(B)/fuzz/%): $(B)/fuzz/%: $(B)/fuzz/targets/%.o $(ENGINE_OBJ) $(B)/libfuzzsupport.a $(B)/libdeepdata.a
-	$(FUZZ_LD) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(ENGINE_LINK) \
+	$(FUZZ_LD) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(WRAP) $(ENGINE_LINK) \
 	    $(if $(filter assemble,$*),$(JANSSON)) $(if $(filter unpack,$*),$(UNPACK_LIBS)) -o $@
 
 $(B)/afl-mutator.so: $(B)/fuzz/hook_afl.o $(B)/libfuzzsupport.a $(B)/libdeepdata.a
@@ -78,3 +88,8 @@ fuzz-prune: ## Replace corpus/fuzz by a few inputs that reach all that was found
 	@$(MAKE) -s $(JOBS) B=build/prune CC=clang CFLAGS="-O0 -fsanitize-coverage=inline-8bit-counters,pc-table" \
 	    ENGINE_OBJ= ENGINE_LINK=-fsanitize=fuzzer fuzz-programs
 	@python3 fuzz/run.py prune --programs build/prune/fuzz $(ALL_TARGETS)
+
+mutants: ## Plant one-token bugs (MUTANTS=60 SEED=0), and list those that fuzzing and the tests miss
+	@python3 tools/mutants.py --count $(or $(MUTANTS),60) --seed $(or $(SEED),0) \
+	    --files '$(or $(MUTANT_FILES),src/*/*.[ch])' --tests '$(or $(MUTANT_TESTS),make test)' \
+	    --targets '$(FUZZ_TARGET)' --seconds $(FUZZ_SECONDS)

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/random.h"
 #include "base/text.h"
 
 void property_failed(const char *property, const char *file, int line)
@@ -38,6 +39,13 @@ uint64_t seed_from(dd_bytes input)
         seed = seed * 31 + input.data[i];
     }
     return seed;
+}
+
+bool every_turn;
+
+bool has_turn(uint64_t seed, unsigned turn, unsigned turns)
+{
+    return every_turn || dd_below(&(dd_random){seed}, turns) == turn;
 }
 
 static void *counting_resize(void *context, void *block, size_t old_size, size_t new_size)

@@ -29,6 +29,11 @@ static inline dd_bytes bytes_of(buffer b)
 /* A seed that depends only on the input, so that every run can be replayed. */
 uint64_t seed_from(dd_bytes input);
 
+/* One input does not pay for every heavy check. This says whether it is the turn of check `turn`
+ * out of `turns`, by a hash of the input. A replay sets `every_turn`, and so runs them all. */
+bool has_turn(uint64_t seed, unsigned turn, unsigned turns);
+extern bool every_turn;
+
 /* Options whose allocator counts. No call may hold more than this for an input of n bytes. */
 #define MOST_MEMORY(n) (((size_t)3 << 20) + 128 * (n))
 

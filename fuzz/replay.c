@@ -1,4 +1,4 @@
-/* Runs a target on the files named, with no fuzzing engine. */
+/* Runs a target on the files named, with no fuzzing engine and with every check. */
 #include <stdio.h>
 
 #include "harness.h"
@@ -22,6 +22,7 @@ static void replay(const char *path)
 
 int main(int argc, char **argv)
 {
+    every_turn = true;
     for (int i = 1; i < argc; i++) {
         fprintf(stderr, "replaying %s\n", argv[i]);
         replay(argv[i]);

@@ -1,5 +1,7 @@
 """Runs the built fuzz targets. fuzz/fuzz.mk calls it; docs/fuzzing.md has the commands."""
 
+from __future__ import annotations  # The image of ClusterFuzzLite may have an older Python.
+
 import argparse
 import os
 import re
@@ -17,6 +19,10 @@ WORK = Path("build/fuzz-work")
 PRUNED = WORK / "pruned"
 DICTIONARY = "fuzz/deepdata.dict"
 SLOWEST_RUN_SECONDS = 10
+# The entropic schedule spends half of a short run on ranking rare features.
+SCHEDULE = "entropic=0"
+# An input allocates little, and its replay shows whole stacks. With fewer frames, leaks go unseen.
+FAST_ASAN = "malloc_context_size=2:quarantine_size_mb=16"
 
 
 @dataclass
@@ -86,7 +92,8 @@ def libfuzzer(target: Target) -> tuple[bool, str]:
     passed, log = run([
         target.program, f"-max_total_time={target.options.seconds}", f"-dict={DICTIONARY}",
         f"-max_len={target.longest_input}", f"-timeout={SLOWEST_RUN_SECONDS}", f"-artifact_prefix={found}/",
-        "-print_final_stats=1", str(target.folder("corpus", empty=False)), *map(str, target.seed_folders())])
+        f"-{SCHEDULE}", "-print_final_stats=1", str(target.folder("corpus", empty=False)),
+        *map(str, target.seed_folders())], ASAN_OPTIONS=FAST_ASAN)
     runs = last_number(r"number_of_executed_units: (\d+)", log)
     line = summary(target, runs, last_number(r"Done \d+ runs in (\d+)", log), last_number(r"cov: (\d+)", log))
     inputs = [Path(path) for path in re.findall(r"Test unit written to (\S+)", log)]
@@ -153,7 +160,7 @@ def export(target: Target) -> tuple[bool, str]:
     out = Path(os.environ["OUT"])
     shutil.copy(target.program, out / target.name)
     shutil.copy(DICTIONARY, out / f"{target.name}.dict")
-    (out / f"{target.name}.options").write_text(f"[libfuzzer]\nmax_len = {target.longest_input}\n")
+    (out / f"{target.name}.options").write_text(f"[libfuzzer]\nmax_len = {target.longest_input}\n{SCHEDULE}\n")
     with zipfile.ZipFile(out / f"{target.name}_seed_corpus.zip", "w") as archive:
         for seed in target.seeds():
             archive.write(seed, f"{seed.parent.name}-{seed.name}")

@@ -2,6 +2,10 @@
  * refused alike) after a respelling. A small profile is never refused. */
 #include "respell.h"
 
+enum {
+    TURNS = 3
+};
+
 static void check_respelling(dd_bytes input, uint64_t seed, dd_status status, buffer canonical)
 {
     const buffer other = respelled(input, seed);
@@ -34,14 +38,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     require_sound_findings(&findings, status, size);
     REQUIRE((canonical.size > 0) == (status == DD_OK));
     REQUIRE(status != DD_AMBIGUOUS || !is_small(input));
-    if (status == DD_OK) {
+    const uint64_t seed = seed_from(input);
+    if (status == DD_OK && has_turn(seed, 0, TURNS)) {
         dd_match match;
         REQUIRE(dd_check_canonical(bytes_of(canonical), &match, NULL, &m.options) == DD_OK &&
                 match.same);
         REQUIRE(fingerprint(bytes_of(canonical)) == fingerprint(input));
     }
-    for (uint64_t i = 0; i < 2 && status != DD_INVALID; i++) {
-        check_respelling(input, seed_from(input) + i, status, canonical);
+    for (unsigned turn = 1; turn < TURNS && status != DD_INVALID; turn++) {
+        if (has_turn(seed, turn, TURNS)) {
+            check_respelling(input, seed + turn, status, canonical);
+        }
     }
     stop_meter(&m);
     free(canonical.data);

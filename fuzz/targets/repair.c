@@ -1,4 +1,5 @@
 /* The contract of repair, on any input; and on a valid one, what must come back after damage. */
+#include "hook_search.h"
 #include "mutator.h"
 #include "repair_judge.h"
 
@@ -40,56 +41,86 @@ static void require_restored(dd_bytes original, buffer damaged)
     free(damaged.data);
 }
 
-static void check_repair_of(const original_profile *truth, injured_file file,
-                            const dd_profile *donor)
+/* What is done to a valid input. Most is promised of a single injury, so the kinds with a promise
+ * of their own each have a turn. */
+typedef enum {
+    AS_TEXT,
+    UNSIZED,
+    CUT,
+    FLIP,
+    HOLE,
+    ZEROS,
+    SEVERAL,
+    WITH_DONOR,
+    DAMAGE_COUNT
+} damage;
+
+static outcome repaired_with_donor(dd_bytes input, dd_bytes original)
 {
-    const outcome o = repaired(bytes_of(file.bytes), donor, donor != NULL ? truth->bytes.size : 0);
+    dd_profile *donor = NULL;
+    REQUIRE(dd_load(original, &donor, NULL, NULL) == DD_OK);
+    const outcome o = repaired(input, donor, original.size);
+    dd_profile_free(donor);
+    return o;
+}
+
+/* A profile is the right donor for what a cut leaves of it. */
+static void judge_injury(dd_bytes input, dd_bytes laid_out, damage kind, dd_random *random)
+{
+    static const injury_kind injuries[] = {
+        [CUT] = INJURY_CUT, [FLIP] = INJURY_FLIP, [HOLE] = INJURY_HOLE, [ZEROS] = INJURY_ZEROS};
+    injured_file file = kind == SEVERAL ? with_random_injuries(laid_out, random)
+                                        : with_injury(laid_out, injuries[kind], random);
+    const outcome o = kind == CUT ? repaired_with_donor(bytes_of(file.bytes), input)
+                                  : repaired(bytes_of(file.bytes), NULL, 0);
     REQUIRE(o.status == DD_OK || o.status == DD_INVALID);
-    judge_repair(truth, &file, &(repair_result){bytes_of(o.out), o.lossy, o.csds});
+    original_profile truth = decode_original(laid_out);
+    judge_repair(&truth, &file, &(repair_result){bytes_of(o.out), o.lossy, o.csds});
+    reference_release(&truth.profile);
     free(o.out.data);
     free_injured_file(&file);
 }
 
-/* Most is promised of a single injury, so the kinds with a promise of their own always get a turn.
- * A profile is the right donor for what a cut leaves of it. */
-static void check_injuries(dd_bytes laid_out, const dd_profile *donor, dd_random *random)
+static void check_damage_to(dd_bytes input, damage kind, uint64_t seed)
 {
-    original_profile truth = decode_original(laid_out);
-    check_repair_of(&truth, with_injury(laid_out, INJURY_CUT, random), donor);
-    check_repair_of(&truth, with_injury(laid_out, INJURY_FLIP, random), NULL);
-    const injury_kind gap = dd_chance(random, 50) ? INJURY_HOLE : INJURY_ZEROS;
-    check_repair_of(&truth, with_injury(laid_out, gap, random), NULL);
-    check_repair_of(&truth, with_random_injuries(laid_out, random), NULL);
-    reference_release(&truth.profile);
+    dd_random random = {seed + 1 + kind};
+    buffer other = {0};
+    if (kind == AS_TEXT || kind == UNSIZED) {
+        require_restored(input, kind == AS_TEXT ? as_text(input) : unsized(input));
+    } else if (kind == WITH_DONOR) {
+        other = injured(input, &random);
+        free(repaired_with_donor(bytes_of(other), input).out.data);
+    } else if (dd_canonicalize(input, sink_into(&other), NULL, NULL) == DD_OK) {
+        judge_injury(input, bytes_of(other), kind, &random);
+    }
+    free(other.data);
 }
 
-static void check_damage_to(dd_bytes input)
+/* Returns whether the input is valid. */
+static bool check_contract(dd_bytes input)
 {
-    dd_random random = {seed_from(input)};
-    dd_profile *donor = NULL;
-    REQUIRE(dd_load(input, &donor, NULL, NULL) == DD_OK);
-    require_restored(input, as_text(input));
-    require_restored(input, unsized(input));
-    buffer laid_out = {0};
-    if (dd_canonicalize(input, sink_into(&laid_out), NULL, NULL) == DD_OK) {
-        check_injuries(bytes_of(laid_out), donor, &random);
-    }
-    free(laid_out.data);
-    const buffer other = injured(input, &random);
-    free(repaired(bytes_of(other), donor, input.size).out.data);
-    free(other.data);
-    dd_profile_free(donor);
+    const outcome o = repaired(input, NULL, 0);
+    const bool valid = dd_validate(input, NULL, NULL) == DD_OK;
+    REQUIRE(valid == (o.status == DD_OK && dd_same_bytes(bytes_of(o.out), input)));
+    free(o.out.data);
+    return valid;
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const dd_bytes input = {data, size};
-    const outcome o = repaired(input, NULL, 0);
-    const bool valid = dd_validate(input, NULL, NULL) == DD_OK;
-    REQUIRE(valid == (o.status == DD_OK && dd_same_bytes(bytes_of(o.out), input)));
-    free(o.out.data);
-    if (valid) {
-        check_damage_to(input);
+    const uint64_t seed = seed_from(input);
+    allow_search(false);
+    const bool valid = check_contract(input);
+    /* What is promised of an injury holds only with the search. */
+    allow_search(true);
+    if (!valid && has_turn(seed, 0, SEARCH_TURNS)) {
+        check_contract(input);
+    }
+    for (damage kind = 0; valid && kind < DAMAGE_COUNT; kind++) {
+        if (has_turn(seed, kind, DAMAGE_COUNT)) {
+            check_damage_to(input, kind, seed);
+        }
     }
     return 0;
 }
