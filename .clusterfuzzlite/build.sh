@@ -1,8 +1,7 @@
 #!/bin/bash
-# Builds the fuzz targets for OSS-Fuzz and ClusterFuzzLite, from CC, CFLAGS, LIB_FUZZING_ENGINE and
-# OUT. The image needs make, python3, libjansson-dev, libxxhash-dev, libarchive-dev and zlib1g-dev.
+# Builds the fuzz targets for ClusterFuzzLite and OSS-Fuzz. They copy this script to $SRC/build.sh,
+# and run it in the project's top folder. FUZZ_TARGET, if it is set, narrows the targets.
 set -eu
-cd "$(dirname "$0")/.."
 
 build=$(mktemp -d "${WORK:-/tmp}/deepdata-XXXXXX")
 trap 'rm -rf "$build"' EXIT
@@ -11,7 +10,12 @@ trap 'rm -rf "$build"' EXIT
 hook=""
 [ "${FUZZING_ENGINE:-libfuzzer}" != libfuzzer ] || hook="$build/fuzz/hook_libfuzzer.o"
 
-# The engines are C++, and the machines that run the targets have no libjansson.
+# MemorySanitizer takes whatever Jansson, zlib or libarchive writes for uninitialised.
+left_out=""
+[ "${SANITIZER:-}" != memory ] || left_out="assemble unpack"
+
+# The engines are C++, and the machines that run the targets need not have Jansson or zlib.
 mkdir -p "$OUT"
-make -s -j"$(nproc)" B="$build" CC="$CC" CFLAGS="$CFLAGS" FUZZ_LD="${CXX:-$CC} ${CXXFLAGS:-$CFLAGS}" \
-    ENGINE_OBJ= ENGINE_LINK="$LIB_FUZZING_ENGINE" MUTATOR_OBJ="$hook" JANSSON=-l:libjansson.a fuzz-export
+make -s -j"$(nproc)" B="$build" CC="$CC" CFLAGS="$CFLAGS" FUZZ_LD="$CXX $CXXFLAGS" \
+    ENGINE_OBJ= ENGINE_LINK="$LIB_FUZZING_ENGINE" MUTATOR_OBJ="$hook" LEFT_OUT="$left_out" \
+    JANSSON=-l:libjansson.a UNPACK_LIBS="-l:libz.a -ldl" fuzz-export

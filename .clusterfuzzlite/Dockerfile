@@ -1,0 +1,6 @@
+FROM gcr.io/oss-fuzz-base/base-builder:v1
+RUN apt-get update && apt-get install -y --no-install-recommends \
+    make libarchive-dev libjansson-dev libxxhash-dev zlib1g-dev
+COPY . $SRC/deepdata
+WORKDIR $SRC/deepdata
+COPY .clusterfuzzlite/build.sh $SRC/

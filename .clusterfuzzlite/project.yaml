@@ -1,0 +1,5 @@
+language: c
+sanitizers:
+  - address
+  - undefined
+  - memory
