@@ -91,5 +91,5 @@ fuzz-prune: ## Replace corpus/fuzz by a few inputs that reach all that was found
 
 mutants: ## Plant one-token bugs (MUTANTS=60 SEED=0), and list those that fuzzing and the tests miss
 	@python3 tools/mutants.py --count $(or $(MUTANTS),60) --seed $(or $(SEED),0) \
-	    --files '$(or $(MUTANT_FILES),src/*/*.[ch])' --tests '$(or $(MUTANT_TESTS),make test)' \
+	    --files '$(or $(MUTANT_FILES),src/*/*.[ch])' --tests "$${MUTANT_TESTS:-make test}" \
 	    --targets '$(FUZZ_TARGET)' --seconds $(FUZZ_SECONDS)
