@@ -6,21 +6,22 @@ static uint64_t word_size(const ref_profile *p)
     return p->flags & 0xff;
 }
 
-static bool header_ok(const ref_profile *p)
+static void check_header(ref_profile *p)
 {
-    return (word_size(p) == 4 || word_size(p) == 8) && (p->flags & ~UINT64_C(0x31ff)) == 0 &&
-           p->ticks_per_second < TWO_TO_THE_32 && p->instrument_quanta < TWO_TO_THE_32 &&
-           p->user_quanta < TWO_TO_THE_32 && p->call_seqs < TWO_TO_THE_32 &&
-           !ref_holds_nul(p->program);
+    ref_require(p, RULE_BAD_FLAGS,
+                (word_size(p) == 4 || word_size(p) == 8) && (p->flags & ~UINT64_C(0x31ff)) == 0);
+    ref_require(p, RULE_COUNTER_RANGE,
+                p->ticks_per_second < TWO_TO_THE_32 && p->instrument_quanta < TWO_TO_THE_32 &&
+                    p->user_quanta < TWO_TO_THE_32 && p->call_seqs < TWO_TO_THE_32);
+    ref_require(p, RULE_NUL_IN_STRING, !ref_holds_nul(p->program));
 }
 
-static bool csd_fields_ok(const ref_csd *csd)
+static void check_csd(ref_profile *p, const ref_csd *csd)
 {
-    bool ok = (csd->mask & ~UINT64_C(0x1fe)) == 0;
+    ref_require(p, RULE_BAD_MASK, (csd->mask & ~UINT64_C(0x1fe)) == 0);
     for (size_t i = 0; i < COUNTERS; i++) {
-        ok = ok && csd->counters[i] < TWO_TO_THE_32;
+        ref_require(p, RULE_COUNTER_RANGE, csd->counters[i] < TWO_TO_THE_32);
     }
-    return ok;
 }
 
 static bool name_ok(const ref_label *label)
@@ -41,9 +42,9 @@ static bool name_ok(const ref_label *label)
     return true;
 }
 
-static bool coverage_count_ok(const ref_profile *p, uint64_t count)
+static void check_coverage_count(ref_profile *p, uint64_t count)
 {
-    return word_size(p) != 4 || count < TWO_TO_THE_32;
+    ref_require(p, RULE_COUNTER_RANGE, word_size(p) != 4 || count < TWO_TO_THE_32);
 }
 
 static bool point_repeats(const ref_point *points, size_t index)
@@ -57,43 +58,42 @@ static bool point_repeats(const ref_point *points, size_t index)
     return false;
 }
 
-static bool ps_fields_ok(const ref_profile *p, const ref_ps *ps)
+static void check_ps(ref_profile *p, const ref_ps *ps)
 {
-    bool ok = name_ok(&ps->label) && ps->in_interface <= 1;
+    ref_require(p, RULE_BAD_NAME, name_ok(&ps->label));
+    ref_require(p, RULE_BAD_INTERFACE_FLAG, ps->in_interface <= 1);
     for (size_t i = 0; i < ps->point_count; i++) {
         const ref_point *point = &ps->points[i];
-        ok = ok && ref_is_goal_path(point->goal_path) && point->type <= 1 &&
-             coverage_count_ok(p, point->count) && !point_repeats(ps->points, i);
+        ref_require(p, RULE_BAD_GOAL_PATH, ref_is_goal_path(point->goal_path));
+        ref_require(p, RULE_BAD_COVERAGE_TYPE, point->type <= 1);
+        ref_require(p, RULE_DUPLICATE_COVERAGE_POINT, !point_repeats(ps->points, i));
+        check_coverage_count(p, point->count);
     }
-    return ok;
 }
 
-static bool pd_fields_ok(const ref_profile *p, const ref_pd *pd)
+static void check_pd(ref_profile *p, const ref_pd *pd)
 {
-    bool ok = true;
     for (size_t i = 0; i < pd->coverage_counts.count; i++) {
-        ok = ok && coverage_count_ok(p, pd->coverage_counts.items[i]);
+        check_coverage_count(p, pd->coverage_counts.items[i]);
     }
-    return ok;
 }
 
-bool ref_fields_ok(const ref_profile *p)
+void ref_check_fields(ref_profile *p)
 {
-    bool ok = header_ok(p);
+    check_header(p);
     for (size_t i = 0; i < p->string_count; i++) {
-        ok = ok && !ref_holds_nul(p->strings[i]);
+        ref_require(p, RULE_NUL_IN_STRING, !ref_holds_nul(p->strings[i]));
     }
     for (size_t i = 0; i < p->css_count; i++) {
-        ok = ok && ref_is_goal_path(p->csss[i].goal_path);
+        ref_require(p, RULE_BAD_GOAL_PATH, ref_is_goal_path(p->csss[i].goal_path));
     }
     for (size_t i = 0; i < p->csd_count; i++) {
-        ok = ok && csd_fields_ok(&p->csds[i]);
+        check_csd(p, &p->csds[i]);
     }
     for (size_t i = 0; i < p->ps_count; i++) {
-        ok = ok && ps_fields_ok(p, &p->pss[i]);
+        check_ps(p, &p->pss[i]);
     }
     for (size_t i = 0; i < p->pd_count; i++) {
-        ok = ok && pd_fields_ok(p, &p->pds[i]);
+        check_pd(p, &p->pds[i]);
     }
-    return ok;
 }

@@ -41,7 +41,15 @@ static bool in_table(uint64_t id, size_t count)
     return id >= 1 && id <= count;
 }
 
-/* The references in slots and in lists of CSSs are checked along with their ownership. */
+static bool all_in_table(ref_numbers ids, size_t count)
+{
+    bool ok = true;
+    for (size_t i = 0; i < ids.count; i++) {
+        ok = ok && in_table(ids.items[i], count);
+    }
+    return ok;
+}
+
 static bool references_ok(const ref_profile *p)
 {
     bool ok = in_table(p->root, p->pd_count);
@@ -50,6 +58,12 @@ static bool references_ok(const ref_profile *p)
     }
     for (size_t i = 0; i < p->pd_count; i++) {
         ok = ok && in_table(p->pds[i].ps, p->ps_count);
+        for (size_t slot = 0; slot < p->pds[i].slot_count; slot++) {
+            ok = ok && all_in_table(p->pds[i].slots[slot].csds, p->csd_count);
+        }
+    }
+    for (size_t i = 0; i < p->ps_count; i++) {
+        ok = ok && all_in_table(p->pss[i].csss, p->css_count);
     }
     for (size_t i = 0; i < p->css_count; i++) {
         ok = ok && (p->csss[i].kind != CALL_NORMAL || in_table(p->csss[i].callee, p->ps_count));
@@ -57,77 +71,70 @@ static bool references_ok(const ref_profile *p)
     return ok;
 }
 
-/* Counts each id of a list in `uses`, unless it names no record. */
-static bool count_uses(ref_numbers ids, size_t *uses, size_t table_size)
+void ref_check_ids(ref_profile *p)
+{
+    ref_require(p, RULE_BAD_ID, sort_and_check_tables(p) && references_ok(p));
+}
+
+static void count_uses(ref_numbers ids, size_t *uses)
 {
     for (size_t i = 0; i < ids.count; i++) {
-        if (!in_table(ids.items[i], table_size)) {
-            return false;
-        }
         uses[ids.items[i] - 1]++;
     }
-    return true;
 }
 
-static bool all_used_once(const size_t *uses, size_t table_size)
-{
-    bool ok = true;
-    for (size_t i = 0; i < table_size; i++) {
-        ok = ok && uses[i] == 1;
-    }
-    return ok;
-}
-
-static bool csds_owned_once(ref_profile *p)
+static void check_csd_owners(ref_profile *p)
 {
     size_t *uses = reference_allocate(p, p->csd_count, sizeof *uses);
-    bool ok = true;
     for (size_t i = 0; i < p->pd_count; i++) {
         for (size_t slot = 0; slot < p->pds[i].slot_count; slot++) {
-            ok = ok && count_uses(p->pds[i].slots[slot].csds, uses, p->csd_count);
+            count_uses(p->pds[i].slots[slot].csds, uses);
         }
     }
-    return ok && all_used_once(uses, p->csd_count);
+    for (size_t i = 0; i < p->csd_count; i++) {
+        ref_require(p, RULE_SHARED_CSD, uses[i] <= 1);
+        ref_require(p, RULE_UNOWNED_CSD, uses[i] >= 1);
+    }
 }
 
-static bool csss_owned_once(ref_profile *p)
+static void check_css_owners(ref_profile *p)
 {
     size_t *uses = reference_allocate(p, p->css_count, sizeof *uses);
-    bool ok = true;
     for (size_t i = 0; i < p->ps_count; i++) {
-        ok = ok && count_uses(p->pss[i].csss, uses, p->css_count);
+        count_uses(p->pss[i].csss, uses);
     }
-    return ok && all_used_once(uses, p->css_count);
+    for (size_t i = 0; i < p->css_count; i++) {
+        ref_require(p, RULE_SHARED_CSS, uses[i] <= 1);
+        ref_require(p, RULE_UNOWNED_CSS, uses[i] >= 1);
+    }
 }
 
-bool ref_ids_ok(ref_profile *p)
+void ref_check_owners(ref_profile *p)
 {
-    return sort_and_check_tables(p) && references_ok(p) && csds_owned_once(p) && csss_owned_once(p);
+    check_csd_owners(p);
+    check_css_owners(p);
 }
 
 /* The graph */
 
-static bool slot_matches(const ref_profile *p, const ref_slot *slot, const ref_css *css)
+static void check_slot(ref_profile *p, const ref_slot *slot, const ref_css *css)
 {
-    if (slot->kind != css->kind) {
-        return false;
+    ref_require(p, RULE_SLOT_KIND_MISMATCH, slot->kind == css->kind);
+    if (slot->kind == CALL_NORMAL && css->kind == CALL_NORMAL && slot->csds.count > 0) {
+        const ref_csd *csd = &p->csds[slot->csds.items[0] - 1];
+        ref_require(p, RULE_CALLEE_MISMATCH, p->pds[csd->callee - 1].ps == css->callee);
     }
-    if (slot->kind != CALL_NORMAL || slot->csds.count == 0) {
-        return true;
-    }
-    const ref_csd *csd = &p->csds[slot->csds.items[0] - 1];
-    return p->pds[csd->callee - 1].ps == css->callee;
 }
 
-static bool pd_matches_its_ps(const ref_profile *p, const ref_pd *pd)
+static void check_against_ps(ref_profile *p, const ref_pd *pd)
 {
     const ref_ps *ps = &p->pss[pd->ps - 1];
-    bool ok = pd->slot_count == ps->csss.count &&
-              (p->coverage != COVERAGE_DYNAMIC || pd->coverage_counts.count == ps->point_count);
-    for (size_t i = 0; i < pd->slot_count; i++) {
-        ok = ok && slot_matches(p, &pd->slots[i], &p->csss[ps->csss.items[i] - 1]);
+    ref_require(p, RULE_SLOT_COUNT_MISMATCH, pd->slot_count == ps->csss.count);
+    ref_require(p, RULE_COVERAGE_COUNT_MISMATCH,
+                p->coverage != COVERAGE_DYNAMIC || pd->coverage_counts.count == ps->point_count);
+    for (size_t i = 0; i < pd->slot_count && i < ps->csss.count; i++) {
+        check_slot(p, &pd->slots[i], &p->csss[ps->csss.items[i] - 1]);
     }
-    return ok;
 }
 
 static bool root_ok(const ref_profile *p)
@@ -249,14 +256,15 @@ static bool all_reachable(ref_profile *p)
     return search(g.forward, (size_t)p->root, g.found) == p->pd_count;
 }
 
-bool ref_graph_ok(ref_profile *p)
+void ref_check_graph(ref_profile *p)
 {
-    bool ok = root_ok(p);
+    ref_require(p, RULE_BAD_ROOT, root_ok(p));
     for (size_t i = 0; i < p->pd_count; i++) {
-        ok = ok && pd_matches_its_ps(p, &p->pds[i]);
+        check_against_ps(p, &p->pds[i]);
     }
     for (size_t i = 0; i < p->csd_count; i++) {
-        ok = ok && p->csds[i].callee != p->root;
+        ref_require(p, RULE_ROOT_CALLED, p->csds[i].callee != p->root);
     }
-    return ok && all_reachable(p) && cliques_entered_once(p);
+    ref_require(p, RULE_UNREACHABLE, all_reachable(p));
+    ref_require(p, RULE_CLIQUE_ENTRIES, cliques_entered_once(p));
 }

@@ -120,6 +120,8 @@ typedef struct {
 
     bool has_padded_number, has_zero_counter, has_end_token;
 
+    reference_breaches breaches;
+
     ref_block *blocks;
 } ref_profile;
 

@@ -11,6 +11,44 @@ enum {
     REFERENCE_MOST_CODES = 16
 };
 
+/* The errors of spec/rules.md, in its order. RULE_BAD_ID stands for both of its first two rules on
+ * ids, which share their codes. */
+typedef enum {
+    RULE_BAD_FLAGS,
+    RULE_BAD_MASK,
+    RULE_COUNTER_RANGE,
+    RULE_NUL_IN_STRING,
+    RULE_BAD_GOAL_PATH,
+    RULE_BAD_NAME,
+    RULE_BAD_INTERFACE_FLAG,
+    RULE_BAD_COVERAGE_TYPE,
+    RULE_DUPLICATE_COVERAGE_POINT,
+    RULE_BAD_ID,
+    RULE_SHARED_CSD,
+    RULE_UNOWNED_CSD,
+    RULE_SHARED_CSS,
+    RULE_UNOWNED_CSS,
+    RULE_SLOT_COUNT_MISMATCH,
+    RULE_SLOT_KIND_MISMATCH,
+    RULE_COVERAGE_COUNT_MISMATCH,
+    RULE_CALLEE_MISMATCH,
+    RULE_BAD_ROOT,
+    RULE_ROOT_CALLED,
+    RULE_UNREACHABLE,
+    RULE_CLIQUE_ENTRIES,
+    RULE_CALLS_MISMATCH,
+    RULE_CALL_SEQS_SUM,
+    RULE_QUANTA_SUM,
+    RULE_COUNT
+} reference_rule;
+
+const char *reference_code_of(reference_rule rule);
+
+typedef struct {
+    reference_rule judged; /* The rules from this one on have no meaning, given those broken. */
+    bool broken[RULE_COUNT];
+} reference_breaches;
+
 typedef struct {
     bool decodes; /* By spec/format.md, to the last byte. */
     bool valid;   /* By spec/rules.md. */
@@ -18,6 +56,7 @@ typedef struct {
     /* If it decodes: */
     uint64_t records[5];      /* How many there are of each tag, the end token's included. */
     uint64_t counter_sums[8]; /* Of all CSDs, from exits to words in file order, modulo 2^64. */
+    reference_breaches breaches;
 
     /* If it is valid: the codes of the warnings and notes that it draws, each once. */
     const char *codes[REFERENCE_MOST_CODES];

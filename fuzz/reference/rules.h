@@ -15,10 +15,20 @@ bool ref_holds_nul(ref_string string);
 /* Drops a prefix, if the string has it. */
 bool ref_take(ref_string *rest, const char *prefix);
 
-/* Groups of rules, in the spec's order. Each relies on those before it having held. */
-bool ref_fields_ok(const ref_profile *p);
-bool ref_ids_ok(ref_profile *p); /* Sorts the tables by id. */
-bool ref_graph_ok(ref_profile *p);
+static inline void ref_require(ref_profile *p, reference_rule rule, bool holds)
+{
+    p->breaches.broken[rule] |= !holds;
+}
+
+/* Groups of rules, in the spec's order. Those after the ids rely on the ids, and the graph also
+ * relies on the owners. */
+void ref_check_fields(ref_profile *p);
+void ref_check_ids(ref_profile *p); /* Sorts the tables by id. */
+void ref_check_owners(ref_profile *p);
+void ref_check_graph(ref_profile *p);
+
+/* Checks the ids and the owners, and says whether all their rules hold. */
+bool ref_ids_ok(ref_profile *p);
 
 /* Whether a profile that decodes is valid. If it is, its tables are left sorted by id. */
 bool ref_rules_ok(ref_profile *p);

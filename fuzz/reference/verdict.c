@@ -78,21 +78,86 @@ static uint64_t counter_sum(const ref_profile *p, size_t counter)
     return sum;
 }
 
-static bool numbers_ok(const ref_profile *p)
+static void check_numbers(ref_profile *p)
 {
-    bool ok = counter_sum(p, CALL_SEQS) % TWO_TO_THE_32 == p->call_seqs &&
-              counter_sum(p, QUANTA) <= p->user_quanta;
+    ref_require(p, RULE_CALL_SEQS_SUM, counter_sum(p, CALL_SEQS) % TWO_TO_THE_32 == p->call_seqs);
+    ref_require(p, RULE_QUANTA_SUM, counter_sum(p, QUANTA) <= p->user_quanta);
     for (size_t i = 0; i < p->pd_count; i++) {
         for (size_t slot = 0; slot < p->pds[i].slot_count; slot++) {
-            ok = ok && slot_counts_ok(p, &p->pds[i].slots[slot]);
+            ref_require(p, RULE_CALLS_MISMATCH, slot_counts_ok(p, &p->pds[i].slots[slot]));
         }
     }
-    return ok;
+}
+
+static bool breaks_any(const ref_profile *p, reference_rule first, reference_rule last)
+{
+    bool any = false;
+    for (reference_rule rule = first; rule <= last; rule++) {
+        any = any || p->breaches.broken[rule];
+    }
+    return any;
+}
+
+bool ref_ids_ok(ref_profile *p)
+{
+    ref_check_ids(p);
+    if (!p->breaches.broken[RULE_BAD_ID]) {
+        ref_check_owners(p);
+    }
+    return !breaks_any(p, RULE_BAD_ID, RULE_UNOWNED_CSS);
+}
+
+/* Returns the first rule that could not be judged. */
+static reference_rule check_rules(ref_profile *p)
+{
+    ref_check_fields(p);
+    if (!ref_ids_ok(p)) {
+        return p->breaches.broken[RULE_BAD_ID] ? RULE_SHARED_CSD : RULE_SLOT_COUNT_MISMATCH;
+    }
+    ref_check_graph(p);
+    if (p->breaches.broken[RULE_COUNTER_RANGE]) {
+        return RULE_CALLS_MISMATCH;
+    }
+    check_numbers(p);
+    return RULE_COUNT;
 }
 
 bool ref_rules_ok(ref_profile *p)
 {
-    return ref_fields_ok(p) && ref_ids_ok(p) && ref_graph_ok(p) && numbers_ok(p);
+    p->breaches.judged = check_rules(p);
+    return !breaks_any(p, RULE_BAD_FLAGS, RULE_QUANTA_SUM);
+}
+
+const char *reference_code_of(reference_rule rule)
+{
+    static const char *const codes[RULE_COUNT] = {
+        [RULE_BAD_FLAGS] = "bad-flags",
+        [RULE_BAD_MASK] = "bad-mask",
+        [RULE_COUNTER_RANGE] = "counter-range",
+        [RULE_NUL_IN_STRING] = "nul-in-string",
+        [RULE_BAD_GOAL_PATH] = "bad-goal-path",
+        [RULE_BAD_NAME] = "bad-name",
+        [RULE_BAD_INTERFACE_FLAG] = "bad-interface-flag",
+        [RULE_BAD_COVERAGE_TYPE] = "bad-coverage-type",
+        [RULE_DUPLICATE_COVERAGE_POINT] = "duplicate-coverage-point",
+        [RULE_BAD_ID] = "bad-id",
+        [RULE_SHARED_CSD] = "shared-csd",
+        [RULE_UNOWNED_CSD] = "unowned-csd",
+        [RULE_SHARED_CSS] = "shared-css",
+        [RULE_UNOWNED_CSS] = "unowned-css",
+        [RULE_SLOT_COUNT_MISMATCH] = "slot-count-mismatch",
+        [RULE_SLOT_KIND_MISMATCH] = "slot-kind-mismatch",
+        [RULE_COVERAGE_COUNT_MISMATCH] = "coverage-count-mismatch",
+        [RULE_CALLEE_MISMATCH] = "callee-mismatch",
+        [RULE_BAD_ROOT] = "bad-root",
+        [RULE_ROOT_CALLED] = "root-called",
+        [RULE_UNREACHABLE] = "unreachable",
+        [RULE_CLIQUE_ENTRIES] = "clique-entries",
+        [RULE_CALLS_MISMATCH] = "calls-mismatch",
+        [RULE_CALL_SEQS_SUM] = "call-seqs-sum",
+        [RULE_QUANTA_SUM] = "quanta-sum",
+    };
+    return codes[rule];
 }
 
 /* Warnings and notes */
@@ -238,6 +303,7 @@ reference_verdict reference_check(const uint8_t *data, size_t size)
     if (verdict.decodes) {
         take_totals(&verdict, &p);
         verdict.valid = ref_rules_ok(&p);
+        verdict.breaches = p.breaches;
     }
     if (verdict.valid) {
         draw_codes(&verdict, &p);
