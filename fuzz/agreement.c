@@ -1,6 +1,7 @@
 #include <stdio.h>
 
 #include "harness.h"
+#include "hook_search.h"
 #include "reference/reference.h"
 
 static bool skip_header(void *context, const dd_header *header, dd_padding padding)
@@ -96,6 +97,19 @@ static void require_same_breaches(const dd_findings *findings, const reference_b
     }
 }
 
+static void require_same_findings(dd_bytes file, const reference_verdict *theirs)
+{
+    dd_findings findings;
+    const dd_status status = dd_validate(file, &findings, NULL);
+    REQUIRE((status == DD_OK) == theirs->valid);
+    if (theirs->valid) {
+        require_same_codes(&findings, theirs);
+    } else if (theirs->decodes) {
+        require_same_breaches(&findings, &theirs->breaches);
+    }
+    require_sound_findings(&findings, status, file.size);
+}
+
 void require_agreement(dd_bytes file)
 {
     const reference_verdict theirs = reference_check(file.data, file.size);
@@ -106,13 +120,10 @@ void require_agreement(dd_bytes file)
         REQUIRE(memcmp(ours.records, theirs.records, sizeof ours.records) == 0);
         REQUIRE(memcmp(ours.counter_sums, theirs.counter_sums, sizeof ours.counter_sums) == 0);
     }
-    dd_findings findings;
-    const dd_status status = dd_validate(file, &findings, NULL);
-    REQUIRE((status == DD_OK) == theirs.valid);
-    if (theirs.valid) {
-        require_same_codes(&findings, &theirs);
-    } else if (theirs.decodes) {
-        require_same_breaches(&findings, &theirs.breaches);
+    allow_search(false);
+    require_same_findings(file, &theirs);
+    allow_search(true);
+    if (!theirs.valid && has_turn(seed_from(file), 0, SEARCH_TURNS)) {
+        require_same_findings(file, &theirs);
     }
-    require_sound_findings(&findings, status, file.size);
 }

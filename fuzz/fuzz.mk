@@ -14,7 +14,7 @@ endif
 PROFILE_TARGETS := agree canonicalize convert diff mutate repair reports roundtrip show shrink validate
 export PROFILE_TARGETS
 # The targets that decide when the library searches for one wrong byte (fuzz/hook_search.h).
-SEARCHING_TARGETS := agree repair validate
+SEARCHING_TARGETS := agree csd css header pd ps repair validate
 
 FUZZ_SUPPORT := $(filter-out fuzz/replay.c fuzz/hook_%,$(wildcard fuzz/*.c fuzz/reference/*.c))
 TEXT_FORM_OBJ := $(addprefix $(B)/src/cli/,text_read.o text_write.o json_fields.o messages.o progress.o)
