@@ -13,8 +13,6 @@ endif
 # The targets whose input is a whole Deep.data. They share a corpus, and get the mutator.
 PROFILE_TARGETS := agree canonicalize convert diff mutate repair reports roundtrip show shrink validate
 export PROFILE_TARGETS
-# The targets that decide when the library searches for one wrong byte (fuzz/hook_search.h).
-SEARCHING_TARGETS := agree csd css header pd ps repair validate
 
 FUZZ_SUPPORT := $(filter-out fuzz/replay.c fuzz/hook_%,$(wildcard fuzz/*.c fuzz/reference/*.c))
 TEXT_FORM_OBJ := $(addprefix $(B)/src/cli/,text_read.o text_write.o json_fields.o messages.o progress.o)
@@ -28,6 +26,7 @@ MUTATOR_OBJ ?=
 FUZZ_LD ?= $(CC) $(CFLAGS)
 JANSSON ?= -ljansson
 
+SEARCH_HOOK := -Wl,--wrap=dd_find_correction
 NO_TRACING := $(if $(findstring fuzzer-no-link,$(CFLAGS)),-fno-sanitize-coverage=trace-cmp)
 FUZZ_SANITIZE := -O2 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 libfuzzer_BUILD := B=build/libfuzzer CC=clang CFLAGS="$(FUZZ_SANITIZE) -fsanitize=fuzzer-no-link" \
@@ -51,12 +50,10 @@ $(B)/libfuzzsupport.a: $(FUZZ_SUPPORT:%.c=$(B)/%.o) $(TEXT_FORM_OBJ)
 	$(AR) rcs $@ $^
 
 $(PROFILE_TARGETS:%=$(B)/fuzz/%): $(MUTATOR_OBJ)
-$(SEARCHING_TARGETS:%=$(B)/fuzz/%): $(B)/fuzz/hook_search.o
-$(SEARCHING_TARGETS:%=$(B)/fuzz/%): WRAP := -Wl,--wrap=dd_find_correction
 $(B)/fuzz/unpack: $(UNPACK_OBJ)
 
-$(ALL_TARGETS:%=$(B)/fuzz/%): $(B)/fuzz/%: $(B)/fuzz/targets/%.o $(ENGINE_OBJ) $(B)/libfuzzsupport.a $(B)/libdeepdata.a
-	$(FUZZ_LD) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(WRAP) $(ENGINE_LINK) \
+$(ALL_TARGETS:%=$(B)/fuzz/%): $(B)/fuzz/%: $(B)/fuzz/targets/%.o $(B)/fuzz/hook_search.o $(ENGINE_OBJ) $(B)/libfuzzsupport.a $(B)/libdeepdata.a
+	$(FUZZ_LD) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(SEARCH_HOOK) $(ENGINE_LINK) \
 	    $(if $(filter assemble,$*),$(JANSSON)) $(if $(filter unpack,$*),$(UNPACK_LIBS)) -o $@
 
 $(B)/afl-mutator.so: $(B)/fuzz/hook_afl.o $(B)/libfuzzsupport.a $(B)/libdeepdata.a
