@@ -18,7 +18,7 @@ export ASAN_OPTIONS := exitcode=99
 export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: replay-32 test-install bench coverage test exhaustive memcheck lint strict format corpus findings-list repair-judge repair-sample programs run-unit run-cli
+.PHONY: conformance replay-32 test-install bench coverage test exhaustive memcheck lint strict format corpus findings-list repair-judge repair-sample programs run-unit run-cli
 
 $(B)/tests/%.o: OWN_CFLAGS := $(TEST_CFLAGS)
 
@@ -87,6 +87,9 @@ repair-judge: $(B)/deepdata ## Repair random injuries (INJURIES=20000 SEED=0), a
 
 repair-sample: $(B)/deepdata ## Judge a fixed sample of injuries, as CI does
 	python3 tests/judge.py $< 600 --seed 0 $(if $(DEEPDATA_PROFILES),--flips --holes --stride 47)
+
+conformance: ## Run a reader over the conformance suite (READER=COMMAND)
+	@python3 tools/conformance.py $(READER)
 
 corpus: ## Rebuild the samples in corpus/
 	python3 tests/make_corpus.py corpus

@@ -114,7 +114,8 @@ static dd_status shrink(dd_task *task, dd_bytes input, dd_predicate trouble, dd_
     static const dd_reduction *const cuts[] = {
         &dd_drop_pds,    &dd_drop_pss,     &dd_drop_csds,  &dd_drop_csss,
         &dd_drop_points, &dd_drop_callers, &dd_drop_bytes, NULL};
-    static const dd_reduction *const disguises[] = {&dd_replace_strings, &dd_overwrite_text, NULL};
+    static const dd_reduction *const disguises[] = {&dd_replace_strings, &dd_shorten_strings,
+                                                    &dd_overwrite_text, NULL};
     search s = {.best.task = task,
                 .kept.task = task,
                 .candidate.task = task,

@@ -50,7 +50,7 @@ extern const dd_reduction dd_drop_pds, dd_drop_callers, dd_drop_csds, dd_drop_ps
     dd_drop_points;
 
 /* shrink_text.c */
-extern const dd_reduction dd_drop_bytes, dd_replace_strings, dd_overwrite_text;
+extern const dd_reduction dd_drop_bytes, dd_replace_strings, dd_shorten_strings, dd_overwrite_text;
 void dd_list_text(dd_specimen *specimen, dd_sink left);
 
 /* shrink_parts.c: goes through a file's parts, which are its header, its records and the stretches

@@ -10,7 +10,8 @@ enum {
     FILLER = 'x',    /* It overwrites text, and starts each made-up name. */
     MOST_DIGITS = 4, /* Of a made-up name. */
     NAME_COUNT = 10000,
-    SHORTEST_TEXT = 3 /* Fewer printable bytes in a row among numbers are taken for numbers. */
+    SHORT_STRING = 32, /* This much of a string is not worth the trials that would shorten it. */
+    SHORTEST_TEXT = 3  /* Fewer printable bytes in a row among numbers are taken for numbers. */
 };
 
 static size_t count_undecoded(dd_specimen *s)
@@ -115,6 +116,45 @@ static void replace_strings(const dd_specimen *s, dd_range range, dd_output *out
     dd_copy_rest(&parts, out);
 }
 
+static size_t excess_of(const dd_span *field)
+{
+    const bool is_long = field->encoding == DD_STRING && field->value > SHORT_STRING;
+    return is_long ? (size_t)field->value - SHORT_STRING : 0;
+}
+
+static size_t count_excess(dd_specimen *s)
+{
+    size_t count = 0;
+    for (dd_parts parts = dd_parts_of(s); dd_next_part(&parts);) {
+        for (size_t i = 0; i < parts.field_count; i++) {
+            count += excess_of(&parts.fields[i]);
+        }
+    }
+    return count;
+}
+
+/* A string that cannot be replaced, as when its length is the trouble, may still lose bytes. */
+static void shorten_strings(const dd_specimen *s, dd_range range, dd_output *out)
+{
+    dd_parts parts = dd_parts_of(s);
+    for (size_t before = 0; dd_next_part(&parts);) {
+        for (size_t i = 0; i < parts.field_count; i++) {
+            const dd_span *field = &parts.fields[i];
+            const size_t start = dd_max(range.start, before);
+            const size_t end = dd_min(range.end, before + excess_of(field));
+            if (start < end) {
+                const dd_bytes text = text_at(s, place_of_text(field));
+                dd_cut_out(&parts, field->place, out);
+                dd_append_number(out, text.size - (end - start));
+                dd_append(out, dd_slice(text, 0, SHORT_STRING + start - before));
+                dd_append(out, dd_after(text, SHORT_STRING + end - before));
+            }
+            before += excess_of(field);
+        }
+    }
+    dd_copy_rest(&parts, out);
+}
+
 static void mark(dd_specimen *s, dd_place place, bool may_be_text)
 {
     memset(s->may_be_text + place.offset, may_be_text, place.size);
@@ -201,4 +241,5 @@ void dd_list_text(dd_specimen *specimen, dd_sink left)
 
 const dd_reduction dd_drop_bytes = {count_undecoded, drop_undecoded};
 const dd_reduction dd_replace_strings = {count_strings, replace_strings};
+const dd_reduction dd_shorten_strings = {count_excess, shorten_strings};
 const dd_reduction dd_overwrite_text = {count_text, overwrite_text};

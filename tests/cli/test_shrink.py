@@ -94,6 +94,11 @@ class WithProgram(Shrinking):
         self.assertEqual((self.codes(small), listed), ([], "text left: xxxxxt_29\n"))
         self.assertLess(len(small), 260)
 
+    def test_a_long_string_is_cut_to_the_length_that_matters(self):
+        data = SAMPLE.read_bytes().replace(b"\x06./demo", b"\x90\x00" + b"y" * 2048)
+        small, _ = self.shrink_with('grep -aq "[xy]\\{40\\}" "$1" && "%s" validate "$1"' % TOOL, data)
+        self.assertIn(b"\n\x28" + b"x" * 40, small)
+
     def test_cuts_alone_keep_a_file_valid(self):
         for coverage in ["none", "static", "dynamic"]:
             data = self.generated(3, 300, "--coverage", coverage)
