@@ -92,7 +92,7 @@ static void drop_repeated_start(attempt *a)
         return;
     }
     const size_t half = last->start / 2;
-    for (size_t shift = 0; half > MOST_SHIFT && shift <= 2 * MOST_SHIFT; shift++) {
+    for (size_t shift = 0; half > MOST_SHIFT && shift <= (size_t)2 * MOST_SHIFT; shift++) {
         const dd_place copy = {last->start + half - MOST_SHIFT + shift, last->start - half};
         if (copy.offset + copy.size <= r->input.size && dd_repeats(r->input, half, copy)) {
             dd_note_fix_at(&a->journal, FIX_REPEATED_START, 0);
