@@ -19,7 +19,7 @@ use_library() {
     done
     # The library exports just what the headers declare, each with a symbol version.
     diff <(nm -D --defined-only "$1/lib/libdeepdata.so" | awk '$2 != "A" { sub(/_[0-9.]+$/, "", $3); print $3 }' | sort) \
-        <(cat "$1"/include/deepdata/*.h | sed -n 's/^DD_API [^(]*\(dd_[a-z_]*\)(.*/\1@@DEEPDATA/p' | sort)
+        <(cat "$1"/include/deepdata/*.h | sed -n 's/^DD_API [^(]*[ *]\(dd_[a-z_]*\)(.*/\1@@DEEPDATA/p' | sort)
 }
 
 completes() {
