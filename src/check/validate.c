@@ -81,12 +81,19 @@ static bool has_body(const dd_reading *r, bool was_text)
     return has_part_of_header ? found > 0 : found >= LEAST_RECORDS / 2 && all >= needed;
 }
 
-/* One damaged byte can imitate the first line of 2001, and one flipped bit makes versions 8 and 9
- * into 0 and 1. But files of that age have other PSs. */
-static bool may_imitate_old_version(dd_bytes input)
+/* One damaged byte can imitate the first line of 2001, a flipped bit makes versions 8 and 9 into 0
+ * and 1, and a doubled byte makes them 88 and 99. */
+static bool may_imitate_other_version(dd_bytes input)
 {
     return !dd_strip_prefix(&input, DD_DATA_MAGIC) || dd_has_prefix(input, "0\n") ||
-           dd_has_prefix(input, "1\n");
+           dd_has_prefix(input, "1\n") || dd_has_prefix(input, "88\n") ||
+           dd_has_prefix(input, "99\n");
+}
+
+/* The oldest formats have CSDs and PDs much like today's, but other PSs and other totals. */
+static bool has_present_format(const dd_reading *r)
+{
+    return r->records[DD_PS] > 1 || (!r->totals_lost && r->records[DD_CSD] > 0);
 }
 
 /* A first line that is not the expected one may be damaged, or may say what else the file is. */
@@ -96,13 +103,14 @@ static void check_unless_foreign(dd_finding_log *log, dd_bytes input, unsigned h
     dd_finding_log identity = {.task = log->task};
     const bool has_first_line = dd_identify(&identity, input, &dd_data_file);
     const dd_code code = has_first_line ? DD_NOT_A_PROFILE : identity.items->code;
-    const bool may_be_old = code == DD_OLD_VERSION && may_imitate_old_version(input);
-    if (code == DD_NOT_A_PROFILE || may_be_old) {
+    const bool may_be_other =
+        (code == DD_OLD_VERSION || code == DD_NEW_VERSION) && may_imitate_other_version(input);
+    if (code == DD_NOT_A_PROFILE || may_be_other) {
         checked->reading = dd_read_file(log->task, input, (how & DD_WITH_NUMBERS) != 0);
         const dd_reading *r = &checked->reading;
         const bool header_decodes = dd_decode_header(input, &(dd_header){0}, &(dd_fault){0}, NULL);
         if (header_decodes ||
-            (has_body(r, (how & DD_WAS_TEXT) != 0) && (!may_be_old || r->records[DD_PS] > 1))) {
+            (has_body(r, (how & DD_WAS_TEXT) != 0) && (!may_be_other || has_present_format(r)))) {
             apply_rules(log, checked);
             return;
         }

@@ -258,10 +258,14 @@ class DamagedStartAndMore(RepairCase):
         self.original = Original("generated", self.generated(5, 400))
 
     def test_a_damaged_version_loses_no_call(self):
-        for injury in [injuries.flip(35, 3), injuries.overwrite(36, b"7?")]:
+        for injury in [injuries.flip(35, 3), injuries.overwrite(36, b"7?"), injuries.repeat(35, 1)]:
             with self.subTest(injury.description):
                 _, _, outcome = self.judged(self.original, [injury, injuries.zero(len(self.original.data) - 500, 40)])
                 self.assertEqual(outcome.lost.total(), 0)
+
+    def test_a_cut_file_whose_first_line_looks_like_that_of_2001(self):
+        _, _, outcome = self.judged(self.original, [injuries.cut(3000), injuries.remove("drop", 26, 11)])
+        self.assertEqual(outcome.lost.total(), 0)
 
     def test_a_repeated_start_is_no_second_file_when_its_header_is_damaged(self):
         _, _, outcome = self.judged(self.original, [injuries.repeat(0, 900), injuries.flip(60, 1)])
