@@ -203,12 +203,12 @@ static void check_pds(dd_checker *c)
         }
         for (uint32_t nth = 0; nth < row.entries.count; nth++) {
             const dd_slot_entry entry = p.entries[row.entries.first + nth];
-            const uint64_t due = due_callees[first_slot + entry.slot];
+            const uint32_t due = due_callees[first_slot + entry.slot];
             const bool higher_order = p.kinds[first_slot + entry.slot] == DD_HIGHER_ORDER;
-            const uint64_t found = p.pd[p.callee[entry.csd]].ps;
+            const uint32_t found = p.pd[p.callee[entry.csd]].ps;
             if (!DD_LIKELY(claim(&p, DD_CSD, entry.csd))) {
                 blame_listed(c, dd_in_row(DD_PD, pd, FIELD_ENTRY, nth), DD_CSD, entry.csd);
-            } else if (!DD_LIKELY((due == found ? 0 : due * found) == 0)) {
+            } else if (!DD_LIKELY((due == found) | (due == 0) | (found == 0))) {
                 blame_callee(c, pd, entry);
             }
             p.marks[DD_CSD][entry.csd] |= (uint16_t)(higher_order * DD_IN_HIGHER_ORDER);

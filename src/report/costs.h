@@ -26,6 +26,15 @@ DD_INLINE dd_csd_figures dd_figures_at(const dd_profile *profile, uint32_t calle
                             .wrapped = c[DD_WORDS] < c[DD_ALLOCS] || (calls < 1 && !is_link)};
 }
 
+static inline void dd_add_ports(dd_ports *sum, const dd_profile *profile, uint32_t csd)
+{
+    const dd_counters counters = dd_counters_of(profile, csd);
+    sum->exits += counters.of[DD_EXITS];
+    sum->fails += counters.of[DD_FAILS];
+    sum->redos += counters.of[DD_REDOS];
+    sum->excps += counters.of[DD_EXCPS];
+}
+
 static inline void dd_add_cost(dd_cost *sum, const dd_cost *cost)
 {
 #pragma GCC unroll 4

@@ -77,11 +77,7 @@ static void add_counts(summer *s, dd_site_sums *row, call made, uint32_t ps)
     row->calls += csd.calls;
     row->wrapped |= csd.wrapped;
     if (row->callee == ps) {
-        const dd_counters counters = dd_counters_at(s->profile, made.entry);
-        s->list.ports.exits += counters.of[DD_EXITS];
-        s->list.ports.fails += counters.of[DD_FAILS];
-        s->list.ports.redos += counters.of[DD_REDOS];
-        s->list.ports.excps += counters.of[DD_EXCPS];
+        dd_add_ports(&s->list.ports, s->profile, s->profile->entries[made.entry].csd);
     }
 }
 

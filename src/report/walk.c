@@ -59,21 +59,12 @@ dd_tree dd_build_tree(dd_task *task, const dd_profile *profile)
     return t;
 }
 
-static void add_ports(dd_ports *sum, const dd_profile *profile, uint32_t csd)
-{
-    const dd_counters counters = dd_counters_of(profile, csd);
-    sum->exits += counters.of[DD_EXITS];
-    sum->fails += counters.of[DD_FAILS];
-    sum->redos += counters.of[DD_REDOS];
-    sum->excps += counters.of[DD_EXCPS];
-}
-
 dd_tree dd_build_detailed_tree(dd_task *task, const dd_profile *profile)
 {
     dd_tree t = dd_build_tree(task, profile);
     t.ports = dd_alloc(task, (size_t)dd_last(profile, DD_PD) + 1, sizeof *t.ports);
     for (uint32_t csd = 1; csd <= dd_last(profile, DD_CSD); csd++) {
-        add_ports(&t.ports[profile->callee[csd]], profile, csd);
+        dd_add_ports(&t.ports[profile->callee[csd]], profile, csd);
     }
     return t;
 }
@@ -185,7 +176,7 @@ static void report_csds(walk *w, const dd_context *caller)
         call->cost = enters ? t->subtrees[callee].total : csd.cost;
         if (t->ports != NULL) {
             call->ports = (dd_ports){0};
-            add_ports(&call->ports, p, call->id);
+            dd_add_ports(&call->ports, p, call->id);
         }
         w->walker->call(w->walker->context, caller, call);
     }
