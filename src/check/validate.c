@@ -90,10 +90,12 @@ static bool may_imitate_other_version(dd_bytes input)
            dd_has_prefix(input, "99\n");
 }
 
-/* The oldest formats have CSDs and PDs much like today's, but other PSs and other totals. */
+/* The oldest formats have CSDs and PDs much like today's, but other PSs, other totals and no
+ * call_seqs. */
 static bool has_present_format(const dd_reading *r)
 {
-    return r->records[DD_PS] > 1 || (!r->totals_lost && r->records[DD_CSD] > 0);
+    return r->records[DD_PS] > 1 ||
+           (r->records[DD_CSD] > 0 && (!r->totals_lost || r->call_seqs >= r->records[DD_CSD]));
 }
 
 /* A first line that is not the expected one may be damaged, or may say what else the file is. */

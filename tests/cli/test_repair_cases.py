@@ -267,6 +267,10 @@ class DamagedStartAndMore(RepairCase):
         _, _, outcome = self.judged(self.original, [injuries.cut(3000), injuries.remove("drop", 26, 11)])
         self.assertEqual(outcome.lost.total(), 0)
 
+    def test_calls_alone_after_a_first_line_like_that_of_2001(self):
+        _, _, outcome = self.judged(self.original, [injuries.cut(3000), injuries.remove("drop", 26, 1500)])
+        self.assertEqual(outcome.lost.total(), 0)
+
     def test_a_repeated_start_is_no_second_file_when_its_header_is_damaged(self):
         _, _, outcome = self.judged(self.original, [injuries.repeat(0, 900), injuries.flip(60, 1)])
         self.assertEqual(outcome.lost.total(), 0)
