@@ -11,7 +11,8 @@ $(error FUZZ_TARGET must be among: $(ALL_TARGETS))
 endif
 
 # The targets whose input is a whole Deep.data. They share a corpus, and get the mutator.
-PROFILE_TARGETS := agree canonicalize convert diff mutate repair reports roundtrip show shrink validate
+PROFILE_TARGETS := agree builds canonicalize convert diff exports graph injury mutate repair reports roundtrip \
+    show shrink validate
 export PROFILE_TARGETS
 
 FUZZ_SUPPORT := $(filter-out fuzz/replay.c fuzz/hook_%,$(wildcard fuzz/*.c fuzz/reference/*.c))
@@ -89,4 +90,4 @@ fuzz-prune: ## Replace corpus/fuzz by a few inputs that reach all that was found
 mutants: ## Plant one-token bugs (MUTANTS=60 SEED=0), and list those that fuzzing and the tests miss
 	@python3 tools/mutants.py --count $(or $(MUTANTS),60) --seed $(or $(SEED),0) \
 	    --files '$(or $(MUTANT_FILES),src/*/*.[ch])' --tests "$${MUTANT_TESTS:-make test}" \
-	    --targets '$(FUZZ_TARGET)' --seconds $(FUZZ_SECONDS)
+	    --places '$(PLACES)' --targets '$(FUZZ_TARGET)' --seconds $(FUZZ_SECONDS)

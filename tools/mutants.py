@@ -13,6 +13,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from pathlib import Path
 
 COPY = Path("build/mutants")
@@ -26,6 +27,27 @@ REPLACEMENTS = {
     "|=": ["&=", "="], "&=": ["|=", "="], "++": ["--"], "--": ["++"], "true": ["false"], "false": ["true"],
     "break": ["continue"], "continue": ["break"], "dd_min": ["dd_max"], "dd_max": ["dd_min"],
 }
+# The fuzz targets that judge each part of the library. The first pattern that matches decides.
+JUDGES = {
+    "*procrep*": "procrep procrep_module procrep_body procrep_goal procrep_strings pair",
+    "check/pair.c": "pair",
+    "report/lines.c": "pair show exports",
+    "report/goals.c": "pair procrep",
+    "report/builds.c": "builds",
+    "report/choose.c": "graph",
+    "report/draw*": "graph",
+    "report/*": "reports exports show graph",
+    "synth/shrink*": "shrink",
+    "synth/mutate*": "mutate diff",
+    "synth/*": "generate mutate",
+    "canonical/convert.c": "convert",
+    "canonical/diff*": "diff",
+    "canonical/*": "canonicalize diff",
+    "repair/*": "injury repair reports",
+    "recover/*": "injury agree repair validate",
+    "check/*": "agree injury validate repair",
+    "*": "agree roundtrip injury names reports canonicalize assemble repair",
+}
 # Comments, literals and includes match whole, so that nothing inside them is taken for a token.
 TOKEN = re.compile(r"""/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\#include[^\n]*|\w+"""
                    r"|->|\+\+|--|&&|\|\||(?:<<|>>|[-+*/%&|^<>=!])=?", re.DOTALL)
@@ -37,17 +59,24 @@ class Mutant:
     offset: int
     old: str
     new: str
+    place: str  # As in "src/data/store.c:12:5".
 
     def __str__(self) -> str:
-        before = self.path.read_text()[:self.offset].split("\n")
-        return f"{self.path.relative_to(COPY)}:{len(before)}:{len(before[-1]) + 1}: '{self.old}' to '{self.new}'"
+        return f"{self.place}: '{self.old}' to '{self.new}'"
+
+    def judges(self, targets: list[str]) -> list[str]:
+        name = str(self.path.relative_to(COPY / "src"))
+        judges = next(names for pattern, names in JUDGES.items() if fnmatch(name, pattern))
+        return [target for target in judges.split() if target in targets]
 
 
 def mutants_of(path: Path) -> Iterator[Mutant]:
-    for token in TOKEN.finditer(path.read_text()):
-        old = token.group()
+    text = path.read_text()
+    for token in TOKEN.finditer(text):
+        old, start = token.group(), token.start()
         for new in [str(int(old) + 1)] if old.isdigit() else REPLACEMENTS.get(old, []):
-            yield Mutant(path, token.start(), old, new)
+            line, column = text.count("\n", 0, start) + 1, start - text.rfind("\n", 0, start)
+            yield Mutant(path, start, old, new, f"{path.relative_to(COPY)}:{line}:{column}")
 
 
 @contextmanager
@@ -75,12 +104,11 @@ def run(command: list[str]) -> tuple[bool, str]:
     return process.returncode == 0, output
 
 
-def make_copy() -> None:
-    """The fuzzers' objects come along with their times, so that they need no second build."""
-    shutil.rmtree(COPY, ignore_errors=True)
-    shutil.copytree(".", COPY, ignore=shutil.ignore_patterns("build", ".git"))
-    if Path("build/libfuzzer").is_dir():
-        shutil.copytree("build/libfuzzer", COPY / "build/libfuzzer")
+def update_copy() -> None:
+    """Files that are the same keep their times, so that an earlier campaign's objects still serve."""
+    COPY.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["rsync", "--recursive", "--checksum", "--executability", "--delete", "--exclude=/build",
+                    "--exclude=/.git", ".", str(COPY)], check=True)
 
 
 def object_code() -> bytes | None:
@@ -91,28 +119,29 @@ def object_code() -> bytes | None:
     return hashlib.sha256(b"".join(path.read_bytes() for path in objects)).digest()
 
 
-def trial(options: argparse.Namespace) -> tuple[str, str]:
-    """Says what noticed a fault, if anything did, and gives its output. Each trial starts from the
-    committed corpus, so that none profits from an earlier one."""
+def trial(targets: list[str], options: argparse.Namespace) -> tuple[str, str]:
+    """Says what first noticed a fault, if anything did, and gives its output. Each trial starts from
+    the committed corpus, so that none profits from an earlier one."""
     shutil.rmtree(COPY / "build/fuzz-work", ignore_errors=True)
-    passed, output = run([*MAKE, "fuzz", f"FUZZ_SECONDS={options.seconds}", f"FUZZ_TARGET={options.targets}"])
-    if not passed:
-        return "fuzzing", output
+    for target in targets:
+        passed, output = run([*MAKE, "fuzz", f"FUZZ_SECONDS={options.seconds}", f"FUZZ_TARGET={target}"])
+        if not passed:
+            return "fuzzing" if f"{target}: FAILED" in output else "the compiler", output
     passed, output = run(["sh", "-c", options.tests])
     return "nothing" if passed else "the tests", output
 
 
 def campaign(candidates: list[Mutant], options: argparse.Namespace) -> Iterator[tuple[Mutant, str]]:
     original = object_code()
-    fuzzers = [*MAKE, "libfuzzer-programs", f"FUZZ_TARGET={options.targets}"]
     for mutant in candidates:
         with planted(mutant):
-            if object_code() in (None, original) or not run(fuzzers)[0]:
+            if object_code() in (None, original):
                 continue
-            finder, output = trial(options)
-        names = ", ".join(re.findall(r"(?m)^(\w+): FAILED", output))
-        print(f"{mutant}: found by {finder}" + (f" ({names})" if names else ""), flush=True)
-        yield mutant, finder
+            finder, output = trial(mutant.judges(options.targets.split()), options)
+        if finder != "the compiler":
+            names = ", ".join(re.findall(r"(?m)^(\w+): FAILED", output))
+            print(f"{mutant}: found by {finder}" + (f" ({names})" if names else ""), flush=True)
+            yield mutant, finder
 
 
 def main() -> int:
@@ -123,14 +152,17 @@ def main() -> int:
     parser.add_argument("--targets", required=True, help="the fuzz targets, with spaces between")
     parser.add_argument("--seconds", type=int, required=True, help="for each fuzz target")
     parser.add_argument("--tests", required=True, help="a shell command that runs the tests")
+    parser.add_argument("--places", default="", help="try only the tokens at these places, with spaces between")
     options = parser.parse_args()
-    make_copy()
+    update_copy()
     paths = sorted(path for path in COPY.glob(options.files) if path.parent.name != "cli")
-    candidates = [mutant for path in paths for mutant in mutants_of(path)]
+    candidates = [mutant for path in paths for mutant in mutants_of(path)
+                  if not options.places or mutant.place in options.places.split()]
     if not candidates:
         parser.error(f"{options.files} matches nothing to change in the library")
     random.Random(options.seed).shuffle(candidates)
-    finder, output = trial(options)
+    judges = {target for mutant in candidates for target in mutant.judges(options.targets.split())}
+    finder, output = trial(sorted(judges), options)
     if finder != "nothing":
         sys.exit(f"{output}\nmutants: {finder} failed with no bug planted")
     results = [result for _, result in zip(range(options.count), campaign(candidates, options))]
