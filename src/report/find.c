@@ -51,13 +51,17 @@ dd_fit dd_fit_of(const char *wanted, const dd_label *label)
                                                                 : DD_FITS_NOT;
 }
 
+/* What a frame name needs after it to stand for its procedure alone, whatever the others' names. */
+static const char *missing_number(const dd_label *label, const char *frame_name)
+{
+    return strcmp(frame_name, dd_name_of(label).text) == 0 ? first_number : "";
+}
+
 static dd_fit fit_in_profile(const char *wanted, const dd_label *label, const char *frame_name)
 {
-    if (starts_with(wanted, frame_name)) {
-        const bool is_numbered = strcmp(frame_name, dd_name_of(label).text) != 0;
-        if (strcmp(wanted + strlen(frame_name), is_numbered ? "" : first_number) == 0) {
-            return DD_FITS_WITH_NUMBER;
-        }
+    if (starts_with(wanted, frame_name) &&
+        strcmp(wanted + strlen(frame_name), missing_number(label, frame_name)) == 0) {
+        return DD_FITS_WITH_NUMBER;
     }
     return dd_fit_of(wanted, label);
 }
@@ -165,9 +169,11 @@ dd_candidates dd_list_candidates(dd_task *task, const dd_profile *profile, dd_re
     for (uint32_t i = 0; i < rivals.count; i++) {
         const uint32_t id = rivals.items[i];
         if (resolved.is_named[id]) {
-            const bool shared = is_shared(profile, &resolved, rivals, i);
-            dd_append(&strings, dd_bytes_of(resolved.names[id]));
-            dd_append(&strings, dd_bytes_of(shared ? first_number : ""));
+            const char *name = resolved.names[id];
+            dd_append(&strings, dd_bytes_of(name));
+            if (is_shared(profile, &resolved, rivals, i)) {
+                dd_append(&strings, dd_bytes_of(missing_number(&profile->ps[id].label, name)));
+            }
             dd_append_byte(&strings, 0);
             dd_append(&strings, dd_bytes_of(dd_name_from(profile->ps[id].file).text));
             dd_append_byte(&strings, 0);

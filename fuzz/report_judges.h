@@ -1,0 +1,37 @@
+/* Each judge runs one report on a valid profile, and holds all that it gives against figures.h.
+ * They stand apart from the targets so that the engine does not trace them. */
+#ifndef FUZZ_REPORT_JUDGES_H
+#define FUZZ_REPORT_JUDGES_H
+
+#include "figures.h"
+
+typedef struct {
+    dd_bytes file;
+    const dd_profile *profile;
+    figures *right;
+    dd_random *random;
+    const dd_options *options;
+} report_trial;
+
+typedef void report_judge(const report_trial *t);
+
+/* If the input is a small valid profile, this judges it and returns true. Otherwise it judges a
+ * profile that is made up from the input's hash. */
+bool judge_reports(dd_bytes input, report_judge *judge);
+
+report_judge judge_census, judge_caveats, judge_tallies, judge_walk;
+report_judge judge_finding, judge_procedure;
+report_judge judge_folded, judge_pprof, judge_callgrind;
+report_judge judge_graph;
+
+/* Requires that these are the candidates for a typed name. */
+void require_candidates(const figures *f, const char *typed, const dd_candidates *found);
+
+/* Now and then this is DD_METRIC_COUNT, which a report must refuse. */
+static inline dd_metric any_metric_or_none(const report_trial *t)
+{
+    return dd_chance(t->random, 2) ? DD_METRIC_COUNT
+                                   : (dd_metric)dd_below(t->random, DD_METRIC_COUNT);
+}
+
+#endif
