@@ -40,7 +40,7 @@ typedef struct {
 
 static void count_pd_fields(field_counts *n, const ref_profile *p, const ref_pd *pd)
 {
-    n->numbers += 3 + (p->coverage == COVERAGE_DYNAMIC) + pd->coverage_counts.count;
+    n->numbers += pd->coverage_counts.count + (p->coverage == COVERAGE_DYNAMIC ? 4 : 3);
     n->other_bytes += 1 + pd->slot_count;
     for (size_t i = 0; i < pd->slot_count; i++) {
         n->numbers += pd->slots[i].kind == CALL_NORMAL ? 1 : pd->slots[i].csds.count;
