@@ -214,6 +214,10 @@ class Names(Show):
         self.assertEqual(self.show("map", program(nested, idle=[plain]))["line"], 1)
         self.assertIn("never ran:\n  list.map/2-0", self.run_tool("show", "--proc", "list.map", "-", stdin=program(nested, idle=[plain]), status=2).err)
 
+    def test_a_numbered_name_may_be_the_start_of_another(self):
+        data = program({"name": b"go"}, {"name": b"go", "def_module": b"other"}, {"name": b"go/2-0 #2"})
+        self.assertEqual(self.candidates("go", data), [1, 2, 3])
+
     def test_modes_and_arities_are_listed(self):
         data = program({"name": b"f"}, {"name": b"f", "mode": 1}, {"name": b"f", "mode": 10}, {"name": b"f", "arity": 3}, idle=[{"name": b"f", "mode": 2}])
         self.assertEqual((self.candidates("demo.f", data), self.candidates("f/2", data)), ([1, 2, 3, 4], [1, 2, 3]))
