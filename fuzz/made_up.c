@@ -183,6 +183,7 @@ static void try_call(maker *m, size_t from, uint32_t percent_back)
 
 static uint64_t id_of(const maker *m, uint64_t index, size_t count)
 {
+    REQUIRE(index < count);
     return (index + m->id_shift) % count + 1;
 }
 

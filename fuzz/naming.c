@@ -169,7 +169,7 @@ shown_name typed_name(const figures *f, dd_random *random)
     shown_name name = proc->plain;
     char *module = name.text + lead_of(proc);
     for (char *dot = NULL; (dot = strchr(module, '.')) != NULL && dd_chance(random, 50);) {
-        memmove(module, dot + 1, strlen(dot));
+        memmove(module, dot + 1, strlen(dot + 1) + 1);
     }
     static const char *const endings[] = {"", "", "/", "/", "/", "-", "+", " ."};
     name.text[strcspn(name.text, endings[dd_below(random, DD_COUNT_OF(endings))])] = '\0';
