@@ -1,51 +1,107 @@
-/* To the other version and back: valid at each step, and the meaning survives unless a loss is
- * reported. From version 8, so do the bytes. */
-#include "data/format.h"
-#include "reference/reference.h"
-#include "respell.h"
+/* Each conversion gives the bytes and the losses that editing the reference model does. Padding,
+ * which that model lacks, survives a trip from version 8 to 9 and back. */
+#include "judged.h"
+#include "lookalikes.h"
 
-static void check_way_back(dd_bytes input, uint32_t version, buffer there, uint64_t lost_there)
+enum {
+    TURNS = 5
+};
+
+static uint64_t change_version(ref_profile *p, unsigned version)
+{
+    uint64_t lost = 0;
+    for (const ref_ps *ps = p->pss; ps < p->pss + p->ps_count; ps++) {
+        for (size_t i = 0; i < ps->csss.count; i++) {
+            ref_css *css = &p->csss[ps->csss.items[i] - 1];
+            lost += version == 8 && !ref_same_string(ref_file_of(ps, css), ps->file);
+            css->file = p->version == 8 && ps->id == p->pds[p->root - 1].ps ? ps->file : css->file;
+        }
+    }
+    p->version = version;
+    return lost;
+}
+
+static uint64_t drop_coverage(ref_profile *p)
+{
+    uint64_t lost = 0;
+    for (size_t i = 0; i < p->ps_count; i++) {
+        lost += p->pss[i].point_count;
+    }
+    p->coverage = COVERAGE_NONE;
+    p->flags &= ~UINT64_C(0x3000);
+    return lost;
+}
+
+static void check_result(dd_bytes input, unsigned version, bool drops, buffer out, dd_dropped lost)
+{
+    ref_profile before = model_of(input);
+    ref_profile after = model_of(bytes_of(out));
+    REQUIRE(lost.file_names == change_version(&before, version != 0 ? version : before.version));
+    REQUIRE(lost.coverage_points == (drops ? drop_coverage(&before) : 0));
+    const dd_bytes unpadded = before.has_padded_number
+                                  ? bytes_in(ref_encode_like(&after, out.data, (ref_dropped){0}))
+                                  : bytes_of(out);
+    REQUIRE(
+        dd_same_bytes(unpadded, bytes_in(ref_encode_like(&before, input.data, (ref_dropped){0}))));
+    reference_release(&before);
+    reference_release(&after);
+}
+
+static void check_way_back(dd_bytes input, buffer there)
 {
     buffer back = {0};
-    uint64_t lost = 0;
-    REQUIRE(dd_convert(bytes_of(there), version, sink_into(&back), &lost, NULL, NULL) == DD_OK);
-    REQUIRE(lost == 0 && (version == 9 || dd_same_bytes(bytes_of(back), input)));
-    REQUIRE((fingerprint(bytes_of(back)) == fingerprint(input)) == (lost_there == 0));
+    uint64_t lost = 1;
+    REQUIRE(dd_convert(bytes_of(there), 8, sink_into(&back), &lost, NULL, NULL) == DD_OK);
+    REQUIRE(lost == 0 && dd_same_bytes(bytes_of(back), input));
     free(back.data);
 }
 
-/* Dropping coverage keeps the file valid, and every record and counter. */
-static void check_without_coverage(dd_bytes input)
+static dd_status check(dd_bytes input, unsigned version, bool drops)
 {
+    meter m;
+    start_meter(&m, input.size);
+    dd_findings findings;
     buffer out = {0};
-    dd_dropped dropped;
-    REQUIRE(dd_drop_coverage(input, 0, sink_into(&out), &dropped, NULL, NULL) == DD_OK);
-    const reference_verdict before = reference_check(input.data, input.size);
-    const reference_verdict after = reference_check(out.data, out.size);
-    REQUIRE(after.valid && memcmp(before.records, after.records, sizeof after.records) == 0);
-    REQUIRE(memcmp(before.counter_sums, after.counter_sums, sizeof after.counter_sums) == 0);
-    REQUIRE(out.size + 2 * dropped.coverage_points <= input.size);
+    dd_dropped lost = {.file_names = 1, .coverage_points = drops};
+    const dd_status status =
+        drops ? dd_drop_coverage(input, version, sink_into(&out), &lost, &findings, &m.options)
+              : dd_convert(input, version, sink_into(&out), &lost.file_names, &findings,
+                           &m.options);
+    require_sound_findings(&findings, status, input.size);
+    stop_meter(&m);
+    REQUIRE(status == DD_OK || out.size + lost.file_names + lost.coverage_points == 0);
+    if (status == DD_OK) {
+        check_result(input, version, drops, out, lost);
+    }
+    if (status == DD_OK && !drops &&
+        dd_has_prefix(input, "Mercury deep profiler data version 8")) {
+        check_way_back(input, out);
+    }
     free(out.data);
+    return status;
+}
+
+static void check_bad_versions(dd_bytes input)
+{
+    dd_dropped lost;
+    const dd_sink none = {0};
+    REQUIRE(dd_convert(input, 0, none, &lost.file_names, NULL, NULL) == DD_BAD_ARGUMENT);
+    REQUIRE(dd_convert(input, 10, none, &lost.file_names, NULL, NULL) == DD_BAD_ARGUMENT);
+    REQUIRE(dd_drop_coverage(input, 7, none, &lost, NULL, NULL) == DD_BAD_ARGUMENT);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
+    static const unsigned versions[TURNS] = {8, 9, 8, 9, 0};
     const dd_bytes input = {data, size};
-    const uint32_t version = dd_has_prefix(input, DD_DATA_MAGIC "8") ? 8 : 9;
-    meter m;
-    start_meter(&m, size);
-    dd_findings findings;
-    buffer there = {0};
-    uint64_t lost = 0;
-    const dd_status status =
-        dd_convert(input, 8 + 9 - version, sink_into(&there), &lost, &findings, &m.options);
-    require_sound_findings(&findings, status, size);
-    REQUIRE((there.size > 0) == (status == DD_OK));
-    if (status == DD_OK) {
-        check_way_back(input, version, there, lost);
-        check_without_coverage(input);
+    const uint64_t seed = seed_from(input);
+    for (unsigned turn = 0; turn < TURNS; turn++) {
+        if (has_turn(seed, turn, TURNS) && check(input, versions[turn], turn >= 2) != DD_OK) {
+            const buffer made = lookalikes(seed, 0);
+            REQUIRE(check(bytes_of(made), versions[turn], turn >= 2) == DD_OK);
+            free(made.data);
+        }
     }
-    stop_meter(&m);
-    free(there.data);
+    check_bad_versions(input);
     return 0;
 }
