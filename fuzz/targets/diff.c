@@ -1,67 +1,112 @@
-/* A profile is the same as its respelling. Against an edit of itself, diff agrees with the
- * canonical bytes and the fingerprint, in both directions, and explains any difference. It gives
- * up only if neither profile has a canonical form. */
+/* Two profiles are the same just if the reference gives them one canonical form, and otherwise the
+ * account is the one that their reference models give. A valid input meets a respelling or an edit
+ * of itself. Any other gives way to related profiles made from its hash. */
+#include "account.h"
+#include "lookalikes.h"
 #include "mutator.h"
 #include "respell.h"
 
-static bool is_refused(dd_bytes input)
-{
-    buffer out = {0};
-    const dd_status status = dd_canonicalize(input, sink_into(&out), NULL, NULL);
-    free(out.data);
-    return status == DD_AMBIGUOUS;
-}
+enum {
+    TURNS = 4,
+    REFUSED_RING = 1848, /* See spec/canonical.md. */
+    RING_ONE_IN = 1000
+};
 
-static dd_status compare(dd_bytes a, dd_bytes b, bool *same)
+static dd_status compare(dd_bytes a, dd_bytes b, bool *same, buffer *account)
 {
     meter m;
     start_meter(&m, a.size + b.size);
     dd_profile *x = NULL;
     dd_profile *y = NULL;
-    buffer account = {0};
     dd_status status = dd_load(a, &x, NULL, &m.options);
     status = status == DD_OK ? dd_load(b, &y, NULL, &m.options) : status;
-    status = status == DD_OK ? dd_diff(x, y, same, sink_into(&account), &m.options) : status;
-    REQUIRE((account.size > 0) == (status == DD_OK && !*same));
-    REQUIRE(status != DD_AMBIGUOUS || (is_refused(a) && is_refused(b)));
-    require_safe_text(bytes_of(account), true);
+    status = status == DD_OK ? dd_diff(x, y, same, sink_into(account), &m.options) : status;
+    REQUIRE((account->size > 0) == (status == DD_OK && !*same));
+    require_safe_text(bytes_of(*account), true);
     dd_profile_free(x);
     dd_profile_free(y);
     stop_meter(&m);
-    free(account.data);
     return status;
 }
 
-static void check_against(dd_bytes a, dd_bytes b)
+static void check_answer(dd_bytes a, dd_bytes b, dd_status status, bool same, buffer account)
+{
+    ref_profile x = model_of(a);
+    ref_profile y = model_of(b);
+    const ref_string forms[] = {ref_canonical(&x), ref_canonical(&y)};
+    REQUIRE(status == DD_OK || (forms[0].bytes == NULL && forms[1].bytes == NULL));
+    if (forms[0].bytes == NULL || forms[1].bytes == NULL) {
+        REQUIRE(!same || fingerprint(a) == fingerprint(b));
+    } else if (ref_same_string(forms[0], forms[1])) {
+        REQUIRE(same);
+    } else {
+        const buffer expected = expected_account(&x, &y);
+        REQUIRE(dd_same_bytes(bytes_of(account), bytes_of(expected)));
+        free(expected.data);
+    }
+    reference_release(&x);
+    reference_release(&y);
+}
+
+/* Frees `b`, which need not be valid. */
+static void check_against(dd_bytes a, buffer b, bool reversed)
+{
+    const dd_bytes first = reversed ? bytes_of(b) : a;
+    const dd_bytes second = reversed ? a : bytes_of(b);
+    bool same = false;
+    buffer account = {0};
+    const dd_status status = compare(first, second, &same, &account);
+    if (status == DD_OK || status == DD_AMBIGUOUS) {
+        check_answer(first, second, status, same, account);
+    }
+    free(account.data);
+    free(b.data);
+}
+
+static void check_respelling(dd_bytes input, uint64_t seed)
 {
     bool same = false;
-    bool same_reversed = false;
-    if (compare(a, b, &same) != DD_OK) {
-        return;
-    }
-    REQUIRE(compare(b, a, &same_reversed) == DD_OK && same == same_reversed);
-    REQUIRE(!same || fingerprint(a) == fingerprint(b));
-    buffer x = {0};
-    buffer y = {0};
-    dd_canonicalize(a, sink_into(&x), NULL, NULL);
-    dd_canonicalize(b, sink_into(&y), NULL, NULL);
-    REQUIRE(x.size + y.size == 0 || same == dd_same_bytes(bytes_of(x), bytes_of(y)));
-    free(x.data);
-    free(y.data);
+    buffer account = {0};
+    const buffer other = respelled(input, seed);
+    REQUIRE(compare(input, bytes_of(other), &same, &account) == DD_AMBIGUOUS || same);
+    free(other.data);
+}
+
+/* A profile with no canonical form is still told from one that has one, or has other sums. */
+static void check_refused_ring(uint64_t seed)
+{
+    const buffer ring = ring_of(REFUSED_RING);
+    const buffer other = ring_of(seed % 2 ? REFUSED_RING + 1 : 2);
+    bool same = true;
+    buffer account = {0};
+    REQUIRE(compare(bytes_of(ring), bytes_of(other), &same, &account) == DD_OK && !same);
+    const bool has_place = dd_find(bytes_of(account), 0, "the graphs first part") < account.size;
+    REQUIRE(has_place == (seed % 2 == 0));
+    free(account.data);
+    free(other.data);
+    free(ring.data);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const dd_bytes input = {data, size};
-    if (dd_validate(input, NULL, NULL) != DD_OK) {
-        return 0;
+    const uint64_t seed = seed_from(input);
+    const bool is_valid = dd_validate(input, NULL, NULL) == DD_OK;
+    const buffer made = is_valid ? (buffer){0} : lookalikes(seed, 0);
+    const dd_bytes first = is_valid ? input : bytes_of(made);
+    dd_random random = {~seed};
+    const bool reversed = dd_chance(&random, 50);
+    if (is_valid && has_turn(seed, 0, TURNS)) {
+        check_respelling(input, seed);
     }
-    bool same = false;
-    const buffer other = respelled(input, seed_from(input));
-    REQUIRE(compare(input, bytes_of(other), &same) == DD_AMBIGUOUS || same);
-    const buffer changed = edited(input, &(dd_random){seed_from(input)});
-    check_against(input, bytes_of(changed));
-    free(other.data);
-    free(changed.data);
+    if (is_valid || dd_chance(&random, 15)) {
+        check_against(first, edited(first, &random), reversed);
+    } else {
+        check_against(first, lookalikes(seed, dd_random_bits(&random)), reversed);
+    }
+    if (seed % RING_ONE_IN == 0) {
+        check_refused_ring(seed / RING_ONE_IN);
+    }
+    free(made.data);
     return 0;
 }
