@@ -1,0 +1,44 @@
+/* Users pass a seed to each other in place of a file, so what a seed gives is pinned here. */
+#include <stdlib.h>
+
+#include "support.h"
+
+static bool add_to_hash(void *context, dd_bytes bytes)
+{
+    uint64_t *hash = context;
+    for (size_t i = 0; i < bytes.size; i++) {
+        *hash = (*hash ^ bytes.data[i]) * UINT64_C(0x100000001b3); /* FNV-1a */
+    }
+    return true;
+}
+
+TEST(a_seed_gives_the_same_bytes_on_every_machine)
+{
+    static const struct {
+        const char *path;
+        uint64_t seeds, hash;
+    } cases[] = {{"corpus/valid/sample.data", 2000, 0},
+                 {"corpus/valid/twins.data", 500, 0},
+                 {"corpus/valid/wide.data", 200, 0},
+                 {"corpus/valid/version-8.data", 200, 0},
+                 {"corpus/invalid/truncated.header.data", 200, 0},
+                 {"corpus/invalid/missing-bytes.data", 200, 0}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const buffer file = read_file(cases[i].path);
+        uint64_t hash = 0;
+        for (uint64_t seed = 0; seed < cases[i].seeds; seed++) {
+            assert_int_equal(
+                dd_mutate(bytes_of(file), seed, (dd_sink){add_to_hash, &hash}, NULL, NULL), DD_OK);
+        }
+        assert_int_equal(hash, cases[i].hash);
+        free(file.data);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_seed_gives_the_same_bytes_on_every_machine),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
