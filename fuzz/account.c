@@ -103,10 +103,10 @@ static void compare_headers(buffer *out, const ref_profile *a, const ref_profile
     compare_numbers(&f, "instrument_quanta", a->instrument_quanta, b->instrument_quanta);
     compare_numbers(&f, "user_quanta", a->user_quanta, b->user_quanta);
     compare_numbers(&f, "call_seqs", a->call_seqs, b->call_seqs);
-    compare_numbers(&f, "CSSs", a->css_count, b->css_count);
-    compare_numbers(&f, "CSDs", a->csd_count, b->csd_count);
-    compare_numbers(&f, "PSs", a->ps_count, b->ps_count);
-    compare_numbers(&f, "PDs", a->pd_count, b->pd_count);
+    compare_numbers(&f, "call site statics", a->css_count, b->css_count);
+    compare_numbers(&f, "call site dynamics", a->csd_count, b->csd_count);
+    compare_numbers(&f, "proc statics", a->ps_count, b->ps_count);
+    compare_numbers(&f, "proc dynamics", a->pd_count, b->pd_count);
 }
 
 typedef struct {

@@ -11,6 +11,8 @@ static inline ref_profile model_of(dd_bytes file)
 {
     ref_profile p = {0};
     REQUIRE(reference_decode(&p, file.data, file.size) && ref_rules_ok(&p));
+    /* C allows no arithmetic on a null pointer, even for an empty table. */
+    p.csds = p.csd_count > 0 ? p.csds : reference_allocate(&p, 0, sizeof *p.csds);
     return p;
 }
 

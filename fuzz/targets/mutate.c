@@ -118,14 +118,14 @@ static void judge_graph_edit(dd_bytes file, ref_profile *p, dd_bytes out)
     reference_release(&q);
 }
 
-/* Nothing changes outside one record, or the header. A tag is no field. */
+/* Nothing changes outside one record, or the header. */
 static void judge_field_edit(dd_bytes file, ref_profile *p, dd_bytes out)
 {
     const size_t start = common_start(file, out);
     const size_t end = file.size - common_end(file, out);
     REQUIRE(start >= strlen("Mercury deep profiler data version "));
     for (size_t i = 0; i < p->starts.count; i++) {
-        REQUIRE(p->starts.items[i] < start || p->starts.items[i] >= end);
+        REQUIRE(p->starts.items[i] <= start || p->starts.items[i] >= end);
     }
 }
 

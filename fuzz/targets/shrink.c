@@ -2,6 +2,7 @@
  * model does, and so does the list of text. The search ends on the last file that its predicate
  * accepted, having tried every step on that. With no predicate, the result has the same first
  * finding, is no larger, and has no word that is not listed. */
+#include "base/random.h"
 #include "check/validate.h"
 #include "lookalikes.h"
 #include "shrink_steps.h"
@@ -105,10 +106,9 @@ static void check_list(dd_specimen *specimen)
 static void check_steps(dd_specimen *specimen, void *context)
 {
     const uint64_t seed = *(const uint64_t *)context;
-    dd_random random = {~seed};
     for (shrink_step step = 0; step < STEP_COUNT; step++) {
         if (has_turn(seed, step, TURNS)) {
-            check_step(specimen, step, &random);
+            check_step(specimen, step, &(dd_random){~seed});
         }
     }
     if (has_turn(seed, STEP_COUNT, TURNS)) {

@@ -9,7 +9,8 @@ typedef struct {
     bool *dropped[DD_KIND_COUNT];    /* By row. */
     uint32_t *new_id[DD_KIND_COUNT]; /* By id, as far as ids are rows. */
     dd_range points;                 /* Those to drop, in the profile's pool. */
-    uint32_t first_call;             /* If not 0, the CSD that the root is to list first. */
+    uint32_t old_call;               /* If not 0, a CSD of the root whose place `new_call` takes. */
+    uint32_t new_call;
     uint64_t call_seqs;              /* The sums over the dropped CSDs. */
     uint64_t quanta;
 } plan;
@@ -155,14 +156,11 @@ static void copy_fields(const plan *p, dd_parts *parts, dd_output *out)
     const bool has_lists = record->kind == DD_PD || record->kind == DD_PS;
     const uint64_t ps = record->kind == DD_PD ? record->pd.ps : record->id;
     position at = {.kind = record->kind, .ps = has_lists ? row_of(p, DD_PS, ps) : 0};
-    uint32_t first_call =
-        record->kind == DD_PD && row_of(p, DD_PD, record->id) == dd_root(p->profile) ? p->first_call
-                                                                                     : 0;
     for (size_t i = 0, tables = 0; i < parts->field_count; i++) {
         dd_span field = parts->fields[i];
-        if (field.field == FIELD_ENTRY && first_call != 0) {
-            field.value = dd_id_of(&p->specimen->reading, DD_CSD, first_call);
-            first_call = 0;
+        if (field.field == FIELD_ENTRY && p->old_call != 0 &&
+            row_of(p, DD_CSD, field.value) == p->old_call) {
+            field.value = dd_id_of(&p->specimen->reading, DD_CSD, p->new_call);
         }
         if (has_lists && leaves_out(p, &at, &field)) {
             dd_cut_out(parts, field.place, out);
@@ -283,9 +281,11 @@ static void drop_callers(const dd_specimen *s, dd_range range, dd_output *out)
     plan p = plan_to_drop(s, DD_PD, (dd_range){0, 0});
     const dd_arrival by = s->arrivals[range.start];
     uint32_t up = by.caller;
+    uint32_t top_call = 0;
     bool is_chain = true;
     for (; s->arrivals[up].caller != 0; up = s->arrivals[up].caller) {
         p.dropped[DD_PD][up] = true;
+        top_call = s->arrivals[up].csd;
     }
     for (uint32_t pd = 1; pd <= dd_last(p.profile, DD_PD); pd++) {
         is_chain &=
@@ -294,7 +294,8 @@ static void drop_callers(const dd_specimen *s, dd_range range, dd_output *out)
     if (is_chain && up != by.caller && up == dd_root(p.profile)) {
         drop_calls_of_dropped_pds(&p);
         p.dropped[DD_CSD][by.csd] = false;
-        p.first_call = by.csd;
+        p.old_call = top_call;
+        p.new_call = by.csd;
     } else {
         memset(p.dropped[DD_PD], false, rows_of(s, DD_PD));
     }
