@@ -110,7 +110,7 @@ static void compare_headers(buffer *out, const ref_profile *a, const ref_profile
 }
 
 typedef struct {
-    ref_profile *p;
+    ref_whole *whole;
     const ref_ps *ps;
     size_t side; /* 0 for the first profile, and 1 for the second. */
     ref_numbers label, key;
@@ -119,27 +119,28 @@ typedef struct {
 static void compare_sites(fields *f, procedure a, procedure b, size_t slot, bool with_callees)
 {
     static const char *const kinds[] = {"normal", "special", "higher-order", "method", "callback"};
-    const ref_css *x = &a.p->csss[a.ps->csss.items[slot] - 1];
-    const ref_css *y = &b.p->csss[b.ps->csss.items[slot] - 1];
+    const ref_css *x = &a.whole->p.csss[a.ps->csss.items[slot] - 1];
+    const ref_css *y = &b.whole->p.csss[b.ps->csss.items[slot] - 1];
     snprintf(f->part, sizeof f->part, "call site %zu: ", slot);
     if (x->kind != y->kind) {
         differ(f, "kind", kinds[x->kind], kinds[y->kind]);
     } else if (x->kind == CALL_NORMAL) {
-        const ref_ps *from = &a.p->pss[x->callee - 1];
-        const ref_ps *to = &b.p->pss[y->callee - 1];
-        if (with_callees && compare_labels(a.p, from, to) != 0) {
+        const ref_ps *from = &a.whole->p.pss[x->callee - 1];
+        const ref_ps *to = &b.whole->p.pss[y->callee - 1];
+        if (with_callees && compare_labels(&a.whole->p, from, to) != 0) {
             const dd_excerpt names[] = {name_of(from), name_of(to)};
             const bool alike = strcmp(names[0].text, names[1].text) == 0;
             differ(f, "callee", names[0].text,
                    alike ? "another that is shown alike" : names[1].text);
         }
-        compare_strings(f, "type substitution", x->type_subst, y->type_subst);
+        compare_strings(f, "type substitution", a.whole->css[x->id].type_subst,
+                        b.whole->css[y->id].type_subst);
     }
-    if (!ref_same_string(ref_file_of(a.ps, x), a.ps->file) ||
-        !ref_same_string(ref_file_of(b.ps, y), b.ps->file)) {
-        compare_strings(f, "file", ref_file_of(a.ps, x), ref_file_of(b.ps, y));
+    if (!ref_same_string(ref_file_of(a.whole, a.ps, x), a.whole->ps[a.ps->id].file) ||
+        !ref_same_string(ref_file_of(b.whole, b.ps, y), b.whole->ps[b.ps->id].file)) {
+        compare_strings(f, "file", ref_file_of(a.whole, a.ps, x), ref_file_of(b.whole, b.ps, y));
     }
-    compare_numbers(f, "line", x->line, y->line);
+    compare_numbers(f, "line", a.whole->css[x->id].line, b.whole->css[y->id].line);
     compare_strings(f, "goal path", x->goal_path, y->goal_path);
 }
 
@@ -149,8 +150,8 @@ static bool compare_procedures(buffer *out, procedure a, procedure b, bool with_
     const ref_ps *y = b.ps;
     fields f = {.out = out, .most = MOST_FIELDS};
     snprintf(f.subject, sizeof f.subject, "changed: %s", name_of(x).text);
-    compare_strings(&f, "file", x->file, y->file);
-    compare_numbers(&f, "line", x->line, y->line);
+    compare_strings(&f, "file", a.whole->ps[x->id].file, b.whole->ps[y->id].file);
+    compare_numbers(&f, "line", a.whole->ps[x->id].line, b.whole->ps[y->id].line);
     compare_numbers(&f, "interface flag", x->in_interface, y->in_interface);
     compare_numbers(&f, "call sites", x->csss.count, y->csss.count);
     compare_numbers(&f, "coverage points", x->point_count, y->point_count);
@@ -188,7 +189,7 @@ typedef struct {
 
 static void add_to_group(group *g, const procedure *proc)
 {
-    const ref_profile *p = proc->p;
+    const ref_profile *p = &proc->whole->p;
     uint64_t *sums = g->sums[proc->side];
     g->count[proc->side]++;
     for (size_t i = 0; i < p->pd_count; i++) {
@@ -218,15 +219,16 @@ static int by_label_side_and_rank(const void *first, const void *second)
                                 : ref_compare_lists(a->key, b->key);
 }
 
-static size_t group_by_label(ref_profile *a, ref_profile *b, group *groups)
+static size_t group_by_label(ref_whole *first, ref_whole *second, group *groups)
 {
-    const size_t total = a->ps_count + b->ps_count;
+    ref_profile *a = &first->p;
+    const size_t total = a->ps_count + second->p.ps_count;
     procedure *all = reference_allocate(a, total, sizeof *all);
     for (size_t i = 0; i < total; i++) {
         const size_t side = i >= a->ps_count;
-        ref_profile *p = side ? b : a;
-        const ref_ps *ps = &p->pss[i - side * a->ps_count];
-        all[i] = (procedure){p, ps, side, ref_label_key(p, &ps->label), ref_ps_key(p, ps)};
+        ref_whole *whole = side ? second : first;
+        const ref_ps *ps = &whole->p.pss[i - side * a->ps_count];
+        all[i] = (procedure){whole, ps, side, ref_label_key(a, &ps->label), ref_ps_key(whole, ps)};
     }
     qsort(all, total, sizeof *all, by_label_side_and_rank);
     size_t count = 0;
@@ -398,12 +400,14 @@ static bool contexts_differ(walk *w, size_t depth, uint64_t first, uint64_t seco
     return false;
 }
 
-buffer expected_account(ref_profile *a, ref_profile *b)
+buffer expected_account(ref_whole *first, ref_whole *second)
 {
+    ref_profile *a = &first->p;
+    ref_profile *b = &second->p;
     buffer out = {0};
     compare_headers(&out, a, b);
     group *groups = reference_allocate(a, a->ps_count + b->ps_count, sizeof *groups);
-    const size_t count = group_by_label(a, b, groups);
+    const size_t count = group_by_label(first, second, groups);
     list_surplus(&out, "removed", groups, count, 0);
     list_surplus(&out, "added", groups, count, 1);
     list_changed(&out, groups, count);

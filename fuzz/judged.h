@@ -6,14 +6,16 @@
 #include "reference/canonical.h"
 #include "reference/rules.h"
 
-/* The model of a file that must be valid. It points into the file, and needs releasing. */
-static inline ref_profile model_of(dd_bytes file)
+/* The model of a file that must keep the rules on ids. It points into the file, and needs
+ * releasing. */
+static inline ref_whole model_of(dd_bytes file)
 {
-    ref_profile p = {0};
-    REQUIRE(reference_decode(&p, file.data, file.size) && ref_rules_ok(&p));
+    ref_whole m = {0};
+    REQUIRE(reference_decode(&m.p, file.data, file.size) && ref_ids_ok(&m.p));
+    ref_read_sources(&m, file.data);
     /* C allows no arithmetic on a null pointer, even for an empty table. */
-    p.csds = p.csd_count > 0 ? p.csds : reference_allocate(&p, 0, sizeof *p.csds);
-    return p;
+    m.p.csds = m.p.csd_count > 0 ? m.p.csds : reference_allocate(&m.p, 0, sizeof *m.p.csds);
+    return m;
 }
 
 static inline dd_bytes bytes_in(ref_string string)

@@ -15,7 +15,7 @@ enum {
 };
 
 typedef struct {
-    ref_profile p;
+    ref_whole whole;
     uint64_t seed, variant;
     uint64_t changes;  /* Of 1000 choices, how many the variant makes anew. */
     uint64_t variety;  /* Of 100 fields, how many do not have their usual value. */
@@ -60,11 +60,20 @@ static ref_string any_path(const maker *m, uint64_t key)
     return text((const char *[]){"", "c1;", "c2;"}[rarely(m, key, 3)]);
 }
 
-static void add_site(maker *m, ref_ps *ps, ref_css css)
+static ref_source any_source(const maker *m, uint64_t key)
 {
-    css.id = ++m->p.css_count;
-    m->p.csss[css.id - 1] = css;
-    ref_push(&m->p, &ps->csss, css.id);
+    ref_source source = {.type_subst = any_name(m, KEY(key))};
+    source.file = any_name(m, KEY(key));
+    source.line = rarely(m, KEY(key), 300);
+    return source;
+}
+
+static void add_site(maker *m, ref_ps *ps, ref_css css, ref_source source)
+{
+    css.id = ++m->whole.p.css_count;
+    m->whole.p.csss[css.id - 1] = css;
+    m->whole.css[css.id] = source;
+    ref_push(&m->whole.p, &ps->csss, css.id);
 }
 
 static void add_sites(maker *m, ref_ps *ps, uint64_t family)
@@ -74,13 +83,10 @@ static void add_sites(maker *m, ref_ps *ps, uint64_t family)
         const uint64_t key = ref_mix(family, i);
         ref_css css = {.kind = (uint8_t)(i < LISTS ? 1 + rarely(m, KEY(key), 4)
                                                    : rarely(m, KEY(key), 2) * CALL_CALLBACK),
-                       .file = any_name(m, KEY(key)),
-                       .line = rarely(m, KEY(key), 300),
                        .goal_path = any_path(m, KEY(key))};
         const size_t step = pick(m, KEY(pick(m, KEY(i), 2) ? i : ps->id * MOST_SITES + i), 4);
-        css.callee = 2 + (ps->id + step * step) % (m->p.ps_count - 1);
-        css.type_subst = any_name(m, KEY(key));
-        add_site(m, ps, css);
+        css.callee = 2 + (ps->id + step * step) % (m->whole.p.ps_count - 1);
+        add_site(m, ps, css, any_source(m, KEY(key)));
     }
 }
 
@@ -96,11 +102,10 @@ static void add_ps(maker *m, ref_ps *ps)
                             .mode = rarely(m, KEY(family), 3)};
     ps->label.name = ps->label.kind == LABEL_COMPILER_MADE ? text("__Unify__") : ps->label.name;
     ps->label.arity += pick(m, KEY(0), 2) * (ps->id % m->families);
-    ps->file = any_name(m, KEY(family));
-    ps->line = rarely(m, KEY(family), 300);
+    m->whole.ps[ps->id] = any_source(m, KEY(family));
     ps->in_interface = (uint8_t)rarely(m, KEY(family), 2);
     add_sites(m, ps, family);
-    ps->points = reference_allocate(&m->p, MOST_POINTS, sizeof *ps->points);
+    ps->points = reference_allocate(&m->whole.p, MOST_POINTS, sizeof *ps->points);
     ps->point_count = (pick(m, KEY(0), 4) + rarely(m, KEY(family), 2)) % (MOST_POINTS + 1);
     for (size_t i = 0; i < ps->point_count; i++) {
         static const char *const paths[MOST_POINTS][2] = {{"", "e;"}, {"t;", "?;"}, {"~;", "a;"}};
@@ -113,33 +118,33 @@ static void add_ps(maker *m, ref_ps *ps)
 
 static uint64_t add_pd(maker *m, uint64_t ps_id, uint64_t key)
 {
-    const ref_ps *ps = &m->p.pss[ps_id - 1];
-    ref_pd *pd = &m->p.pds[m->p.pd_count++];
-    *pd = (ref_pd){.id = m->p.pd_count, .ps = ps_id, .slot_count = ps->csss.count};
-    pd->slots = reference_allocate(&m->p, pd->slot_count, sizeof *pd->slots);
+    const ref_ps *ps = &m->whole.p.pss[ps_id - 1];
+    ref_pd *pd = &m->whole.p.pds[m->whole.p.pd_count++];
+    *pd = (ref_pd){.id = m->whole.p.pd_count, .ps = ps_id, .slot_count = ps->csss.count};
+    pd->slots = reference_allocate(&m->whole.p, pd->slot_count, sizeof *pd->slots);
     for (size_t i = 0; i < pd->slot_count; i++) {
-        pd->slots[i].kind = m->p.csss[ps->csss.items[i] - 1].kind;
+        pd->slots[i].kind = m->whole.p.csss[ps->csss.items[i] - 1].kind;
     }
     for (size_t i = 0; i < ps->point_count; i++) {
-        ref_push(&m->p, &pd->coverage_counts, rarely(m, KEY(key + i), 3));
+        ref_push(&m->whole.p, &pd->coverage_counts, rarely(m, KEY(key + i), 3));
     }
     return pd->id;
 }
 
 static void add_csd(maker *m, uint64_t caller, size_t slot, uint64_t callee, uint64_t key)
 {
-    ref_csd *csd = &m->p.csds[m->p.csd_count++];
-    *csd = (ref_csd){.id = m->p.csd_count, .callee = callee};
+    ref_csd *csd = &m->whole.p.csds[m->whole.p.csd_count++];
+    *csd = (ref_csd){.id = m->whole.p.csd_count, .callee = callee};
     uint64_t *c = csd->counters;
     for (size_t i = 0; i < COUNTERS; i++) {
-        c[i] = (const uint64_t[]){0, 1, 2, 200, UINT32_MAX}[rarely(m, KEY(key + i),
-                                                                   i == QUANTA ? 4 : 5)];
+        c[i] = (const uint64_t[]){0, 1, 2, 200,
+                                  UINT32_MAX}[rarely(m, KEY(key + i), i == QUANTA ? 4 : 5)];
     }
     c[EXITS] ^= 1;
     c[CALL_SEQS] = c[CALL_SEQS] != 0 ? 0 : (uint32_t)(c[EXITS] + c[FAILS] + c[EXCPS] - c[REDOS]);
-    m->p.call_seqs = (uint32_t)(m->p.call_seqs + c[CALL_SEQS]);
-    m->p.user_quanta += c[QUANTA];
-    ref_push(&m->p, &m->p.pds[caller - 1].slots[slot].csds, csd->id);
+    m->whole.p.call_seqs = (uint32_t)(m->whole.p.call_seqs + c[CALL_SEQS]);
+    m->whole.p.user_quanta += c[QUANTA];
+    ref_push(&m->whole.p, &m->whole.p.pds[caller - 1].slots[slot].csds, csd->id);
 }
 
 /* Siblings that call their parent are in its clique, so they may also call each other. If each
@@ -172,19 +177,20 @@ static void wire(maker *m, uint64_t parent, const uint64_t *siblings, size_t cou
  * NOLINTNEXTLINE(misc-no-recursion): each level adds a PD. */
 static void add_callees(maker *m, uint64_t parent, uint64_t key, uint64_t path, size_t width)
 {
-    const ref_ps *ps = &m->p.pss[m->p.pds[parent - 1].ps - 1];
+    const ref_ps *ps = &m->whole.p.pss[m->whole.p.pds[parent - 1].ps - 1];
     for (size_t slot = 0; slot < ps->csss.count; slot++) {
-        const ref_css *css = &m->p.csss[ps->csss.items[slot] - 1];
+        const ref_css *css = &m->whole.p.csss[ps->csss.items[slot] - 1];
         const uint64_t shared = KEY(key + slot);
         const size_t wanted = slot == 0 ? pick(m, KEY(shared), width) + (parent == 2 || width == 1)
                                         : pick(m, KEY(shared), 4 * slot) == 0;
         uint64_t siblings[MOST_SIBLINGS];
         uint64_t keys[MOST_SIBLINGS];
         size_t count = 0;
-        for (; count < wanted && m->p.pd_count < m->most_pds; count++) {
+        for (; count < wanted && m->whole.p.pd_count < m->most_pds; count++) {
             const uint64_t own = KEY(path + slot * MOST_SIBLINGS + count);
             const size_t twin = pick(m, KEY(shared), 3) == 0 ? count * m->families : 0;
-            const uint64_t any = 2 + (pick(m, KEY(shared), MOST_PSS) + twin) % (m->p.ps_count - 1);
+            const uint64_t any =
+                2 + (pick(m, KEY(shared), MOST_PSS) + twin) % (m->whole.p.ps_count - 1);
             const bool is_odd = pick(m, KEY(own), 100) < m->oddities;
             keys[count] = is_odd ? own : shared;
             siblings[count] = add_pd(m, css->kind == CALL_NORMAL ? css->callee : any, keys[count]);
@@ -203,17 +209,19 @@ static void add_callees(maker *m, uint64_t parent, uint64_t key, uint64_t path, 
 /* Adds the PSs, the root, and PD 2, which the root calls. */
 static void start(maker *m)
 {
-    ref_profile *p = &m->p;
+    ref_profile *p = &m->whole.p;
     p->flags = 8 | p->coverage << 12;
     p->root = 1;
     p->pss = reference_allocate(p, p->ps_count, sizeof *p->pss);
     p->csss = reference_allocate(p, p->ps_count * MOST_SITES, sizeof *p->csss);
+    m->whole.ps = reference_allocate(p, p->ps_count + 1, sizeof(ref_source));
+    m->whole.css = reference_allocate(p, p->ps_count * MOST_SITES, sizeof(ref_source));
     p->pds = reference_allocate(p, m->most_pds, sizeof *p->pds);
     p->csds = reference_allocate(p, m->most_pds * CSDS_PER_PD, sizeof *p->csds);
     const ref_string root = text("Mercury runtime");
     p->pss[0] = (ref_ps){.id = 1, .label = {.module = root, .def_module = root, .name = root}};
-    p->pss[0].file = any_name(m, KEY(0));
-    add_site(m, p->pss, (ref_css){.kind = CALL_CALLBACK, .file = any_name(m, KEY(0))});
+    m->whole.ps[1] = any_source(m, KEY(0));
+    add_site(m, p->pss, (ref_css){.kind = CALL_CALLBACK}, any_source(m, KEY(0)));
     for (size_t i = 1; i < p->ps_count; i++) {
         p->pss[i].id = i + 1;
         add_ps(m, &p->pss[i]);
@@ -224,10 +232,10 @@ static void start(maker *m)
 
 static buffer finish(maker *m)
 {
-    const ref_string bytes = ref_encode_laid_out(&m->p, NULL);
+    const ref_string bytes = ref_encode_laid_out(&m->whole, NULL);
     buffer file = {0};
     append(&file, (dd_bytes){bytes.bytes, bytes.size});
-    reference_release(&m->p);
+    reference_release(&m->whole.p);
     return file;
 }
 
@@ -236,15 +244,15 @@ buffer lookalikes(uint64_t seed, uint64_t variant)
     maker m = {.seed = seed, .variant = variant};
     m.variety = (const uint64_t[]){0, 2, 5, 12, 40}[pick(&m, KEY(0), 5)];
     m.oddities = (const uint64_t[]){0, 0, 15, 60}[pick(&m, KEY(0), 4)];
-    m.p.ps_count = 2 + pick(&m, KEY(0), pick(&m, KEY(0), 4) == 0 ? MOST_PSS - 1 : 7);
-    m.families = pick(&m, KEY(0), 2) ? m.p.ps_count : 1 + pick(&m, KEY(0), 3);
+    m.whole.p.ps_count = 2 + pick(&m, KEY(0), pick(&m, KEY(0), 4) == 0 ? MOST_PSS - 1 : 7);
+    m.families = pick(&m, KEY(0), 2) ? m.whole.p.ps_count : 1 + pick(&m, KEY(0), 3);
     m.most_pds = 8 + pick(&m, KEY(0), MOST_PDS - 7);
     m.changes = variant == 0 ? 0 : (const uint64_t[]){2, 6, 20, 60, 250}[variant % 5];
-    m.p.version = 9 - (pick(&m, KEY(0), 4) == 0);
-    m.p.coverage = (unsigned)pick(&m, KEY(0), 3);
-    m.p.program = any_name(&m, KEY(0));
-    m.p.ticks_per_second = 1 + rarely(&m, KEY(0), 200);
-    m.p.instrument_quanta = rarely(&m, KEY(0), 200);
+    m.whole.p.version = 9 - (pick(&m, KEY(0), 4) == 0);
+    m.whole.p.coverage = (unsigned)pick(&m, KEY(0), 3);
+    m.whole.p.program = any_name(&m, KEY(0));
+    m.whole.p.ticks_per_second = 1 + rarely(&m, KEY(0), 200);
+    m.whole.p.instrument_quanta = rarely(&m, KEY(0), 200);
     start(&m);
     add_callees(&m, 2, KEY(0), KEY(1), 1 + pick(&m, KEY(0), MOST_SIBLINGS));
     return finish(&m);
@@ -252,7 +260,7 @@ buffer lookalikes(uint64_t seed, uint64_t variant)
 
 buffer ring_of(size_t count)
 {
-    maker m = {.p = {.version = 9, .ps_count = 2}, .families = 1, .most_pds = 2 + count};
+    maker m = {.whole.p = {.version = 9, .ps_count = 2}, .families = 1, .most_pds = 2 + count};
     start(&m);
     for (size_t i = 0; i < count; i++) {
         const uint64_t id = add_pd(&m, 2, 0);

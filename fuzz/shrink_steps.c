@@ -198,11 +198,12 @@ static void mend_lists_and_sums(plan *s)
     }
 }
 
-static size_t drop_records(dd_bytes file, ref_profile *p, shrink_step step, dd_range range,
+static size_t drop_records(dd_bytes file, ref_whole *whole, shrink_step step, dd_range range,
                            buffer *out)
 {
     static size_t (*const steps[])(plan *) = {drop_pds, drop_callers, drop_csds,
                                               drop_pss, drop_csss,    drop_points};
+    ref_profile *p = &whole->p;
     plan s = {.p = p,
               .range = range,
               .owner = reference_allocate(p, p->csd_count + 1, sizeof(uint64_t)),
@@ -214,7 +215,7 @@ static size_t drop_records(dd_bytes file, ref_profile *p, shrink_step step, dd_r
     visit(&s, &p->pds[p->root - 1]);
     const size_t count = steps[step](&s);
     mend_lists_and_sums(&s);
-    append(out, bytes_in(ref_encode_like(p, file.data, s.dropped)));
+    append(out, bytes_in(ref_encode_like(whole, file.data, s.dropped)));
     return count;
 }
 
@@ -233,11 +234,12 @@ static bool is_public(ref_string s)
            (s.bytes[0] == 'x' && digits == s.size - 1 && digits <= 4);
 }
 
-static bool becomes_empty(const ref_profile *p, ref_string s)
+static bool becomes_empty(const ref_whole *whole, ref_string s)
 {
+    const ref_profile *p = &whole->p;
     bool does = false;
     for (const ref_css *css = p->csss; css < p->csss + p->css_count; css++) {
-        does |= s.bytes == css->goal_path.bytes || s.bytes == css->type_subst.bytes;
+        does |= s.bytes == css->goal_path.bytes || s.bytes == whole->css[css->id].type_subst.bytes;
     }
     for (const ref_ps *ps = p->pss; ps < p->pss + p->ps_count; ps++) {
         for (size_t i = 0; i < ps->point_count; i++) {
@@ -261,17 +263,17 @@ static void append_string(buffer *out, dd_bytes text)
     append(out, text);
 }
 
-static void append_replaced(buffer *out, const ref_profile *p, ref_string s, dd_range range)
+static void append_replaced(buffer *out, const ref_whole *whole, ref_string s, dd_range range)
 {
     size_t first = 0;
-    while (!ref_same_string(string_at(p, first), s)) {
+    while (!ref_same_string(string_at(&whole->p, first), s)) {
         first++;
     }
     char name[8];
     snprintf(name, sizeof name, "x%zu", first % 10000);
     append_string(out, !in_range(range, first) || is_public(s)
                            ? bytes_in(s)
-                           : dd_bytes_of(becomes_empty(p, s) ? "" : name));
+                           : dd_bytes_of(becomes_empty(whole, s) ? "" : name));
 }
 
 static void append_shortened(buffer *out, ref_profile *p, ref_string s, dd_range range,
@@ -287,9 +289,10 @@ static void append_shortened(buffer *out, ref_profile *p, ref_string s, dd_range
     append_string(out, (dd_bytes){kept, size});
 }
 
-static size_t edit_strings(dd_bytes file, ref_profile *p, shrink_step step, dd_range range,
+static size_t edit_strings(dd_bytes file, ref_whole *whole, shrink_step step, dd_range range,
                            buffer *out)
 {
+    ref_profile *p = &whole->p;
     size_t items = 0;
     size_t copied = 0;
     for (size_t nth = 0; nth <= p->string_count; nth++) {
@@ -298,7 +301,7 @@ static size_t edit_strings(dd_bytes file, ref_profile *p, shrink_step step, dd_r
         append(out, dd_slice(file, copied, offset - length_of_number(s.size)));
         copied = offset + s.size;
         if (step == REPLACE_STRINGS) {
-            append_replaced(out, p, s, range);
+            append_replaced(out, whole, s, range);
             items++;
         } else {
             append_shortened(out, p, s, range, &items);
@@ -356,15 +359,15 @@ static size_t overwrite_text(dd_bytes file, ref_profile *p, dd_range range, buff
     return items;
 }
 
-size_t take_step(dd_bytes file, ref_profile *p, shrink_step step, dd_range range, buffer *out)
+size_t take_step(dd_bytes file, ref_whole *whole, shrink_step step, dd_range range, buffer *out)
 {
     if (step == DROP_BYTES) {
         append(out, file);
         return 0;
     }
-    return step < REPLACE_STRINGS  ? drop_records(file, p, step, range, out)
-           : step < OVERWRITE_TEXT ? edit_strings(file, p, step, range, out)
-                                   : overwrite_text(file, p, range, out);
+    return step < REPLACE_STRINGS  ? drop_records(file, whole, step, range, out)
+           : step < OVERWRITE_TEXT ? edit_strings(file, whole, step, range, out)
+                                   : overwrite_text(file, &whole->p, range, out);
 }
 
 void list_text(dd_bytes file, ref_profile *p, buffer *out)

@@ -21,7 +21,7 @@ typedef enum {
 
 /* Appends the file, with no padding, as a step leaves it. Returns how many items the step has to
  * work on. The model is spoilt. */
-size_t take_step(dd_bytes file, ref_profile *p, shrink_step step, dd_range range, buffer *out);
+size_t take_step(dd_bytes file, ref_whole *whole, shrink_step step, dd_range range, buffer *out);
 
 /* Appends each piece of text that docs/shrink.md says is listed, with a 0 after it. */
 void list_text(dd_bytes file, ref_profile *p, buffer *out);

@@ -59,20 +59,21 @@ ref_numbers ref_label_key(ref_profile *p, const ref_label *label)
     return key;
 }
 
-ref_numbers ref_ps_key(ref_profile *p, const ref_ps *ps)
+ref_numbers ref_ps_key(ref_whole *whole, const ref_ps *ps)
 {
+    ref_profile *p = &whole->p;
     ref_numbers key = ref_label_key(p, &ps->label);
-    push_string(p, &key, ps->file);
-    ref_push(p, &key, ps->line);
+    push_string(p, &key, whole->ps[ps->id].file);
+    ref_push(p, &key, whole->ps[ps->id].line);
     ref_push(p, &key, ps->in_interface);
     ref_push(p, &key, ps->csss.count);
     ref_push(p, &key, ps->point_count);
     for (size_t i = 0; i < ps->csss.count; i++) {
         const ref_css *css = &p->csss[ps->csss.items[i] - 1];
         ref_push(p, &key, css->kind);
-        push_string(p, &key, css->type_subst);
-        push_string(p, &key, ref_file_of(ps, css));
-        ref_push(p, &key, css->line);
+        push_string(p, &key, whole->css[css->id].type_subst);
+        push_string(p, &key, ref_file_of(whole, ps, css));
+        ref_push(p, &key, whole->css[css->id].line);
         push_string(p, &key, css->goal_path);
     }
     for (size_t i = 0; i < ps->point_count; i++) {
@@ -93,7 +94,7 @@ static void rank_vertices(ref_graph *g)
     ref_profile *p = g->p;
     ref_numbers keys[MOST_VERTICES];
     for (size_t i = 0; i < p->ps_count; i++) {
-        keys[i] = ref_ps_key(p, &p->pss[i]);
+        keys[i] = ref_ps_key(g->whole, &p->pss[i]);
     }
     for (size_t i = 0; i < p->ps_count; i++) {
         for (size_t other = 0; other < p->ps_count; other++) {
@@ -427,9 +428,11 @@ static ref_string write_in_order(const ref_graph *g)
         const size_t v = vertex_of_ps(g, ps->id);
         key[i] = ps->id == first ? 0 : g->v[v].rank * (MOST_VERTICES + 1) + numbers.of[v];
         for (size_t slot = 0; slot < ps->csss.count; slot++) {
-            ref_css *css = &p->csss[ps->csss.items[slot] - 1];
-            css->file = ref_file_of(ps, css);
-            css->file.size *= ps->id == first || !ref_same_string(css->file, ps->file);
+            const ref_css *css = &p->csss[ps->csss.items[slot] - 1];
+            const ref_string file = ref_file_of(g->whole, ps, css);
+            const bool is_implied =
+                ps->id != first && ref_same_string(file, g->whole->ps[ps->id].file);
+            g->whole->css[css->id].file = is_implied ? (ref_string){0} : file;
         }
     }
     for (size_t i = 0; i < p->ps_count; i++) {
@@ -439,12 +442,13 @@ static ref_string write_in_order(const ref_graph *g)
         }
         order[lower] = i + 1;
     }
-    return ref_encode_laid_out(p, order);
+    return ref_encode_laid_out(g->whole, order);
 }
 
-ref_string ref_canonical(ref_profile *p)
+ref_string ref_canonical(ref_whole *whole)
 {
-    ref_graph g = {.p = p, .count = 1 + p->pd_count + p->ps_count};
+    ref_profile *p = &whole->p;
+    ref_graph g = {.whole = whole, .p = p, .count = 1 + p->pd_count + p->ps_count};
     if (g.count > MOST_VERTICES) {
         return (ref_string){0};
     }

@@ -6,16 +6,11 @@
 
 /* Puts the lists and file names of a valid model in canonical form, and returns its bytes. They are
  * null if finding them would take long, as it does for any profile that has none. */
-ref_string ref_canonical(ref_profile *p);
+ref_string ref_canonical(ref_whole *whole);
 
 /* The keys of step 1, as lists that ref_compare_lists orders. */
 ref_numbers ref_label_key(ref_profile *p, const ref_label *label);
-ref_numbers ref_ps_key(ref_profile *p, const ref_ps *ps);
+ref_numbers ref_ps_key(ref_whole *whole, const ref_ps *ps);
 int ref_compare_lists(ref_numbers a, ref_numbers b);
-
-static inline ref_string ref_file_of(const ref_ps *ps, const ref_css *css)
-{
-    return css->file.size > 0 ? css->file : ps->file;
-}
 
 #endif

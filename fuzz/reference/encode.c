@@ -5,6 +5,7 @@
 
 typedef struct {
     ref_profile *p;
+    const ref_whole *whole;
     uint8_t *bytes;
     size_t size, capacity;
     size_t count[TAG_PD + 1];     /* Of the records to write. */
@@ -90,15 +91,16 @@ static void write_header(writer *w)
 
 static void write_css(writer *w, const ref_css *css)
 {
+    const ref_source *source = &w->whole->css[css->id];
     write_u8(w, css->kind);
     if (css->kind == CALL_NORMAL) {
         write_id(w, TAG_PS, css->callee);
-        write_str(w, css->type_subst);
+        write_str(w, source->type_subst);
     }
     if (w->p->version == 9) {
-        write_str(w, css->file);
+        write_str(w, source->file);
     }
-    write_num(w, css->line);
+    write_num(w, source->line);
     write_str(w, css->goal_path);
 }
 
@@ -129,8 +131,8 @@ static void write_ps(writer *w, const ref_ps *ps)
     write_str(w, ps->label.name);
     write_num(w, ps->label.arity);
     write_num(w, ps->label.mode);
-    write_str(w, ps->file);
-    write_num(w, ps->line);
+    write_str(w, w->whole->ps[ps->id].file);
+    write_num(w, w->whole->ps[ps->id].line);
     write_u8(w, ps->in_interface);
     write_num(w, ps->csss.count);
     for (size_t i = 0; i < ps->csss.count; i++) {
@@ -185,9 +187,11 @@ static void write_record(writer *w, size_t tag, uint64_t id)
     }
 }
 
-static writer writer_of(ref_profile *p)
+static writer writer_of(ref_whole *whole)
 {
+    ref_profile *p = &whole->p;
     writer w = {.p = p,
+                .whole = whole,
                 .capacity = 2048,
                 .count = {0, p->css_count, p->csd_count, p->ps_count, p->pd_count}};
     w.bytes = reference_allocate(p, w.capacity, 1);
@@ -197,18 +201,10 @@ static writer writer_of(ref_profile *p)
     return w;
 }
 
-static uint64_t num_at(const uint8_t *at)
+ref_string ref_encode_like(ref_whole *whole, const uint8_t *file, ref_dropped dropped)
 {
-    uint64_t value = *at & 0x7fU;
-    while (*at++ & 0x80) {
-        value = value << 7 | (*at & 0x7fU);
-    }
-    return value;
-}
-
-ref_string ref_encode_like(ref_profile *p, const uint8_t *file, ref_dropped dropped)
-{
-    writer w = writer_of(p);
+    const ref_profile *p = &whole->p;
+    writer w = writer_of(whole);
     w.zero_counters = true;
     for (size_t tag = TAG_CSS; tag <= TAG_PD; tag++) {
         for (size_t id = 1; id <= w.count[tag]; id++) {
@@ -218,11 +214,13 @@ ref_string ref_encode_like(ref_profile *p, const uint8_t *file, ref_dropped drop
     }
     write_header(&w);
     for (size_t i = 0; i + 1 < p->starts.count; i++) {
-        const uint8_t *record = file + p->starts.items[i];
-        if (*record == TAG_END) {
+        const uint8_t *at = file + p->starts.items[i];
+        const uint8_t tag = *at++;
+        const uint64_t id = tag != TAG_END ? ref_take_num(&at) : 0;
+        if (tag == TAG_END) {
             write_u8(&w, TAG_END);
-        } else if (w.new_id[*record][num_at(record + 1)] != 0) {
-            write_record(&w, *record, num_at(record + 1));
+        } else if (w.new_id[tag][id] != 0) {
+            write_record(&w, tag, id);
         }
     }
     return (ref_string){w.bytes, w.size};
@@ -245,9 +243,10 @@ static void write_context(writer *w, uint64_t id)
     }
 }
 
-ref_string ref_encode_laid_out(ref_profile *p, const uint64_t *pss)
+ref_string ref_encode_laid_out(ref_whole *whole, const uint64_t *pss)
 {
-    writer w = writer_of(p);
+    const ref_profile *p = &whole->p;
+    writer w = writer_of(whole);
     write_header(&w);
     write_context(&w, p->root);
     for (size_t i = 0; i < p->ps_count; i++) {

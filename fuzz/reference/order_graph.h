@@ -28,7 +28,8 @@ typedef struct {
 } ref_vertex;
 
 typedef struct {
-    ref_profile *p;
+    ref_whole *whole;
+    ref_profile *p; /* That of `whole`. */
     ref_vertex v[MOST_VERTICES];
     size_t count;
 } ref_graph;

@@ -1,6 +1,6 @@
 /* The canonical form has the reference's bytes, and a check names the first byte that differs from
- * them. It is a fixed point, and is the same (or is refused alike) after a respelling. An input that
- * is not valid gives way to a profile made from its hash. */
+ * them. It is a fixed point, and is the same (or is refused alike) after a respelling. An input
+ * that is not valid gives way to a profile made from its hash. */
 #include "judged.h"
 #include "lookalikes.h"
 #include "respell.h"
@@ -56,7 +56,7 @@ static void check_fixed_point(buffer *canonical)
 
 static void check_valid(dd_bytes input, uint64_t seed, dd_status status, buffer *canonical)
 {
-    ref_profile model = model_of(input);
+    ref_whole model = model_of(input);
     const ref_string expected = ref_canonical(&model);
     if (expected.bytes != NULL) {
         REQUIRE(dd_same_bytes(bytes_of(*canonical), bytes_in(expected)));
@@ -72,7 +72,7 @@ static void check_valid(dd_bytes input, uint64_t seed, dd_status status, buffer 
     if (status == DD_OK && has_turn(seed, 2, TURNS)) {
         check_fixed_point(canonical);
     }
-    reference_release(&model);
+    reference_release(&model.p);
 }
 
 /* Returns false if the input is not valid. */

@@ -7,14 +7,18 @@ enum {
     TURNS = 5
 };
 
-static uint64_t change_version(ref_profile *p, unsigned version)
+static uint64_t change_version(ref_whole *whole, unsigned version)
 {
+    ref_profile *p = &whole->p;
     uint64_t lost = 0;
     for (const ref_ps *ps = p->pss; ps < p->pss + p->ps_count; ps++) {
         for (size_t i = 0; i < ps->csss.count; i++) {
-            ref_css *css = &p->csss[ps->csss.items[i] - 1];
-            lost += version == 8 && !ref_same_string(ref_file_of(ps, css), ps->file);
-            css->file = p->version == 8 && ps->id == p->pds[p->root - 1].ps ? ps->file : css->file;
+            const ref_css *css = &p->csss[ps->csss.items[i] - 1];
+            lost += version == 8 &&
+                    !ref_same_string(ref_file_of(whole, ps, css), whole->ps[ps->id].file);
+            if (p->version == 8 && ps->id == p->pds[p->root - 1].ps) {
+                whole->css[css->id].file = whole->ps[ps->id].file;
+            }
         }
     }
     p->version = version;
@@ -34,17 +38,17 @@ static uint64_t drop_coverage(ref_profile *p)
 
 static void check_result(dd_bytes input, unsigned version, bool drops, buffer out, dd_dropped lost)
 {
-    ref_profile before = model_of(input);
-    ref_profile after = model_of(bytes_of(out));
-    REQUIRE(lost.file_names == change_version(&before, version != 0 ? version : before.version));
-    REQUIRE(lost.coverage_points == (drops ? drop_coverage(&before) : 0));
-    const dd_bytes unpadded = before.has_padded_number
+    ref_whole before = model_of(input);
+    ref_whole after = model_of(bytes_of(out));
+    REQUIRE(lost.file_names == change_version(&before, version != 0 ? version : before.p.version));
+    REQUIRE(lost.coverage_points == (drops ? drop_coverage(&before.p) : 0));
+    const dd_bytes unpadded = before.p.has_padded_number
                                   ? bytes_in(ref_encode_like(&after, out.data, (ref_dropped){0}))
                                   : bytes_of(out);
     REQUIRE(
         dd_same_bytes(unpadded, bytes_in(ref_encode_like(&before, input.data, (ref_dropped){0}))));
-    reference_release(&before);
-    reference_release(&after);
+    reference_release(&before.p);
+    reference_release(&after.p);
 }
 
 static void check_way_back(dd_bytes input, buffer there)
@@ -64,17 +68,16 @@ static dd_status check(dd_bytes input, unsigned version, bool drops)
     buffer out = {0};
     dd_dropped lost = {.file_names = 1, .coverage_points = drops};
     const dd_status status =
-        drops ? dd_drop_coverage(input, version, sink_into(&out), &lost, &findings, &m.options)
-              : dd_convert(input, version, sink_into(&out), &lost.file_names, &findings,
-                           &m.options);
+        drops
+            ? dd_drop_coverage(input, version, sink_into(&out), &lost, &findings, &m.options)
+            : dd_convert(input, version, sink_into(&out), &lost.file_names, &findings, &m.options);
     require_sound_findings(&findings, status, input.size);
     stop_meter(&m);
     REQUIRE(status == DD_OK || out.size + lost.file_names + lost.coverage_points == 0);
     if (status == DD_OK) {
         check_result(input, version, drops, out, lost);
     }
-    if (status == DD_OK && !drops &&
-        dd_has_prefix(input, "Mercury deep profiler data version 8")) {
+    if (status == DD_OK && !drops && dd_has_prefix(input, "Mercury deep profiler data version 8")) {
         check_way_back(input, out);
     }
     free(out.data);

@@ -31,8 +31,8 @@ static dd_status compare(dd_bytes a, dd_bytes b, bool *same, buffer *account)
 
 static void check_answer(dd_bytes a, dd_bytes b, dd_status status, bool same, buffer account)
 {
-    ref_profile x = model_of(a);
-    ref_profile y = model_of(b);
+    ref_whole x = model_of(a);
+    ref_whole y = model_of(b);
     const ref_string forms[] = {ref_canonical(&x), ref_canonical(&y)};
     REQUIRE(status == DD_OK || (forms[0].bytes == NULL && forms[1].bytes == NULL));
     if (forms[0].bytes == NULL || forms[1].bytes == NULL) {
@@ -44,8 +44,8 @@ static void check_answer(dd_bytes a, dd_bytes b, dd_status status, bool same, bu
         REQUIRE(dd_same_bytes(bytes_of(account), bytes_of(expected)));
         free(expected.data);
     }
-    reference_release(&x);
-    reference_release(&y);
+    reference_release(&x.p);
+    reference_release(&y.p);
 }
 
 /* Frees `b`, which need not be valid. */

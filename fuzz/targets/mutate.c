@@ -1,11 +1,11 @@
 /* Any file: mutate refuses just those without a profile's first line. For the rest it writes other
  * bytes, the same ones each time, in bounded memory. Each of its ways of changing a valid file is
  * also called alone, and must do what its name says and no more. */
+#include "synth/mutate.h"
 #include "check/validate.h"
 #include "judged.h"
 #include "lookalikes.h"
 #include "mutator.h"
-#include "synth/mutate.h"
 
 enum {
     MOST_EDITS = 8,
@@ -57,14 +57,15 @@ static void spell_plainly(dd_output *out, dd_bytes file, dd_random *random)
     dd_append_spelled(out, profile, (dd_spelling){.mend_sums = true}, random);
 }
 
-static void judge_plain_spelling(dd_bytes file, ref_profile *p, dd_bytes out)
+static void judge_plain_spelling(dd_bytes file, ref_whole *m, dd_bytes out)
 {
+    ref_profile *p = &m->p;
     (void)file;
     p->user_quanta = 0;
     for (size_t i = 0; i < p->csd_count; i++) {
         p->user_quanta += p->csds[i].counters[QUANTA];
     }
-    REQUIRE(dd_same_bytes(out, bytes_in(ref_encode_laid_out(p, NULL))));
+    REQUIRE(dd_same_bytes(out, bytes_in(ref_encode_laid_out(m, NULL))));
 }
 
 static void scramble(dd_output *out, dd_bytes file, dd_random *random)
@@ -73,27 +74,29 @@ static void scramble(dd_output *out, dd_bytes file, dd_random *random)
     dd_append_spelled(out, profile, (dd_spelling){.scrambled = true}, random);
 }
 
-static void judge_scrambling(dd_bytes file, ref_profile *p, dd_bytes out)
+static void judge_scrambling(dd_bytes file, ref_whole *m, dd_bytes out)
 {
     (void)file;
-    ref_profile q = model_of(out);
-    REQUIRE(dd_same_bytes(bytes_in(ref_canonical(p)), bytes_in(ref_canonical(&q))));
-    reference_release(&q);
+    ref_whole q = model_of(out);
+    REQUIRE(reference_check(out.data, out.size).valid);
+    REQUIRE(dd_same_bytes(bytes_in(ref_canonical(m)), bytes_in(ref_canonical(&q))));
+    reference_release(&q.p);
 }
 
 static bool has_ps_like(const ref_profile *p, const ref_ps *ps)
 {
     bool has = false;
     for (const ref_ps *old = p->pss; old < p->pss + p->ps_count; old++) {
-        has |= ref_same_string(old->file, ps->file) && old->line == ps->line &&
+        has |= ref_same_string(old->label.def_module, ps->label.def_module) &&
                old->csss.count == ps->csss.count && old->point_count == ps->point_count;
     }
     return has;
 }
 
 /* Ids, owners and the lengths of lists still fit, and nothing is cut off from the root. */
-static void judge_graph_edit(dd_bytes file, ref_profile *p, dd_bytes out)
+static void judge_graph_edit(dd_bytes file, ref_whole *m, dd_bytes out)
 {
+    ref_profile *p = &m->p;
     static const bool may_break[RULE_COUNT] = {
         [RULE_COUNTER_RANGE] = true,   [RULE_SLOT_KIND_MISMATCH] = true,
         [RULE_CALLEE_MISMATCH] = true, [RULE_BAD_ROOT] = true,
@@ -119,8 +122,9 @@ static void judge_graph_edit(dd_bytes file, ref_profile *p, dd_bytes out)
 }
 
 /* Nothing changes outside one record, or the header. */
-static void judge_field_edit(dd_bytes file, ref_profile *p, dd_bytes out)
+static void judge_field_edit(dd_bytes file, ref_whole *m, dd_bytes out)
 {
+    ref_profile *p = &m->p;
     const size_t start = common_start(file, out);
     const size_t end = file.size - common_end(file, out);
     REQUIRE(start >= strlen("Mercury deep profiler data version "));
@@ -130,8 +134,9 @@ static void judge_field_edit(dd_bytes file, ref_profile *p, dd_bytes out)
 }
 
 /* The records but one are as they were, in their order, and the sizes grow only for a new one. */
-static void judge_record_edit(dd_bytes file, ref_profile *p, dd_bytes out)
+static void judge_record_edit(dd_bytes file, ref_whole *m, dd_bytes out)
 {
+    ref_profile *p = &m->p;
     ref_profile q = {0};
     if (p->has_end_token || p->has_padded_number) {
         return;
@@ -191,8 +196,9 @@ static bool is_as_text(dd_bytes file, dd_bytes out)
     return at == out.size;
 }
 
-static void judge_accident(dd_bytes file, ref_profile *p, dd_bytes out)
+static void judge_accident(dd_bytes file, ref_whole *m, dd_bytes out)
 {
+    ref_profile *p = &m->p;
     const size_t start = common_start(file, out);
     const size_t end = common_end(file, out);
     size_t zeros = 0;
@@ -217,10 +223,11 @@ static void tie(dd_output *out, dd_bytes file, dd_random *random)
 }
 
 /* Under the root, one PD calls 2 to 5 others, and each of those calls it back. */
-static void judge_ties(dd_bytes file, ref_profile *p, dd_bytes out)
+static void judge_ties(dd_bytes file, ref_whole *m, dd_bytes out)
 {
-    (void)file, (void)p;
-    ref_profile q = model_of(out);
+    (void)file, (void)m;
+    ref_profile q = {0};
+    REQUIRE(reference_decode(&q, out.data, out.size) && ref_rules_ok(&q));
     const uint64_t parent = q.csds[q.pds[q.root - 1].slots[0].csds.items[0] - 1].callee;
     const ref_slot *slots = q.pds[parent - 1].slots;
     const size_t members = slots[0].csds.count;
@@ -241,23 +248,23 @@ static void check_ways(dd_bytes file, uint64_t seed)
 {
     static const struct {
         change *how;
-        void (*judge)(dd_bytes file, ref_profile *p, dd_bytes out);
+        void (*judge)(dd_bytes file, ref_whole *m, dd_bytes out);
     } ways[] = {{dd_mutate_graph, judge_graph_edit},   {dd_mutate_field, judge_field_edit},
                 {dd_mutate_record, judge_record_edit}, {dd_mutate_bytes, judge_accident},
                 {scramble, judge_scrambling},          {tie, judge_ties},
                 {spell_plainly, judge_plain_spelling}};
     for (unsigned turn = 0; turn < DD_COUNT_OF(ways); turn++) {
         if (has_turn(seed, turn, DD_COUNT_OF(ways))) {
-            ref_profile p = model_of(file);
+            ref_whole m = model_of(file);
             buffer out = {0};
             REQUIRE(apply(ways[turn].how, file, ~seed, &out) == DD_OK);
             if (out.size > 0) {
-                ways[turn].judge(file, &p, bytes_of(out));
+                ways[turn].judge(file, &m, bytes_of(out));
             }
             REQUIRE(out.size > 0 || ways[turn].how == dd_mutate_bytes ||
-                    (ways[turn].how == dd_mutate_record && p.csd_count == 0));
+                    (ways[turn].how == dd_mutate_record && m.p.csd_count == 0));
             free(out.data);
-            reference_release(&p);
+            reference_release(&m.p);
         }
     }
 }

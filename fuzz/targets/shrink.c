@@ -31,7 +31,8 @@ typedef void check(dd_specimen *specimen, void *context);
 static dd_status read_and_check(dd_task *task, dd_bytes file, check *how, void *context)
 {
     dd_specimen specimen = {.task = task, .bytes = file};
-    specimen.reading = dd_check_file(&(dd_finding_log){.task = task}, file, DD_WITH_NUMBERS).reading;
+    specimen.reading =
+        dd_check_file(&(dd_finding_log){.task = task}, file, DD_WITH_NUMBERS).reading;
     how(&specimen, context);
     return DD_OK;
 }
@@ -57,30 +58,27 @@ static dd_range any_range(dd_random *random, size_t count)
 
 static void require_same_unpadded(dd_bytes file, bool is_padded, dd_bytes expected)
 {
-    ref_profile p = {0};
-    if (is_padded) {
-        REQUIRE(reference_decode(&p, file.data, file.size) && ref_ids_ok(&p));
-        file = bytes_in(ref_encode_like(&p, file.data, (ref_dropped){0}));
-    }
-    REQUIRE(dd_same_bytes(file, expected));
-    reference_release(&p);
+    ref_whole m = model_of(file);
+    REQUIRE(dd_same_bytes(
+        is_padded ? bytes_in(ref_encode_like(&m, file.data, (ref_dropped){0})) : file, expected));
+    reference_release(&m.p);
 }
 
 static void check_step(dd_specimen *specimen, shrink_step step, dd_random *random)
 {
-    ref_profile p = model_of(specimen->bytes);
-    if (step < REPLACE_STRINGS || !p.has_padded_number) {
+    ref_whole m = model_of(specimen->bytes);
+    if (step < REPLACE_STRINGS || !m.p.has_padded_number) {
         const size_t count = steps[step]->count(specimen);
         const dd_range range = any_range(random, count);
         buffer expected = {0};
-        REQUIRE(take_step(specimen->bytes, &p, step, range, &expected) == count);
+        REQUIRE(take_step(specimen->bytes, &m, step, range, &expected) == count);
         if (count > 0) {
-            require_same_unpadded(candidate(specimen, step, range), p.has_padded_number,
+            require_same_unpadded(candidate(specimen, step, range), m.p.has_padded_number,
                                   bytes_of(expected));
         }
         free(expected.data);
     }
-    reference_release(&p);
+    reference_release(&m.p);
 }
 
 static bool add_piece(void *list, dd_bytes piece)
@@ -92,15 +90,15 @@ static bool add_piece(void *list, dd_bytes piece)
 
 static void check_list(dd_specimen *specimen)
 {
-    ref_profile p = model_of(specimen->bytes);
+    ref_whole m = model_of(specimen->bytes);
     buffer listed = {0};
     buffer expected = {0};
     dd_list_text(specimen, (dd_sink){add_piece, &listed});
-    list_text(specimen->bytes, &p, &expected);
+    list_text(specimen->bytes, &m.p, &expected);
     REQUIRE(dd_same_bytes(bytes_of(listed), bytes_of(expected)));
     free(listed.data);
     free(expected.data);
-    reference_release(&p);
+    reference_release(&m.p);
 }
 
 static void check_steps(dd_specimen *specimen, void *context)

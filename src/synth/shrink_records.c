@@ -11,7 +11,7 @@ typedef struct {
     dd_range points;                 /* Those to drop, in the profile's pool. */
     uint32_t old_call;               /* If not 0, a CSD of the root whose place `new_call` takes. */
     uint32_t new_call;
-    uint64_t call_seqs;              /* The sums over the dropped CSDs. */
+    uint64_t call_seqs; /* The sums over the dropped CSDs. */
     uint64_t quanta;
 } plan;
 
