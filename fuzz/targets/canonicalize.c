@@ -8,7 +8,7 @@
 enum {
     TURNS = 4,
     LARGEST_RING = 1847, /* That spec/canonical.md says the budget allows. */
-    RING_ONE_IN = 400
+    RING_ONE_IN = 600
 };
 
 static dd_status canonicalize(dd_bytes input, buffer *out)

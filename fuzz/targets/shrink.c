@@ -58,9 +58,12 @@ static dd_range any_range(dd_random *random, size_t count)
 
 static void require_same_unpadded(dd_bytes file, bool is_padded, dd_bytes expected)
 {
-    ref_whole m = model_of(file);
-    REQUIRE(dd_same_bytes(
-        is_padded ? bytes_in(ref_encode_like(&m, file.data, (ref_dropped){0})) : file, expected));
+    ref_whole m = {0};
+    if (is_padded) {
+        m = model_of(file);
+        file = bytes_in(ref_encode_like(&m, file.data, (ref_dropped){0}));
+    }
+    REQUIRE(dd_same_bytes(file, expected));
     reference_release(&m.p);
 }
 
