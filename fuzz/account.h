@@ -5,6 +5,6 @@
 #include "judged.h"
 
 /* The models must be in canonical form, and must differ. */
-buffer expected_account(ref_whole *a, ref_whole *b);
+buffer expected_account(ref_whole *first, ref_whole *second);
 
 #endif

@@ -17,12 +17,12 @@ TEST(a_seed_gives_the_same_bytes_on_every_machine)
     static const struct {
         const char *path;
         uint64_t seeds, hash;
-    } cases[] = {{"corpus/valid/sample.data", 2000, 0},
-                 {"corpus/valid/twins.data", 500, 0},
-                 {"corpus/valid/wide.data", 200, 0},
-                 {"corpus/valid/version-8.data", 200, 0},
-                 {"corpus/invalid/truncated.header.data", 200, 0},
-                 {"corpus/invalid/missing-bytes.data", 200, 0}};
+    } cases[] = {{"corpus/valid/sample.data", 2000, 0xb20214e5769d70ad},
+                 {"corpus/valid/twins.data", 500, 0x542caf60ee79b20b},
+                 {"corpus/valid/wide.data", 200, 0xcbfd3475738ad2c9},
+                 {"corpus/valid/version-8.data", 200, 0x4187912b6032ac91},
+                 {"corpus/invalid/truncated.header.data", 200, 0xbc893ff97eb72393},
+                 {"corpus/invalid/missing-bytes.data", 200, 0x2212f919d17b6291}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const buffer file = read_file(cases[i].path);
         uint64_t hash = 0;
