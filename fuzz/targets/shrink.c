@@ -13,6 +13,7 @@ enum {
     SMALL_ONE_IN = 24,
     LARGEST_INPUT = 1200,
     LARGE_ONE_IN = 200,
+    MOST_ALLOCATIONS = 100000,
 
     /* Within these, a search does not reach its limits on rounds and on misses. */
     MOST_ACCEPTED = 10,
@@ -249,17 +250,34 @@ static void check_search(dd_bytes input, uint64_t seed)
     free(r.refused.data);
 }
 
+/* A few searches validate thousands of badly damaged files. Refusing memory ends those early. */
+typedef struct {
+    meter meter;
+    size_t calls;
+} ration;
+
+static void *rationed_resize(void *context, void *block, size_t old_size, size_t new_size)
+{
+    ration *r = context;
+    const dd_allocator inner = r->meter.options.allocator;
+    return new_size > old_size && ++r->calls > MOST_ALLOCATIONS
+               ? NULL
+               : inner.resize(inner.context, block, old_size, new_size);
+}
+
 static void check_first_finding(dd_bytes input)
 {
-    meter m;
-    start_meter(&m, input.size);
+    ration r = {0};
+    start_meter(&r.meter, input.size);
+    const dd_options options = {.allocator = {rationed_resize, &r}};
     buffer out = {0};
     buffer listed = {0};
     const dd_code code = first_code(input);
     const dd_status status =
-        dd_shrink(input, (dd_predicate){0}, sink_into(&out), sink_into(&listed), &m.options);
-    stop_meter(&m);
-    REQUIRE(status == (code != DD_CODE_COUNT ? DD_OK : DD_BAD_ARGUMENT));
+        dd_shrink(input, (dd_predicate){0}, sink_into(&out), sink_into(&listed), &options);
+    stop_meter(&r.meter);
+    const dd_status expected = code != DD_CODE_COUNT ? DD_OK : DD_BAD_ARGUMENT;
+    REQUIRE(status == (r.calls > MOST_ALLOCATIONS ? DD_NO_MEMORY : expected));
     REQUIRE(out.size <= (status == DD_OK ? input.size : 0));
     if (status == DD_OK) {
         REQUIRE(first_code(out.size > 0 ? bytes_of(out) : dd_bytes_of("")) == code);
