@@ -1,29 +1,61 @@
 #include "procrep_unit.h"
 
+#include "finding_judge.h"
+
 #define LITERAL(text) ((dd_bytes){(const uint8_t *)(text), sizeof(text) - 1})
 
-static bool is_padded(const dd_findings *findings)
+static void require_listing(buffer *listing, ref_listing expected)
 {
-    bool padded = false;
-    for (size_t i = 0; i < findings->count; i++) {
-        padded |= findings->items[i].code == DD_PADDED_NUMBER;
+    append(listing, LITERAL("\0"));
+    char *line = (char *)listing->data;
+    for (size_t i = 0; i < expected.count; i++) {
+        char *end = strchr(line, '\n');
+        REQUIRE(end != NULL);
+        *end = '\0';
+        REQUIRE(strtoul(line, NULL, 16) == expected.lines[i].offset);
+        REQUIRE(has_phrases(line, expected.lines[i].words));
+        line = end + 1;
     }
-    return padded;
+    REQUIRE(*line == '\0');
+}
+
+/* The advice to take another copy is given once, and only for damage. */
+static void require_advice(const dd_findings *findings)
+{
+    size_t given = 0;
+    bool is_damaged = false;
+    for (size_t i = 0; i < findings->count; i++) {
+        const dd_finding *f = &findings->items[i];
+        const bool is_damage = ref_is_damage(dd_describe(f->code)->name);
+        given += is_damage && strstr(f->message, "writes the same one") != NULL;
+        is_damaged |= is_damage;
+    }
+    REQUIRE(given == is_damaged);
 }
 
 dd_status check_procrep(dd_bytes file)
 {
     meter m;
     start_meter(&m, file.size);
+    m.options.max_repeats = (size_t)(seed_from(file) % 3);
+    ref_profile memory = {0};
+    ref_findings expected = {.profile = &memory};
+    const ref_listing lines = ref_expect_of_procrep(&expected, (ref_string){file.data, file.size});
     dd_findings findings;
     dd_match match;
     buffer listing = {0};
     const dd_status status = dd_roundtrip_procrep(file, &match, &findings, &m.options);
-    REQUIRE(status != DD_OK || match.same != is_padded(&findings));
+    REQUIRE(status != DD_OK || match.same != has_code(&findings, DD_PADDED_NUMBER));
+    require_expected_findings(&findings, &expected, &m.options);
+    require_advice(&findings);
+    REQUIRE((status == DD_TOO_LARGE) == has_code(&findings, DD_OVER_LIMIT));
+    REQUIRE(dd_is_procrep(file) == dd_has_prefix(file, "Mercury deep profiler p"));
     require_sound_findings(&findings, status, file.size);
     REQUIRE(dd_list_procrep(file, NULL, sink_into(&listing), NULL, &m.options) == status);
     require_safe_text(bytes_of(listing), true);
+    require_listing(&listing, lines);
     free(listing.data);
+    reference_release(&memory);
     if (status == DD_OK) {
         const dd_bytes prefix = dd_slice(file, 0, (size_t)(seed_from(file) % file.size));
         REQUIRE(dd_validate_procrep(prefix, NULL, &m.options) == DD_INVALID);

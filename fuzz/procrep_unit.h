@@ -4,8 +4,7 @@
 
 #include "harness.h"
 
-/* A valid one comes back unless it is padded, and none of its prefixes is valid. Its listing is
- * safe to show. Returns the verdict. */
+/* Its findings and its listing are those that the reference checker expects. A valid one comes back unless it is padded, and none of its prefixes is valid. Returns the verdict. */
 dd_status check_procrep(dd_bytes file);
 
 typedef enum {

@@ -1,264 +1,151 @@
 /* The grammar of spec/format.md, with a function for each production. */
-#include "model.h"
+#include "reader.h"
+#include "rules.h"
 
-#include <string.h>
-
-/* Failure sticks, and every read after it gives 0, so a production need not test each field. */
-typedef struct {
-    ref_profile *profile;
-    const uint8_t *next;
-    size_t left;
-    bool failed;
-} reader;
-
-static void require(reader *in, bool condition)
+static void append_number(ref_reader *in, ref_numbers *list, uint64_t number)
 {
-    if (!condition) {
-        in->failed = true;
-        in->left = 0;
-    }
-}
-
-/* Makes room for one more item. An array is full when its count is 0 or a power of two. */
-static void *grow(reader *in, void *items, size_t count, size_t item_size)
-{
-    if (count == 0) {
-        return reference_allocate(in->profile, 1, item_size);
-    }
-    if ((count & (count - 1)) != 0) {
-        return items;
-    }
-    return memcpy(reference_allocate(in->profile, 2 * count, item_size), items, count * item_size);
-}
-
-static void append_number(reader *in, ref_numbers *list, uint64_t number)
-{
-    list->items = grow(in, list->items, list->count, sizeof *list->items);
+    list->items = reference_grow(in->profile, list->items, list->count, sizeof *list->items);
     list->items[list->count++] = number;
 }
 
-static uint8_t read_u8(reader *in)
+static ref_numbers read_nums(ref_reader *in, const char *count_field, const char *field)
 {
-    if (in->left == 0) {
-        in->failed = true;
-        return 0;
-    }
-    in->left--;
-    return *in->next++;
-}
-
-static bool next_is(const reader *in, uint8_t byte)
-{
-    return in->left > 0 && *in->next == byte;
-}
-
-static uint64_t read_u64(reader *in)
-{
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64; shift += 8) {
-        value |= (uint64_t)read_u8(in) << shift;
-    }
-    return value;
-}
-
-static uint64_t read_num(reader *in)
-{
-    if (next_is(in, 0x80)) {
-        in->profile->has_padded_number = true;
-    }
-    uint64_t value = 0;
-    uint8_t byte;
-    do {
-        require(in, value < UINT64_C(1) << (63 - 7));
-        byte = read_u8(in);
-        value = value << 7 | (byte & 0x7fU);
-    } while (byte & 0x80);
-    return in->failed ? 0 : value;
-}
-
-/* Whatever is counted takes at least a byte, so a larger count cannot decode. */
-static size_t read_count(reader *in)
-{
-    uint64_t count = read_num(in);
-    require(in, count <= in->left);
-    return in->failed ? 0 : (size_t)count;
-}
-
-static ref_numbers read_nums(reader *in, size_t count)
-{
+    const size_t count = ref_read_count(in, count_field, 1);
     ref_numbers list = {reference_allocate(in->profile, count, sizeof(uint64_t)), count};
     for (size_t i = 0; i < count; i++) {
-        list.items[i] = read_num(in);
+        list.items[i] = ref_read_num(in, field);
     }
     return list;
 }
 
-static ref_string read_unlisted_str(reader *in)
+static void read_magic(ref_reader *in)
 {
-    size_t size = read_count(in);
-    ref_string string = {in->next, size};
-    if (size > 0) {
-        in->next += size;
-        in->left -= size;
+    ref_string rest = {in->data, in->end};
+    const bool has_magic = ref_take(&rest, "Mercury deep profiler data version ");
+    in->profile->version = ref_take(&rest, "8\n") ? 8 : ref_take(&rest, "9\n") ? 9 : 0;
+    if (has_magic && in->profile->version != 0) {
+        in->at = in->end - rest.size;
+    } else {
+        ref_fail(in, "not-a-profile", "first line", 0, 0, 0);
     }
-    return string;
 }
 
-static ref_string read_str(reader *in)
+static void read_header(ref_reader *in)
 {
     ref_profile *p = in->profile;
-    ref_string string = read_unlisted_str(in);
-    p->strings = grow(in, p->strings, p->string_count, sizeof string);
-    p->strings[p->string_count++] = string;
-    return string;
-}
-
-static void read_magic(reader *in)
-{
-    for (const char *c = "Mercury deep profiler data version "; *c; c++) {
-        require(in, read_u8(in) == (uint8_t)*c);
-    }
-    uint8_t digit = read_u8(in);
-    require(in, digit == '8' || digit == '9');
-    in->profile->version = digit == '8' ? 8 : 9;
-    require(in, read_u8(in) == '\n');
-}
-
-static void read_header(reader *in)
-{
-    ref_profile *p = in->profile;
-    p->program = read_unlisted_str(in);
-    p->flags = read_u64(in);
+    p->program = ref_read_str(in, "program name");
+    p->flags = ref_read_u64(in, "flags word");
     p->coverage = (unsigned)(p->flags >> 12 & 3);
-    require(in, p->coverage <= COVERAGE_DYNAMIC);
-    p->declared_csds = read_u64(in);
-    p->declared_csss = read_u64(in);
-    p->declared_pds = read_u64(in);
-    p->declared_pss = read_u64(in);
-    p->ticks_per_second = read_num(in);
-    p->instrument_quanta = read_num(in);
-    p->user_quanta = read_num(in);
-    p->call_seqs = read_num(in);
-    p->root = read_num(in);
+    if (p->coverage > COVERAGE_DYNAMIC) {
+        ref_fail(in, "bad-flags", "flags word", in->at - 8, p->flags, 0);
+    }
+    p->declared_csds = ref_read_u64(in, "table size");
+    p->declared_csss = ref_read_u64(in, "table size");
+    p->declared_pds = ref_read_u64(in, "table size");
+    p->declared_pss = ref_read_u64(in, "table size");
+    p->ticks_per_second = ref_read_num(in, "ticks per second");
+    p->instrument_quanta = ref_read_num(in, "instrumentation quanta");
+    p->user_quanta = ref_read_num(in, "user quanta");
+    p->call_seqs = ref_read_num(in, "total of call_seqs");
+    p->root = ref_read_num(in, "root");
 }
 
-static uint8_t read_call_kind(reader *in)
+static uint8_t read_call_kind(ref_reader *in)
 {
-    uint8_t kind = read_u8(in);
-    require(in, kind <= CALL_CALLBACK);
-    return kind;
+    return ref_read_u8(in, "kind of call", CALL_CALLBACK, "bad-kind");
 }
 
-static ref_css read_css(reader *in)
+static ref_css read_css(ref_reader *in)
 {
     ref_css css = {0};
-    css.id = read_num(in);
+    css.id = ref_read_num(in, "id");
     css.kind = read_call_kind(in);
     if (css.kind == CALL_NORMAL) {
-        css.callee = read_num(in);
-        read_str(in); /* type_subst */
+        css.callee = ref_read_num(in, "callee");
+        ref_read_str(in, "type substitution");
     }
     if (in->profile->version == 9) {
-        read_str(in); /* file */
+        ref_read_str(in, "file name");
     }
-    read_num(in); /* line */
-    css.goal_path = read_str(in);
+    ref_read_num(in, "line number");
+    css.goal_path = ref_read_str(in, "goal path");
     return css;
 }
 
-static ref_csd read_csd(reader *in)
+static ref_csd read_csd(ref_reader *in)
 {
-    static const uint64_t bits[COUNTERS] = {0x2, 0x4, 0x40, 0x80, 0x100, 0x8, 0x10, 0x20};
     ref_csd csd = {.place = in->profile->starts.count - 1};
-    csd.id = read_num(in);
-    csd.callee = read_num(in);
-    csd.mask = read_num(in);
+    csd.id = ref_read_num(in, "id");
+    csd.callee = ref_read_num(in, "callee");
+    csd.mask = ref_read_num(in, "counter mask");
     if (csd.mask & 0x1) {
-        read_num(in); /* calls, which decodes but is never valid */
+        ref_read_num(in, "call count"); /* It decodes, but is never valid. */
     }
     for (size_t i = 0; i < COUNTERS; i++) {
-        if (csd.mask & bits[i]) {
-            csd.counters[i] = read_num(in);
+        if (csd.mask & ref_counter_bits[i]) {
+            csd.counters[i] = ref_read_num(in, "counter");
             in->profile->has_zero_counter |= csd.counters[i] == 0;
         }
     }
     return csd;
 }
 
-static ref_label read_label(reader *in)
-{
-    ref_label label = {0};
-    label.kind = read_u8(in);
-    require(in, label.kind <= LABEL_COMPILER_MADE);
-    if (label.kind == LABEL_COMPILER_MADE) {
-        label.type_name = read_str(in);
-    }
-    label.module = read_str(in);
-    label.def_module = read_str(in);
-    label.name = read_str(in);
-    label.arity = read_num(in);
-    label.mode = read_num(in);
-    return label;
-}
-
-static ref_point read_point(reader *in)
+static ref_point read_point(ref_reader *in)
 {
     ref_point point = {0};
-    point.goal_path = read_str(in);
-    point.type = read_num(in);
+    point.goal_path = ref_read_str(in, "goal path");
+    point.type = ref_read_num(in, "coverage point type");
     if (in->profile->coverage == COVERAGE_STATIC) {
-        point.count = read_num(in);
+        point.count = ref_read_num(in, "coverage count");
     }
     return point;
 }
 
-static ref_ps read_ps(reader *in)
+static ref_ps read_ps(ref_reader *in)
 {
     ref_ps ps = {0};
-    ps.id = read_num(in);
-    ps.label = read_label(in);
-    read_str(in); /* file */
-    read_num(in); /* line */
-    ps.in_interface = read_u8(in);
-    ps.csss = read_nums(in, read_count(in));
+    ps.id = ref_read_num(in, "id");
+    ps.label = ref_read_label(in);
+    ref_read_str(in, "file name");
+    ref_read_num(in, "line number");
+    ps.in_interface = ref_read_u8(in, "interface flag", UINT8_MAX, NULL);
+    ps.csss = read_nums(in, "number of call sites", "call site");
     if (in->profile->coverage != COVERAGE_NONE) {
-        ps.point_count = read_count(in);
+        ps.point_count = ref_read_count(in, "number of coverage points", 2);
         ps.points = reference_allocate(in->profile, ps.point_count, sizeof *ps.points);
-        for (size_t i = 0; i < ps.point_count && !in->failed; i++) {
+        for (size_t i = 0; i < ps.point_count; i++) {
             ps.points[i] = read_point(in);
         }
     }
     return ps;
 }
 
-static ref_slot read_slot(reader *in)
+static ref_slot read_slot(ref_reader *in)
 {
-    ref_slot slot = {0};
-    slot.kind = read_call_kind(in);
-    if (slot.kind == CALL_NORMAL) {
-        uint64_t csd = read_num(in);
+    ref_slot slot = {.kind = read_call_kind(in)};
+    uint64_t csd = 0;
+    do {
+        const size_t start = in->at;
+        csd = ref_read_num(in, "slot entry");
         if (csd != 0) {
             append_number(in, &slot.csds, csd);
+        } else if (slot.kind != CALL_NORMAL && in->at - start > 1) {
+            ref_fail(in, "bad-id", "slot entry", start, 0, 0);
+        } else if (!ref_failed(in)) {
+            in->profile->fields[in->profile->field_count - 1].name = "end of a slot";
         }
-        return slot;
-    }
-    while (!in->failed && !next_is(in, 0)) {
-        uint64_t csd = read_num(in);
-        require(in, csd != 0); /* Only a padded 0 gets this far. */
-        append_number(in, &slot.csds, csd);
-    }
-    read_u8(in);
+    } while (csd != 0 && slot.kind != CALL_NORMAL);
     return slot;
 }
 
-static ref_pd read_pd(reader *in)
+static ref_pd read_pd(ref_reader *in)
 {
     ref_pd pd = {0};
-    pd.id = read_num(in);
-    pd.ps = read_num(in);
-    pd.slot_count = read_count(in);
+    pd.id = ref_read_num(in, "id");
+    pd.ps = ref_read_num(in, "procedure");
+    pd.slot_count = ref_read_count(in, "number of call sites", 2);
     if (in->profile->coverage == COVERAGE_DYNAMIC) {
-        pd.coverage_counts = read_nums(in, read_count(in));
+        pd.coverage_counts = read_nums(in, "number of coverage points", "coverage count");
     }
     pd.slots = reference_allocate(in->profile, pd.slot_count, sizeof *pd.slots);
     for (size_t i = 0; i < pd.slot_count; i++) {
@@ -267,44 +154,68 @@ static ref_pd read_pd(reader *in)
     return pd;
 }
 
-static void read_record(reader *in)
+/* Gives a record the fields that were read since the last one. */
+static void end_record(ref_profile *p, uint8_t tag, size_t index)
+{
+    const size_t first = p->record_count > 0 ? p->records[p->record_count - 1].end_field : 0;
+    p->records = reference_grow(p, p->records, p->record_count, sizeof *p->records);
+    p->records[p->record_count++] = (ref_record){tag, index, first, p->field_count};
+}
+
+static void read_record(ref_reader *in)
 {
     ref_profile *p = in->profile;
-    switch (read_u8(in)) {
-    case TAG_END:
-        p->has_end_token = true;
-        require(in, in->left == 0);
-        break;
+    switch (ref_read_u8(in, "tag", TAG_PD, "bad-tag")) {
     case TAG_CSS:
-        p->csss = grow(in, p->csss, p->css_count, sizeof *p->csss);
-        p->csss[p->css_count++] = read_css(in);
+        p->csss = reference_grow(p, p->csss, p->css_count, sizeof *p->csss);
+        p->csss[p->css_count] = read_css(in);
+        end_record(p, TAG_CSS, p->css_count++);
         break;
     case TAG_CSD:
-        p->csds = grow(in, p->csds, p->csd_count, sizeof *p->csds);
-        p->csds[p->csd_count++] = read_csd(in);
+        p->csds = reference_grow(p, p->csds, p->csd_count, sizeof *p->csds);
+        p->csds[p->csd_count] = read_csd(in);
+        end_record(p, TAG_CSD, p->csd_count++);
         break;
     case TAG_PS:
-        p->pss = grow(in, p->pss, p->ps_count, sizeof *p->pss);
-        p->pss[p->ps_count++] = read_ps(in);
+        p->pss = reference_grow(p, p->pss, p->ps_count, sizeof *p->pss);
+        p->pss[p->ps_count] = read_ps(in);
+        end_record(p, TAG_PS, p->ps_count++);
         break;
     case TAG_PD:
-        p->pds = grow(in, p->pds, p->pd_count, sizeof *p->pds);
-        p->pds[p->pd_count++] = read_pd(in);
+        p->pds = reference_grow(p, p->pds, p->pd_count, sizeof *p->pds);
+        p->pds[p->pd_count] = read_pd(in);
+        end_record(p, TAG_PD, p->pd_count++);
         break;
     default:
-        require(in, false);
+        p->has_end_token = !ref_failed(in);
+        if (in->at < in->end) {
+            ref_fail(in, "data-after-end", "tag", in->at - 1, 0, 0);
+        }
+    }
+}
+
+static void list_strings(ref_profile *p)
+{
+    p->strings = reference_allocate(p, p->field_count, sizeof *p->strings);
+    for (size_t i = p->records->end_field; i < p->field_count; i++) {
+        if (p->fields[i].string.bytes != NULL) {
+            p->strings[p->string_count++] = p->fields[i].string;
+        }
     }
 }
 
 bool reference_decode(ref_profile *profile, const uint8_t *data, size_t size)
 {
-    reader in = {profile, data, size, false};
+    ref_reader in = {.profile = profile, .data = data, .end = size};
     read_magic(&in);
     read_header(&in);
-    while (in.left > 0) {
-        append_number(&in, &profile->starts, size - in.left);
+    end_record(profile, TAG_END, 0);
+    while (in.at < size) {
+        append_number(&in, &profile->starts, in.at);
         read_record(&in);
     }
     append_number(&in, &profile->starts, size);
-    return !in.failed;
+    list_strings(profile);
+    profile->fault = in.fault;
+    return !ref_failed(&in);
 }

@@ -24,7 +24,7 @@ static void check_csd(ref_profile *p, const ref_csd *csd)
     }
 }
 
-static bool name_ok(const ref_label *label)
+bool ref_name_ok(const ref_label *label)
 {
     ref_string name = label->name;
     if (label->kind == LABEL_COMPILER_MADE) {
@@ -60,7 +60,7 @@ static bool point_repeats(const ref_point *points, size_t index)
 
 static void check_ps(ref_profile *p, const ref_ps *ps)
 {
-    ref_require(p, RULE_BAD_NAME, name_ok(&ps->label));
+    ref_require(p, RULE_BAD_NAME, ref_name_ok(&ps->label));
     ref_require(p, RULE_BAD_INTERFACE_FLAG, ps->in_interface <= 1);
     for (size_t i = 0; i < ps->point_count; i++) {
         const ref_point *point = &ps->points[i];

@@ -137,15 +137,19 @@ static void check_against_ps(ref_profile *p, const ref_pd *pd)
     }
 }
 
-static bool root_ok(const ref_profile *p)
+bool ref_is_root_label(const ref_label *label)
 {
     static const char runtime[] = "Mercury runtime";
-    const ref_pd *root = &p->pds[p->root - 1];
-    const ref_label *label = &p->pss[root->ps - 1].label;
-    return root->slot_count == 1 && root->slots[0].kind == CALL_CALLBACK &&
-           label->kind == LABEL_PREDICATE && ref_spells(label->module, runtime) &&
+    return label->kind == LABEL_PREDICATE && ref_spells(label->module, runtime) &&
            ref_spells(label->def_module, runtime) && ref_spells(label->name, runtime) &&
            label->arity == 0 && label->mode == 0;
+}
+
+static bool root_ok(const ref_profile *p)
+{
+    const ref_pd *root = &p->pds[p->root - 1];
+    return root->slot_count == 1 && root->slots[0].kind == CALL_CALLBACK &&
+           ref_is_root_label(&p->pss[root->ps - 1].label);
 }
 
 typedef struct edge {

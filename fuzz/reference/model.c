@@ -2,6 +2,7 @@
 #include "model.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct ref_block {
     ref_block *next;
@@ -29,4 +30,16 @@ void reference_release(ref_profile *profile)
         free(profile->blocks);
         profile->blocks = next;
     }
+}
+
+/* An array is full when its count is 0 or a power of two. */
+void *reference_grow(ref_profile *profile, void *items, size_t count, size_t item_size)
+{
+    if (count == 0) {
+        return reference_allocate(profile, 1, item_size);
+    }
+    if ((count & (count - 1)) != 0) {
+        return items;
+    }
+    return memcpy(reference_allocate(profile, 2 * count, item_size), items, count * item_size);
 }

@@ -98,6 +98,34 @@ typedef struct {
     size_t slot_count;
 } ref_pd;
 
+typedef struct {
+    size_t offset, size;
+} ref_place;
+
+/* A field as it stands in the file. Its name is the one that findings use. */
+typedef struct {
+    const char *name;
+    ref_place place;
+    size_t number_size; /* Of a `num`, or of a string's length; otherwise 0. */
+    uint64_t value;
+    ref_string string;
+} ref_field;
+
+/* Why a file does not decode. */
+typedef struct {
+    const char *code; /* Null if there is no fault. */
+    const char *field;
+    ref_place place;
+    uint64_t value, most;
+} ref_fault;
+
+/* Where a record's fields are. The header counts as a record with the tag TAG_END. */
+typedef struct {
+    uint8_t tag;
+    size_t index; /* In its table, until that is sorted. */
+    size_t first_field, end_field;
+} ref_record;
+
 typedef struct ref_block ref_block;
 
 typedef struct {
@@ -120,6 +148,11 @@ typedef struct {
 
     bool has_padded_number, has_zero_counter, has_end_token;
 
+    ref_field *fields; /* In file order, like the records. */
+    ref_record *records;
+    size_t field_count, record_count;
+    ref_fault fault;
+
     reference_breaches breaches;
 
     ref_block *blocks;
@@ -129,6 +162,9 @@ typedef struct {
  * much memory there is, so running out aborts. */
 void *reference_allocate(ref_profile *profile, size_t count, size_t item_size);
 void reference_release(ref_profile *profile);
+
+/* Makes room for one more item in an array that only this function has allocated. */
+void *reference_grow(ref_profile *profile, void *items, size_t count, size_t item_size);
 
 /* Fills a zeroed profile, which needs releasing whether or not the bytes decode. */
 bool reference_decode(ref_profile *profile, const uint8_t *data, size_t size);

@@ -7,10 +7,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum {
-    REFERENCE_MOST_CODES = 16
-};
-
 /* The errors of spec/rules.md, in its order. RULE_BAD_ID stands for both of its first two rules on
  * ids, which share their codes. */
 typedef enum {
@@ -57,10 +53,6 @@ typedef struct {
     uint64_t records[5];      /* How many there are of each tag, the end token's included. */
     uint64_t counter_sums[8]; /* Of all CSDs, from exits to words in file order, modulo 2^64. */
     reference_breaches breaches;
-
-    /* If it is valid: the codes of the warnings and notes that it draws, each once. */
-    const char *codes[REFERENCE_MOST_CODES];
-    size_t code_count;
 } reference_verdict;
 
 reference_verdict reference_check(const uint8_t *data, size_t size);

@@ -6,6 +6,8 @@
 
 #define TWO_TO_THE_32 (UINT64_C(1) << 32)
 
+static const uint64_t ref_counter_bits[COUNTERS] = {0x2, 0x4, 0x40, 0x80, 0x100, 0x8, 0x10, 0x20};
+
 bool ref_same_string(ref_string a, ref_string b);
 bool ref_spells(ref_string string, const char *text);
 bool ref_is_goal_path(ref_string rest);
@@ -14,6 +16,16 @@ bool ref_holds_nul(ref_string string);
 
 /* Drops a prefix, if the string has it. */
 bool ref_take(ref_string *rest, const char *prefix);
+
+bool ref_name_ok(const ref_label *label);
+bool ref_same_label(const ref_label *a, const ref_label *b);
+bool ref_is_root_label(const ref_label *label);
+
+/* These need counters below 2^32. A closure is exempt only in a higher-order slot. */
+int64_t ref_port_sum(const ref_csd *csd);
+bool ref_ports_match(const ref_csd *csd);
+bool ref_is_exempt_catch(const ref_label *callee, const ref_csd *csd);
+bool ref_is_exempt_closure(const ref_label *callee, const ref_csd *csd);
 
 static inline void ref_require(ref_profile *p, reference_rule rule, bool holds)
 {

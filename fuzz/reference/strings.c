@@ -117,3 +117,10 @@ bool ref_holds_nul(ref_string string)
 {
     return string.size > 0 && memchr(string.bytes, 0, string.size) != NULL;
 }
+
+bool ref_same_label(const ref_label *a, const ref_label *b)
+{
+    return a->kind == b->kind && a->arity == b->arity && a->mode == b->mode &&
+           ref_same_string(a->name, b->name) && ref_same_string(a->type_name, b->type_name) &&
+           ref_same_string(a->module, b->module) && ref_same_string(a->def_module, b->def_module);
+}

@@ -1,11 +1,9 @@
-/* The rules under "The numbers" in spec/rules.md, the warnings and notes, and the verdict. */
+/* The rules under "The numbers" in spec/rules.md, and the verdict. */
 #include "rules.h"
-
-#include <string.h>
 
 /* The numbers. Counters are below 2^32 by now, so nothing overflows. */
 
-static int64_t port_sum(const ref_csd *csd)
+int64_t ref_port_sum(const ref_csd *csd)
 {
     const uint64_t *c = csd->counters;
     return (int64_t)(c[EXITS] + c[FAILS] + c[EXCPS]) - (int64_t)c[REDOS];
@@ -23,40 +21,31 @@ static const ref_label *callee_label(const ref_profile *p, const ref_csd *csd)
     return &p->pss[p->pds[csd->callee - 1].ps - 1].label;
 }
 
-static bool ports_match(const ref_csd *csd)
+bool ref_ports_match(const ref_csd *csd)
 {
     const uint64_t call_seqs = csd->counters[CALL_SEQS];
-    return call_seqs == 0 || call_seqs == (uint64_t)port_sum(csd) % TWO_TO_THE_32;
+    return call_seqs == 0 || call_seqs == (uint64_t)ref_port_sum(csd) % TWO_TO_THE_32;
 }
 
-static bool is_exempt_catch(const ref_profile *p, const ref_csd *csd)
+bool ref_is_exempt_catch(const ref_label *callee, const ref_csd *csd)
 {
-    const ref_label *label = callee_label(p, csd);
     const uint64_t *c = csd->counters;
-    const bool is_catch = is_predicate(label, "exception", "builtin_catch", 3) &&
-                          (label->mode == 4 || label->mode == 5);
-    return (is_catch || ref_spells(label->module, "lost+found")) && c[FAILS] == c[REDOS] &&
+    const bool is_catch = is_predicate(callee, "exception", "builtin_catch", 3) &&
+                          (callee->mode == 4 || callee->mode == 5);
+    return (is_catch || ref_spells(callee->module, "lost+found")) && c[FAILS] == c[REDOS] &&
            c[REDOS] <= c[CALL_SEQS];
 }
 
-static bool is_exempt_closure(const ref_profile *p, const ref_csd *csd, const ref_slot *slot)
+bool ref_is_exempt_closure(const ref_label *callee, const ref_csd *csd)
 {
-    const ref_label *label = callee_label(p, csd);
     const bool special =
-        label->kind == LABEL_COMPILER_MADE &&
-        (ref_spells(label->name, "__Unify__") || ref_spells(label->name, "__Compare__"));
-    const bool for_tuples = is_predicate(label, "builtin", "unify_tuple", 2) ||
-                            is_predicate(label, "builtin", "compare_tuple", 3) ||
-                            is_predicate(label, "builtin", "compare_rep_tuple", 3);
-    return slot->kind == CALL_HIGHER_ORDER &&
-           (special || for_tuples || ref_spells(label->module, "lost+found")) &&
-           (int64_t)csd->counters[CALL_SEQS] <= port_sum(csd);
-}
-
-static int64_t calls(const ref_profile *p, const ref_csd *csd)
-{
-    return !ports_match(csd) && is_exempt_catch(p, csd) ? (int64_t)csd->counters[CALL_SEQS]
-                                                        : port_sum(csd);
+        callee->kind == LABEL_COMPILER_MADE &&
+        (ref_spells(callee->name, "__Unify__") || ref_spells(callee->name, "__Compare__"));
+    const bool for_tuples = is_predicate(callee, "builtin", "unify_tuple", 2) ||
+                            is_predicate(callee, "builtin", "compare_tuple", 3) ||
+                            is_predicate(callee, "builtin", "compare_rep_tuple", 3);
+    return            (special || for_tuples || ref_spells(callee->module, "lost+found")) &&
+           (int64_t)csd->counters[CALL_SEQS] <= ref_port_sum(csd);
 }
 
 static bool slot_counts_ok(const ref_profile *p, const ref_slot *slot)
@@ -64,7 +53,7 @@ static bool slot_counts_ok(const ref_profile *p, const ref_slot *slot)
     bool ok = true;
     for (size_t i = 0; i < slot->csds.count; i++) {
         const ref_csd *csd = &p->csds[slot->csds.items[i] - 1];
-        ok = ok && (ports_match(csd) || is_exempt_catch(p, csd) || is_exempt_closure(p, csd, slot));
+        ok = ok && (ref_ports_match(csd) || ref_is_exempt_catch(callee_label(p, csd), csd) || (slot->kind == CALL_HIGHER_ORDER && ref_is_exempt_closure(callee_label(p, csd), csd)));
     }
     return ok;
 }
@@ -160,127 +149,6 @@ const char *reference_code_of(reference_rule rule)
     return codes[rule];
 }
 
-/* Warnings and notes */
-
-static bool has_words_without_allocs(const ref_profile *p)
-{
-    for (size_t i = 0; i < p->csd_count; i++) {
-        if (p->csds[i].counters[ALLOCS] == 0 && p->csds[i].counters[WORDS] != 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool same_label(const ref_label *a, const ref_label *b)
-{
-    return a->kind == b->kind && a->arity == b->arity && a->mode == b->mode &&
-           ref_same_string(a->name, b->name) && ref_same_string(a->type_name, b->type_name) &&
-           ref_same_string(a->module, b->module) && ref_same_string(a->def_module, b->def_module);
-}
-
-static bool has_duplicate_label(const ref_profile *p)
-{
-    for (size_t i = 0; i < p->ps_count; i++) {
-        for (size_t j = 0; j < i; j++) {
-            if (same_label(&p->pss[i].label, &p->pss[j].label)) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-static bool has_string_not_utf8(const ref_profile *p)
-{
-    for (size_t i = 0; i < p->string_count; i++) {
-        if (!ref_is_utf8(p->strings[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool has_initialise_label(const ref_profile *p)
-{
-    for (size_t i = 0; i < p->ps_count; i++) {
-        const ref_label *label = &p->pss[i].label;
-        if (label->kind == LABEL_COMPILER_MADE && ref_spells(label->name, "__Initialise__")) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool has_placeholder(const ref_profile *p)
-{
-    for (size_t i = 0; i < p->ps_count; i++) {
-        if (ref_spells(p->pss[i].label.module, "lost+found")) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool costs_without_calls(const ref_profile *p, const ref_csd *csd)
-{
-    const uint64_t *c = csd->counters;
-    return calls(p, csd) == 0 && (c[QUANTA] > 0 || c[ALLOCS] > 0 || c[WORDS] > 0);
-}
-
-static bool has_zero_calls(const ref_profile *p)
-{
-    for (size_t i = 0; i < p->csd_count; i++) {
-        if (costs_without_calls(p, &p->csds[i])) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool has_wrapped_counter(const ref_profile *p)
-{
-    static const uint64_t blank[COUNTERS];
-    const bool repaired = has_placeholder(p);
-    for (size_t i = 0; i < p->csd_count; i++) {
-        const ref_csd *csd = &p->csds[i];
-        if (repaired && memcmp(csd->counters, blank, sizeof blank) == 0) {
-            continue;
-        }
-        const bool calls_prove_it =
-            calls(p, csd) >= (int64_t)TWO_TO_THE_32 &&
-            (uint64_t)calls(p, csd) % TWO_TO_THE_32 == csd->counters[CALL_SEQS];
-        if (calls_prove_it || (calls(p, csd) < 1 && !costs_without_calls(p, csd)) ||
-            csd->counters[WORDS] < csd->counters[ALLOCS]) {
-            return true;
-        }
-    }
-    return counter_sum(p, CALL_SEQS) >= TWO_TO_THE_32;
-}
-
-static void draw_if(reference_verdict *verdict, const char *code, bool drawn)
-{
-    if (drawn) {
-        verdict->codes[verdict->code_count++] = code;
-    }
-}
-
-static void draw_codes(reference_verdict *verdict, const ref_profile *p)
-{
-    draw_if(verdict, "padded-number", p->has_padded_number);
-    draw_if(verdict, "zero-counter", p->has_zero_counter);
-    draw_if(verdict, "end-token", p->has_end_token);
-    draw_if(verdict, "zero-ticks", p->ticks_per_second == 0);
-    draw_if(verdict, "words-without-allocs", has_words_without_allocs(p));
-    draw_if(verdict, "zero-calls", has_zero_calls(p));
-    draw_if(verdict, "duplicate-label", has_duplicate_label(p));
-    draw_if(verdict, "not-utf8", has_string_not_utf8(p));
-    draw_if(verdict, "static-coverage", p->coverage == COVERAGE_STATIC);
-    draw_if(verdict, "initialise-label", has_initialise_label(p));
-    draw_if(verdict, "placeholders", has_placeholder(p));
-    draw_if(verdict, "counter-wrapped", has_wrapped_counter(p));
-}
-
 /* The verdict */
 
 static void take_totals(reference_verdict *verdict, const ref_profile *p)
@@ -304,9 +172,6 @@ reference_verdict reference_check(const uint8_t *data, size_t size)
         take_totals(&verdict, &p);
         verdict.valid = ref_rules_ok(&p);
         verdict.breaches = p.breaches;
-    }
-    if (verdict.valid) {
-        draw_codes(&verdict, &p);
     }
     reference_release(&p);
     return verdict;

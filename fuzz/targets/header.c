@@ -1,6 +1,7 @@
-/* The header, after a first line of either version. */
+/* The header, after a first line of either version; and first lines of every other kind. */
 #include "data/decoder.h"
-#include "harness.h"
+#include "pieces.h"
+#include "procrep_unit.h"
 
 static void check_written_back(const dd_header *header, dd_bytes original)
 {
@@ -19,6 +20,23 @@ static void check_written_back(const dd_header *header, dd_bytes original)
     free(out.data);
 }
 
+static void check_first_line(dd_bytes input)
+{
+    dd_random random = {seed_from(input)};
+    buffer file = {0};
+    if (dd_chance(&random, 70)) {
+        append_piece(&file, DD_DATA_MAGIC "|" DD_PROCREP_MAGIC, &random);
+        append_piece(&file, "0|1|4|5|6|7|8|9|10|88|99|08|05|123456789|1234567890||/|:", &random);
+        append_piece(&file, "\n|\n|\r\n|\r|| ", &random);
+    } else {
+        append_piece(&file, "|\037\213|\3757zXZ|(\265/\375|BZh|Mercury deep|" DD_ANY_MAGIC "data|" DD_ANY_MAGIC "data |" DD_ANY_MAGIC "procrep", &random);
+    }
+    append(&file, dd_slice(input, 0, dd_chance(&random, 70) ? input.size : 0));
+    require_agreement(bytes_of(file));
+    check_procrep(bytes_of(file));
+    free(file.data);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     buffer file = {0};
@@ -32,5 +50,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     require_agreement(bytes_of(file));
     free(file.data);
+    check_first_line((dd_bytes){data, size});
     return 0;
 }

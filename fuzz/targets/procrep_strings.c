@@ -1,10 +1,39 @@
 /* A procrep's string table, and references into it: each names just what stands at its offset. */
+#include <stdio.h>
+
+#include "base/random.h"
 #include "procrep/model.h"
 #include "procrep_unit.h"
+
+/* The templates of spec/procrep.md, with the string at `offset` where they have one. */
+static void check_template(dd_bytes table, uint32_t offset, dd_random *random)
+{
+    static const struct {
+        const char *prefix;
+        bool has_string;
+    } kinds[] = {{"STATE_VARIABLE_", true}, {"TypeCtorInfo_", false}, {"TypeInfo_", false},
+                 {"BaseTypeClassInfo_for_", true}, {"TypeClassInfo_for_", true}, {"PolyConst", false}};
+    const uint32_t kind = dd_below(random, dd_chance(random, 80) ? 6 : 32);
+    const uint32_t n = dd_below(random, dd_chance(random, 50) ? 3 : 1024);
+    const uint32_t ref = 1 + 2 * kind + 64 * n + 65536 * offset;
+    const bool is_sound = kind < 6 && (kinds[kind].has_string || offset == 0);
+    REQUIRE(dd_is_string_ref(DD_5C, table, ref) == is_sound);
+    if (is_sound) {
+        char number[16] = "";
+        if (!kinds[kind].has_string || (kind == 0 && n > 0)) {
+            snprintf(number, sizeof number, kind == 0 ? "_%u" : "%u", kind == 0 ? n - 1 : n);
+        }
+        char text[400];
+        snprintf(text, sizeof text, "%s%.256s%s", kinds[kind].prefix, table.data + offset, number);
+        text[256] = '\0';
+        REQUIRE(strcmp(dd_expand_string_ref(DD_5C, table, ref).text, text) == 0);
+    }
+}
 
 static void check_offsets(dd_bytes table)
 {
     size_t start = 0;
+    dd_random random = {seed_from(table)};
     for (uint32_t offset = 0; offset <= table.size + 1; offset++) {
         const bool is_start = offset == start && offset < table.size;
         REQUIRE(dd_is_string_ref(DD_5B, table, offset) == is_start);
@@ -15,6 +44,8 @@ static void check_offsets(dd_bytes table)
             const dd_expansion expanded = dd_expand_string_ref(DD_6, table, 2 * offset);
             REQUIRE(dd_same_bytes(dd_bytes_of(expanded.text),
                                   dd_slice(string, 0, dd_min(string.size, DD_LONGEST_EXPANSION))));
+            REQUIRE(strcmp(dd_expand_string_ref(DD_5B, table, offset).text, expanded.text) == 0);
+            check_template(table, offset, &random);
             start += string.size + 1;
         }
     }
