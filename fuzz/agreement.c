@@ -137,7 +137,8 @@ static void require_fault_in_words(const dd_findings *findings, const ref_findin
     for (size_t i = 0; i < findings->count; i++) {
         const dd_finding *f = &findings->items[i];
         if (f->place.offset == expected->place.offset && f->code == dd_code_named(expected->code)) {
-            REQUIRE(f->place.size == expected->place.size && has_phrases(f->message, expected->words));
+            REQUIRE(f->place.size == expected->place.size &&
+                    has_phrases(f->message, expected->words));
         }
     }
 }
@@ -172,7 +173,8 @@ static bool expect(ref_findings *all, dd_bytes file, const dd_findings *findings
     return !is_disguised && strcmp(fault.code, "bad-flags") != 0;
 }
 
-void require_findings_of_profile(dd_bytes file, const dd_findings *findings, const dd_options *options)
+void require_findings_of_profile(dd_bytes file, const dd_findings *findings,
+                                 const dd_options *options)
 {
     ref_profile profile = {0};
     ref_findings expected = {.profile = &profile};

@@ -13,7 +13,8 @@ bool has_phrases(const char *text, const char *words)
 {
     for (const char *at = text; *words != '\0';) {
         const size_t size = strcspn(words, "|");
-        while (size > 0 && (strncmp(at, words, size) != 0 || (at > text && joins(at[-1], at[0])) || joins(at[size - 1], at[size]))) {
+        while (size > 0 && (strncmp(at, words, size) != 0 || (at > text && joins(at[-1], at[0])) ||
+                            joins(at[size - 1], at[size]))) {
             if (*at++ == '\0') {
                 return false;
             }
@@ -45,7 +46,8 @@ static const char *name_of(dd_code code)
 
 static bool is_as_expected(const dd_finding *finding, const ref_finding *expected)
 {
-    return same_place(finding->place, expected->place) && same_place(finding->other, expected->other) &&
+    return same_place(finding->place, expected->place) &&
+           same_place(finding->other, expected->other) &&
            ref_is(name_of(finding->code), expected->code) && finding->kind == expected->tag &&
            finding->id == expected->id && ref_is(finding->procedure, expected->procedure) &&
            has_phrases(finding->message, expected->words);
@@ -67,12 +69,14 @@ void require_orderly_findings(const dd_findings *findings, const dd_options *opt
     uint64_t by_severity[DD_ERROR + 1] = {0};
     for (size_t i = 0; i < findings->count; i++) {
         const dd_finding *f = &findings->items[i];
-        const bool allowed = options != NULL && options->allowed != NULL && options->allowed[f->code];
+        const bool allowed =
+            options != NULL && options->allowed != NULL && options->allowed[f->code];
         REQUIRE(f->severity == ref_severity(name_of(f->code), allowed));
         REQUIRE(dd_describe(f->code)->is_damage == ref_is_damage(name_of(f->code)));
         REQUIRE(dd_describe(f->code)->is_cause == ref_is_cause(name_of(f->code)));
         REQUIRE(dd_code_named(name_of(f->code)) == f->code);
-        REQUIRE(i == 0 || rank_of(f) < rank_of(f - 1) || (rank_of(f) == rank_of(f - 1) && f->place.offset >= f[-1].place.offset));
+        REQUIRE(i == 0 || rank_of(f) < rank_of(f - 1) ||
+                (rank_of(f) == rank_of(f - 1) && f->place.offset >= f[-1].place.offset));
         by_severity[f->severity] += 1 + (shown[f->code] == 0 ? findings->omitted[f->code] : 0);
         shown[f->code]++;
         REQUIRE(shown[f->code] <= cap_of(options));
@@ -89,7 +93,8 @@ typedef struct {
 
 static bool in_one_group(const ref_finding *a, const ref_finding *b)
 {
-    return a != NULL && b != NULL && a->group != NULL && a->group == b->group && ref_is(a->code, b->code);
+    return a != NULL && b != NULL && a->group != NULL && a->group == b->group &&
+           ref_is(a->code, b->code);
 }
 
 static void tally_expected(const ref_findings *expected, tally *tallies, size_t cap)
@@ -99,7 +104,8 @@ static void tally_expected(const ref_findings *expected, tally *tallies, size_t 
         t->least += e->certainty == REF_SURE;
         t->most += e->certainty != REF_INSTEAD;
         bool needs_showing = e->certainty == REF_SURE && !e->may_be_counted && t->least_shown < cap;
-        for (const ref_finding *other = e->next; needs_showing && other != NULL; other = other->next) {
+        for (const ref_finding *other = e->next; needs_showing && other != NULL;
+             other = other->next) {
             needs_showing = !in_one_group(e, other);
         }
         t->least_shown += needs_showing;
@@ -115,7 +121,8 @@ static bool is_judged(const ref_findings *expected, dd_code code)
     return judged;
 }
 
-static bool explained(bool holds, const dd_findings *findings, const ref_findings *expected, dd_code code)
+static bool explained(bool holds, const dd_findings *findings, const ref_findings *expected,
+                      dd_code code)
 {
     for (size_t i = 0; !holds && i < findings->count; i++) {
         const dd_finding *f = &findings->items[i];
@@ -155,11 +162,13 @@ void require_expected_findings(const dd_findings *findings, const ref_findings *
     require_orderly_findings(findings, options);
     tally_expected(expected, tallies, cap_of(options));
     REQUIRE(tallies[DD_CODE_COUNT].most == 0);
-    const ref_finding **taken = reference_allocate(expected->profile, findings->count, sizeof(void *));
+    const ref_finding **taken =
+        reference_allocate(expected->profile, findings->count, sizeof(void *));
     for (size_t i = 0; i < findings->count; i++) {
         const dd_code code = findings->items[i].code;
         taken[i] = match(&findings->items[i], expected, taken, i);
-        REQUIRE(explained(taken[i] != NULL || !is_judged(expected, code), findings, expected, code));
+        REQUIRE(
+            explained(taken[i] != NULL || !is_judged(expected, code), findings, expected, code));
         tallies[code].shown++;
     }
     for (dd_code code = 0; code < DD_CODE_COUNT; code++) {

@@ -18,6 +18,7 @@ void require_expected_findings(const dd_findings *findings, const ref_findings *
                                const dd_options *options);
 
 /* agreement.c: the same for those of dd_validate, where it did not search for one wrong byte. */
-void require_findings_of_profile(dd_bytes file, const dd_findings *findings, const dd_options *options);
+void require_findings_of_profile(dd_bytes file, const dd_findings *findings,
+                                 const dd_options *options);
 
 #endif

@@ -27,7 +27,7 @@ typedef struct {
     size_t distinct; /* How many are not spare. */
     uint64_t size;   /* What ids are judged by. */
     uint64_t highest;
-    ref_numbers missing; /* The ids that are mentioned and have no record. */
+    ref_numbers missing;  /* The ids that are mentioned and have no record. */
     ref_numbers reported; /* Those of them that have a finding. */
     const ref_field *size_field;
 } ref_table;
@@ -56,7 +56,7 @@ uint8_t ref_table_named_by(const ref_node *node, const ref_field *field);
 
 /* Makes a finding one about this record, or about the header. */
 ref_finding *ref_name_node(ref_finding *finding, const ref_node *node);
-#define REF_BLAME(s, code, node, field, ...) \
+#define REF_BLAME(s, code, node, field, ...)                                                       \
     ref_name_node(ref_expect((s)->all, code, (field)->place, __VA_ARGS__), node)
 
 /* Adds an id to a set, and returns whether it was there already. */

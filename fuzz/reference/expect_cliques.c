@@ -23,8 +23,11 @@ static graph graph_of(const ref_survey *s)
         const ref_node *node = &pds->items[pd];
         const bool counts = node->pd->ps != 0 || node == s->header.target;
         for (const ref_field *field = node->fields; counts && field < node->fields_end; field++) {
-            const ref_node *csd = ref_table_named_by(node, field) == TAG_CSD ? ref_find_node(s, TAG_CSD, field->value) : NULL;
-            if (csd != NULL && csd->target != NULL && (csd->target->pd->ps != 0 || csd->target == s->header.target)) {
+            const ref_node *csd = ref_table_named_by(node, field) == TAG_CSD
+                                      ? ref_find_node(s, TAG_CSD, field->value)
+                                      : NULL;
+            if (csd != NULL && csd->target != NULL &&
+                (csd->target->pd->ps != 0 || csd->target == s->header.target)) {
                 g.calls[g.call_count++] = (call){pd, (size_t)(csd->target - pds->items), csd};
             }
         }
@@ -67,7 +70,8 @@ static void expect_unreachable(ref_survey *s, const graph *g, const size_t *entr
     size_t parts = 0;
     for (size_t pd = 0; pd < g->pd_count; pd++) {
         const ref_node *node = &s->tables[TAG_PD].items[pd];
-        if (entries[pd] == 0 && node->pd->ps != 0 && clique_of(g, pd) == pd && clique_of(g, root) != pd) {
+        if (entries[pd] == 0 && node->pd->ps != 0 && clique_of(g, pd) == pd &&
+            clique_of(g, root) != pd) {
             REF_BLAME(s, "unreachable", node, ref_field_of(node, "id", 0), "from the root");
             parts++;
         }
@@ -82,7 +86,8 @@ static void expect_unreachable(ref_survey *s, const graph *g, const size_t *entr
 static void expect_second_entry(ref_survey *s, const ref_node *first, const ref_node *second)
 {
     ref_relate(REF_BLAME(s, "clique-entries", second, ref_field_of(second, "callee", 0),
-                         "proc dynamic %" PRIu64 "|call site dynamic %" PRIu64, second->csd->callee, first->id),
+                         "proc dynamic %" PRIu64 "|call site dynamic %" PRIu64, second->csd->callee,
+                         first->id),
                ref_field_of(first, "callee", 0)->place);
 }
 
@@ -101,7 +106,8 @@ void ref_expect_of_cliques(ref_survey *s, const ref_node *root)
     for (size_t pd = 0; pd < g.pd_count; pd++) {
         end = walk(&g, pd, seen, stack, end);
     }
-    const bool calls_are_sound = s->broken_calls == 0 && !ref_has_expected(s, "bad-id") && !ref_has_expected(s, "duplicate-id");
+    const bool calls_are_sound = s->broken_calls == 0 && !ref_has_expected(s, "bad-id") &&
+                                 !ref_has_expected(s, "duplicate-id");
     size_t *entries = reference_allocate(s->p, g.pd_count, sizeof *entries);
     call *first_entry = reference_allocate(s->p, g.pd_count, sizeof *first_entry);
     for (; order < end; order++) {

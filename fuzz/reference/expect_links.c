@@ -17,7 +17,8 @@ static void expect_of_size(ref_survey *s, uint8_t tag)
 }
 
 /* Returns null if the id is within its table. */
-static ref_finding *expect_if_bad_id(ref_survey *s, const ref_node *node, const ref_field *field, uint8_t tag)
+static ref_finding *expect_if_bad_id(ref_survey *s, const ref_node *node, const ref_field *field,
+                                     uint8_t tag)
 {
     const ref_table *t = &s->tables[tag];
     if (field->value >= 1 && field->value <= t->size) {
@@ -50,7 +51,8 @@ static size_t missing_pss_that_ran(const ref_survey *s)
     return count;
 }
 
-/* For a reference that leads to no record. A missing id is reported once, and missing PSs together. */
+/* For a reference that leads to no record. A missing id is reported once, and missing PSs together.
+ */
 static void expect_dangling(ref_survey *s, const ref_node *node, const ref_field *field)
 {
     const uint8_t tag = ref_table_named_by(node, field);
@@ -59,13 +61,17 @@ static void expect_dangling(ref_survey *s, const ref_node *node, const ref_field
         return;
     }
     const char *code = tag == TAG_PS ? "unwritten-procs" : "undefined-id";
-    const bool is_repeat = tag == TAG_PS ? ref_has_expected(s, code) : ref_note_again(s, &s->tables[tag].reported, field->value);
-    f = REF_BLAME(s, code, node, field, "%s %" PRIu64 " is named here", ref_tag_names[tag], field->value);
+    const bool is_repeat = tag == TAG_PS
+                               ? ref_has_expected(s, code)
+                               : ref_note_again(s, &s->tables[tag].reported, field->value);
+    f = REF_BLAME(s, code, node, field, "%s %" PRIu64 " is named here", ref_tag_names[tag],
+                  field->value);
     f->certainty = is_repeat ? REF_INSTEAD : REF_SURE;
     f->may_be_counted = true;
     if (tag == TAG_PS) {
         const size_t count = s->tables[TAG_PS].missing.count;
-        ref_add_words(f, "|%zu procedure%s missing|which %zu ran", count, count == 1 ? " is" : "s are", missing_pss_that_ran(s));
+        ref_add_words(f, "|%zu procedure%s missing|which %zu ran", count,
+                      count == 1 ? " is" : "s are", missing_pss_that_ran(s));
     }
 }
 
@@ -81,15 +87,17 @@ static void expect_of_list(ref_survey *s, const ref_node *node, uint8_t tag)
             expect_dangling(s, node, field);
         } else if (!node->is_spare && item->listing != field) {
             ref_relate(REF_BLAME(s, tag == TAG_CSD ? "shared-csd" : "shared-css", node, field,
-                                 "%s %" PRIu64 " is already listed by %s %" PRIu64, ref_tag_names[tag],
-                                 item->id, ref_tag_names[node->tag], item->owner->id),
+                                 "%s %" PRIu64 " is already listed by %s %" PRIu64,
+                                 ref_tag_names[tag], item->id, ref_tag_names[node->tag],
+                                 item->owner->id),
                        item->listing->place);
         }
     }
 }
 
 /* One wrong static is shown once, and perhaps under just one of the codes that it draws. */
-static void blame_static_too(const ref_survey *s, ref_finding *finding, const ref_node *node, const char *field)
+static void blame_static_too(const ref_survey *s, ref_finding *finding, const ref_node *node,
+                             const char *field)
 {
     ref_relate(finding, ref_field_of(node, field, 0)->place);
     finding->group = node;
@@ -106,8 +114,11 @@ static bool counts_agree(ref_survey *s, const ref_node *pd, const char *code, co
     const uint64_t found = ref_field_of(pd, field, 0)->value;
     const uint64_t due = ref_field_of(pd->target, field, 0)->value;
     if (found != due) {
-        blame_static_too(s, REF_BLAME(s, code, pd, ref_field_of(pd, field, 0), "has %" PRIu64 " %s%s|has %" PRIu64 " %s%s",
-                                   found, items, ref_plural(found), due, due_items, ref_plural(due)), pd->target, field);
+        blame_static_too(s,
+                         REF_BLAME(s, code, pd, ref_field_of(pd, field, 0),
+                                   "has %" PRIu64 " %s%s|has %" PRIu64 " %s%s", found, items,
+                                   ref_plural(found), due, due_items, ref_plural(due)),
+                         pd->target, field);
     }
     return found == due;
 }
@@ -123,9 +134,12 @@ static bool kinds_agree(ref_survey *s, const ref_node *pd)
         const ref_node *site = site_of(s, pd, slot);
         const uint8_t kind = pd->pd->slots[slot].kind;
         if (site != NULL && site->css->kind != kind) {
-            blame_static_too(s, REF_BLAME(s, "slot-kind-mismatch", pd, ref_field_of(pd, "kind of call", slot),
-                                       "slot %zu is a %s call|site %" PRIu64 " is a %s call", slot,
-                                       ref_call_names[kind], site->id, ref_call_names[site->css->kind]), site, "kind of call");
+            blame_static_too(
+                s,
+                REF_BLAME(s, "slot-kind-mismatch", pd, ref_field_of(pd, "kind of call", slot),
+                          "slot %zu is a %s call|site %" PRIu64 " is a %s call", slot,
+                          ref_call_names[kind], site->id, ref_call_names[site->css->kind]),
+                site, "kind of call");
             return false;
         }
     }
@@ -142,7 +156,8 @@ static void expect_of_callee(ref_survey *s, const ref_node *site, const ref_node
     s->broken_calls++;
     if (due <= s->tables[TAG_PS].size && found <= s->tables[TAG_PS].size) {
         ref_finding *f = REF_BLAME(s, "callee-mismatch", call, ref_field_of(call, "callee", 0),
-                                   "proc dynamic %" PRIu64 "|site %" PRIu64 " calls ", call->csd->callee, site->id);
+                                   "proc dynamic %" PRIu64 "|site %" PRIu64 " calls ",
+                                   call->csd->callee, site->id);
         if (site->target != NULL) {
             ref_add_words(f, "%s", ref_label_excerpt(&site->target->ps->label).text);
         } else {
@@ -159,7 +174,8 @@ static void expect_of_callees(ref_survey *s, const ref_node *pd)
         const ref_numbers csds = pd->pd->slots[slot].csds;
         const ref_node *site = site_of(s, pd, slot);
         const ref_node *call = csds.count > 0 ? ref_find_node(s, TAG_CSD, csds.items[0]) : NULL;
-        if (site != NULL && call != NULL && call->listing == ref_field_of(pd, "slot entry", entry)) {
+        if (site != NULL && call != NULL &&
+            call->listing == ref_field_of(pd, "slot entry", entry)) {
             expect_of_callee(s, site, call);
         }
         entry += csds.count;
@@ -170,7 +186,8 @@ static void expect_of_callees(ref_survey *s, const ref_node *pd)
 static void expect_missing_ps(ref_survey *s, const ref_node *pd)
 {
     expect_dangling(s, pd, ref_field_of(pd, "procedure", 0));
-    if (pd->pd->ps > s->tables[TAG_PS].size && ref_note_again(s, &s->tables[TAG_PS].reported, pd->pd->ps)) {
+    if (pd->pd->ps > s->tables[TAG_PS].size &&
+        ref_note_again(s, &s->tables[TAG_PS].reported, pd->pd->ps)) {
         s->all->first->certainty = REF_PERHAPS;
     }
     for (size_t slot = 0; slot < pd->pd->slot_count && pd->pd->ps == 0; slot++) {
@@ -182,9 +199,11 @@ static void expect_of_shape(ref_survey *s, const ref_node *pd)
 {
     if (pd->target == NULL) {
         expect_missing_ps(s, pd);
-    } else if (counts_agree(s, pd, "slot-count-mismatch", "number of call sites", "slot", "call site") &&
+    } else if (counts_agree(s, pd, "slot-count-mismatch", "number of call sites", "slot",
+                            "call site") &&
                (s->p->coverage != COVERAGE_DYNAMIC ||
-                counts_agree(s, pd, "coverage-count-mismatch", "number of coverage points", "coverage count", "coverage point")) &&
+                counts_agree(s, pd, "coverage-count-mismatch", "number of coverage points",
+                             "coverage count", "coverage point")) &&
                kinds_agree(s, pd)) {
         expect_of_callees(s, pd);
     }
@@ -206,7 +225,8 @@ static void expect_of_call(ref_survey *s, const ref_node *node)
     s->broken_calls += is_csd && node->owner == NULL;
     if (node->owner == NULL && !node->is_spare && node->id <= s->tables[node->tag].size &&
         s->tables[owner].distinct >= s->tables[owner].size) {
-        REF_BLAME(s, is_csd ? "unowned-csd" : "unowned-css", node, ref_field_of(node, "id", 0), "no %s lists it", ref_tag_names[owner]);
+        REF_BLAME(s, is_csd ? "unowned-csd" : "unowned-css", node, ref_field_of(node, "id", 0),
+                  "no %s lists it", ref_tag_names[owner]);
     }
 }
 
@@ -223,7 +243,9 @@ static void expect_of_node(ref_survey *s, const ref_node *node)
     if (expect_if_bad_id(s, node, id, node->tag) == NULL && node->is_spare) {
         const ref_node *first = ref_find_node(s, node->tag, node->id);
         ref_relate(REF_BLAME(s, "duplicate-id", node, id, "%s",
-                             ref_same_string(bytes_of(s, first), bytes_of(s, node)) ? "repeats" : "another record"),
+                             ref_same_string(bytes_of(s, first), bytes_of(s, node))
+                                 ? "repeats"
+                                 : "another record"),
                    ref_field_of(first, "id", 0)->place);
     }
     if (node->tag == TAG_PD && !node->is_spare) {
@@ -245,8 +267,9 @@ static void expect_if_incomplete(ref_survey *s, uint8_t tag)
         while (ref_find_node(s, tag, first) != NULL) {
             first++;
         }
-        ref_expect(s->all, "undefined-id", t->size_field->place, "claims %" PRIu64 " %ss|only %zu|is %zu",
-                   t->size, ref_tag_names[tag], t->distinct, first);
+        ref_expect(s->all, "undefined-id", t->size_field->place,
+                   "claims %" PRIu64 " %ss|only %zu|is %zu", t->size, ref_tag_names[tag],
+                   t->distinct, first);
     }
 }
 
@@ -257,9 +280,11 @@ static void expect_of_root(ref_survey *s, const ref_node *root)
         ref_relate(REF_BLAME(s, "bad-root", root, ref_field_of(root, "procedure", 0), "label"),
                    ref_field_of(root->target, "kind of label", 0)->place);
     } else if (pd->slot_count != 1) {
-        REF_BLAME(s, "bad-root", root, ref_field_of(root, "number of call sites", 0), "has %zu slots", pd->slot_count);
+        REF_BLAME(s, "bad-root", root, ref_field_of(root, "number of call sites", 0),
+                  "has %zu slots", pd->slot_count);
     } else if (pd->slots[0].kind != CALL_CALLBACK) {
-        REF_BLAME(s, "bad-root", root, ref_field_of(root, "kind of call", 0), "is a %s call", ref_call_names[pd->slots[0].kind]);
+        REF_BLAME(s, "bad-root", root, ref_field_of(root, "kind of call", 0), "is a %s call",
+                  ref_call_names[pd->slots[0].kind]);
     }
 }
 
@@ -288,5 +313,6 @@ bool ref_expect_of_profile(ref_findings *all, ref_string file)
         ref_leave_open(&s, "unreachable");
     }
     ref_expect_of_records(&s);
-    return !s.has_stray_id || !(ref_has_expected(&s, "shared-csd") || ref_has_expected(&s, "shared-css"));
+    return !s.has_stray_id ||
+           !(ref_has_expected(&s, "shared-csd") || ref_has_expected(&s, "shared-css"));
 }

@@ -10,7 +10,8 @@ static void add_list(ref_finding *finding, const char *words, va_list arguments)
     vsnprintf(finding->words + length, sizeof finding->words - length, words, arguments);
 }
 
-ref_finding *ref_expect(ref_findings *all, const char *code, ref_place place, const char *words, ...)
+ref_finding *ref_expect(ref_findings *all, const char *code, ref_place place, const char *words,
+                        ...)
 {
     ref_finding *finding = reference_allocate(all->profile, 1, sizeof *finding);
     finding->next = all->first;
@@ -77,7 +78,8 @@ static void describe_bad_kind(ref_finding *finding, ref_fault f)
 
 ref_finding *ref_expect_fault(ref_findings *all, ref_fault fault)
 {
-    /* A row with `no_most` is for faults without a bound. The words may use the value and the bound. */
+    /* A row with `no_most` is for faults without a bound. The words may use the value and the
+     * bound. */
     static const struct {
         const char *code;
         bool no_most;
@@ -113,7 +115,8 @@ ref_finding *ref_expect_if_padded(ref_findings *all, const uint8_t *data, const 
     }
     return ref_expect(all, "padded-number", (ref_place){field->place.offset, field->number_size},
                       "the %s%s, %" PRIu64 ", is padded to %zu bytes", field->name,
-                      field->string.bytes != NULL ? "'s length" : "", field->value, field->number_size);
+                      field->string.bytes != NULL ? "'s length" : "", field->value,
+                      field->number_size);
 }
 
 unsigned ref_severity(const char *code, bool allowed)
@@ -137,9 +140,10 @@ static const char foreign[] =
 bool ref_is_cause(const char *code)
 {
     return is_among(code, foreign) ||
-           is_among(code, " crlf writer-interrupted truncated missing-bytes zeroed-bytes garbled-bytes"
-                          " joined-files mixed-profiles data-after-end wrong-layout damaged-start"
-                          " text-conversion ");
+           is_among(code,
+                    " crlf writer-interrupted truncated missing-bytes zeroed-bytes garbled-bytes"
+                    " joined-files mixed-profiles data-after-end wrong-layout damaged-start"
+                    " text-conversion ");
 }
 
 bool ref_is_damage(const char *code)

@@ -20,22 +20,24 @@ typedef struct ref_finding {
     uint8_t tag;
     uint64_t id;
     char procedure[120];
-    char words[640];      /* Phrases of the message, in order, with '|' between them. */
-    const void *group;    /* Of a code's findings in one group, just one is shown. Null for none. */
-    bool may_be_counted;  /* Another finding with its code may be the only one shown. */
+    char words[640];     /* Phrases of the message, in order, with '|' between them. */
+    const void *group;   /* Of a code's findings in one group, just one is shown. Null for none. */
+    bool may_be_counted; /* Another finding with its code may be the only one shown. */
 } ref_finding;
 
 typedef struct {
-    ref_profile *profile; /* Owns the memory. */
-    ref_finding *first;   /* The latest. */
+    ref_profile *profile;    /* Owns the memory. */
+    ref_finding *first;      /* The latest. */
     const char *unjudged[8]; /* The codes whose findings the spec leaves open for this file. */
     size_t unjudged_count;
 } ref_findings;
 
 __attribute__((format(printf, 4, 5))) ref_finding *
 ref_expect(ref_findings *all, const char *code, ref_place place, const char *words, ...);
-__attribute__((format(printf, 2, 3))) void ref_add_words(ref_finding *finding, const char *words, ...);
-__attribute__((format(printf, 2, 3))) void ref_lead_words(ref_finding *finding, const char *words, ...);
+__attribute__((format(printf, 2, 3))) void ref_add_words(ref_finding *finding, const char *words,
+                                                         ...);
+__attribute__((format(printf, 2, 3))) void ref_lead_words(ref_finding *finding, const char *words,
+                                                          ...);
 void ref_relate(ref_finding *finding, ref_place other);
 void ref_set_procedure(ref_finding *finding, const ref_label *label);
 

@@ -31,7 +31,8 @@ static bool expect_if_compressed(ref_findings *all, ref_string file)
 static void expect_of_stranger(ref_findings *all, ref_string file, const char *magic, bool procrep)
 {
     ref_place first_wrong = {0, 1};
-    while (first_wrong.offset < file.size && file.bytes[first_wrong.offset] == (uint8_t)magic[first_wrong.offset]) {
+    while (first_wrong.offset < file.size &&
+           file.bytes[first_wrong.offset] == (uint8_t)magic[first_wrong.offset]) {
         first_wrong.offset++;
     }
     const bool is_data = starts_with(file, "Mercury deep profiler data");
@@ -52,7 +53,8 @@ static void expect_of_stranger(ref_findings *all, ref_string file, const char *m
 
 bool ref_expect_of_first_line(ref_findings *all, ref_string file, bool procrep)
 {
-    const char *magic = procrep ? "Mercury deep profiler procrep version " : "Mercury deep profiler data version ";
+    const char *magic =
+        procrep ? "Mercury deep profiler procrep version " : "Mercury deep profiler data version ";
     const unsigned oldest = procrep ? 5 : 8;
     ref_string rest = file;
     if (!ref_take(&rest, magic)) {
@@ -61,7 +63,8 @@ bool ref_expect_of_first_line(ref_findings *all, ref_string file, bool procrep)
     }
     ref_place digits = {strlen(magic), 0};
     unsigned version = 0;
-    for (; rest.size > 0 && *rest.bytes >= '0' && *rest.bytes <= '9' && digits.size < 9; digits.size++) {
+    for (; rest.size > 0 && *rest.bytes >= '0' && *rest.bytes <= '9' && digits.size < 9;
+         digits.size++) {
         version = version * 10 + *rest.bytes - '0';
         rest = (ref_string){rest.bytes + 1, rest.size - 1};
     }
@@ -70,13 +73,15 @@ bool ref_expect_of_first_line(ref_findings *all, ref_string file, bool procrep)
         expect_cut(all, file);
     } else if (ends_line && version != oldest && version != oldest + 1) {
         ref_expect(all, version < oldest ? "old-version" : "new-version", digits,
-                   "version %u is too %s|version %u or %u", version, version < oldest ? "old" : "new", oldest, oldest + 1);
+                   "version %u is too %s|version %u or %u", version,
+                   version < oldest ? "old" : "new", oldest, oldest + 1);
     } else if (digits.size == 1 && starts_with(rest, "\r\n")) {
         ref_expect(all, "crlf", (ref_place){digits.offset + 1, 2}, "CR LF");
     } else if (digits.size == 1 && starts_with(rest, "\n")) {
         return true;
     } else {
-        ref_expect(all, "not-a-profile", (ref_place){digits.offset, digits.size + 1}, "does not end in a version");
+        ref_expect(all, "not-a-profile", (ref_place){digits.offset, digits.size + 1},
+                   "does not end in a version");
     }
     return false;
 }

@@ -97,7 +97,10 @@ static void expect_of_names(reading *r, const ref_body *body, const ref_module *
             first++;
         }
         if (first < i) {
-            count_once(name_body(ref_expect(&r->breaches, "duplicate-name", place, "variable %" PRIu64 " twice", body->named.items[i]), body), &drawn);
+            count_once(name_body(ref_expect(&r->breaches, "duplicate-name", place,
+                                            "variable %" PRIu64 " twice", body->named.items[i]),
+                                 body),
+                       &drawn);
         }
     }
     if (body->label.arity >= UINT64_C(1) << 31 || body->label.mode >= UINT64_C(1) << 31) {
@@ -105,7 +108,9 @@ static void expect_of_names(reading *r, const ref_body *body, const ref_module *
     }
     if (!ref_same_string(body->label.def_module, module->name)) {
         name_body(ref_expect(&r->breaches, "odd-procrep", place, "defined in %s|module %s",
-                             ref_string_excerpt(body->label.def_module).text, ref_string_excerpt(module->name).text), body);
+                             ref_string_excerpt(body->label.def_module).text,
+                             ref_string_excerpt(module->name).text),
+                  body);
     }
 }
 
@@ -119,10 +124,13 @@ static void expect_of_goals(reading *r, const ref_body *body)
         if (g->tag > SCOPE) {
             snprintf(number, sizeof number, ", line %" PRIu64, g->line);
         }
-        snprintf(line->words, sizeof line->words, " %s|%s|, %s  [", ref_goal_names[g->tag], number, ref_det_names[g->det]);
+        snprintf(line->words, sizeof line->words, " %s|%s|, %s  [", ref_goal_names[g->tag], number,
+                 ref_det_names[g->det]);
         if (g->tag == SCOPE && (g->flag == 1) != (g->det != g->last_det)) {
-            name_body(ref_expect(&r->breaches, "odd-procrep", (ref_place){g->offset + 1, 1}, "cut %" PRIu64 "|makes %s %s",
-                                 g->flag, ref_det_names[g->last_det], ref_det_names[g->det]), body);
+            name_body(ref_expect(&r->breaches, "odd-procrep", (ref_place){g->offset + 1, 1},
+                                 "cut %" PRIu64 "|makes %s %s", g->flag, ref_det_names[g->last_det],
+                                 ref_det_names[g->det]),
+                      body);
         }
     }
 }
@@ -158,7 +166,8 @@ static bool read_block_of(reading *r, ref_body *body, const ref_module *module)
         name_body(expect_fault(r, in.fault), body);
     } else {
         r->in.at = start + 4;
-        ref_fail(&r->in, "bad-block-size", "block", start, in.end - start, end > 0 ? end - start : 0);
+        ref_fail(&r->in, "bad-block-size", "block", start, in.end - start,
+                 end > 0 ? end - start : 0);
     }
     return false;
 }
@@ -172,7 +181,8 @@ static void expect_if_twin(reading *r, const ref_body *bodies, size_t last, bool
 {
     for (size_t i = last; i-- > 0;) {
         if (ref_same_label(&bodies[i].label, &bodies[last].label)) {
-            ref_finding *f = ref_expect(&r->breaches, "duplicate-name", (ref_place){bodies[last].offset, 1}, "earlier body");
+            ref_finding *f = ref_expect(&r->breaches, "duplicate-name",
+                                        (ref_place){bodies[last].offset, 1}, "earlier body");
             ref_relate(name_body(f, &bodies[last]), (ref_place){bodies[i].offset, 1});
             count_once(f, drawn);
             return;
@@ -180,7 +190,8 @@ static void expect_if_twin(reading *r, const ref_body *bodies, size_t last, bool
     }
 }
 
-/* Returns how many bodies decode. A fault or zeros just after a faulty body end the reading silently. */
+/* Returns how many bodies decode. A fault or zeros just after a faulty body end the reading
+ * silently. */
 static size_t read_bodies(reading *r, const ref_module *module)
 {
     ref_body *bodies = NULL;
@@ -226,8 +237,11 @@ static void expect_of_strings(reading *r, const ref_module *module)
         }
         if (first < s) {
             const ref_string string = {(const uint8_t *)s, strlen(s)};
-            count_once(ref_expect(&r->breaches, "odd-procrep", (ref_place){(size_t)(string.bytes - r->in.data), string.size + 1},
-                                  "module %s: |\"%s\" twice", ref_string_excerpt(module->name).text, ref_string_excerpt(string).text), &drawn);
+            count_once(ref_expect(&r->breaches, "odd-procrep",
+                                  (ref_place){(size_t)(string.bytes - r->in.data), string.size + 1},
+                                  "module %s: |\"%s\" twice", ref_string_excerpt(module->name).text,
+                                  ref_string_excerpt(string).text),
+                       &drawn);
         }
     }
 }
@@ -270,7 +284,9 @@ static void read_module(reading *r)
     r->body_count += bodies;
     for (size_t i = r->module_count; i-- > 0;) {
         if (ref_same_string(r->modules[i].name, module.name)) {
-            ref_finding *f = ref_expect(&r->breaches, "duplicate-name", (ref_place){module.offset, 1}, "named %s", ref_string_excerpt(module.name).text);
+            ref_finding *f =
+                ref_expect(&r->breaches, "duplicate-name", (ref_place){module.offset, 1},
+                           "named %s", ref_string_excerpt(module.name).text);
             ref_relate(f, (ref_place){r->modules[i].offset, 1});
             count_once(f, &r->has_twin_modules);
             break;
@@ -284,9 +300,11 @@ static void expect_of_rest(reading *r)
 {
     const size_t left = r->in.end - r->in.at;
     if (ref_take(&(ref_string){r->in.data + r->in.at, left}, "Mercury deep profiler ")) {
-        ref_expect(&r->faults, "joined-files", (ref_place){r->in.at, strlen("Mercury deep profiler")}, "has %zu bytes", left);
+        ref_expect(&r->faults, "joined-files",
+                   (ref_place){r->in.at, strlen("Mercury deep profiler")}, "has %zu bytes", left);
     } else if (left > 0 && expect_if_zeroed(r, r->in.at) == NULL) {
-        ref_expect(&r->faults, "data-after-end", (ref_place){r->in.at - 1, 1}, "has %zu more byte%s", left, ref_plural(left));
+        ref_expect(&r->faults, "data-after-end", (ref_place){r->in.at - 1, 1},
+                   "has %zu more byte%s", left, ref_plural(left));
     }
 }
 
@@ -304,7 +322,9 @@ static void expect_of_spelling(reading *r)
 
 static reading read_as(ref_profile *p, ref_string file, ref_dialect dialect)
 {
-    reading r = {.faults.profile = p, .breaches.profile = p, .dialect = dialect,
+    reading r = {.faults.profile = p,
+                 .breaches.profile = p,
+                 .dialect = dialect,
                  .in = {.profile = p, .data = file.bytes, .at = FIRST_LINE_SIZE, .end = file.size}};
     p->field_count = 0;
     while (!ref_failed(&r.in)) {

@@ -7,12 +7,30 @@ enum {
     MOST_NESTING = 100000
 };
 
-const char *const ref_goal_names[] = {
-    NULL, "conjunction", "disjunction", "switch", "if-then-else", "negation", "scope", "construct",
-    "deconstruct", "partial construct", "partial deconstruct", "assign", "cast", "test",
-    "foreign code", "higher-order call", "method call", "call", "builtin call", "event"};
+const char *const ref_goal_names[] = {NULL,
+                                      "conjunction",
+                                      "disjunction",
+                                      "switch",
+                                      "if-then-else",
+                                      "negation",
+                                      "scope",
+                                      "construct",
+                                      "deconstruct",
+                                      "partial construct",
+                                      "partial deconstruct",
+                                      "assign",
+                                      "cast",
+                                      "test",
+                                      "foreign code",
+                                      "higher-order call",
+                                      "method call",
+                                      "call",
+                                      "builtin call",
+                                      "event"};
 
-const char *const ref_det_names[] = {"failure", NULL, "semidet", "nondet", "erroneous", NULL, "det", "multi", NULL, NULL, "cc_nondet", NULL, NULL, NULL, "cc_multi"};
+const char *const ref_det_names[] = {"failure",   NULL,  "semidet", "nondet", "erroneous",
+                                     NULL,        "det", "multi",   NULL,     NULL,
+                                     "cc_nondet", NULL,  NULL,      NULL,     "cc_multi"};
 
 typedef struct {
     ref_reader *in;
@@ -53,10 +71,12 @@ ref_reader ref_read_block(ref_reader *in)
 {
     const size_t start = in->at;
     const uint64_t size = ref_read_big_endian(in, "block", 4);
-    const size_t content = size < 4 ? (size_t)ref_fail(in, "bad-block-size", "block", start, size, 0)
-                                    : ref_backed(in, "block", start, size - 4, 1);
+    const size_t content = size < 4
+                               ? (size_t)ref_fail(in, "bad-block-size", "block", start, size, 0)
+                               : ref_backed(in, "block", start, size - 4, 1);
     in->at += content;
-    return (ref_reader){.profile = in->profile, .data = in->data, .at = in->at - content, .end = in->at};
+    return (ref_reader){
+        .profile = in->profile, .data = in->data, .at = in->at - content, .end = in->at};
 }
 
 static uint64_t read_cnt(const body_reader *b, const char *field)
@@ -96,7 +116,9 @@ static void read_vars(const body_reader *b, bool optional)
 static uint8_t read_det(ref_reader *in)
 {
     const uint8_t det = ref_read_u8(in, "determinism", 14, "bad-kind");
-    return ref_det_names[det] != NULL ? det : (uint8_t)ref_fail(in, "bad-kind", "determinism", in->at - 1, det, 0);
+    return ref_det_names[det] != NULL
+               ? det
+               : (uint8_t)ref_fail(in, "bad-kind", "determinism", in->at - 1, det, 0);
 }
 
 static void read_functor(const body_reader *b)
@@ -129,9 +151,11 @@ static void read_fields(const body_reader *b, const char *letters, ref_goal *goa
 /* Reads a goal up to its first subgoal. */
 static void start_goal(const body_reader *b, ref_body *body, size_t parent)
 {
-    /* The letters are those of var, sref, method, flag and line. '*' is a list of variables, and '?'
-     * one in which they may be absent. A digit or 'n' gives the number of subgoals. */
-    static const char *const fields[LAST_GOAL + 1] = {"", "n", "n", "fvn", "3", "1", "f1", "vs*", "vs*", "vs?", "vs?", "vv", "vv", "vv", "*", "v*", "vm*", "ss*", "ss*", "s*"};
+    /* The letters are those of var, sref, method, flag and line. '*' is a list of variables, and
+     * '?' one in which they may be absent. A digit or 'n' gives the number of subgoals. */
+    static const char *const fields[LAST_GOAL + 1] = {"",    "n",   "n",   "fvn", "3",   "1",  "f1",
+                                                      "vs*", "vs*", "vs?", "vs?", "vv",  "vv", "vv",
+                                                      "*",   "v*",  "vm*", "ss*", "ss*", "s*"};
     ref_goal goal = {.offset = b->in->at, .parent = parent};
     goal.tag = ref_read_u8(b->in, "kind of goal", LAST_GOAL, "bad-kind");
     if (goal.tag == 0) {
@@ -173,13 +197,17 @@ static void read_goals(const body_reader *b, ref_body *body)
 static void read_variables(body_reader *b, ref_body *body)
 {
     const ref_dialect dialect = b->module->dialect;
-    const unsigned flags = dialect == DIALECT_6 ? ref_read_u8(b->in, "flags byte", 11, "bad-kind")
-                                                : 2U + 4U * ref_read_u8(b->in, "width of variables", dialect == DIALECT_5A ? 1 : 2, "bad-kind");
+    const unsigned flags = dialect == DIALECT_6
+                               ? ref_read_u8(b->in, "flags byte", 11, "bad-kind")
+                               : 2U + 4U * ref_read_u8(b->in, "width of variables",
+                                                       dialect == DIALECT_5A ? 1 : 2, "bad-kind");
     if (flags % 4 == 1) {
         ref_fail(b->in, "bad-kind", "flags byte", b->in->at - 1, flags, 0);
     }
     b->variable_size = (size_t)1 << flags / 4;
-    const size_t count = dialect != DIALECT_6 ? read_length(b) : flags % 4 >= 2 ? ref_read_count(b->in, "list", 1) : 0;
+    const size_t count = dialect != DIALECT_6 ? read_length(b)
+                         : flags % 4 >= 2     ? ref_read_count(b->in, "list", 1)
+                                              : 0;
     body->named = (ref_numbers){reference_allocate(b->in->profile, count, sizeof(uint64_t)), count};
     for (size_t i = 0; i < count; i++) {
         body->named.items[i] = read_var(b);

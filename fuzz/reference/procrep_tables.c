@@ -1,13 +1,19 @@
 /* "The tables of version 6" in spec/procrep.md. */
 #include "procrep.h"
 
-enum { TYPES_6C, TYPES_6A, TYPES_6B, TYPE_DIALECTS };
+enum {
+    TYPES_6C,
+    TYPES_6A,
+    TYPES_6B,
+    TYPE_DIALECTS
+};
 
 static uint64_t read_small_num(ref_reader *in, const char *field)
 {
     const size_t start = in->at;
     const uint64_t value = ref_read_num(in, field);
-    return value <= INT32_MAX ? value : ref_fail(in, "number-too-large", field, start, value, INT32_MAX);
+    return value <= INT32_MAX ? value
+                              : ref_fail(in, "number-too-large", field, start, value, INT32_MAX);
 }
 
 /* Returns whether mdprof would misread the type. */
@@ -31,7 +37,8 @@ static bool read_type(ref_reader *in, const ref_module *module, unsigned dialect
     return selector == function && dialect != TYPES_6A;
 }
 
-static void expect_of_types(ref_reader table, size_t file_size, const ref_module *module, ref_findings *all, bool *ruled_out)
+static void expect_of_types(ref_reader table, size_t file_size, const ref_module *module,
+                            ref_findings *all, bool *ruled_out)
 {
     bool fits[TYPE_DIALECTS] = {false};
     size_t misread[TYPE_DIALECTS] = {0};
@@ -53,18 +60,21 @@ static void expect_of_types(ref_reader table, size_t file_size, const ref_module
     }
     const ref_shown name = ref_string_excerpt(module->name);
     if (first_fit == TYPE_DIALECTS) {
-        ref_expect(all, "bad-type-table", (ref_place){furthest, furthest < file_size}, "module %s: ", name.text);
+        ref_expect(all, "bad-type-table", (ref_place){furthest, furthest < file_size},
+                   "module %s: ", name.text);
         return;
     }
     for (unsigned dialect = 0; dialect < TYPE_DIALECTS; dialect++) {
         ruled_out[dialect] = !fits[dialect];
     }
     if (misread[first_fit] != 0) {
-        ref_expect(all, "unreadable-table", (ref_place){misread[first_fit], 1}, "module %s: |function type", name.text);
+        ref_expect(all, "unreadable-table", (ref_place){misread[first_fit], 1},
+                   "module %s: |function type", name.text);
     }
 }
 
-static void expect_of_oisu(ref_reader in, uint64_t count, const ref_module *module, ref_findings *all)
+static void expect_of_oisu(ref_reader in, uint64_t count, const ref_module *module,
+                           ref_findings *all)
 {
     const ref_place place = {in.at, in.end - in.at};
     for (; count > 0 && !ref_failed(&in); count--) {
@@ -76,7 +86,8 @@ static void expect_of_oisu(ref_reader in, uint64_t count, const ref_module *modu
         }
     }
     if (ref_failed(&in) || in.at != in.end) {
-        ref_expect(all, "unreadable-table", place, "module %s: |oisu", ref_string_excerpt(module->name).text);
+        ref_expect(all, "unreadable-table", place, "module %s: |oisu",
+                   ref_string_excerpt(module->name).text);
     }
 }
 
@@ -93,5 +104,6 @@ void ref_read_tables(ref_reader *in, ref_module *module, ref_findings *all, bool
     if (module->type_count > 0 && !ref_failed(in)) {
         expect_of_types(types, in->end, module, all, ruled_out);
     }
-    in->profile->field_count = field_count; /* The tables are kept as bytes, however they are spelled. */
+    in->profile->field_count =
+        field_count; /* The tables are kept as bytes, however they are spelled. */
 }

@@ -39,7 +39,8 @@ static uint64_t read_fixed(ref_reader *in, const char *field, size_t size, bool 
 uint8_t ref_read_u8(ref_reader *in, const char *field, uint8_t most, const char *code_if_more)
 {
     const uint64_t value = read_fixed(in, field, 1, false);
-    return (uint8_t)(value <= most ? value : ref_fail(in, code_if_more, field, in->at - 1, value, most));
+    return (uint8_t)(value <= most ? value
+                                   : ref_fail(in, code_if_more, field, in->at - 1, value, most));
 }
 
 uint64_t ref_read_u64(ref_reader *in, const char *field)
@@ -51,7 +52,8 @@ uint64_t ref_read_big_endian(ref_reader *in, const char *field, size_t size)
 {
     const uint64_t value = read_fixed(in, field, size, true);
     const uint64_t most = (UINT64_C(1) << (8 * size - 1)) - 1;
-    return value <= most ? value : ref_fail(in, "number-too-large", field, in->at - size, value, most);
+    return value <= most ? value
+                         : ref_fail(in, "number-too-large", field, in->at - size, value, most);
 }
 
 static uint64_t take_num(ref_reader *in, const char *field)
@@ -74,13 +76,16 @@ uint64_t ref_read_num(ref_reader *in, const char *field)
 {
     const size_t start = in->at;
     const uint64_t value = take_num(in, field);
-    return add_field(in, start, (ref_field){.name = field, .number_size = in->at - start, .value = value});
+    return add_field(in, start,
+                     (ref_field){.name = field, .number_size = in->at - start, .value = value});
 }
 
-size_t ref_backed(ref_reader *in, const char *field, size_t start, uint64_t count, size_t least_size)
+size_t ref_backed(ref_reader *in, const char *field, size_t start, uint64_t count,
+                  size_t least_size)
 {
     const size_t most = (in->end - in->at) / least_size;
-    return (size_t)(count <= most ? count : ref_fail(in, "count-too-large", field, start, count, most));
+    return (size_t)(count <= most ? count
+                                  : ref_fail(in, "count-too-large", field, start, count, most));
 }
 
 size_t ref_read_count(ref_reader *in, const char *field, size_t least_size)

@@ -27,7 +27,8 @@ uint64_t ref_read_big_endian(ref_reader *in, const char *field, size_t size);
 uint64_t ref_read_num(ref_reader *in, const char *field);
 
 /* A count that was read at `start`, unless the bytes left cannot hold so many items. */
-size_t ref_backed(ref_reader *in, const char *field, size_t start, uint64_t count, size_t least_size);
+size_t ref_backed(ref_reader *in, const char *field, size_t start, uint64_t count,
+                  size_t least_size);
 size_t ref_read_count(ref_reader *in, const char *field, size_t least_size);
 ref_string ref_read_str(ref_reader *in, const char *field);
 ref_label ref_read_label(ref_reader *in);

@@ -106,7 +106,8 @@ static bool put_specialised(ref_shown *out, const ref_label *label)
 {
     ref_string name = label->name;
     if (!(ref_take(&name, "TypeSpecOf__pred__") || ref_take(&name, "TypeSpecOf__func__") ||
-          ref_take(&name, "TypeSpecOf__pred_or_func__")) || find(name, 0, "__[") == name.size) {
+          ref_take(&name, "TypeSpecOf__pred_or_func__")) ||
+        find(name, 0, "__[") == name.size) {
         return false;
     }
     const size_t end = find(name, 0, "__[");
@@ -164,7 +165,9 @@ ref_shown ref_show_label(const ref_label *label)
 
 ref_shown ref_string_excerpt(ref_string string)
 {
-    enum { ROOM = 116 };
+    enum {
+        ROOM = 116
+    };
     ref_shown out = ref_show_string(string, ROOM);
     const bool is_cut = out.length > ROOM;
     out.length = strlen(out.text);
@@ -174,7 +177,9 @@ ref_shown ref_string_excerpt(ref_string string)
 
 ref_shown ref_label_excerpt(const ref_label *label)
 {
-    enum { LONGEST_NAME = 2048 };
+    enum {
+        LONGEST_NAME = 2048
+    };
     ref_label clipped = *label;
     clipped.name.size = label->name.size < LONGEST_NAME ? label->name.size : LONGEST_NAME;
     const ref_shown whole = ref_show_label(&clipped);

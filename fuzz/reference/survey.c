@@ -3,7 +3,8 @@
 
 #include "expect.h"
 
-const char *const ref_tag_names[] = {"header", "call site static", "call site dynamic", "proc static", "proc dynamic"};
+const char *const ref_tag_names[] = {"header", "call site static", "call site dynamic",
+                                     "proc static", "proc dynamic"};
 const char *const ref_call_names[] = {"normal", "special", "higher-order", "method", "callback"};
 
 const ref_field *ref_field_of(const ref_node *node, const char *name, size_t nth)

@@ -44,7 +44,7 @@ bool ref_is_exempt_closure(const ref_label *callee, const ref_csd *csd)
     const bool for_tuples = is_predicate(callee, "builtin", "unify_tuple", 2) ||
                             is_predicate(callee, "builtin", "compare_tuple", 3) ||
                             is_predicate(callee, "builtin", "compare_rep_tuple", 3);
-    return            (special || for_tuples || ref_spells(callee->module, "lost+found")) &&
+    return (special || for_tuples || ref_spells(callee->module, "lost+found")) &&
            (int64_t)csd->counters[CALL_SEQS] <= ref_port_sum(csd);
 }
 
@@ -53,7 +53,10 @@ static bool slot_counts_ok(const ref_profile *p, const ref_slot *slot)
     bool ok = true;
     for (size_t i = 0; i < slot->csds.count; i++) {
         const ref_csd *csd = &p->csds[slot->csds.items[i] - 1];
-        ok = ok && (ref_ports_match(csd) || ref_is_exempt_catch(callee_label(p, csd), csd) || (slot->kind == CALL_HIGHER_ORDER && ref_is_exempt_closure(callee_label(p, csd), csd)));
+        ok =
+            ok &&
+            (ref_ports_match(csd) || ref_is_exempt_catch(callee_label(p, csd), csd) ||
+             (slot->kind == CALL_HIGHER_ORDER && ref_is_exempt_closure(callee_label(p, csd), csd)));
     }
     return ok;
 }

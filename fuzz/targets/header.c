@@ -29,7 +29,10 @@ static void check_first_line(dd_bytes input)
         append_piece(&file, "0|1|4|5|6|7|8|9|10|88|99|08|05|123456789|1234567890||/|:", &random);
         append_piece(&file, "\n|\n|\r\n|\r|| ", &random);
     } else {
-        append_piece(&file, "|\037\213|\3757zXZ|(\265/\375|BZh|Mercury deep|" DD_ANY_MAGIC "data|" DD_ANY_MAGIC "data |" DD_ANY_MAGIC "procrep", &random);
+        append_piece(&file,
+                     "|\037\213|\3757zXZ|(\265/\375|BZh|Mercury deep|" DD_ANY_MAGIC
+                     "data|" DD_ANY_MAGIC "data |" DD_ANY_MAGIC "procrep",
+                     &random);
     }
     append(&file, dd_slice(input, 0, dd_chance(&random, 70) ? input.size : 0));
     require_agreement(bytes_of(file));

@@ -9,9 +9,13 @@
 #define DECIMALS "0|1|9|10|00|01|09|205|999999999999999999|1000000000000000000||/|:"
 
 /* The characters on both sides of each limit of UTF-8, and of each range that is escaped. */
-#define CHARACTERS "a|\x1f| |~|\x7f|\x80|\xbf|\xc0\x80|\xc1\xbf|\xc2\x80|\xc2\x9f|\xc2\xa0|\xdf\xbf|\xc2|\xc2\xc0|" \
-    "\xe0\x9f\xbf|\xe0\xa0\x80|\xe2\x80|\xe2\x80\xa7|\xe2\x80\xa8|\xe2\x80\xaf|\xe2\x81\xa5|\xe2\x81\xa9|\xe2\x81\xaa|" \
-    "\xe2\x81|\xa6|\xae|\xed\x9f\xbf|\xed\xa0\x80|\xed\xbf\xbf|\xee\x80\x80|\xef\xbf\xbf|\xf0\x8f\xbf\xbf|" \
+#define CHARACTERS                                                                                 \
+    "a|\x1f| "                                                                                     \
+    "|~|\x7f|\x80|\xbf|\xc0\x80|\xc1\xbf|\xc2\x80|\xc2\x9f|\xc2\xa0|\xdf\xbf|\xc2|\xc2\xc0|"       \
+    "\xe0\x9f\xbf|\xe0\xa0\x80|\xe2\x80|\xe2\x80\xa7|\xe2\x80\xa8|\xe2\x80\xaf|\xe2\x81\xa5|"      \
+    "\xe2\x81\xa9|\xe2\x81\xaa|"                                                                   \
+    "\xe2\x81|\xa6|\xae|\xed\x9f\xbf|\xed\xa0\x80|\xed\xbf\xbf|\xee\x80\x80|\xef\xbf\xbf|"         \
+    "\xf0\x8f\xbf\xbf|"                                                                            \
     "\xf0\x90\x80\x80|\xf4\x8f\xbf\xbf|\xf4\x90\x80\x80|\xf5\x80\x80\x80|\xff"
 
 static ref_string string_of(dd_bytes bytes)
@@ -31,7 +35,8 @@ static void check_goal_path(dd_bytes path)
         const char *dash = strchr(text, '-');
         REQUIRE(strchr(text, ';') == text + strlen(text) - 1 && step.letter == (uint8_t)text[0]);
         REQUIRE(step.number == (text[1] == '!' ? 1 : strtoull(text + 1, NULL, 10)));
-        REQUIRE(step.functors == (dash == NULL || dash[1] == 'n' ? UINT64_MAX : strtoull(dash + 1, NULL, 10)));
+        REQUIRE(step.functors ==
+                (dash == NULL || dash[1] == 'n' ? UINT64_MAX : strtoull(dash + 1, NULL, 10)));
     }
 }
 
@@ -54,7 +59,8 @@ static void check_text(dd_bytes text, size_t capacity)
     const ref_shown expected = ref_show_string(string_of(text), capacity - 1);
     char *shown = malloc(capacity);
     REQUIRE(shown != NULL && dd_escape(text, NULL, 0) == expected.length);
-    REQUIRE(dd_escape(text, shown, capacity) == expected.length && strcmp(shown, expected.text) == 0);
+    REQUIRE(dd_escape(text, shown, capacity) == expected.length &&
+            strcmp(shown, expected.text) == 0);
     REQUIRE(dd_is_utf8(text) == ref_is_utf8(string_of(text)));
     REQUIRE(strcmp(dd_excerpt_of(text).text, ref_string_excerpt(string_of(text)).text) == 0);
 
@@ -71,7 +77,13 @@ static void check_text(dd_bytes text, size_t capacity)
 
 static ref_label label_of(const dd_label *l)
 {
-    return (ref_label){l->kind, string_of(l->type_name), string_of(l->module), string_of(l->def_module), string_of(l->name), l->arity, l->mode};
+    return (ref_label){l->kind,
+                       string_of(l->type_name),
+                       string_of(l->module),
+                       string_of(l->def_module),
+                       string_of(l->name),
+                       l->arity,
+                       l->mode};
 }
 
 static void check_name(const dd_label *label, size_t capacity)
@@ -82,7 +94,8 @@ static void check_name(const dd_label *label, size_t capacity)
     REQUIRE(shown != NULL && dd_label_name(label, NULL, 0) == expected.length);
     REQUIRE(dd_label_name(label, shown, capacity) == expected.length);
     REQUIRE(dd_has_prefix(dd_bytes_of(expected.text), shown));
-    REQUIRE(strlen(shown) == expected.length || (expected.length >= capacity && strlen(shown) + 4 >= capacity));
+    REQUIRE(strlen(shown) == expected.length ||
+            (expected.length >= capacity && strlen(shown) + 4 >= capacity));
     require_safe_text(dd_bytes_of(shown), false);
     REQUIRE(strcmp(dd_label_excerpt(label).text, ref_label_excerpt(&plain).text) == 0);
     REQUIRE(dd_has_sound_name(label) == ref_name_ok(&plain));
@@ -92,13 +105,17 @@ static void check_name(const dd_label *label, size_t capacity)
 static void check_made_up_name(dd_bytes text, dd_random *random)
 {
     buffer name = {0};
-    append_piece(&name, "|TypeSpecOf__|TypeSpecOf__pred__|TypeSpecOf__func__|TypeSpecOf__pred_or_func__|"
+    append_piece(&name,
+                 "|TypeSpecOf__|TypeSpecOf__pred__|TypeSpecOf__func__|TypeSpecOf__pred_or_func__|"
                  "IntroducedFrom__pred__|IntroducedFrom__func__|IntroducedFrom__pred_or_func__|"
-                 "__Unify__|__Compare__|__CompareRep__|__Index__|__Initialise__", random);
-    append_pieces(&name, "_|__|__|__[|]|[|a|12|\x01|\xc3\xa9", dd_chance(random, 75) ? 7 : 0, random);
+                 "__Unify__|__Compare__|__CompareRep__|__Index__|__Initialise__",
+                 random);
+    append_pieces(&name, "_|__|__|__[|]|[|a|12|\x01|\xc3\xa9", dd_chance(random, 75) ? 7 : 0,
+                  random);
     append(&name, dd_slice(text, 0, dd_chance(random, 25) ? text.size : 0));
     const dd_bytes start = dd_slice(text, 0, dd_min(text.size, 3));
-    check_name(&(dd_label){(uint8_t)dd_below(random, 3), dd_after(start, start.size / 2), start, text, bytes_of(name), dd_below(random, 12), dd_below(random, 3)},
+    check_name(&(dd_label){(uint8_t)dd_below(random, 3), dd_after(start, start.size / 2), start,
+                           text, bytes_of(name), dd_below(random, 12), dd_below(random, 3)},
                1 + dd_below(random, dd_chance(random, 50) ? 40 : 1000));
     free(name.data);
 }
@@ -109,21 +126,31 @@ static dd_label notable_label(dd_random *random)
     static const struct {
         const char *module, *name;
         uint8_t kind, arity, mode;
-    } labels[] = {{"Mercury runtime", "Mercury runtime", 0, 0, 0}, {"exception", "builtin_catch", 0, 3, 4},
-        {"exception", "builtin_catch", 0, 3, 5}, {"builtin", "unify_tuple", 0, 2, 0}, {"builtin", "compare_tuple", 0, 3, 0},
-        {"builtin", "compare_rep_tuple", 0, 3, 0}, {"m", "__Unify__", 2, 1, 3}, {"m", "__Compare__", 2, 4, 6},
-        {"m", "__Index__", 2, 0, 0}, {"lost+found", "p", 1, 0, 0}};
+    } labels[] = {{"Mercury runtime", "Mercury runtime", 0, 0, 0},
+                  {"exception", "builtin_catch", 0, 3, 4},
+                  {"exception", "builtin_catch", 0, 3, 5},
+                  {"builtin", "unify_tuple", 0, 2, 0},
+                  {"builtin", "compare_tuple", 0, 3, 0},
+                  {"builtin", "compare_rep_tuple", 0, 3, 0},
+                  {"m", "__Unify__", 2, 1, 3},
+                  {"m", "__Compare__", 2, 4, 6},
+                  {"m", "__Index__", 2, 0, 0},
+                  {"lost+found", "p", 1, 0, 0}};
     size_t from[6];
     const uint32_t usual = dd_below(random, DD_COUNT_OF(labels));
     for (size_t i = 0; i < DD_COUNT_OF(from); i++) {
         from[i] = dd_chance(random, 85) ? usual : dd_below(random, DD_COUNT_OF(labels));
     }
-    return (dd_label){.kind = labels[from[0]].kind, .module = dd_bytes_of(labels[from[1]].module),
-                      .def_module = dd_bytes_of(labels[from[2]].module), .name = dd_bytes_of(labels[from[3]].name),
-                      .arity = labels[from[4]].arity, .mode = labels[from[5]].mode};
+    return (dd_label){.kind = labels[from[0]].kind,
+                      .module = dd_bytes_of(labels[from[1]].module),
+                      .def_module = dd_bytes_of(labels[from[2]].module),
+                      .name = dd_bytes_of(labels[from[3]].name),
+                      .arity = labels[from[4]].arity,
+                      .mode = labels[from[5]].mode};
 }
 
-/* The two exceptions under "The numbers" in spec/rules.md, on counters that are small or about to wrap. */
+/* The two exceptions under "The numbers" in spec/rules.md, on counters that are small or about to
+ * wrap. */
 static void check_counting(const dd_label *label, dd_random *random)
 {
     const ref_label callee = label_of(label);
@@ -133,13 +160,15 @@ static void check_counting(const dd_label *label, dd_random *random)
     for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
         csd.counters[i] = counters[i] = dd_below(random, 3) - dd_chance(random, 10);
     }
-    const bool is_ordinary = ref_ports_match(&csd) || (slot == CALL_HIGHER_ORDER && ref_is_exempt_closure(&callee, &csd));
+    const bool is_ordinary = ref_ports_match(&csd) ||
+                             (slot == CALL_HIGHER_ORDER && ref_is_exempt_closure(&callee, &csd));
     const bool is_catch = !is_ordinary && ref_is_exempt_catch(&callee, &csd);
     const dd_counting counting = dd_counting_of(label, slot);
     REQUIRE(dd_ports_fit(counters, counting) == (is_ordinary || is_catch));
     REQUIRE(dd_calls(counters, counting) == (is_catch ? counters[CALL_SEQS] : ref_port_sum(&csd)));
-    REQUIRE(dd_wrap_is_proved(counters) == (ref_port_sum(&csd) == (int64_t)TWO_TO_THE_32 + counters[CALL_SEQS] ||
-                                            ref_port_sum(&csd) == 2 * (int64_t)TWO_TO_THE_32 + counters[CALL_SEQS]));
+    REQUIRE(dd_wrap_is_proved(counters) ==
+            (ref_port_sum(&csd) == (int64_t)TWO_TO_THE_32 + counters[CALL_SEQS] ||
+             ref_port_sum(&csd) == 2 * (int64_t)TWO_TO_THE_32 + counters[CALL_SEQS]));
     REQUIRE(dd_is_root_label(label) == ref_is_root_label(&callee));
 }
 

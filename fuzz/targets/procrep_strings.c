@@ -11,8 +11,9 @@ static void check_template(dd_bytes table, uint32_t offset, dd_random *random)
     static const struct {
         const char *prefix;
         bool has_string;
-    } kinds[] = {{"STATE_VARIABLE_", true}, {"TypeCtorInfo_", false}, {"TypeInfo_", false},
-                 {"BaseTypeClassInfo_for_", true}, {"TypeClassInfo_for_", true}, {"PolyConst", false}};
+    } kinds[] = {{"STATE_VARIABLE_", true},    {"TypeCtorInfo_", false},
+                 {"TypeInfo_", false},         {"BaseTypeClassInfo_for_", true},
+                 {"TypeClassInfo_for_", true}, {"PolyConst", false}};
     const uint32_t kind = dd_below(random, dd_chance(random, 80) ? 6 : 32);
     const uint32_t n = dd_below(random, dd_chance(random, 50) ? 3 : 1024);
     const uint32_t ref = 1 + 2 * kind + 64 * n + 65536 * offset;

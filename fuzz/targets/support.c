@@ -23,7 +23,8 @@ static dd_status check_sort(dd_task *task, dd_random *random)
     const uint32_t *order = dd_sorted_range(task, first, count, compare_keys, keys);
     for (size_t i = 0; i < count; i++) {
         REQUIRE(order[i] >= first && order[i] < first + count);
-        REQUIRE(i == 0 || keys[order[i - 1]] * 256U + order[i - 1] < keys[order[i]] * 256U + order[i]);
+        REQUIRE(i == 0 ||
+                keys[order[i - 1]] * 256U + order[i - 1] < keys[order[i]] * 256U + order[i]);
     }
     return DD_OK;
 }
@@ -67,7 +68,8 @@ static void watch(void *context, const char *stage, uint64_t done, uint64_t tota
     w->ends += stage == NULL;
     w->shown += stage != NULL;
     w->cancel = w->shown == w->cancel_at;
-    REQUIRE(stage == NULL ? done == 0 && total == 0 : done == (uint64_t)w->shown * DD_STEPS_A_TICK && total == w->steps);
+    REQUIRE(stage == NULL ? done == 0 && total == 0
+                          : done == (uint64_t)w->shown * DD_STEPS_A_TICK && total == w->steps);
 }
 
 static dd_status take_steps(dd_task *task, dd_random *random)
@@ -80,7 +82,8 @@ static dd_status take_steps(dd_task *task, dd_random *random)
     return DD_OK;
 }
 
-static dd_status as_task(dd_status (*work)(dd_task *, dd_random *), dd_random *random, const dd_options *options)
+static dd_status as_task(dd_status (*work)(dd_task *, dd_random *), dd_random *random,
+                         const dd_options *options)
 {
     DD_RETURN_AS_TASK(options, NULL, work(task, random));
 }

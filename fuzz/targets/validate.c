@@ -31,7 +31,8 @@ static void check_options(dd_bytes input, dd_random *random)
 static uint64_t errors_with_cap(dd_bytes input, size_t max_repeats)
 {
     dd_findings findings;
-    const dd_status status = dd_validate(input, &findings, &(dd_options){.max_repeats = max_repeats});
+    const dd_status status =
+        dd_validate(input, &findings, &(dd_options){.max_repeats = max_repeats});
     const uint64_t errors = dd_count_findings(&findings, DD_ERROR);
     require_sound_findings(&findings, status, input.size);
     return errors;
@@ -72,10 +73,12 @@ static size_t require_cure(dd_bytes input, const char *edit)
     const bool inserts = strstr(edit, "is missing") != NULL;
     const char *replacement = strstr(edit, "should be ");
     const size_t offset = (size_t)strtoul(strstr(edit, "byte ") + strlen("byte "), NULL, 10);
-    const uint8_t byte = (uint8_t)strtoul(replacement != NULL ? replacement + strlen("should be ") : edit, NULL, 16);
+    const uint8_t byte =
+        (uint8_t)strtoul(replacement != NULL ? replacement + strlen("should be ") : edit, NULL, 16);
     REQUIRE(offset + !inserts <= input.size);
     char words[80];
-    snprintf(words, sizeof words, replacement != NULL ? "(0x%zx)|not %02x" : "(0x%zx)", offset, replacement != NULL ? input.data[offset] : 0);
+    snprintf(words, sizeof words, replacement != NULL ? "(0x%zx)|not %02x" : "(0x%zx)", offset,
+             replacement != NULL ? input.data[offset] : 0);
     REQUIRE(has_phrases(edit, words));
     buffer cured = {0};
     append(&cured, dd_slice(input, 0, offset));
@@ -97,7 +100,8 @@ static void require_moved(const dd_finding *moved, const dd_finding *plain, size
     const bool stays = covers(plain->place, offset) && plain->code != DD_DAMAGED_START;
     const bool is_free = plain->other.offset == 0 || covers(plain->other, offset);
     const dd_place place = stays ? plain->place : (dd_place){offset, 1};
-    const dd_place other = !stays && is_free && plain->place.offset > 0 ? plain->place : plain->other;
+    const dd_place other =
+        !stays && is_free && plain->place.offset > 0 ? plain->place : plain->other;
     REQUIRE(moved->code == plain->code);
     REQUIRE(moved->place.offset == place.offset && moved->place.size == place.size);
     REQUIRE(moved->other.offset == other.offset && moved->other.size == other.size);
@@ -115,14 +119,16 @@ static void check_search(dd_bytes input)
     allow_search(true);
     REQUIRE(dd_validate(input, &searched, &m.options) == status);
     const char *edit = NULL; /* It is looked for after the message, whose names could imitate it. */
-    if (status == DD_INVALID && dd_has_prefix(dd_bytes_of(searched.items->message), plain.items->message)) {
+    if (status == DD_INVALID &&
+        dd_has_prefix(dd_bytes_of(searched.items->message), plain.items->message)) {
         edit = strstr(searched.items->message + strlen(plain.items->message), lead);
     }
     if (edit != NULL) {
         require_moved(searched.items, plain.items, require_cure(input, edit + strlen(lead)));
     }
     for (dd_severity s = DD_NOTE; s <= DD_ERROR; s++) {
-        REQUIRE(dd_count_findings(&searched, s) == (s == DD_ERROR && edit != NULL ? 1 : dd_count_findings(&plain, s)));
+        REQUIRE(dd_count_findings(&searched, s) ==
+                (s == DD_ERROR && edit != NULL ? 1 : dd_count_findings(&plain, s)));
     }
     require_orderly_findings(&searched, NULL);
     require_sound_findings(&searched, status, input.size);

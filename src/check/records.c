@@ -17,7 +17,8 @@ static void report_fault(void *context, const dd_record_fault *fault)
     const reporter *r = context;
     dd_checker *c = r->checker;
     dd_where where = r->where;
-    if (fault->code == DD_COUNTER_WRAPPED && r->repaired && dd_mask_for(r->record->csd.counters) == 0) {
+    if (fault->code == DD_COUNTER_WRAPPED && r->repaired &&
+        dd_mask_for(r->record->csd.counters) == 0) {
         return; /* A repaired file may link its parts by calls with no counts. */
     }
     if (fault->code == DD_COUNTER_WRAPPED) {
