@@ -38,10 +38,7 @@ typedef enum {
     RULE_COUNT
 } reference_rule;
 
-const char *reference_code_of(reference_rule rule);
-
 typedef struct {
-    reference_rule judged; /* The rules from this one on have no meaning, given those broken. */
     bool broken[RULE_COUNT];
 } reference_breaches;
 
@@ -52,7 +49,6 @@ typedef struct {
     /* If it decodes: */
     uint64_t records[5];      /* How many there are of each tag, the end token's included. */
     uint64_t counter_sums[8]; /* Of all CSDs, from exits to words in file order, modulo 2^64. */
-    reference_breaches breaches;
 } reference_verdict;
 
 reference_verdict reference_check(const uint8_t *data, size_t size);

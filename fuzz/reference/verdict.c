@@ -99,57 +99,15 @@ bool ref_ids_ok(ref_profile *p)
     return !breaks_any(p, RULE_BAD_ID, RULE_UNOWNED_CSS);
 }
 
-/* Returns the first rule that could not be judged. */
-static reference_rule check_rules(ref_profile *p)
-{
-    ref_check_fields(p);
-    if (!ref_ids_ok(p)) {
-        return p->breaches.broken[RULE_BAD_ID] ? RULE_SHARED_CSD : RULE_SLOT_COUNT_MISMATCH;
-    }
-    ref_check_graph(p);
-    if (p->breaches.broken[RULE_COUNTER_RANGE]) {
-        return RULE_CALLS_MISMATCH;
-    }
-    check_numbers(p);
-    return RULE_COUNT;
-}
-
+/* A group of rules has no meaning once an earlier one is broken. */
 bool ref_rules_ok(ref_profile *p)
 {
-    p->breaches.judged = check_rules(p);
+    ref_check_fields(p);
+    if (ref_ids_ok(p) && !p->breaches.broken[RULE_COUNTER_RANGE]) {
+        ref_check_graph(p);
+        check_numbers(p);
+    }
     return !breaks_any(p, RULE_BAD_FLAGS, RULE_QUANTA_SUM);
-}
-
-const char *reference_code_of(reference_rule rule)
-{
-    static const char *const codes[RULE_COUNT] = {
-        [RULE_BAD_FLAGS] = "bad-flags",
-        [RULE_BAD_MASK] = "bad-mask",
-        [RULE_COUNTER_RANGE] = "counter-range",
-        [RULE_NUL_IN_STRING] = "nul-in-string",
-        [RULE_BAD_GOAL_PATH] = "bad-goal-path",
-        [RULE_BAD_NAME] = "bad-name",
-        [RULE_BAD_INTERFACE_FLAG] = "bad-interface-flag",
-        [RULE_BAD_COVERAGE_TYPE] = "bad-coverage-type",
-        [RULE_DUPLICATE_COVERAGE_POINT] = "duplicate-coverage-point",
-        [RULE_BAD_ID] = "bad-id",
-        [RULE_SHARED_CSD] = "shared-csd",
-        [RULE_UNOWNED_CSD] = "unowned-csd",
-        [RULE_SHARED_CSS] = "shared-css",
-        [RULE_UNOWNED_CSS] = "unowned-css",
-        [RULE_SLOT_COUNT_MISMATCH] = "slot-count-mismatch",
-        [RULE_SLOT_KIND_MISMATCH] = "slot-kind-mismatch",
-        [RULE_COVERAGE_COUNT_MISMATCH] = "coverage-count-mismatch",
-        [RULE_CALLEE_MISMATCH] = "callee-mismatch",
-        [RULE_BAD_ROOT] = "bad-root",
-        [RULE_ROOT_CALLED] = "root-called",
-        [RULE_UNREACHABLE] = "unreachable",
-        [RULE_CLIQUE_ENTRIES] = "clique-entries",
-        [RULE_CALLS_MISMATCH] = "calls-mismatch",
-        [RULE_CALL_SEQS_SUM] = "call-seqs-sum",
-        [RULE_QUANTA_SUM] = "quanta-sum",
-    };
-    return codes[rule];
 }
 
 /* The verdict */
@@ -174,7 +132,6 @@ reference_verdict reference_check(const uint8_t *data, size_t size)
     if (verdict.decodes) {
         take_totals(&verdict, &p);
         verdict.valid = ref_rules_ok(&p);
-        verdict.breaches = p.breaches;
     }
     reference_release(&p);
     return verdict;

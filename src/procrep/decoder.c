@@ -20,19 +20,20 @@ static void check_spelling(void *context, const dd_span *span)
     }
 }
 
-/* Names the cause, where the bytes around a fault show one. */
-static dd_finding *report_cause(const dd_procrep_decoder *d, size_t offset)
+/* The long run of zeros around a fault, which is then its cause. It is empty if there is none. */
+static dd_place zeros_around(const dd_procrep_decoder *d, size_t offset)
 {
     size_t start = offset;
-    while (start > 0 && offset - start < ZERO_BLOCK && d->input.data[start - 1] == 0) {
+    while (offset - start < ZERO_BLOCK && d->input.data[start - 1] == 0) {
         start--;
     }
     const size_t zeros = dd_zeros_at(d->input, start, dd_min(d->input.size, offset + ZERO_BLOCK));
-    if (zeros >= ZERO_BLOCK) {
-        return dd_add_finding(d->log, DD_ZEROED_BYTES, (dd_place){start, zeros},
-                              "a run of zero bytes starts here");
-    }
-    return NULL;
+    return (dd_place){start, zeros >= ZERO_BLOCK ? zeros : 0};
+}
+
+static dd_finding *report_zeros(const dd_procrep_decoder *d, dd_place zeros)
+{
+    return dd_add_finding(d->log, DD_ZEROED_BYTES, zeros, "a run of zero bytes starts here");
 }
 
 static void report_fault(dd_procrep_decoder *d, const dd_body *body, bool at_top)
@@ -41,8 +42,8 @@ static void report_fault(dd_procrep_decoder *d, const dd_body *body, bool at_top
     if (at_top && fault->code == DD_COUNT_TOO_LARGE && fault->value < (1 << 24)) {
         fault->code = DD_TRUNCATED; /* The count is plausible, so the file was cut. */
     }
-    dd_finding *finding = report_cause(d, fault->place.offset);
-    finding = finding != NULL ? finding : dd_add_fault(d->log, fault);
+    const dd_place zeros = zeros_around(d, fault->place.offset);
+    dd_finding *finding = zeros.size > 0 ? report_zeros(d, zeros) : dd_add_fault(d->log, fault);
     if (body != NULL) {
         dd_name_finding(finding, dd_label_excerpt(&body->label).text);
     } else if (d->module != NULL && d->module->name.size > 0) {
@@ -163,11 +164,14 @@ static void report_rest(const dd_procrep_decoder *d)
 {
     const size_t end = dd_offset(&d->cursor);
     const dd_bytes rest = dd_after(d->input, end);
+    const dd_place zeros = zeros_around(d, end);
     if (dd_has_prefix(rest, DD_ANY_MAGIC)) {
         dd_add_finding(d->log, DD_JOINED_FILES, (dd_place){end, strlen(DD_ANY_MAGIC) - 1},
                        "two files were joined: a second one starts here and has %zu bytes",
                        rest.size);
-    } else if (report_cause(d, end) == NULL) {
+    } else if (zeros.size > 0) {
+        report_zeros(d, zeros);
+    } else {
         dd_add_finding(d->log, DD_DATA_AFTER_END, (dd_place){end - 1, 1},
                        "the list of modules ends here, but the file has %zu more byte%s", rest.size,
                        dd_plural(rest.size));
