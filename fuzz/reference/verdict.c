@@ -99,14 +99,24 @@ bool ref_ids_ok(ref_profile *p)
     return !breaks_any(p, RULE_BAD_ID, RULE_UNOWNED_CSS);
 }
 
-/* A group of rules has no meaning once an earlier one is broken. */
-bool ref_rules_ok(ref_profile *p)
+/* Returns the first rule that could not be judged. */
+static reference_rule check_rules(ref_profile *p)
 {
     ref_check_fields(p);
-    if (ref_ids_ok(p) && !p->breaches.broken[RULE_COUNTER_RANGE]) {
-        ref_check_graph(p);
-        check_numbers(p);
+    if (!ref_ids_ok(p)) {
+        return p->breaches.broken[RULE_BAD_ID] ? RULE_SHARED_CSD : RULE_SLOT_COUNT_MISMATCH;
     }
+    ref_check_graph(p);
+    if (p->breaches.broken[RULE_COUNTER_RANGE]) {
+        return RULE_CALLS_MISMATCH;
+    }
+    check_numbers(p);
+    return RULE_COUNT;
+}
+
+bool ref_rules_ok(ref_profile *p)
+{
+    p->breaches.judged = check_rules(p);
     return !breaks_any(p, RULE_BAD_FLAGS, RULE_QUANTA_SUM);
 }
 
