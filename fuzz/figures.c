@@ -112,8 +112,10 @@ static int64_t signed_calls(const figures *f, const ref_csd *csd, const ref_slot
     const dd_label *callee = &f->procs[f->model.pds[csd->callee - 1].ps].label;
     const int64_t by_ports = (int64_t)(c[EXITS] + c[FAILS] + c[EXCPS] - c[REDOS]);
     const bool agree = c[CALL_SEQS] == 0 || c[CALL_SEQS] == (uint32_t)by_ports;
-    const bool is_closure = slot->kind == CALL_HIGHER_ORDER && (int64_t)c[CALL_SEQS] <= by_ports &&
-                            !dd_is_text(callee->module, "exception");
+    const bool is_catch =
+        dd_is_text(callee->module, "exception") && dd_is_text(callee->name, "builtin_catch");
+    const bool is_closure =
+        !is_catch && slot->kind == CALL_HIGHER_ORDER && (int64_t)c[CALL_SEQS] <= by_ports;
     return agree || is_closure ? by_ports : (int64_t)c[CALL_SEQS];
 }
 
