@@ -13,8 +13,8 @@ bool has_phrases(const char *text, const char *words)
 {
     for (const char *at = text; *words != '\0';) {
         const size_t size = strcspn(words, "|");
-        while (size > 0 && (strncmp(at, words, size) != 0 || (at > text && joins(at[-1], at[0])) ||
-                            joins(at[size - 1], at[size]))) {
+        while (size > 0 && (*at != *words || strncmp(at, words, size) != 0 ||
+                            (at > text && joins(at[-1], at[0])) || joins(at[size - 1], at[size]))) {
             if (*at++ == '\0') {
                 return false;
             }

@@ -22,12 +22,15 @@ static void require_listing(buffer *listing, ref_listing expected)
 /* The advice to take another copy is given once, and only for damage. */
 static void require_advice(const dd_findings *findings)
 {
+    static const char ending[] = "writes the same one";
     size_t given = 0;
     bool is_damaged = false;
     for (size_t i = 0; i < findings->count; i++) {
         const dd_finding *f = &findings->items[i];
         const bool is_damage = ref_is_damage(dd_describe(f->code)->name);
-        given += is_damage && strstr(f->message, "writes the same one") != NULL;
+        const size_t length = strlen(f->message);
+        given += is_damage && length > strlen(ending) &&
+                 ref_is(f->message + length - strlen(ending), ending);
         is_damaged |= is_damage;
     }
     REQUIRE(given == is_damaged);

@@ -291,15 +291,15 @@ static void expect_of_root(ref_survey *s, const ref_node *root)
 bool ref_expect_of_profile(ref_findings *all, ref_string file)
 {
     ref_survey s = ref_survey_of(all, file);
-    for (uint8_t tag = TAG_CSS; tag <= TAG_PD; tag++) {
+    for (uint8_t tag = TAG_CSS; tag <= (uint8_t)TAG_PD; tag++) {
         expect_of_size(&s, tag);
     }
-    for (uint8_t tag = TAG_CSS; tag <= TAG_PD; tag++) {
+    for (uint8_t tag = TAG_CSS; tag <= (uint8_t)TAG_PD; tag++) {
         for (size_t i = 0; i < s.tables[tag].count; i++) {
             expect_of_node(&s, &s.tables[tag].items[i]);
         }
     }
-    for (uint8_t tag = TAG_CSS; tag <= TAG_PD; tag++) {
+    for (uint8_t tag = TAG_CSS; tag <= (uint8_t)TAG_PD; tag++) {
         expect_if_incomplete(&s, tag);
     }
     if (s.header.target != NULL) {

@@ -266,7 +266,7 @@ void ref_expect_of_records(ref_survey *s)
 {
     totals t = {.repaired = expect_of_labels(s)};
     expect_of_header(s);
-    for (uint8_t tag = TAG_CSS; tag <= TAG_PD; tag++) {
+    for (uint8_t tag = TAG_CSS; tag <= (uint8_t)TAG_PD; tag++) {
         for (size_t i = 0; i < s->tables[tag].count; i++) {
             const ref_node *node = &s->tables[tag].items[i];
             expect_of_fields(s, node);

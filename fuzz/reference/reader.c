@@ -51,7 +51,7 @@ uint64_t ref_read_u64(ref_reader *in, const char *field)
 uint64_t ref_read_big_endian(ref_reader *in, const char *field, size_t size)
 {
     const uint64_t value = read_fixed(in, field, size, true);
-    const uint64_t most = (UINT64_C(1) << (8 * size - 1)) - 1;
+    const uint64_t most = size == 1 ? INT8_MAX : size == 2 ? INT16_MAX : INT32_MAX;
     return value <= most ? value
                          : ref_fail(in, "number-too-large", field, in->at - size, value, most);
 }

@@ -178,11 +178,11 @@ ref_survey ref_survey_of(ref_findings *all, ref_string file)
 {
     ref_survey s = {.all = all, .p = all->profile, .file = file};
     s.header = node_for(s.p, s.p->records[0]);
-    for (uint8_t tag = TAG_CSS; tag <= TAG_PD; tag++) {
+    for (uint8_t tag = TAG_CSS; tag <= (uint8_t)TAG_PD; tag++) {
         fill_table(&s, tag);
     }
     follow_references(&s, &s.header);
-    for (uint8_t tag = TAG_CSS; tag <= TAG_PD; tag++) {
+    for (uint8_t tag = TAG_CSS; tag <= (uint8_t)TAG_PD; tag++) {
         for (size_t i = 0; i < s.tables[tag].count; i++) {
             follow_references(&s, &s.tables[tag].items[i]);
         }

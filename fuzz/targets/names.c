@@ -30,8 +30,8 @@ static void check_goal_path(dd_bytes path)
     dd_step step;
     for (dd_bytes rest = path; dd_take_step(&rest, &step); path = rest) {
         char text[48] = "";
-        REQUIRE(path.size - rest.size < sizeof text);
-        memcpy(text, path.data, path.size - rest.size);
+        REQUIRE(path.data != NULL && path.size - rest.size < sizeof text);
+        dd_put_bytes((uint8_t *)text, (dd_bytes){path.data, path.size - rest.size});
         const char *dash = strchr(text, '-');
         REQUIRE(strchr(text, ';') == text + strlen(text) - 1 && step.letter == (uint8_t)text[0]);
         REQUIRE(step.number == (text[1] == '!' ? 1 : strtoull(text + 1, NULL, 10)));
