@@ -8,6 +8,7 @@
 enum {
     TURNS = 4,
     LARGEST_RING = 1847, /* That spec/canonical.md says the budget allows. */
+    JUDGED_RING = 50,    /* The reference does not give up on one of this size. */
     RING_ONE_IN = 600
 };
 
@@ -114,7 +115,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const dd_bytes input = {data, size};
     const uint64_t seed = seed_from(input);
     if (!check(input, seed)) {
-        const buffer made = lookalikes(seed, 0);
+        const buffer made =
+            seed % 64 == 1 ? ring_of(2 + seed / 64 % JUDGED_RING) : lookalikes(seed, 0);
         REQUIRE(check(bytes_of(made), seed));
         free(made.data);
     }

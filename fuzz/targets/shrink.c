@@ -2,9 +2,9 @@
  * model does, and so does the list of text. The search ends on the last file that its predicate
  * accepted, having tried every step on that. With no predicate, the result has the same first
  * finding, is no larger, and has no word that is not listed. */
-#include "base/random.h"
 #include "check/validate.h"
 #include "lookalikes.h"
+#include "respell.h"
 #include "shrink_steps.h"
 
 enum {
@@ -234,8 +234,16 @@ static void check_minimal(dd_specimen *specimen, void *context)
     }
 }
 
+static bool refuse(void *context, dd_bytes file)
+{
+    (void)context, (void)file;
+    return false;
+}
+
 static void check_search(dd_bytes input, uint64_t seed)
 {
+    const dd_sink none = {0};
+    REQUIRE(dd_shrink(input, (dd_predicate){refuse, NULL}, none, none, NULL) == DD_BAD_ARGUMENT);
     referee r = {.input = input, .random = {seed}};
     buffer out = {0};
     buffer listed = {0};
@@ -304,7 +312,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         REQUIRE(with_specimen(input, check_damaged, &seed) == DD_OK);
     } else {
         const buffer made = lookalikes(seed, 0);
-        REQUIRE(with_specimen(bytes_of(made), check_steps, &seed) == DD_OK);
+        const buffer other = seed % 8 == 1 ? respelled(bytes_of(made), seed) : (buffer){0};
+        REQUIRE(with_specimen(bytes_of(other.size > 0 ? other : made), check_steps, &seed) ==
+                DD_OK);
+        free(other.data);
         free(made.data);
     }
     return 0;
