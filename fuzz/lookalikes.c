@@ -11,7 +11,7 @@ enum {
     MOST_POINTS = 3,
     MOST_SIBLINGS = 7,
     MOST_PDS = 40,
-    CSDS_PER_PD = 2 + LISTS
+    CSDS_PER_PD = 3 + LISTS
 };
 
 typedef struct {
@@ -50,9 +50,19 @@ static ref_string text(const char *chars)
 
 static ref_string any_name(const maker *m, uint64_t key)
 {
-    static const char *const names[] = {
-        "m", "", "mm", "n", "\xc3\xa9", "x12", FORTY FORTY FORTY, FORTY FORTY FORTY "a"};
-    return text(names[rarely(m, key, 8)]);
+    static const char *const names[] = {"m",
+                                        "",
+                                        "mm",
+                                        "\xc3\xa9",
+                                        "x",
+                                        "x9090",
+                                        "x12345",
+                                        "x1:",
+                                        FORTY,
+                                        FORTY FORTY FORTY,
+                                        FORTY FORTY FORTY "a",
+                                        FORTY FORTY FORTY "b"};
+    return text(names[rarely(m, key, DD_COUNT_OF(names))]);
 }
 
 static ref_string any_path(const maker *m, uint64_t key)
@@ -147,12 +157,19 @@ static void add_csd(maker *m, uint64_t caller, size_t slot, uint64_t callee, uin
     ref_push(&m->whole.p, &m->whole.p.pds[caller - 1].slots[slot].csds, csd->id);
 }
 
-/* Siblings that call their parent are in its clique, so they may also call each other. If each
- * makes and gets as many calls as the rest, only a search can order them. */
+/* Siblings that call their parent are in its clique, so they may also call each other, or a PD that
+ * they share. If each makes and gets as many calls as the rest, only a search can order them. */
 static void wire(maker *m, uint64_t parent, const uint64_t *siblings, size_t count, uint64_t key)
 {
     for (size_t i = 0; i < count; i++) {
         add_csd(m, siblings[i], 0, parent, KEY(key));
+    }
+    if (count > 0 && m->whole.p.pd_count < m->most_pds && pick(m, KEY(key), 3) == 0) {
+        const uint64_t shared = add_pd(m, 2, KEY(key));
+        add_csd(m, shared, 0, parent, KEY(key));
+        for (size_t i = 0; i < count; i++) {
+            add_csd(m, siblings[i], 1, shared, KEY(key));
+        }
     }
     for (size_t n = 0; n < LISTS; n++) {
         const uint64_t round = KEY(key + n);
