@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "rules.h"
+
 typedef struct {
     ref_profile *p;
     const ref_whole *whole;
@@ -106,15 +108,14 @@ static void write_css(writer *w, const ref_css *css)
 
 static void write_csd(writer *w, const ref_csd *csd)
 {
-    static const uint64_t bits[COUNTERS] = {0x2, 0x4, 0x40, 0x80, 0x100, 0x8, 0x10, 0x20};
     uint64_t mask = w->zero_counters ? csd->mask : 0;
     for (size_t i = 0; i < COUNTERS; i++) {
-        mask |= csd->counters[i] != 0 ? bits[i] : 0;
+        mask |= csd->counters[i] != 0 ? ref_counter_bits[i] : 0;
     }
     write_id(w, TAG_PD, csd->callee);
     write_num(w, mask);
     for (size_t i = 0; i < COUNTERS; i++) {
-        if (mask & bits[i]) {
+        if (mask & ref_counter_bits[i]) {
             write_num(w, csd->counters[i]);
         }
     }

@@ -116,7 +116,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const uint64_t seed = seed_from(input);
     if (!check(input, seed)) {
         const buffer made =
-            seed % 64 == 1 ? ring_of(2 + seed / 64 % JUDGED_RING) : lookalikes(seed, 0);
+            seed % 64 == 1 ? ring_of(2 + (size_t)(seed / 64 % JUDGED_RING)) : lookalikes(seed, 0);
         REQUIRE(check(bytes_of(made), seed));
         free(made.data);
     }
