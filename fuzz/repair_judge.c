@@ -22,6 +22,34 @@ typedef struct {
     size_t record_count;
 } comparison;
 
+repair_outcome repaired(dd_bytes input, const dd_profile *donor, size_t donor_size)
+{
+    meter m;
+    start_meter(&m, 4 * input.size + donor_size);
+    repair_outcome o = {0};
+    dd_findings findings;
+    o.status = dd_repair(input, donor, sink_into(&o.out), &o.report, &findings, &m.options);
+    const reference_verdict after = reference_check(o.out.data, o.out.size);
+    REQUIRE(after.valid == (o.status == DD_OK) && (after.valid || o.out.size == 0));
+    REQUIRE(o.status != DD_OK ||
+            (o.report.action_count == 0) == dd_same_bytes(bytes_of(o.out), input));
+    for (size_t i = 0; i < o.report.action_count; i++) {
+        REQUIRE(o.report.actions[i].offset <= input.size && o.report.actions[i].text != NULL);
+    }
+    require_sound_findings(&findings, o.status == DD_WRONG_DONOR ? DD_OK : o.status, input.size);
+    const dd_repair_report summary = {.lossy = o.report.lossy, .csds = o.report.csds};
+    dd_repair_report_free(&o.report);
+    o.report = summary;
+    stop_meter(&m);
+    return o;
+}
+
+void free_repair_outcome(repair_outcome *outcome)
+{
+    free(outcome->out.data);
+    dd_repair_report_free(&outcome->report);
+}
+
 original_profile decode_original(dd_bytes bytes)
 {
     original_profile truth = {.bytes = bytes};
@@ -119,7 +147,7 @@ static void judge_lossless(comparison *c)
     REQUIRE(c->file->kind != INJURY_FLIP || dd_same_bytes(c->result->bytes, c->truth->bytes));
 }
 
-static bool confirms_itself(const ref_csd *csd)
+bool confirms_itself(const ref_csd *csd)
 {
     const uint64_t *n = csd->counters;
     return n[CALL_SEQS] != 0 &&

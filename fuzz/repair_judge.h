@@ -18,6 +18,20 @@ typedef struct {
     uint64_t csds_kept;
 } repair_result;
 
+typedef struct {
+    dd_status status;
+    dd_repair_report report;
+    buffer out;
+} repair_outcome;
+
+/* Repairs any input, and requires what dd_repair always promises. Of the report, only `lossy` and
+ * `csds` are kept. */
+repair_outcome repaired(dd_bytes input, const dd_profile *donor, size_t donor_size);
+void free_repair_outcome(repair_outcome *outcome);
+
+/* Whether a call's port counts repeat its call_seqs. */
+bool confirms_itself(const ref_csd *csd);
+
 original_profile decode_original(dd_bytes bytes);
 void judge_repair(const original_profile *truth, const injured_file *file,
                   const repair_result *result);

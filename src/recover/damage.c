@@ -39,15 +39,27 @@ static bool is_end_token(const dd_reading *r, size_t offset)
     return offset + 1 == r->input.size && r->input.data[offset] == DD_END;
 }
 
+static uint64_t highest_id(const dd_reading *r, dd_kind kind)
+{
+    uint64_t highest = 0;
+    for (uint32_t row = 1; row <= dd_last(r->profile, kind); row++) {
+        const uint64_t id = dd_is_defined(r->profile, kind, row) ? dd_id_of(r, kind, row) : 0;
+        highest = id > highest ? id : highest;
+    }
+    return highest;
+}
+
 /* Where the table sizes were never written, the highest ids stand in for them. */
 DD_FLATTEN bool dd_is_complete(dd_reader *r)
 {
     uint64_t more[DD_KIND_COUNT] = {0};
-    uint64_t highest[DD_KIND_COUNT];
+    uint64_t highest[DD_KIND_COUNT] = {0};
     const dd_header *header = &r->reading.profile->header;
     dd_cursor c = dd_cursor_at(r->reading.input, r->offset, &r->decoder.fault, NULL);
     size_t at = r->offset;
-    memcpy(highest, r->reading.records, sizeof highest);
+    for (dd_kind kind = DD_CSS; dd_sizes_unwritten(header) && kind < DD_KIND_COUNT; kind++) {
+        highest[kind] = highest_id(&r->reading, kind);
+    }
     for (dd_record record;
          dd_read_record(&r->decoder, &c, dd_read_tag(&c), &record) && record.kind != DD_END;
          at = dd_offset(&c)) {

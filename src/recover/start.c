@@ -241,6 +241,14 @@ static void rebuild_header(dd_reading *r)
     r->start_damaged = true;
 }
 
+/* A file that starts with a record has lost its header just as one that starts with noise has. */
+static void add_empty_first_gap(dd_reading *r)
+{
+    r->gaps = dd_grow(r->task, r->gaps, r->gap_count + 1, sizeof *r->gaps);
+    memmove(r->gaps + 1, r->gaps, r->gap_count++ * sizeof *r->gaps);
+    r->gaps[0] = (dd_gap){0};
+}
+
 /* Whether the first gap reaches into the header, or leaves nothing to vouch for the header's end.
  */
 static bool header_end_is_lost(const dd_reading *r)
@@ -311,6 +319,9 @@ dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)
         stated.version == 0 || !decodes ||
         (!has_sound_flags(&stated) && stated.sizes[DD_CSD] != reading.records[DD_CSD] &&
          stated.sizes[DD_CSD] >> 8 == 0);
+    if (!is_header && (reading.gap_count == 0 || reading.gaps->start > 0)) {
+        add_empty_first_gap(&reading);
+    }
     if (header_end_is_lost(&reading)) {
         rebuild_header(&reading);
     } else if (stated.sizes[DD_PS] >> 56 != 0 && !dd_has_every_csd(&reading)) {

@@ -1,0 +1,378 @@
+/* Injuries to a file's bytes that cost no record. */
+#include "hook_search.h"
+#include "injury_case.h"
+
+enum {
+    VERSION_OFFSET = 35,
+    FIRST_LINE_SIZE = 37
+};
+
+static void clear_sizes(injury_case *c)
+{
+    memset(c->injured.data + c->truth.sizes, 0, c->truth.totals - c->truth.sizes);
+    examine(c, NULL);
+    require_error(c, DD_WRITER_INTERRUPTED, c->truth.sizes);
+    REQUIRE(says(c, "are whole, and so is every procedure"));
+    require_due(c, DD_RESTORED, DD_WRITER_INTERRUPTED, c->truth.sizes);
+}
+
+/* Any order is valid, so swapped blocks are an injury only together with another. */
+static void swap_blocks(injury_case *c)
+{
+    const record *records = c->truth.records;
+    const size_t count = (size_t)(c->truth.end - records);
+    const size_t first = 2 + draw(c, count - 4);
+    const size_t second = first + 1 + draw(c, count - first - 2);
+    const size_t end = records[second + draw(c, count - second)].end;
+    const dd_bytes moved = dd_slice(c->truth.bytes, records[second].start, end);
+    splice(&c->injured, records[second].start, end, dd_bytes_of(""));
+    splice(&c->injured, records[first].start, records[first].start, moved);
+    memcpy(c->due.data, c->injured.data, c->due.size);
+    clear_sizes(c);
+}
+
+/* Salvage writes the runtime's order, whatever it was given. */
+static void reverse_records(injury_case *c)
+{
+    const linked_file *f = &c->truth;
+    if (3 * (f->statics - f->records) < f->end - f->records) {
+        return; /* So few misplaced records are taken for damage. */
+    }
+    for (const record *r = f->records; r < f->statics; r++) {
+        memcpy(c->injured.data + f->records->start + (f->statics->start - r->end),
+               f->bytes.data + r->start, r->end - r->start);
+    }
+    c->injured.data[f->flags + 2] = 1;
+    examine(c, NULL);
+    require_due(c, DD_RESTORED, DD_BAD_FLAGS, f->flags);
+}
+
+static void change_size(injury_case *c)
+{
+    const ref_profile *p = &c->truth.model;
+    const size_t sizes[] = {p->csd_count, p->css_count, p->pd_count, p->ps_count};
+    const size_t nth = draw(c, 4);
+    const size_t at = c->truth.sizes + 8 * nth;
+    const size_t claimed = draw(c, 2) == 0 ? sizes[nth] + 1 + draw(c, 300) : draw(c, sizes[nth]);
+    c->injured.data[at] = (uint8_t)claimed;
+    c->injured.data[at + 1] = (uint8_t)(claimed >> 8);
+    examine(c, NULL);
+    require_error(c, DD_TABLE_SIZE, at);
+    REQUIRE(says(c, "claims %zu ", claimed) && says(c, "has %zu", sizes[nth]));
+    require_due(c, DD_RESTORED, DD_TABLE_SIZE, c->truth.sizes);
+}
+
+static void change_layout(injury_case *c)
+{
+    const ref_profile *p = &c->truth.model;
+    const bool in_version = draw(c, 2) == 0;
+    const size_t mode = (p->coverage + 1 + draw(c, 3)) % 4;
+    const size_t at = in_version ? VERSION_OFFSET : c->truth.flags;
+    if (in_version) {
+        c->injured.data[at] ^= 1;
+    } else {
+        c->injured.data[at + 1] = (uint8_t)(mode << 4 | 1);
+    }
+    examine(c, NULL);
+    require_error(c, !in_version && mode == 3 ? DD_BAD_FLAGS : DD_WRONG_LAYOUT, at);
+    REQUIRE(in_version ? says(c, "version %u, but the records are in version %u", p->version ^ 1,
+                              p->version)
+                       : says(c, "mode %zu, but the records are in mode %u", mode, p->coverage));
+    require_due(c, DD_RESTORED, DD_WRONG_LAYOUT, at);
+}
+
+static void require_tail_dropped(injury_case *c, dd_code code, dd_outcome outcome)
+{
+    const size_t size = c->truth.bytes.size;
+    const dd_repair_report *report = &c->repair.report;
+    examine(c, NULL);
+    require_error(c, code, size);
+    require_due(c, outcome, code, size);
+    REQUIRE(report->skipped_count == 1 && report->skipped->offset == size);
+    REQUIRE(report->skipped->size == c->injured.size - size && !says(c, "measurements"));
+}
+
+static void add_tail(injury_case *c)
+{
+    uint8_t tail[40] = {0};
+    const size_t size = 2 + draw(c, 1 + draw(c, sizeof tail - 2));
+    const size_t zeros = draw(c, 2) == 0 ? size : draw(c, 2);
+    memset(tail + zeros, 'x', size - zeros);
+    append(&c->injured, (dd_bytes){tail, size});
+    require_tail_dropped(c, zeros > 0 ? DD_DATA_AFTER_END : DD_GARBLED_BYTES,
+                         zeros == size ? DD_RESTORED : DD_MEASUREMENTS_INTACT);
+    REQUIRE(zeros == size ? says(c, "%zu zero bytes", size)
+            : zeros > 0   ? says(c, "has %zu more", size - 1)
+                          : says(c, "the %zu bytes from here follow", size));
+}
+
+static void join_second_file(injury_case *c)
+{
+    const size_t size = c->truth.bytes.size;
+    dd_recipe recipe = c->recipe;
+    recipe.run_seed++;
+    recipe.csds = 10;
+    REQUIRE(dd_generate(&recipe, sink_into(&c->injured), NULL) == DD_OK);
+    require_tail_dropped(c, DD_JOINED_FILES, DD_MEASUREMENTS_INTACT);
+    REQUIRE(says(c, "has %zu bytes (tail -c +%zu ", c->injured.size - size, size + 1));
+}
+
+static void repeat_block(injury_case *c)
+{
+    const record *first = c->truth.records + 1;
+    first += draw(c, (size_t)(c->truth.end - first) - 8);
+    const size_t end = first[3 + draw(c, 4)].end;
+    splice(&c->injured, end, end, dd_slice(c->truth.bytes, first->start, end));
+    examine(c, NULL);
+    require_due_bytes(c, DD_RESTORED);
+    const dd_action action = action_with(c, "written twice");
+    REQUIRE(c->repair.report.action_count == 1 && action.count == 1);
+    REQUIRE(action.offset <= end && action.offset > first->start);
+}
+
+static void repeat_call_later(injury_case *c)
+{
+    const record *r = draw_record(c, is_confirmed_call);
+    const size_t at = c->truth.statics->start;
+    if (r->end < at) {
+        splice(&c->injured, at, at, dd_slice(c->truth.bytes, r->start, r->end));
+        examine(c, NULL);
+        require_due(c, DD_RESTORED, DD_DUPLICATE_ID, at);
+    }
+}
+
+/* A header is read backwards from the root, so all is kept that follows the damage. */
+static void damage_first_line(injury_case *c)
+{
+    const size_t size = 2 + draw(c, 20);
+    const bool dropped = draw(c, 2) == 0;
+    memset(c->injured.data, 0, size);
+    splice(&c->injured, 0, dropped ? size : 0, dd_bytes_of(""));
+    examine(c, NULL);
+    require_error(c, DD_DAMAGED_START, 0);
+    REQUIRE(c->findings.items->other.offset == c->truth.records->start - (dropped ? size : 0));
+    REQUIRE(says(c, "measurements are whole"));
+    require_due_bytes(c, DD_MEASUREMENTS_INTACT);
+    REQUIRE(action_with(c, "new header").count == 1 && action_with(c, "ticks").count == 0);
+}
+
+static void lose_header(injury_case *c)
+{
+    const linked_file *f = &c->truth;
+    const size_t size = f->records->start;
+    uint64_t quanta = 0;
+    for (size_t i = 0; i < f->model.csd_count; i++) {
+        quanta += f->model.csds[i].counters[QUANTA];
+    }
+    set_number(&c->due, f->totals, AT_USER_QUANTA, quanta);
+    set_number(&c->due, f->totals, AT_INSTRUMENT_QUANTA, 0);
+    splice(&c->due, FIRST_LINE_SIZE, f->flags, (dd_bytes){(const uint8_t *)"", 1});
+    const size_t zeros = draw(c, 2) == 0 ? size : 1;
+    memset(c->injured.data, 0, size);
+    splice(&c->injured, zeros, size, dd_bytes_of(""));
+    examine(c, NULL);
+    require_error(c, DD_DAMAGED_START, 0);
+    REQUIRE(c->findings.items->place.size == zeros && says(c, "(at 0x%zx)", zeros));
+    require_due_bytes(c, DD_MEASUREMENTS_INTACT);
+    REQUIRE(action_with(c, "new header").count == 1 && action_with(c, "ticks").count == 1);
+}
+
+typedef enum {
+    CRLF,
+    UTF8,
+    UTF16_LITTLE,
+    UTF16_BIG,
+    CONVERSION_COUNT
+} conversion;
+
+static unsigned in_windows_1252(uint8_t byte)
+{
+    static const uint16_t characters[] = u"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
+    return byte >= 0x80 && byte < 0xa0 ? characters[byte - 0x80] : byte;
+}
+
+static uint8_t *put_character(uint8_t *at, unsigned character, conversion kind)
+{
+    if (kind >= UTF16_LITTLE) {
+        at[kind == UTF16_BIG] = (uint8_t)character;
+        at[kind != UTF16_BIG] = (uint8_t)(character >> 8);
+        return at + 2;
+    }
+    if (kind == CRLF && character == '\n') {
+        *at++ = '\r';
+    } else if (kind == UTF8 && character >= 0x800) {
+        *at++ = (uint8_t)(0xe0 | character >> 12);
+        *at++ = (uint8_t)(0x80 | (character >> 6 & 0x3f));
+    } else if (kind == UTF8 && character >= 0x80) {
+        *at++ = (uint8_t)(0xc0 | character >> 6);
+    }
+    *at = (uint8_t)(kind == UTF8 && character >= 0x80 ? 0x80 | (character & 0x3f) : character);
+    return at + 1;
+}
+
+static void convert(injury_case *c, conversion kind)
+{
+    const bool as_windows = kind != CRLF && draw(c, 2) == 0;
+    const bool marked = kind == UTF16_BIG || (kind == UTF16_LITTLE && draw(c, 2) == 0);
+    uint8_t *text = malloc(3 * (c->injured.size + 1));
+    REQUIRE(text != NULL);
+    uint8_t *end = marked ? put_character(text, 0xfeff, kind) : text;
+    for (size_t i = 0; i < c->injured.size; i++) {
+        const uint8_t byte = c->injured.data[i];
+        end = put_character(end, as_windows ? in_windows_1252(byte) : byte, kind);
+    }
+    splice(&c->injured, 0, c->injured.size, (dd_bytes){text, (size_t)(end - text)});
+    free(text);
+}
+
+static void convert_as_text(injury_case *c)
+{
+    const conversion kind = (conversion)draw(c, CONVERSION_COUNT);
+    const dd_code code = kind == CRLF ? DD_CRLF : DD_TEXT_CONVERSION;
+    size_t sign = kind == CRLF ? FIRST_LINE_SIZE - 1 : 0;
+    while (kind == UTF8 && c->injured.data[sign] < 0x80) {
+        sign++;
+    }
+    convert(c, kind);
+    const bool twice = kind == CRLF && draw(c, 2) == 0;
+    if (twice) {
+        convert(c, UTF16_LITTLE);
+    }
+    examine(c, NULL);
+    if (twice) {
+        require_due_bytes(c, DD_RESTORED);
+        REQUIRE(c->repair.report.action_count == 2);
+    } else {
+        require_error(c, code, sign);
+        require_due(c, DD_RESTORED, code, sign);
+    }
+}
+
+/* Whether two flipped bits each make the file valid, in this record or in the id of its like. */
+static bool has_rival_flip(injury_case *c, const record *injured)
+{
+    size_t valid = 0;
+    for (const record *r = c->truth.records; r < c->truth.end; r++) {
+        const size_t end = r == injured ? r->end : r->start + (r->tag == injured->tag ? 2 : 0);
+        for (size_t bit = 8 * r->start; bit < 8 * end && valid < 2; bit++) {
+            c->injured.data[bit / 8] ^= (uint8_t)(1U << bit % 8);
+            valid += reference_check(c->injured.data, c->injured.size).valid;
+            c->injured.data[bit / 8] ^= (uint8_t)(1U << bit % 8);
+        }
+    }
+    return valid > 1;
+}
+
+static void require_edit_at(const injury_case *c, size_t at)
+{
+    const dd_finding *finding = c->findings.items;
+    const dd_outcome outcome = c->repair.report.lossy ? DD_MEASUREMENTS_UNCONFIRMED : DD_RESTORED;
+    require_error(c, finding->code, finding->place.offset);
+    REQUIRE(at - finding->place.offset < finding->place.size);
+    require_due(c, outcome, finding->code, at);
+}
+
+/* The search takes the counts of a catch or a closure for a fault. */
+static bool is_regular_record(const record *r)
+{
+    return r->tag == TAG_PS || r->tag == TAG_CSS || is_context(r) || is_confirmed_call(r);
+}
+
+/* The offset of a byte in a field that the file says twice. */
+static size_t draw_checked_byte(injury_case *c, const record *r)
+{
+    size_t nth = draw(c, is_call(r) && r[1].pd != NULL ? 3 : 2);
+    if (is_confirmed_call(r) && draw(c, 2) == 0) {
+        nth = AT_MASK + 1;
+        for (size_t i = 0; i < CALL_SEQS; i++) {
+            nth += r->csd->counters[i] != 0;
+        }
+    }
+    return skip_numbers(c->truth.bytes, r->start, nth + 1) - 1;
+}
+
+static void flip_bit(injury_case *c)
+{
+    const record *r = draw_record(c, is_regular_record);
+    const size_t at = draw(c, 8) == 0 ? draw(c, VERSION_OFFSET) : draw_checked_byte(c, r);
+    /* Of two procedures with one id, the search does not always look at the right one. */
+    c->injured.data[at] ^= (uint8_t)(1U << (r->ps != NULL ? 5 + draw(c, 2) : draw(c, 7)));
+    allow_search(true);
+    examine(c, NULL);
+    if (!says(c, "one edit")) {
+        REQUIRE(has_rival_flip(c, r));
+        return;
+    }
+    REQUIRE(says(c, "byte %zu (0x%zx) should be %02x, not %02x", at, at, c->due.data[at],
+                 c->injured.data[at]));
+    require_edit_at(c, at);
+    REQUIRE(!c->repair.report.lossy || c->injured.data[at] == 0);
+}
+
+static bool is_context_or_site(const record *r)
+{
+    if (r->id <= TAG_PD || r->pd == NULL) {
+        return r->id > TAG_PD && r->css != NULL && r->slot > 0;
+    }
+    /* A count that equals its mask can be read as one. */
+    return is_confirmed_call(r - 1) && r[-1].csd->counters[EXITS] != r[-1].csd->mask;
+}
+
+/* Whether the file is valid without one of a call's counts, whose place an added byte then takes.
+ */
+static bool has_rival_deletion(const injury_case *c, const record *r)
+{
+    bool valid = false;
+    for (size_t at = r->start; is_call(r) && at < r->end && !valid; at++) {
+        buffer file = {0};
+        append(&file, bytes_of(c->injured));
+        splice(&file, at, at + 1, dd_bytes_of(""));
+        valid = reference_check(file.data, file.size).valid;
+        free(file.data);
+    }
+    return valid;
+}
+
+/* Adds a byte before a tag, or drops the tag, or changes several of its bits. No rule vouches for
+ * the words that may end the call before it. */
+static void change_byte(injury_case *c)
+{
+    static const uint8_t wrong = 0x7b;
+    const record *r = draw_record(c, is_context_or_site);
+    const size_t at = r->start;
+    const size_t edit = draw(c, 3);
+    const bool after_words = r->pd != NULL && r[-1].csd->counters[WORDS] != 0;
+    if (c->due.data[at - 1] == r->tag || c->due.data[at - 1] == wrong) {
+        return;
+    }
+    splice(&c->injured, at, at + (edit != 0), (dd_bytes){&wrong, edit != 1});
+    allow_search(true);
+    examine(c, NULL);
+    if (edit == 0 && has_rival_deletion(c, r - 1)) {
+        REQUIRE(!says(c, "one edit"));
+        return;
+    }
+    REQUIRE(edit == 0   ? says(c, "byte %zu (0x%zx) should not", at, at)
+            : edit == 1 ? says(c, "%02x is missing before byte %zu ", r->tag, at)
+                        : says(c, "(0x%zx) should be %02x, not %02x", at, r->tag, wrong));
+    require_edit_at(c, at);
+    REQUIRE(!after_words || c->repair.report.lossy);
+    REQUIRE(r->pd != NULL || !c->repair.report.lossy);
+}
+
+/* The first block of the file stands before it, with one table size changed. */
+static void repeat_start(injury_case *c)
+{
+    const size_t size = c->truth.statics[1].start;
+    splice(&c->injured, 0, 0, dd_slice(c->truth.bytes, 0, size));
+    c->injured.data[c->truth.sizes] ^= 1;
+    examine(c, NULL);
+    require_due(c, DD_MEASUREMENTS_UNCONFIRMED, DD_JOINED_FILES, 0);
+}
+
+injury *const file_injuries[] = {clear_sizes,     swap_blocks,       change_size,
+                                 change_layout,   add_tail,          join_second_file,
+                                 repeat_block,    repeat_call_later, damage_first_line,
+                                 lose_header,     convert_as_text,   convert_as_text,
+                                 flip_bit,        flip_bit,          change_byte,
+                                 reverse_records, repeat_start,      NULL};

@@ -1,0 +1,359 @@
+/* Injuries that take whole records. */
+#include <inttypes.h>
+
+#include "injury_case.h"
+
+enum {
+    ZERO_BLOCK = 16,
+    MOST_GAP = 12 /* In records. */
+};
+
+static const char *const kind_names[] = {"", "call site static", "call site dynamic", "proc static",
+                                         "proc dynamic"};
+
+static void require_account(const injury_case *c, bool sizes_are_known)
+{
+    const linked_file *f = &c->truth;
+    size_t calls = 0;
+    size_t nameless = 0;
+    bool whole = true;
+    for (const record *r = f->records; r < f->end; r++) {
+        calls += is_call(r) && !r->lost;
+        whole &= r >= f->statics || !r->lost;
+        nameless += r->ps != NULL && r->lost && has_run(f, r);
+    }
+    REQUIRE(whole              ? says(c, "measurements are whole")
+            : !sizes_are_known ? says(c, ": %zu call%s", calls, calls == 1 ? " survives" : "s ")
+            : calls == f->model.csd_count
+                ? says(c, "every call survives")
+                : says(c, ": %zu of %zu calls", calls, f->model.csd_count));
+    REQUIRE(nameless == 0 ? !says(c, "that ran")
+                          : says(c, "; %zu procedure%s that", nameless, nameless > 1 ? "s" : ""));
+}
+
+static void require_skipped(const injury_case *c, size_t start, size_t end)
+{
+    const dd_repair_report *report = &c->repair.report;
+    REQUIRE(report->skipped_count == 1);
+    REQUIRE(report->skipped->offset == start && report->skipped->size == end - start);
+}
+
+/* Cuts at the start of a record or inside it. */
+static void cut_in(injury_case *c, record *first)
+{
+    const size_t kept = draw(c, 3) == 0 ? 0 : draw(c, first->end - first->start);
+    splice(&c->injured, first->start + kept, c->injured.size, dd_bytes_of(""));
+    for (record *r = first; r < c->truth.end; r++) {
+        r->lost = true;
+    }
+}
+
+/* A file that lacks only its last few statics can look like one with other table sizes. */
+static record *draw_cut(injury_case *c, record *from)
+{
+    record *last = c->truth.end - 1;
+    while (last > from && (last->ps == NULL || !has_run(&c->truth, last) ||
+                           last + 1 == c->truth.end || last[1].css == NULL)) {
+        last--;
+    }
+    return from + draw(c, (size_t)(last - from) + 1);
+}
+
+static void require_cut_in(const injury_case *c, const record *r)
+{
+    const size_t size = c->injured.size;
+    require_skipped(c, r->start, size);
+    REQUIRE(says(c, "ends at 0x%zx,", size));
+    REQUIRE(size < skip_numbers(c->truth.bytes, r->start, AT_TARGET)
+                ? says(c, "inside a record")
+                : says(c, "inside %s %" PRIu64 ";", kind_names[r->tag], r->id));
+}
+
+static void cut(injury_case *c)
+{
+    record *first = draw_cut(c, c->truth.records + 4);
+    cut_in(c, first);
+    examine(c, NULL);
+    const size_t offset = c->findings.items->place.offset;
+    require_error(c, DD_TRUNCATED, offset);
+    REQUIRE(offset >= first->start && offset <= c->injured.size);
+    if (c->injured.size > first->start) {
+        require_cut_in(c, first);
+    } else {
+        size_t kept = 0;
+        for (const record *r = c->truth.statics; r < first; r++) {
+            kept += r->ps != NULL;
+        }
+        REQUIRE(says(c, "after %zu of %zu procedures", kept, c->truth.model.ps_count));
+        REQUIRE(c->repair.report.skipped_count == 0);
+    }
+    require_account(c, true);
+    audit_calls(c);
+    audit_actions(c, first->start);
+}
+
+static void kill_writer(injury_case *c)
+{
+    record *first = draw_cut(c, c->truth.records + 4);
+    cut_in(c, first);
+    memset(c->injured.data + c->truth.sizes, 0, c->truth.totals - c->truth.sizes);
+    examine(c, NULL);
+    require_error(c, DD_WRITER_INTERRUPTED, c->truth.sizes);
+    if (c->injured.size > first->start) {
+        require_cut_in(c, first);
+        REQUIRE(c->findings.items->other.offset >= first->start);
+    }
+    REQUIRE(!says(c, "every procedure"));
+    REQUIRE(action_with(c, "filled in").offset == c->truth.sizes);
+    require_account(c, false);
+    audit_calls(c);
+    audit_actions(c, first->start);
+}
+
+static void examine_with_donor(injury_case *c, dd_bytes file)
+{
+    dd_profile *donor = NULL;
+    REQUIRE(dd_load(file, &donor, NULL, NULL) == DD_OK);
+    examine(c, donor);
+    dd_profile_free(donor);
+}
+
+static void cut_with_donor(injury_case *c)
+{
+    dd_recipe recipe = c->recipe;
+    recipe.run_seed++;
+    recipe.csds = 10;
+    buffer donor = {0};
+    REQUIRE(dd_generate(&recipe, sink_into(&donor), NULL) == DD_OK);
+    cut_in(c, draw(c, 2) == 0 ? c->truth.statics : draw_cut(c, c->truth.statics));
+    examine_with_donor(c, bytes_of(donor));
+    audit_borrowed_names(c);
+    REQUIRE(action_with(c, "from the donor").count > 0);
+    free(donor.data);
+}
+
+static bool is_kept_procedure(const record *r)
+{
+    return r->ps != NULL && !r->lost && r->id > 1;
+}
+
+/* Damage explains one procedure that the donor lacks or has at another line, but not two. */
+static void cut_with_wrong_donor(injury_case *c)
+{
+    cut_in(c, draw_cut(c, c->truth.statics));
+    const record *pss[] = {draw_record(c, is_kept_procedure), draw_record(c, is_kept_procedure)};
+    if (pss[0] == NULL || pss[1] == NULL) {
+        return;
+    }
+    const bool renamed = draw(c, 2) == 0;
+    for (size_t i = 0; i < 2; i++) {
+        const ref_string name = pss[i]->ps->label.name;
+        size_t at = (size_t)(pss[i]->ps->label.def_module.bytes - c->truth.bytes.data);
+        if (!renamed) {
+            at = skip_numbers(c->truth.bytes,
+                              (size_t)(name.bytes - c->truth.bytes.data) + name.size, 3);
+        }
+        c->due.data[at] = '#'; /* This starts the defining module, or the file's name. */
+    }
+    examine_with_donor(c, bytes_of(c->due));
+    const bool refused = pss[0] != pss[1];
+    REQUIRE(c->repair.status == (refused ? DD_WRONG_DONOR : DD_OK));
+    REQUIRE((c->repair.out.size == 0) == refused);
+    REQUIRE(!refused || strstr(c->repair.report.objection, renamed ? "is not in" : "differs"));
+}
+
+/* Whether the records from here on agree with each other too well to be noise. */
+static bool can_resume_at(const record *r)
+{
+    return r->ps != NULL || (is_confirmed_call(r) && r[1].pd != NULL) ||
+           (r->pd != NULL && r[1].parent == r && is_confirmed_call(r + 1));
+}
+
+/* Whether the end of the record before this one shows that a gap did not begin inside it. */
+static bool can_break_at(const record *r)
+{
+    if (r->pd != NULL) {
+        return r->id > 2 && is_confirmed_call(r - 1);
+    }
+    return is_call(r) && r->parent->id > 1 && (r->parent == r - 1 || is_confirmed_call(r - 1));
+}
+
+/* Marks a few calls and contexts as lost, and returns the record after them, or NULL. */
+static record *draw_gap(injury_case *c, record **first)
+{
+    *first = draw_record(c, can_break_at);
+    if (*first == NULL) {
+        return NULL;
+    }
+    record *end = *first + 1 + draw(c, 1 + draw(c, MOST_GAP));
+    end = end < c->truth.statics ? end : c->truth.statics;
+    while (!can_resume_at(end)) {
+        end++;
+    }
+    for (record *r = *first; r < end; r++) {
+        r->lost = true;
+    }
+    return end;
+}
+
+static void require_gap(const injury_case *c, const record *first, const record *end)
+{
+    require_skipped(c, first->start, end->start);
+    REQUIRE(c->findings.items->other.offset == end->start);
+    require_account(c, true);
+    audit_calls(c);
+    audit_actions(c, first->start);
+}
+
+static void zero_records(injury_case *c)
+{
+    record *first = NULL;
+    const record *end = draw_gap(c, &first);
+    if (end == NULL || end->start - first->start < ZERO_BLOCK) {
+        return;
+    }
+    memset(c->injured.data + first->start, 0, end->start - first->start);
+    examine(c, NULL);
+    require_error(c, DD_ZEROED_BYTES, first->start);
+    REQUIRE(c->findings.items->place.size == end->start - first->start);
+    REQUIRE(says(c, "%zu zero bytes", end->start - first->start));
+    REQUIRE(c->repair.report.missing_bytes == 0);
+    require_gap(c, first, end);
+}
+
+/* The first tag and id stay, and vouch for the record before them. */
+static void garble_records(injury_case *c)
+{
+    record *first = NULL;
+    const record *end = draw_gap(c, &first);
+    if (end == NULL || end->start - first->start < ZERO_BLOCK) {
+        return;
+    }
+    const size_t from = skip_numbers(c->truth.bytes, first->start, AT_TARGET);
+    memset(c->injured.data + from, 0xaa, end->start - from);
+    examine(c, NULL);
+    if (c->findings.items->code == DD_GARBLED_BYTES) {
+        require_error(c, DD_GARBLED_BYTES, first->start);
+        REQUIRE(says(c, "the %zu bytes from here are", end->start - first->start));
+    } else if (c->findings.items->code != DD_MISSING_BYTES) {
+        require_error(c, DD_NUMBER_TOO_LARGE, from);
+        REQUIRE(c->findings.items->id == first->id);
+    }
+    require_gap(c, first, end);
+}
+
+/* The end of a record can decode as another, which a hole just after it makes look true. */
+static bool may_hold_record(const injury_case *c, const record *r)
+{
+    const uint8_t *rest = c->truth.bytes.data + r->start + 1;
+    const size_t size = r->end - r->start - 1;
+    return memchr(rest, TAG_CSD, size) != NULL || memchr(rest, TAG_PD, size) != NULL;
+}
+
+static void remove_records(injury_case *c)
+{
+    record *first = NULL;
+    const record *end = draw_gap(c, &first);
+    size_t contexts = 0;
+    for (const record *r = first; end != NULL && r < end; r++) {
+        contexts += r->pd != NULL;
+    }
+    if (contexts < 2 || may_hold_record(c, first - 1)) {
+        return; /* One id that is left out may be a wrong id. */
+    }
+    first[-1].at_edge = true;
+    splice(&c->injured, first->start, end->start, dd_bytes_of(""));
+    examine(c, NULL);
+    require_error(c, DD_MISSING_BYTES, first->start);
+    require_skipped(c, first->start, first->start);
+    REQUIRE(says(c, "proc dynamics jump by %zu ", contexts));
+    const uint64_t estimate = c->repair.report.missing_bytes;
+    REQUIRE(says(c, "about %" PRIu64 " bytes", estimate));
+    REQUIRE(estimate >= 8 * contexts && estimate <= 100 * contexts);
+    require_account(c, true);
+    audit_calls(c);
+}
+
+static bool is_later_procedure(const record *r)
+{
+    return r->ps != NULL && r->id > 1;
+}
+
+static void zero_procedures(injury_case *c)
+{
+    record *first = draw_record(c, is_later_procedure);
+    record *end = first + 1 + draw(c, MOST_GAP);
+    while (end < c->truth.end && end->ps == NULL) {
+        end++;
+    }
+    if (end >= c->truth.end || c->truth.bytes.data[first->start - 1] == 0 ||
+        !has_run(&c->truth, first)) {
+        return;
+    }
+    for (record *r = first; r < end; r++) {
+        r->lost = true;
+    }
+    memset(c->injured.data + first->start, 0, end->start - first->start);
+    examine(c, NULL);
+    require_error(c, DD_ZEROED_BYTES, first->start);
+    require_gap(c, first, end);
+}
+
+/* Nothing can be said of the share that is missing. */
+static void keep_only_statics(injury_case *c)
+{
+    splice(&c->injured, 0, c->truth.statics->start, dd_bytes_of(""));
+    examine(c, NULL);
+    require_error(c, DD_DAMAGED_START, 0);
+    REQUIRE(c->repair.status == DD_OK && c->repair.report.outcome == DD_SHARE_UNKNOWN);
+    REQUIRE(c->repair.report.pds + c->repair.report.csds + c->repair.report.names_kept == 0);
+}
+
+static bool has_large_number(const injury_case *c, const record *r)
+{
+    uint8_t bits = 0;
+    for (size_t at = r->start; at < r->end; at++) {
+        bits |= c->truth.bytes.data[at];
+    }
+    return bits >= 0x80;
+}
+
+/* Each byte from 0x80 up becomes U+FFFD, and each record that held one is lost. */
+static void replace_high_bytes(injury_case *c)
+{
+    const linked_file *f = &c->truth;
+    size_t first = 0;
+    for (size_t at = f->bytes.size; at-- > 0;) {
+        if (f->bytes.data[at] >= 0x80) {
+            splice(&c->injured, at, at + 1, dd_bytes_of("\xef\xbf\xbd"));
+            first = at;
+        }
+    }
+    uint64_t call_seqs = 0;
+    for (const record *r = f->records; r < f->statics; r++) {
+        call_seqs += is_call(r) && !has_large_number(c, r) ? r->csd->counters[CALL_SEQS] : 0;
+    }
+    if (f->model.csd_count >= 0x80) {
+        return; /* Then nearly every record is lost. */
+    }
+    examine(c, NULL);
+    require_error(c, DD_TEXT_CONVERSION, first);
+    REQUIRE(c->repair.status == DD_OK && c->repair.report.missing_bytes == 0);
+    REQUIRE(c->repair.report.actions->lossy && c->repair.report.actions->offset == first);
+    REQUIRE(c->repair.report.call_seqs_kept == call_seqs);
+}
+
+injury *const loss_injuries[] = {cut,
+                                 kill_writer,
+                                 cut_with_donor,
+                                 cut_with_donor,
+                                 cut_with_wrong_donor,
+                                 zero_records,
+                                 garble_records,
+                                 remove_records,
+                                 remove_records,
+                                 zero_procedures,
+                                 remove_records,
+                                 keep_only_statics,
+                                 replace_high_bytes,
+                                 NULL};
