@@ -342,7 +342,8 @@ static void change_byte(injury_case *c)
     const size_t at = r->start;
     const size_t edit = draw(c, 3);
     const bool after_words = r->pd != NULL && r[-1].csd->counters[WORDS] != 0;
-    if (c->due.data[at - 1] == r->tag || c->due.data[at - 1] == wrong) {
+    const bool is_put_off = draw(c, 2) == 0; /* This search costs as much as twenty injuries. */
+    if (is_put_off || c->due.data[at - 1] == r->tag || c->due.data[at - 1] == wrong) {
         return;
     }
     splice(&c->injured, at, at + (edit != 0), (dd_bytes){&wrong, edit != 1});

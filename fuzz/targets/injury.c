@@ -82,7 +82,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     allow_search(true);
     const bool valid = dd_validate(input, NULL, NULL) == DD_OK;
     for (damage kind = 0; valid && kind < DAMAGE_COUNT; kind++) {
-        if (has_turn(seed, kind, DAMAGE_COUNT)) {
+        if (has_turn(seed, kind, 3 * DAMAGE_COUNT)) {
             check_damage_to(input, kind, seed);
         }
     }
