@@ -6,39 +6,9 @@ enum {
     DEEPEST_FIT = 3
 };
 
-static dd_bytes text_of(ref_string s)
-{
-    return (dd_bytes){s.bytes, s.size};
-}
-
-static bool same_text(ref_string a, ref_string b)
-{
-    return dd_same_bytes(text_of(a), text_of(b));
-}
-
-static bool same_label(const record *a, const record *b)
-{
-    const ref_label *x = &a->ps->label;
-    const ref_label *y = &b->ps->label;
-    return x->kind == y->kind && x->arity == y->arity && x->mode == y->mode &&
-           same_text(x->name, y->name) && same_text(x->type_name, y->type_name) &&
-           same_text(x->module, y->module) && same_text(x->def_module, y->def_module);
-}
-
-static bool is_placeholder(const record *ps)
-{
-    return dd_is_text(text_of(ps->ps->label.module), "lost+found");
-}
-
 static bool leads_to(const record *call, const char *name)
 {
     return dd_is_text(text_of(call->target->target->ps->label.name), name);
-}
-
-static bool is_link(const record *call)
-{
-    static const uint64_t link[COUNTERS] = {[EXITS] = 1};
-    return memcmp(call->csd->counters, link, sizeof link) == 0;
 }
 
 bool has_run(const linked_file *file, const record *ps)
@@ -49,32 +19,6 @@ bool has_run(const linked_file *file, const record *ps)
         }
     }
     return false;
-}
-
-/* The nearest call above a record that is neither lost nor a link, or NULL. */
-static const record *call_above(const record *r)
-{
-    do {
-        r = r->parent;
-    } while (r != NULL && (!is_call(r) || r->lost || is_link(r)));
-    return r;
-}
-
-static bool same_call(const record *a, const record *b)
-{
-    return a == NULL || b == NULL
-               ? a == b
-               : memcmp(a->csd->counters, b->csd->counters, sizeof a->csd->counters) == 0;
-}
-
-static const record *original_of(const linked_file *truth, const record *call)
-{
-    for (const record *r = truth->records; r < truth->statics; r++) {
-        if (is_call(r) && same_call(r, call)) {
-            return r;
-        }
-    }
-    return NULL;
 }
 
 /* A PS is followed by its CSSs. */
@@ -145,12 +89,20 @@ typedef struct {
     const record *above_losses; /* The lowest PD that all lost calls and contexts were below. */
 } survivors;
 
+static bool has_edge(const linked_file *truth)
+{
+    bool any = false;
+    for (const record *r = truth->records; r < truth->end; r++) {
+        any |= r->at_edge;
+    }
+    return any;
+}
+
 static survivors count_survivors(const linked_file *truth)
 {
-    survivors s = {0};
+    survivors s = {.any_edge = has_edge(truth)};
     for (const record *r = truth->records; r < truth->statics; r++) {
         s.records[r->tag] += !r->lost;
-        s.any_edge |= r->at_edge;
         s.any_crossing |=
             is_call(r) && r->target->parent != r && !is_below(r, r->target) && is_orphaned(r);
         s.call_seqs += is_call(r) && !r->lost ? r->csd->counters[CALL_SEQS] : 0;
@@ -185,7 +137,7 @@ static void audit_costs(const linked_file *truth, linked_file *out, const surviv
             REQUIRE(r->parent == out->records);
             holders++;
         } else if (is_call(r) && !is_link(r)) {
-            const record *was = original_of(truth, r);
+            const record *was = call_like(truth, r);
             REQUIRE(was != NULL && !was->lost && !seen[was->id]);
             seen[was->id] = true;
             audit_call(was, r, !s->any_crossing);
@@ -288,7 +240,7 @@ void audit_calls(const injury_case *c)
         const bool is_made_up = r->ps != NULL && is_placeholder(r);
         REQUIRE(r->ps == NULL || is_made_up || namesake(&c->truth, r) != NULL);
         REQUIRE(!is_made_up || namesake(&out, r) == r);
-        for (size_t i = 0; is_made_up && i < r->ps->point_count; i++) {
+        for (size_t i = 0; is_made_up && !has_edge(&c->truth) && i < r->ps->point_count; i++) {
             REQUIRE(leads_nowhere(r->ps->points[i].goal_path) && r->ps->points[i].count == 0);
         }
     }
@@ -344,8 +296,8 @@ void audit_actions(const injury_case *c, size_t missed_at)
         REQUIRE(code == c->findings.items->code || code == DD_TRUNCATED ||
                 code == DD_UNDEFINED_ID || code == DD_UNWRITTEN_PROCS || code == DD_UNOWNED_CSD ||
                 code == DD_UNOWNED_CSS || code == DD_CALL_SEQS_SUM || code == DD_QUANTA_SUM ||
-                (orphans > 0 && (code == DD_CLIQUE_ENTRIES || code == DD_CALLEE_MISMATCH)) ||
-                (lost_calls > 0 && code == DD_CLIQUE_ENTRIES));
+                (orphans > 0 && code == DD_CALLEE_MISMATCH) ||
+                (s.above_losses != NULL && code == DD_CLIQUE_ENTRIES));
     }
 }
 

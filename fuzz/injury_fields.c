@@ -1,4 +1,5 @@
 /* Injuries to one field of one record, or of the header. */
+#include "hook_search.h"
 #include "injury_case.h"
 
 #define TOO_LARGE (UINT64_C(1) << 32)
@@ -48,7 +49,10 @@ static void change_call_id(injury_case *c)
 static void change_context_id(injury_case *c)
 {
     const record *r = draw_record(c, is_context);
-    set_number(&c->injured, r->start, AT_ID, draw_unused_id(c));
+    const record *other = draw_record(c, is_context);
+    const bool repeats =
+        other->id + 2 < r->id && other->target != r->target && is_confirmed_call(r - 1);
+    set_number(&c->injured, r->start, AT_ID, repeats ? other->id : draw_unused_id(c));
     require_relinked(c, r - 1);
 }
 
@@ -56,8 +60,8 @@ static void change_first_callee(injury_case *c)
 {
     const record *r = draw_record(c, is_confirmed_first_call);
     const uint64_t id = draw(c, 2) == 0 ? draw_unused_id(c) : draw(c, c->truth.model.pd_count);
-    if (id != r->target->id) {
-        set_number(&c->injured, r->start, AT_TARGET, id);
+    set_number(&c->injured, r->start, AT_TARGET, id);
+    if (!reference_check(c->injured.data, c->injured.size).valid) {
         require_relinked(c, r);
     }
 }
@@ -146,13 +150,23 @@ static bool is_called_again(const injury_case *c, const record *context)
     return again;
 }
 
+/* Whether two procedures have a normal call to one callee in the same slot. */
+static bool call_alike(const record *a, const record *b)
+{
+    bool alike = false;
+    for (size_t i = 1; i <= dd_min(a->ps->csss.count, b->ps->csss.count); i++) {
+        alike |= a[i].target != NULL && a[i].target == b[i].target;
+    }
+    return alike;
+}
+
 /* A normal call site wins against a PS of another shape. Without one, nothing names the context. */
 static void change_procedure_of_context(injury_case *c)
 {
     record *r = draw_record(c, is_context);
     const record *other = draw_record(c, is_procedure);
     if (other->ps->csss.count == r->pd->slot_count || !is_confirmed_call(r - 1) ||
-        is_called_again(c, r)) {
+        is_called_again(c, r) || call_alike(r->target, other)) {
         return;
     }
     set_number(&c->injured, r->start, AT_TARGET, other->id);
@@ -209,7 +223,7 @@ static void change_procedure_id(injury_case *c)
     const record *other = draw_record(c, is_procedure);
     if (r->ps->csss.count != other->ps->csss.count && has_run(&c->truth, other)) {
         set_number(&c->injured, r->start, AT_ID, other->id);
-        r->lost = c->truth.records->at_edge = true;
+        r->lost = r->at_edge = true;
         examine(c, NULL);
         audit_calls(c);
     }
@@ -251,6 +265,60 @@ static void change_counts(injury_case *c)
     examine(c, NULL);
     REQUIRE(action_with(c, "contradict each other").offset == r->start);
     audit_calls(c);
+}
+
+static bool is_call_to_catch(const record *r)
+{
+    return is_call(r) && r->csd->counters[REDOS] > 0 && r->csd->counters[CALL_SEQS] > 0 &&
+           !is_confirmed_call(r) && r->target->target->ps->label.module.bytes[0] == 'e';
+}
+
+/* The counts of its calls show that a catch's label is damaged. The search finds the bit. */
+static void misspell_catch(injury_case *c)
+{
+    const record *call = draw_record(c, is_call_to_catch);
+    if (call == NULL) {
+        return;
+    }
+    record *r = call->target->target;
+    const ref_string text = draw(c, 2) == 0 ? r->ps->label.module : r->ps->label.name;
+    const size_t at = offset_of(c, text) + draw(c, text.size);
+    const bool searches = draw(c, 2) == 0;
+    c->injured.data[at] ^= 1;
+    allow_search(searches);
+    examine(c, NULL);
+    if (searches && !says(c, "one edit")) {
+        REQUIRE(count_mending_flips(c, call) > 0);
+    } else if (searches) {
+        require_due(c, DD_RESTORED, DD_CALLS_MISMATCH, at);
+    } else {
+        r->lost = r->at_edge = true;
+        audit_calls(c);
+    }
+}
+
+static bool is_listed_call_to_itself(const record *r)
+{
+    return is_later_call(r) && r->target == r->parent &&
+           r->parent->pd->slots[r->slot].kind != CALL_NORMAL;
+}
+
+/* A call that enters a finished clique keeps its counts, but nothing vouches for its callee. */
+static void enter_clique_again(injury_case *c)
+{
+    record *r = draw_record(c, is_listed_call_to_itself);
+    const record *leaf = r;
+    while (leaf != NULL && leaf > c->truth.records &&
+           (leaf->pd == NULL || leaf[1].parent == leaf)) {
+        leaf--;
+    }
+    if (leaf != NULL && leaf > c->truth.records) {
+        set_number(&c->injured, r->start, AT_TARGET, leaf->id);
+        r->at_edge = true;
+        examine(c, NULL);
+        REQUIRE(action_with(c, "second call").offset == r->start);
+        audit_calls(c);
+    }
 }
 
 static void raise_quanta(injury_case *c)
@@ -328,8 +396,12 @@ static void change_totals(injury_case *c)
         set_number(&c->due, f->totals, nth, 0);
         require_mended(c, DD_MEASUREMENTS_INTACT, DD_COUNTER_RANGE, f->totals);
     } else if (nth == AT_CALL_SEQS) {
-        set_number(&c->injured, f->totals, nth, f->model.call_seqs + 1 + draw(c, 100));
-        require_mended(c, DD_SHARE_UNKNOWN, DD_CALL_SEQS_SUM, f->totals);
+        const bool is_possible = draw(c, 2) == 0; /* Otherwise it says nothing of missing calls. */
+        set_number(&c->injured, f->totals, nth,
+                   is_possible ? f->model.call_seqs + 1 + draw(c, 100) : TOO_LARGE);
+        examine(c, NULL);
+        require_due_bytes(c, is_possible ? DD_SHARE_UNKNOWN : DD_MEASUREMENTS_INTACT);
+        REQUIRE(action_with(c, "header's call_seqs").offset == f->totals);
     } else if (quanta > 4) {
         set_number(&c->injured, f->totals, nth, quanta - 1);
         set_number(&c->due, f->totals, nth, quanta);
@@ -440,7 +512,9 @@ static void repeat_point(injury_case *c)
     require_mended(c, DD_MEASUREMENTS_INTACT, DD_DUPLICATE_COVERAGE_POINT, r->start);
 }
 
-injury *const field_injuries[] = {change_call_id,
+injury *const field_injuries[] = {misspell_catch,
+                                  enter_clique_again,
+                                  change_call_id,
                                   change_context_id,
                                   change_first_callee,
                                   change_later_callee,

@@ -141,19 +141,28 @@ static void repeat_call_later(injury_case *c)
     }
 }
 
-/* A header is read backwards from the root, so all is kept that follows the damage. */
+/* All is kept that follows the damage. */
 static void damage_first_line(injury_case *c)
 {
     const size_t size = 2 + draw(c, 20);
-    const bool dropped = draw(c, 2) == 0;
     memset(c->injured.data, 0, size);
-    splice(&c->injured, 0, dropped ? size : 0, dd_bytes_of(""));
     examine(c, NULL);
     require_error(c, DD_DAMAGED_START, 0);
-    REQUIRE(c->findings.items->other.offset == c->truth.records->start - (dropped ? size : 0));
+    REQUIRE(c->findings.items->other.offset == c->truth.records->start);
     REQUIRE(says(c, "measurements are whole"));
     require_due_bytes(c, DD_MEASUREMENTS_INTACT);
     REQUIRE(action_with(c, "new header").count == 1 && action_with(c, "ticks").count == 0);
+}
+
+/* The totals are read backwards too, and the flags are the usual ones. */
+static void zero_up_to_totals(injury_case *c)
+{
+    const linked_file *f = &c->truth;
+    memset(c->injured.data, 0, f->flags + draw(c, f->totals - f->flags + 1));
+    splice(&c->due, FIRST_LINE_SIZE, f->flags, (dd_bytes){(const uint8_t *)"", 1});
+    examine(c, NULL);
+    require_error(c, DD_DAMAGED_START, 0);
+    require_due(c, DD_MEASUREMENTS_INTACT, DD_DAMAGED_START, 0);
 }
 
 static void lose_header(injury_case *c)
@@ -167,12 +176,13 @@ static void lose_header(injury_case *c)
     set_number(&c->due, f->totals, AT_USER_QUANTA, quanta);
     set_number(&c->due, f->totals, AT_INSTRUMENT_QUANTA, 0);
     splice(&c->due, FIRST_LINE_SIZE, f->flags, (dd_bytes){(const uint8_t *)"", 1});
-    const size_t zeros = draw(c, 2) == 0 ? size : 1;
+    const size_t zeros = draw(c, 2) == 0 ? size : size - 4;
     memset(c->injured.data, 0, size);
     splice(&c->injured, zeros, size, dd_bytes_of(""));
     examine(c, NULL);
     require_error(c, DD_DAMAGED_START, 0);
     REQUIRE(c->findings.items->place.size == zeros && says(c, "(at 0x%zx)", zeros));
+    REQUIRE(c->repair.report.skipped_count == 1 && c->repair.report.skipped->size == zeros);
     require_due_bytes(c, DD_MEASUREMENTS_INTACT);
     REQUIRE(action_with(c, "new header").count == 1 && action_with(c, "ticks").count == 1);
 }
@@ -248,21 +258,6 @@ static void convert_as_text(injury_case *c)
     }
 }
 
-/* Whether two flipped bits each make the file valid, in this record or in the id of its like. */
-static bool has_rival_flip(injury_case *c, const record *injured)
-{
-    size_t valid = 0;
-    for (const record *r = c->truth.records; r < c->truth.end; r++) {
-        const size_t end = r == injured ? r->end : r->start + (r->tag == injured->tag ? 2 : 0);
-        for (size_t bit = 8 * r->start; bit < 8 * end && valid < 2; bit++) {
-            c->injured.data[bit / 8] ^= (uint8_t)(1U << bit % 8);
-            valid += reference_check(c->injured.data, c->injured.size).valid;
-            c->injured.data[bit / 8] ^= (uint8_t)(1U << bit % 8);
-        }
-    }
-    return valid > 1;
-}
-
 static void require_edit_at(const injury_case *c, size_t at)
 {
     const dd_finding *finding = c->findings.items;
@@ -291,22 +286,27 @@ static size_t draw_checked_byte(injury_case *c, const record *r)
     return skip_numbers(c->truth.bytes, r->start, nth + 1) - 1;
 }
 
-static void flip_bit(injury_case *c)
+static void require_flip_undone(injury_case *c, const record *r, size_t at, size_t bit)
 {
-    const record *r = draw_record(c, is_regular_record);
-    const size_t at = draw(c, 8) == 0 ? draw(c, VERSION_OFFSET) : draw_checked_byte(c, r);
-    /* Of two procedures with one id, the search does not always look at the right one. */
-    c->injured.data[at] ^= (uint8_t)(1U << (r->ps != NULL ? 5 + draw(c, 2) : draw(c, 7)));
+    c->injured.data[at] ^= (uint8_t)(1U << bit);
     allow_search(true);
     examine(c, NULL);
     if (!says(c, "one edit")) {
-        REQUIRE(has_rival_flip(c, r));
+        REQUIRE(count_mending_flips(c, r) > 1);
         return;
     }
     REQUIRE(says(c, "byte %zu (0x%zx) should be %02x, not %02x", at, at, c->due.data[at],
                  c->injured.data[at]));
     require_edit_at(c, at);
-    REQUIRE(!c->repair.report.lossy || c->injured.data[at] == 0);
+    REQUIRE(!c->repair.report.lossy || c->injured.data[at] == 0 || bit == 7);
+}
+
+static void flip_bit(injury_case *c)
+{
+    const record *r = draw_record(c, is_regular_record);
+    const size_t at = draw(c, 8) == 0 ? draw(c, VERSION_OFFSET) : draw_checked_byte(c, r);
+    /* Of two procedures with one id, the search does not always look at the right one. */
+    require_flip_undone(c, r, at, r->ps != NULL ? 5 + draw(c, 2) : draw(c, 7));
 }
 
 static bool is_context_or_site(const record *r)
@@ -371,9 +371,38 @@ static void repeat_start(injury_case *c)
     require_due(c, DD_MEASUREMENTS_UNCONFIRMED, DD_JOINED_FILES, 0);
 }
 
-injury *const file_injuries[] = {clear_sizes,     swap_blocks,       change_size,
-                                 change_layout,   add_tail,          join_second_file,
-                                 repeat_block,    repeat_call_later, damage_first_line,
-                                 lose_header,     convert_as_text,   convert_as_text,
-                                 flip_bit,        flip_bit,          change_byte,
-                                 reverse_records, repeat_start,      NULL};
+/* Any bit of a context but those of its coverage counts, which no rule checks. */
+static void flip_bit_of_slots(injury_case *c)
+{
+    const record *r = draw_record(c, is_context);
+    const size_t counts = c->truth.model.coverage == COVERAGE_DYNAMIC;
+    const size_t slots = skip_numbers(c->truth.bytes, r->start,
+                                      AT_SLOT_COUNT + 1 + counts + r->pd->coverage_counts.count);
+    const size_t at = slots < r->end ? slots + draw(c, r->end - slots)
+                                     : skip_numbers(c->truth.bytes, r->start, AT_SLOT_COUNT);
+    require_flip_undone(c, r, at, draw(c, 8));
+}
+
+static void flip_bit_of_totals(injury_case *c)
+{
+    const size_t at = skip_numbers(c->truth.bytes, c->truth.totals, AT_ROOT + draw(c, 2)) - 1;
+    c->injured.data[at] ^= (uint8_t)(1U << draw(c, 7));
+    allow_search(true);
+    examine(c, NULL);
+    bool is_pinned =
+        true; /* Otherwise the call_seqs of a catch or a closure may be the wrong one. */
+    for (const record *r = c->truth.records; r < c->truth.statics; r++) {
+        is_pinned &= !is_call(r) || r->csd->counters[CALL_SEQS] == 0 || is_confirmed_call(r);
+    }
+    if (is_pinned) {
+        require_edit_at(c, at);
+    }
+}
+
+injury *const file_injuries[] = {zero_up_to_totals, flip_bit_of_slots, flip_bit_of_totals,
+                                 clear_sizes,       swap_blocks,       change_size,
+                                 change_layout,     add_tail,          join_second_file,
+                                 repeat_block,      repeat_call_later, damage_first_line,
+                                 lose_header,       convert_as_text,   convert_as_text,
+                                 flip_bit,          flip_bit,          change_byte,
+                                 reverse_records,   repeat_start,      NULL};

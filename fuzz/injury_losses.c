@@ -172,8 +172,8 @@ static bool can_resume_at(const record *r)
 /* Whether the end of the record before this one shows that a gap did not begin inside it. */
 static bool can_break_at(const record *r)
 {
-    if (r->pd != NULL) {
-        return r->id > 2 && is_confirmed_call(r - 1);
+    if (r->pd != NULL) { /* In the call before it, a low id can pass for a tag. */
+        return r->id > TAG_PD && is_confirmed_call(r - 1);
     }
     return is_call(r) && r->parent->id > 1 && (r->parent == r - 1 || is_confirmed_call(r - 1));
 }
@@ -182,8 +182,8 @@ static bool can_break_at(const record *r)
 static record *draw_gap(injury_case *c, record **first)
 {
     *first = draw_record(c, can_break_at);
-    if (*first == NULL) {
-        return NULL;
+    if (*first == NULL || (is_call(*first - 1) && c->truth.bytes.data[(*first)->start - 1] == 0)) {
+        return NULL; /* Zeros might have begun in that call. */
     }
     record *end = *first + 1 + draw(c, 1 + draw(c, MOST_GAP));
     end = end < c->truth.statics ? end : c->truth.statics;
@@ -250,28 +250,109 @@ static bool may_hold_record(const injury_case *c, const record *r)
     return memchr(rest, TAG_CSD, size) != NULL || memchr(rest, TAG_PD, size) != NULL;
 }
 
+static size_t count_contexts(const record *first, const record *end)
+{
+    size_t count = 0;
+    for (const record *r = first; r < end; r++) {
+        count += r->pd != NULL;
+    }
+    return count;
+}
+
+/* The size of a hole is estimated from the bytes for each context so far, if there are enough. */
 static void remove_records(injury_case *c)
 {
     record *first = NULL;
     const record *end = draw_gap(c, &first);
-    size_t contexts = 0;
-    for (const record *r = first; end != NULL && r < end; r++) {
-        contexts += r->pd != NULL;
+    if (end == NULL || may_hold_record(c, first - 1)) {
+        return;
     }
-    if (contexts < 2 || may_hold_record(c, first - 1)) {
-        return; /* One id that is left out may be a wrong id. */
-    }
+    const size_t contexts = count_contexts(first, end);
     first[-1].at_edge = true;
     splice(&c->injured, first->start, end->start, dd_bytes_of(""));
     examine(c, NULL);
+    audit_calls(c);
+    if (contexts < 2) {
+        return; /* One id that is left out may be a wrong id, and so is not called a hole. */
+    }
     require_error(c, DD_MISSING_BYTES, first->start);
     require_skipped(c, first->start, first->start);
     REQUIRE(says(c, "proc dynamics jump by %zu ", contexts));
     const uint64_t estimate = c->repair.report.missing_bytes;
     REQUIRE(says(c, "about %" PRIu64 " bytes", estimate));
-    REQUIRE(estimate >= 8 * contexts && estimate <= 100 * contexts);
+    const uint64_t before = count_contexts(c->truth.records, first);
+    const uint64_t each = before > 8 ? (first->start - c->truth.records->start) / before : 30;
+    REQUIRE(estimate == contexts * each);
+    require_account(c, true);
+}
+
+static void zero_records_and_cut(injury_case *c)
+{
+    record *first = NULL;
+    const record *end = draw_gap(c, &first);
+    if (end == NULL || end->start - first->start < ZERO_BLOCK) {
+        return;
+    }
+    memset(c->injured.data + first->start, 0, end->start - first->start);
+    cut_in(c, draw_cut(c, c->truth.statics + 2));
+    examine(c, NULL);
+    REQUIRE(c->findings.items->code == DD_ZEROED_BYTES);
     require_account(c, true);
     audit_calls(c);
+}
+
+static void zero_tail(injury_case *c)
+{
+    record *first = draw_cut(c, c->truth.records + 4);
+    if (c->injured.data[first->start - 1] == 0) {
+        return; /* The zeros might have begun in the record before. */
+    }
+    memset(c->injured.data + first->start, 0, c->injured.size - first->start);
+    for (record *r = first; r < c->truth.end; r++) {
+        r->lost = true;
+    }
+    examine(c, NULL);
+    require_error(c, DD_ZEROED_BYTES, first->start);
+    REQUIRE(says(c, "no record follows"));
+    require_skipped(c, first->start, c->injured.size);
+    require_account(c, true);
+    audit_calls(c);
+    audit_actions(c, first->start);
+}
+
+/* The records show the layout even where many are lost. */
+static void cut_with_wrong_mode(injury_case *c)
+{
+    const size_t mode = (c->truth.model.coverage + 1 + draw(c, 2)) % 3;
+    record *first = draw_cut(c, c->truth.statics);
+    if (first < c->truth.statics + 20) {
+        return;
+    }
+    cut_in(c, first);
+    c->injured.data[c->truth.flags + 1] = (uint8_t)(mode << 4 | 1);
+    examine(c, NULL);
+    REQUIRE(action_with(c, "coverage mode of the records").offset == c->truth.flags);
+    audit_calls(c);
+}
+
+static void cut_and_join(injury_case *c)
+{
+    record *first = draw_cut(c, c->truth.statics + 2);
+    cut_in(c, first);
+    const size_t size = first->start;
+    splice(&c->injured, size, c->injured.size, dd_bytes_of(""));
+    dd_recipe recipe = c->recipe;
+    recipe.run_seed++;
+    recipe.procs++;
+    recipe.csds = 10;
+    REQUIRE(dd_generate(&recipe, sink_into(&c->injured), NULL) == DD_OK);
+    if (first[-1].css != NULL) {
+        examine(c, NULL);
+        require_error(c, DD_JOINED_FILES, size);
+        require_skipped(c, size, c->injured.size);
+        require_account(c, true);
+        audit_calls(c);
+    }
 }
 
 static bool is_later_procedure(const record *r)
@@ -343,7 +424,11 @@ static void replace_high_bytes(injury_case *c)
     REQUIRE(c->repair.report.call_seqs_kept == call_seqs);
 }
 
-injury *const loss_injuries[] = {cut,
+injury *const loss_injuries[] = {zero_records_and_cut,
+                                 zero_tail,
+                                 cut_with_wrong_mode,
+                                 cut_and_join,
+                                 cut,
                                  kill_writer,
                                  cut_with_donor,
                                  cut_with_donor,

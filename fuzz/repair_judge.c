@@ -22,6 +22,22 @@ typedef struct {
     size_t record_count;
 } comparison;
 
+/* The report's sums are those of the output, which its header repeats. */
+static void require_true_sums(const dd_repair_report *report, const reference_verdict *output)
+{
+    REQUIRE(report->call_seqs_total == output->counter_sums[CALL_SEQS]);
+    REQUIRE(
+        report->call_seqs_kept == report->call_seqs_total ||
+        (report->call_seqs_kept < report->call_seqs_total && report->outcome >= DD_SHARE_MISSING));
+    REQUIRE(report->pds <= output->records[TAG_PD] && report->csds <= output->records[TAG_CSD]);
+    REQUIRE(report->names_kept + report->names_lost <= report->pds);
+    REQUIRE((report->outcome == DD_WAS_VALID) == (report->action_count == 0));
+    REQUIRE(report->lossy == (report->outcome > DD_RESTORED));
+    for (size_t i = 0; i < report->action_count; i++) {
+        REQUIRE(report->actions[i].count > 0 && (report->lossy || !report->actions[i].lossy));
+    }
+}
+
 repair_outcome repaired(dd_bytes input, const dd_profile *donor, size_t donor_size)
 {
     meter m;
@@ -35,6 +51,9 @@ repair_outcome repaired(dd_bytes input, const dd_profile *donor, size_t donor_si
             (o.report.action_count == 0) == dd_same_bytes(bytes_of(o.out), input));
     for (size_t i = 0; i < o.report.action_count; i++) {
         REQUIRE(o.report.actions[i].offset <= input.size && o.report.actions[i].text != NULL);
+    }
+    if (after.valid) {
+        require_true_sums(&o.report, &after);
     }
     require_sound_findings(&findings, o.status == DD_WRONG_DONOR ? DD_OK : o.status, input.size);
     const dd_repair_report summary = {.lossy = o.report.lossy, .csds = o.report.csds};

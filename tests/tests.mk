@@ -18,14 +18,18 @@ export ASAN_OPTIONS := exitcode=99
 export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: conformance replay-32 test-install bench coverage test exhaustive memcheck lint strict format corpus findings-list repair-judge repair-sample programs run-unit run-cli
+.PHONY: conformance replay-32 test-install bench coverage test exhaustive memcheck lint strict format corpus findings-list repair-judge repair-sample repair-rates programs run-unit run-cli
 
 $(B)/tests/%.o: OWN_CFLAGS := $(TEST_CFLAGS)
 
 $(B)/tests/unit/test_%: $(B)/tests/unit/test_%.o $(B)/tests/unit/support.o $(B)/libdeepdata.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka -o $@
 
-programs: $(B)/deepdata $(UNIT_TESTS) fuzz-programs
+$(B)/tests/helpers/repair_rates: $(B)/tests/helpers/repair_rates.o $(B)/fuzz/hook_search.o \
+    $(B)/libfuzzsupport.a $(B)/libdeepdata.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(SEARCH_HOOK) -o $@
+
+programs: $(B)/deepdata $(B)/tests/helpers/repair_rates $(UNIT_TESTS) fuzz-programs
 
 run-unit: $(UNIT_TESTS)
 	@for program in $^; do $(RUNNER) $$program || exit 1; done
@@ -34,7 +38,7 @@ run-cli: $(B)/deepdata
 	DEEPDATA=$< python3 -m unittest discover -s tests -t tests
 
 test: ## Run the tests and replay the fuzz corpus, under ASan and UBSan
-	@$(MAKE) -s $(JOBS) all
+	@$(MAKE) -s $(JOBS) all repair-rates
 	@$(MAKE) -s $(JOBS) B=build/sanitized CFLAGS="$(SANITIZE)" programs
 	@$(MAKE) -s B=build/sanitized CFLAGS="$(SANITIZE)" run-replay run-unit run-cli
 
@@ -87,6 +91,9 @@ repair-judge: $(B)/deepdata ## Repair random injuries (INJURIES=20000 SEED=0), a
 
 repair-sample: $(B)/deepdata ## Judge a fixed sample of injuries, as CI does
 	python3 tests/judge.py $< 600 --seed 0 $(if $(DEEPDATA_PROFILES),--flips --holes --stride 47)
+
+repair-rates: $(B)/tests/helpers/repair_rates ## Count what repair loses of a fixed sample of small profiles
+	@$<
 
 conformance: ## Run a reader over the conformance suite (READER=COMMAND)
 	@python3 tools/conformance.py $(READER)

@@ -203,6 +203,13 @@ class DamagedStart(RepairCase):
                 self.assertEqual(self.codes(case(name)), ["damaged-start"])
                 self.assert_survivors_kept(good, [injury])
 
+    def test_a_file_that_starts_with_a_record_has_lost_its_totals(self):
+        good = Original("generated", self.generated(1, 60))
+        root = good.tables["pd"][1].at
+        self.assertEqual([(f["code"], f["offset"]) for f in self.findings(good.data[root:])], [("damaged-start", 0)])
+        self.assertEqual(self.repaired(good.data[root:])[1]["outcome"], "measurements-intact")
+        self.assertEqual(self.repaired(good.data[start_of_statics(good):])[1]["outcome"], "share-unknown")
+
     def test_lost_ticks_are_assumed_and_said_to_be(self):
         out, report = self.repaired(case("header-sector"))
         self.assertEqual(codec.decode(out)[0]["ticks_per_second"], 100)

@@ -1,0 +1,221 @@
+#include "linked_file.h"
+
+#include "base/random.h"
+
+static void list_records(linked_file *f)
+{
+    ref_profile *p = &f->model;
+    size_t seen[TAG_PD + 1] = {0};
+    for (size_t i = 0; i + 1 < p->starts.count; i++) {
+        record *r = f->end++;
+        r->start = (size_t)p->starts.items[i];
+        r->end = (size_t)p->starts.items[i + 1];
+        r->tag = f->bytes.data[r->start];
+        const size_t nth = seen[r->tag]++;
+        r->csd = r->tag == TAG_CSD ? &p->csds[nth] : NULL;
+        r->pd = r->tag == TAG_PD ? &p->pds[nth] : NULL;
+        r->ps = r->tag == TAG_PS ? &p->pss[nth] : NULL;
+        r->css = r->tag == TAG_CSS ? &p->csss[nth] : NULL;
+        r->id = r->csd ? r->csd->id : r->pd ? r->pd->id : r->ps ? r->ps->id : p->csss[nth].id;
+        f->by_id[r->tag][r->id] = r;
+        f->statics = f->statics == NULL && r->ps != NULL ? r : f->statics;
+    }
+}
+
+static void adopt(record *parent, size_t slot, record *child)
+{
+    child->parent = parent;
+    child->slot = slot;
+}
+
+static void link_record(const linked_file *f, record *r)
+{
+    if (r->csd != NULL) {
+        r->target = f->by_id[TAG_PD][r->csd->callee];
+    } else if (r->css != NULL) {
+        r->target = f->by_id[TAG_PS][r->css->callee];
+    } else if (r->pd != NULL) {
+        r->target = f->by_id[TAG_PS][r->pd->ps];
+        r->parent = r > f->records ? r - 1 : NULL;
+    }
+    for (size_t slot = 0; r->pd != NULL && slot < r->pd->slot_count; slot++) {
+        for (size_t i = 0; i < r->pd->slots[slot].csds.count; i++) {
+            adopt(r, slot, f->by_id[TAG_CSD][r->pd->slots[slot].csds.items[i]]);
+        }
+    }
+    for (size_t slot = 0; r->ps != NULL && slot < r->ps->csss.count; slot++) {
+        adopt(r, slot, f->by_id[TAG_CSS][r->ps->csss.items[slot]]);
+    }
+}
+
+linked_file link_file(dd_bytes bytes)
+{
+    linked_file f = {.bytes = bytes};
+    ref_profile *p = &f.model;
+    REQUIRE(reference_decode(p, bytes.data, bytes.size));
+    f.records = f.end = reference_allocate(p, p->starts.count, sizeof *f.records);
+    for (size_t tag = TAG_CSS; tag <= TAG_PD; tag++) {
+        f.by_id[tag] = reference_allocate(p, p->starts.count, sizeof(record *));
+    }
+    list_records(&f);
+    for (record *r = f.records; r < f.end; r++) {
+        link_record(&f, r);
+    }
+    f.flags = (size_t)(p->program.bytes - bytes.data) + p->program.size;
+    f.sizes = f.flags + sizeof(uint64_t);
+    f.totals = f.sizes + 4 * sizeof(uint64_t);
+    return f;
+}
+
+void splice(buffer *file, size_t start, size_t end, dd_bytes bytes)
+{
+    const size_t size = file->size - (end - start) + bytes.size;
+    uint8_t *data = malloc(size);
+    REQUIRE(data != NULL);
+    memcpy(data, file->data, start);
+    memcpy(data + start, bytes.data, bytes.size);
+    memcpy(data + start + bytes.size, file->data + end, file->size - end);
+    free(file->data);
+    *file = (buffer){data, size};
+}
+
+size_t skip_numbers(dd_bytes file, size_t offset, size_t count)
+{
+    for (; count > 0; offset++) {
+        count -= file.data[offset] < 0x80;
+    }
+    return offset;
+}
+
+static size_t spell_number(uint8_t *into, uint64_t value)
+{
+    size_t size = 0;
+    for (int shift = 56; shift > 0; shift -= 7) {
+        if (value >> shift != 0) {
+            into[size++] = (uint8_t)(value >> shift | 0x80);
+        }
+    }
+    into[size] = value & 0x7f;
+    return size + 1;
+}
+
+void set_number(buffer *file, size_t offset, size_t nth, uint64_t value)
+{
+    uint8_t number[9];
+    const size_t start = skip_numbers(bytes_of(*file), offset, nth);
+    splice(file, start, skip_numbers(bytes_of(*file), start, 1),
+           (dd_bytes){number, spell_number(number, value)});
+}
+
+void set_counters(buffer *file, const record *call, const uint64_t *counters)
+{
+    static const uint64_t bits[COUNTERS] = {0x2, 0x4, 0x40, 0x80, 0x100, 0x8, 0x10, 0x20};
+    uint8_t numbers[9 * (1 + COUNTERS)];
+    uint64_t mask = 0;
+    for (size_t i = 0; i < COUNTERS; i++) {
+        mask |= counters[i] != 0 ? bits[i] : 0;
+    }
+    size_t size = spell_number(numbers, mask);
+    for (size_t i = 0; i < COUNTERS; i++) {
+        size += counters[i] != 0 ? spell_number(numbers + size, counters[i]) : 0;
+    }
+    splice(file, skip_numbers(bytes_of(*file), call->start, AT_MASK), call->end,
+           (dd_bytes){numbers, size});
+}
+
+bool same_label(const record *a, const record *b)
+{
+    const ref_label *x = &a->ps->label;
+    const ref_label *y = &b->ps->label;
+    return x->kind == y->kind && x->arity == y->arity && x->mode == y->mode &&
+           same_text(x->name, y->name) && same_text(x->type_name, y->type_name) &&
+           same_text(x->module, y->module) && same_text(x->def_module, y->def_module);
+}
+
+bool is_placeholder(const record *ps)
+{
+    return dd_is_text(text_of(ps->ps->label.module), "lost+found");
+}
+
+bool is_link(const record *call)
+{
+    static const uint64_t link[COUNTERS] = {[EXITS] = 1};
+    return memcmp(call->csd->counters, link, sizeof link) == 0;
+}
+
+const record *call_above(const record *r)
+{
+    do {
+        r = r->parent;
+    } while (r != NULL && (r->csd == NULL || r->lost || is_link(r)));
+    return r;
+}
+
+bool same_call(const record *a, const record *b)
+{
+    return a == NULL || b == NULL
+               ? a == b
+               : memcmp(a->csd->counters, b->csd->counters, sizeof a->csd->counters) == 0;
+}
+
+const record *call_like(const linked_file *file, const record *call)
+{
+    for (const record *r = file->records; r < file->statics; r++) {
+        if (r->csd != NULL && same_call(r, call)) {
+            return r;
+        }
+    }
+    return NULL;
+}
+
+static bool is_like_another_call(const ref_profile *p, size_t nth)
+{
+    static const uint64_t link[COUNTERS] = {[EXITS] = 1};
+    bool alike = memcmp(p->csds[nth].counters, link, sizeof link) == 0;
+    for (size_t i = nth + 1; i < p->csd_count; i++) {
+        alike |= memcmp(p->csds[nth].counters, p->csds[i].counters, sizeof link) == 0;
+    }
+    return alike;
+}
+
+/* More calls get quanta too,
+ * and now and then nearly five seconds are unaccounted for. */
+static buffer with_distinct_calls(dd_random *random, dd_bytes generated)
+{
+    linked_file f = link_file(generated);
+    buffer file = {0};
+    append(&file, generated);
+    uint64_t quanta = dd_below(random, 8) == 0 ? 494 + dd_below(random, 8) : dd_below(random, 3);
+    uint64_t call_seqs = 0;
+    for (size_t i = f.model.csd_count; i-- > 0;) {
+        uint64_t *n = f.model.csds[i].counters;
+        n[QUANTA] = dd_below(random, 5) == 0 ? 1 + dd_below(random, 4) : 0;
+        while (is_like_another_call(&f.model, i)) {
+            const size_t more = 1 + dd_below(random, 20);
+            n[EXITS] += more;
+            n[CALL_SEQS] += n[CALL_SEQS] != 0 ? more : 0;
+        }
+        quanta += n[QUANTA];
+        call_seqs += n[CALL_SEQS];
+        set_counters(&file, &f.records[f.model.csds[i].place], n);
+    }
+    set_number(&file, f.totals, AT_CALL_SEQS, call_seqs);
+    set_number(&file, f.totals, AT_USER_QUANTA, quanta);
+    reference_release(&f.model);
+    return file;
+}
+
+buffer numbered_profile(uint32_t number, dd_recipe *recipe)
+{
+    dd_random random = {number};
+    *recipe = (dd_recipe){.program_seed = number, .run_seed = number};
+    recipe->procs = DD_FEWEST_PROCS + dd_below(&random, 10);
+    recipe->csds = 20 + dd_below(&random, number % 8 == 0 ? 200 : 40);
+    recipe->version = 8 + dd_below(&random, 2);
+    recipe->coverage = (dd_coverage)dd_below(&random, 3);
+    buffer generated = {0};
+    REQUIRE(dd_generate(recipe, sink_into(&generated), NULL) == DD_OK);
+    const buffer file = with_distinct_calls(&random, bytes_of(generated));
+    free(generated.data);
+    return file;
+}
