@@ -2,8 +2,7 @@
 #include "injury_case.h"
 
 enum {
-    FIVE_SECONDS = 500, /* In quanta. */
-    DEEPEST_FIT = 3
+    FIVE_SECONDS = 500 /* In quanta. */
 };
 
 static bool leads_to(const record *call, const char *name)
@@ -77,7 +76,10 @@ static bool is_below(const record *r, const record *ancestor)
 
 static bool is_orphaned(const record *r)
 {
-    return r->parent != NULL && (r->parent->lost || is_orphaned(r->parent));
+    do {
+        r = r->parent;
+    } while (r != NULL && !r->lost);
+    return r != NULL;
 }
 
 typedef struct {
@@ -103,8 +105,8 @@ static survivors count_survivors(const linked_file *truth)
     survivors s = {.any_edge = has_edge(truth)};
     for (const record *r = truth->records; r < truth->statics; r++) {
         s.records[r->tag] += !r->lost;
-        s.any_crossing |=
-            is_call(r) && r->target->parent != r && !is_below(r, r->target) && is_orphaned(r);
+        s.any_crossing |= is_call(r) && r->target->parent != r && !is_below(r, r->target) &&
+                          (is_orphaned(r) || is_orphaned(r->target));
         s.call_seqs += is_call(r) && !r->lost ? r->csd->counters[CALL_SEQS] : 0;
         s.quanta += is_call(r) && !r->lost ? r->csd->counters[QUANTA] : 0;
         s.above_losses = s.above_losses == NULL && r->lost ? r : s.above_losses;
@@ -301,9 +303,8 @@ void audit_actions(const injury_case *c, size_t missed_at)
     }
 }
 
-/* Whether the contexts of a lost procedure, and those that they call normally, could be of
- * `candidate`. */
-static bool could_be(const linked_file *truth, const record *ps, const record *candidate, int depth)
+/* Whether a procedure could be `candidate`, by its own label or else by its shape. */
+static bool looks_like(const linked_file *truth, const record *ps, const record *candidate)
 {
     if (!ps->lost || !candidate->lost) {
         return ps == candidate;
@@ -314,9 +315,16 @@ static bool could_be(const linked_file *truth, const record *ps, const record *c
     for (size_t i = 1; fits && i <= ps->ps->csss.count; i++) {
         fits = ps[i].css->kind == candidate[i].css->kind;
     }
-    for (const record *r = truth->records; fits && depth > 0 && r < truth->statics; r++) {
+    return fits;
+}
+
+/* The same, given also the normal calls of its contexts. */
+static bool could_be(const linked_file *truth, const record *ps, const record *candidate)
+{
+    bool fits = looks_like(truth, ps, candidate);
+    for (const record *r = truth->records; fits && r < truth->statics; r++) {
         if (is_call(r) && r->parent->target == ps && site_of(r)->target != NULL) {
-            fits = could_be(truth, r->target->target, candidate[1 + r->slot].target, depth - 1);
+            fits = looks_like(truth, r->target->target, candidate[1 + r->slot].target);
         }
     }
     return fits;
@@ -326,7 +334,7 @@ static bool has_only_one_fit(const linked_file *truth, const record *ps)
 {
     size_t fits = 0;
     for (const record *r = truth->statics; r < truth->end; r++) {
-        fits += r->ps != NULL && could_be(truth, ps, r, DEEPEST_FIT);
+        fits += r->ps != NULL && could_be(truth, ps, r);
     }
     return fits == 1;
 }

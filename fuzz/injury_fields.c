@@ -150,14 +150,15 @@ static bool is_called_again(const injury_case *c, const record *context)
     return again;
 }
 
-/* Whether two procedures have a normal call to one callee in the same slot. */
-static bool call_alike(const record *a, const record *b)
+/* Whether a call of the context leads where the same slot of another procedure would. */
+static bool has_call_that_fits(const injury_case *c, const record *context, const record *ps)
 {
-    bool alike = false;
-    for (size_t i = 1; i <= dd_min(a->ps->csss.count, b->ps->csss.count); i++) {
-        alike |= a[i].target != NULL && a[i].target == b[i].target;
+    bool fits = false;
+    for (const record *r = context; r < c->truth.statics; r++) {
+        fits |= r->parent == context && r->slot < ps->ps->csss.count &&
+                ps[1 + r->slot].target == r->target->target;
     }
-    return alike;
+    return fits;
 }
 
 /* A normal call site wins against a PS of another shape. Without one, nothing names the context. */
@@ -166,7 +167,7 @@ static void change_procedure_of_context(injury_case *c)
     record *r = draw_record(c, is_context);
     const record *other = draw_record(c, is_procedure);
     if (other->ps->csss.count == r->pd->slot_count || !is_confirmed_call(r - 1) ||
-        is_called_again(c, r) || call_alike(r->target, other)) {
+        is_called_again(c, r) || has_call_that_fits(c, r, other)) {
         return;
     }
     set_number(&c->injured, r->start, AT_TARGET, other->id);
