@@ -54,7 +54,8 @@ static void audit_context(const record *was, const record *is)
 static void audit_call(const record *was, const record *is, bool same_tree)
 {
     const record *name = is->target->target;
-    REQUIRE(same_label(name, was->target->target) || (is_placeholder(name) && !keeps_name(was)));
+    REQUIRE(same_procedure(name, was->target->target) ||
+            (is_placeholder(name) && !keeps_name(was)));
     REQUIRE(!same_tree || same_call(call_above(was), call_above(is)));
     if (same_tree && !was->target->lost && !was->target->at_edge && !was->at_edge) {
         REQUIRE(was->target->parent != was || is->target->parent == is);
@@ -153,7 +154,7 @@ static void audit_costs(const linked_file *truth, linked_file *out, const surviv
 static const record *namesake(const linked_file *file, const record *ps)
 {
     for (const record *r = file->statics; r < file->end; r++) {
-        if (r->ps != NULL && same_label(r, ps)) {
+        if (r->ps != NULL && same_procedure(r, ps)) {
             return r;
         }
     }
@@ -177,7 +178,7 @@ static void audit_procedure(const record *was, const record *is, bool borrowed)
         }
         REQUIRE(is[i].css->kind == was[i].css->kind);
         REQUIRE(same_text(is[i].css->goal_path, was[i].css->goal_path));
-        REQUIRE(was[i].target == NULL || same_label(is[i].target, was[i].target) ||
+        REQUIRE(was[i].target == NULL || same_procedure(is[i].target, was[i].target) ||
                 (is_placeholder(is[i].target) && was[i].target->lost && !borrowed));
     }
     REQUIRE(is->ps->point_count == was->ps->point_count);

@@ -123,7 +123,7 @@ void set_counters(buffer *file, const record *call, const uint64_t *counters)
            (dd_bytes){numbers, size});
 }
 
-bool same_label(const record *a, const record *b)
+bool same_procedure(const record *a, const record *b)
 {
     const ref_label *x = &a->ps->label;
     const ref_label *y = &b->ps->label;

@@ -45,7 +45,7 @@ bool same_call(const record *a, const record *b);
 /* The nearest call above a record that is neither lost nor a link, or NULL. */
 const record *call_above(const record *r);
 bool is_link(const record *call);
-bool same_label(const record *a, const record *b);
+bool same_procedure(const record *a, const record *b);
 bool is_placeholder(const record *ps);
 
 static inline dd_bytes text_of(ref_string s)

@@ -69,7 +69,7 @@ static void count_calls(const linked_file *truth, const injured_file *file, cons
         }
         const record *name = kept->target->target;
         counts[LOST_NAMES] += is_placeholder(name) && is_untouched(file, r);
-        counts[FALSE_CREDITS] += !is_placeholder(name) && !same_label(name, r->target->target);
+        counts[FALSE_CREDITS] += !is_placeholder(name) && !same_procedure(name, r->target->target);
         counts[MISPLACED_CALLS] += !same_call(call_above(r), call_above(kept));
     }
     for (const record *r = out->records; r < out->statics; r++) {
