@@ -251,10 +251,10 @@ def judge_flips(options: argparse.Namespace) -> bool:
     results = in_parallel(functools.partial(is_flip_undone, options.tool), bits, options.jobs)
     undone, breaking = results.count(True), len(results) - results.count(None)
     print(f"Of {len(bits)} flipped bits, {breaking} break a rule, and {undone} of those ({undone / breaking:.1%}) "
-          "come back as the original's very bytes. At least 90% should.")
+          "come back as the original's very bytes. At least 97% should.")
     for bit in [bit for bit, result in zip(bits, results) if result is False][:options.show]:
         print(f"  not undone: bit {bit % 8} of byte {bit // 8}")
-    return undone >= 0.9 * breaking
+    return undone >= 0.97 * breaking
 
 
 def undue_fall_of_main(tool: str, at: int) -> int:
