@@ -27,7 +27,7 @@ MUTATOR_OBJ ?=
 FUZZ_LD ?= $(CC) $(CFLAGS)
 JANSSON ?= -ljansson
 
-SEARCH_HOOK := -Wl,--wrap=dd_find_correction
+SEARCH_HOOK := -Wl,--wrap=dd_find_correction,--wrap=dd_bytes_in_runs
 NO_TRACING := $(if $(findstring fuzzer-no-link,$(CFLAGS)),-fno-sanitize-coverage=trace-cmp)
 FUZZ_SANITIZE := -O2 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 libfuzzer_BUILD := B=build/libfuzzer CC=clang CFLAGS="$(FUZZ_SANITIZE) -fsanitize=fuzzer-no-link" \

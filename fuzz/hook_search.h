@@ -6,9 +6,14 @@
 #include <stdbool.h>
 
 enum {
-    SEARCH_TURNS = 64 /* One input in this many pays for the search. */
+    SEARCH_TURNS = 64, /* One input in this many pays for the search. */
+    LAYOUT_TURNS = 16
 };
 
 void allow_search(bool allowed);
+
+/* The same for the search for another layout, which samples a damaged file six times. This returns
+ * the setting that it replaces. */
+bool allow_layout_search(bool allowed);
 
 #endif

@@ -35,10 +35,25 @@ TEST(a_seed_gives_the_same_bytes_on_every_machine)
     }
 }
 
+TEST(a_recipe_gives_the_same_bytes_on_every_machine)
+{
+    uint64_t hash = 0;
+    for (uint32_t seed = 0; seed < 6; seed++) {
+        const dd_recipe recipe = {.program_seed = seed,
+                                  .run_seed = seed,
+                                  .csds = 3000 * seed,
+                                  .version = 8 + seed % 2,
+                                  .coverage = (dd_coverage)(seed % 3)};
+        assert_int_equal(dd_generate(&recipe, (dd_sink){add_to_hash, &hash}, NULL), DD_OK);
+    }
+    assert_int_equal(hash, 0x8f97008136d7b22d);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_seed_gives_the_same_bytes_on_every_machine),
+        cmocka_unit_test(a_recipe_gives_the_same_bytes_on_every_machine),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
