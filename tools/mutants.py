@@ -122,15 +122,15 @@ def object_code() -> bytes | None:
     return hashlib.sha256(b"".join(path.read_bytes() for path in objects)).digest()
 
 
-def trial(targets: list[str], options: argparse.Namespace) -> tuple[str, str]:
+def trial(targets: list[str], seconds: int, tests: str) -> tuple[str, str]:
     """Says what first noticed a fault, if anything did, and gives its output. Each trial starts from
     the committed corpus, so that none profits from an earlier one."""
     shutil.rmtree(COPY / "build/fuzz-work", ignore_errors=True)
     for target in targets:
-        passed, output = run([*MAKE, "fuzz", f"FUZZ_SECONDS={options.seconds}", f"FUZZ_TARGET={target}"])
+        passed, output = run([*MAKE, "fuzz", f"FUZZ_SECONDS={seconds}", f"FUZZ_TARGET={target}"])
         if not passed:
             return "fuzzing" if f"{target}: FAILED" in output else "the compiler", output
-    passed, output = run(["sh", "-c", options.tests])
+    passed, output = run(["sh", "-c", tests])
     return "nothing" if passed else "the tests", output
 
 
@@ -140,7 +140,7 @@ def campaign(candidates: list[Mutant], options: argparse.Namespace) -> Iterator[
         with planted(mutant):
             if object_code() in (None, original):
                 continue
-            finder, output = trial(mutant.judges(options.targets.split()), options)
+            finder, output = trial(mutant.judges(options.targets.split()), options.seconds, options.tests)
         if finder != "the compiler":
             names = ", ".join(re.findall(r"(?m)^(\w+): FAILED", output))
             print(f"{mutant}: found by {finder}" + (f" ({names})" if names else ""), flush=True)
@@ -165,7 +165,7 @@ def main() -> int:
         parser.error(f"{options.files} matches nothing to change in the library")
     random.Random(options.seed).shuffle(candidates)
     judges = {target for mutant in candidates for target in mutant.judges(options.targets.split())}
-    finder, output = trial(sorted(judges), options)
+    finder, output = trial(sorted(judges), 1, options.tests)
     if finder != "nothing":
         sys.exit(f"{output}\nmutants: {finder} failed with no bug planted")
     results = [result for _, result in zip(range(options.count), campaign(candidates, options))]

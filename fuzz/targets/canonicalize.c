@@ -1,6 +1,7 @@
 /* The canonical form has the reference's bytes, and a check names the first byte that differs from
  * them. It is a fixed point, and is the same (or is refused alike) after a respelling. An input
  * that is not valid gives way to a profile made from its hash. */
+#include "hook_search.h"
 #include "judged.h"
 #include "lookalikes.h"
 #include "respell.h"
@@ -114,6 +115,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const dd_bytes input = {data, size};
     const uint64_t seed = seed_from(input);
+    allow_layout_search(false);
     if (!check(input, seed)) {
         const buffer made =
             seed % 64 == 1 ? ring_of(2 + (size_t)(seed / 64 % JUDGED_RING)) : lookalikes(seed, 0);

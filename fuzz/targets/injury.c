@@ -80,7 +80,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const uint64_t seed = seed_from(input);
     try_known_injuries(dd_below(&(dd_random){~seed}, KNOWN_PROFILES));
     allow_search(true);
-    const bool valid = dd_validate(input, NULL, NULL) == DD_OK;
+    const bool valid = reference_check(data, size).valid;
     for (damage kind = 0; valid && kind < DAMAGE_COUNT; kind++) {
         if (has_turn(seed, kind, 3 * DAMAGE_COUNT)) {
             check_damage_to(input, kind, seed);

@@ -13,9 +13,11 @@ static void check_contract(dd_bytes input)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const dd_bytes input = {data, size};
+    const uint64_t seed = seed_from(input);
     allow_search(false);
+    allow_layout_search(has_turn(seed + 1, 0, LAYOUT_TURNS));
     check_contract(input);
-    if (has_turn(seed_from(input), 0, SEARCH_TURNS)) {
+    if (has_turn(seed, 0, SEARCH_TURNS)) {
         allow_search(true);
         check_contract(input);
     }

@@ -142,6 +142,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const uint64_t seed = seed_from(input);
     dd_random random = {~seed};
     allow_search(false);
+    allow_layout_search(has_turn(seed + 1, 0, LAYOUT_TURNS));
     check_options(input, &random);
     if (has_turn(seed, 0, TURNS)) {
         REQUIRE(errors_with_cap(input, 1) == errors_with_cap(input, 0));
