@@ -48,8 +48,19 @@ JUDGES = {
     "canonical/*": "canonicalize",
     "repair/*": "injury repair",
     "recover/*": "injury agree repair",
-    "check/*": "agree injury validate",
-    "*": "agree support names roundtrip validate injury reports canonicalize",
+    "check/identify.c": "header",
+    "check/causes.c": "injury agree",
+    "check/*": "agree injury validate mutate",
+    "base/sort*": "support",
+    "base/task*": "support validate",
+    "base/output*": "numbers support roundtrip",
+    "base/cursor*": "numbers agree procrep_body",
+    "base/text*": "names",
+    "base/*": "agree header validate procrep injury",
+    "data/goal_path*": "names",
+    "data/label*": "names agree canonicalize",
+    "data/spelling*": "names show",
+    "data/*": "agree roundtrip names injury reports canonicalize",
 }
 # Comments, literals and includes match whole, so that nothing inside them is taken for a token.
 TOKEN = re.compile(r"""/\*.*?\*/|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\#include[^\n]*|\w+"""

@@ -152,10 +152,13 @@ static void describe_gap(dd_bytes input, dd_finding *finding, const dd_gap *gap)
                  gap->missing_bytes, dd_kind_name(gap->lost_kind), gap->lost);
         break;
     default:
-        dd_amend(finding, "%s %zu byte%s from here",
-                 gap->after_whole ? "a whole profile is followed by"
-                                  : "garbage stands in place of records for",
-                 gap->end - start, dd_plural(gap->end - start));
+        if (gap->end - start == 1) {
+            dd_amend(finding, "this byte %s",
+                     gap->after_whole ? "follows a whole profile" : "is garbage, not a record");
+        } else {
+            dd_amend(finding, "the %zu bytes from here %s", gap->end - start,
+                     gap->after_whole ? "follow a whole profile" : "are garbage, not records");
+        }
     }
     add_resumption(input, finding, gap);
 }

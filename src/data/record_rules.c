@@ -25,14 +25,20 @@ static void fault(dd_judge *j, dd_code code, dd_spot spot, const dd_spot *other,
              &(dd_record_fault){code, spot, other != NULL, other != NULL ? *other : spot, message});
 }
 
+/* The search for true records judges much noise and reads no message, so it gets no excerpt. */
+static dd_excerpt quoted(const dd_judge *j, dd_bytes string)
+{
+    return dd_excerpt_of(dd_slice(string, 0, j->found != NULL ? string.size : 0));
+}
+
 static void judge_string(dd_judge *j, dd_field field, dd_bytes string)
 {
     if (dd_holds_nul(string)) {
         fault(j, DD_NUL_IN_STRING, (dd_spot){field, 0}, NULL, "the %s \"%s\" holds a NUL byte",
-              dd_field_name(field), dd_excerpt_of(string).text);
+              dd_field_name(field), quoted(j, string).text);
     } else if (field != FIELD_PROGRAM && !dd_is_utf8(string)) {
         fault(j, DD_NOT_UTF8, (dd_spot){field, 0}, NULL, "the %s \"%s\" is not UTF-8",
-              dd_field_name(field), dd_excerpt_of(string).text);
+              dd_field_name(field), quoted(j, string).text);
     }
 }
 
@@ -179,7 +185,7 @@ static void judge_goal_path(dd_judge *j, size_t nth, dd_bytes path)
     if (!dd_is_goal_path(path)) {
         fault(j, DD_BAD_GOAL_PATH, (dd_spot){FIELD_GOAL_PATH, nth}, NULL,
               "the goal path is \"%s\"; expected steps such as \"c2;s1-3;t;\"",
-              dd_excerpt_of(path).text);
+              quoted(j, path).text);
     }
 }
 
@@ -192,7 +198,7 @@ static void judge_label(dd_judge *j, const dd_label *label)
     judge_string(j, FIELD_NAME, label->name);
     if (!dd_has_sound_name(label)) {
         fault(j, DD_BAD_NAME, (dd_spot){FIELD_NAME, 0}, NULL, "the name is \"%s\"; expected %s",
-              dd_excerpt_of(label->name).text,
+              quoted(j, label->name).text,
               compiler_made ? "__Unify__, __Compare__, __CompareRep__, __Index__ or __Initialise__"
                             : "pred__ or func__ after its prefix");
     } else if (compiler_made && dd_is_text(label->name, "__Initialise__")) {
@@ -209,7 +215,7 @@ static void judge_points_differ(dd_judge *j, const dd_ps *ps)
             fault(j, DD_DUPLICATE_COVERAGE_POINT, (dd_spot){FIELD_GOAL_PATH, order[i]},
                   &(dd_spot){FIELD_GOAL_PATH, order[i - 1]},
                   "coverage point %" PRIu32 " has the path \"%s\" and the type of point %" PRIu32,
-                  order[i], dd_excerpt_of(ps->points[order[i]].goal_path).text, order[i - 1]);
+                  order[i], quoted(j, ps->points[order[i]].goal_path).text, order[i - 1]);
         }
     }
     dd_free(order);
