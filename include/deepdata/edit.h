@@ -56,6 +56,17 @@ enum {
     DD_FEWEST_PROCS = 12
 };
 
+/* The dialects of spec/procrep.md that can be generated. */
+enum {
+    DD_NO_PROCREP,
+    DD_PROCREP_5B,
+    DD_PROCREP_5C,
+    DD_PROCREP_6,
+};
+
+/* The name of each module in a generated procrep starts with this. */
+#define DD_GENERATED_MODULE "deepdata_generated"
+
 /* What dd_generate makes. Equal recipes give equal bytes. */
 typedef struct {
     uint64_t program_seed; /* This seed and `procs` decide the program. */
@@ -64,10 +75,16 @@ typedef struct {
     uint32_t csds;
     uint32_t version;
     dd_coverage coverage;
-    DD_RESERVED(16, 8);
+    uint64_t
+        procrep; /* With a dialect, the program has bodies, and running them gives the counts. */
+    DD_RESERVED(15, 8);
 } dd_recipe;
 
 /* Writes a healthy profile, by simulating a run under the rules of Mercury's runtime. */
 DD_API dd_status dd_generate(const dd_recipe *recipe, dd_sink sink, const dd_options *options);
+
+/* Writes the procrep of that profile. The recipe must name a dialect. */
+DD_API dd_status dd_generate_procrep(const dd_recipe *recipe, dd_sink sink,
+                                     const dd_options *options);
 
 #endif

@@ -98,6 +98,8 @@ typedef enum {
     /* Later additions, of any kind. */
     DD_DAMAGED_START,
     DD_TEXT_CONVERSION,
+    DD_FLOW_MISMATCH,
+    DD_DUPLICATE_GOAL_PATH,
 
     /* This value never changes. Every code, present or future, is below it, so it can size an array
      * that is indexed by code. It also stands for "no code". */

@@ -26,6 +26,20 @@ DD_API dd_status dd_validate_procrep(dd_bytes input, dd_findings *findings,
 DD_API dd_status dd_validate_pair(dd_bytes procrep, const dd_profile *profile, dd_pairing *pairing,
                                   dd_findings *findings, const dd_options *options);
 
+/* How many contexts had their counts held against the flow of control, and how many are exempt. */
+typedef struct {
+    uint64_t checked;
+    uint64_t skipped;
+    DD_RESERVED(16, 7);
+    const char *exemption; /* Why all are exempt, as in "the run had threads"; or NULL. */
+} dd_flow;
+
+/* Acts as dd_load does on `input`, and adds the findings of spec/flow.md, which need the bodies in
+ * `procrep`. All findings are about `input`. A procrep that is invalid or from another build adds
+ * no check of the counts, so pass it to dd_validate_pair as well. */
+DD_API dd_status dd_load_pair(dd_bytes input, dd_bytes procrep, dd_profile **profile, dd_flow *flow,
+                              dd_findings *findings, const dd_options *options);
+
 /* Does for a procrep what dd_roundtrip does for a Deep.data. */
 DD_API dd_status dd_roundtrip_procrep(dd_bytes input, dd_match *match, dd_findings *findings,
                                       const dd_options *options);

@@ -337,6 +337,19 @@ static const dd_code_info table[] = {
          can_abort,
          TOOL(
              "Copy it again as binary, or try: deepdata repair, which undoes what can be undone.")},
+    [DD_FLOW_MISMATCH] =
+        {"flow-mismatch", WARNING,
+         "The counts of a context cannot have come from running its procedure's body.",
+         "A count was damaged, or the runtime counted wrongly, as it does when a program re-enters "
+         "Mercury from C undeclared. Or the profile was made up, or has lost measurements.",
+         "mdprof would show these counts, and can throw on the procedure's coverage page.",
+         "Distrust the counts of this context, or profile again."},
+    [DD_DUPLICATE_GOAL_PATH] = {"duplicate-goal-path", WARNING,
+                                "Two call sites of a procedure, or two of its coverage points of "
+                                "one type, are at one goal.",
+                                other_writer,
+                                "mdprof would load it, and throw on the procedure's coverage page.",
+                                "Avoid that page; the other figures are not affected."},
 };
 
 _Static_assert(DD_COUNT_OF(table) <= DD_CODE_COUNT, "more codes need a new soname");

@@ -3,6 +3,15 @@
 #include "data/label.h"
 #include "data/locate.h"
 
+dd_checker dd_checker_for(dd_finding_log *log, dd_reading *reading, dd_profile *profile)
+{
+    return (dd_checker){
+        .log = log,
+        .reading = reading,
+        .profile = profile,
+        .css_owner = dd_alloc(log->task, (size_t)dd_last(profile, DD_CSS) + 1, sizeof(uint32_t))};
+}
+
 static void add_suspect(dd_suspects *suspects, size_t offset)
 {
     size_t i = 0;

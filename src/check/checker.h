@@ -37,6 +37,8 @@ typedef struct {
     uint32_t ports_surplus;
 } dd_checker;
 
+dd_checker dd_checker_for(dd_finding_log *log, dd_reading *reading, dd_profile *profile);
+
 /* The `nth` field of that name in a row's record, or in the header if `kind` is DD_END. */
 typedef struct {
     dd_kind kind;

@@ -160,12 +160,12 @@ static void check_sites(matcher *m, const dd_ps_row *proc)
         if (goal == DD_NO_GOAL || !check_site(m, site, &m->procrep->goals[goal])) {
             return;
         }
-        if (goal < earliest) {
+        if (goal + 1 < earliest) {
             dd_amend(differ(m, m->procrep->goals[goal].offset),
                      "its calls are in another order in the profile");
         }
+        calls += site->kind != DD_CALLBACK && goal >= earliest;
         earliest = goal + 1;
-        calls += site->kind != DD_CALLBACK;
         m->pairing.sites++;
     }
     const uint32_t expected = count_calls(m);

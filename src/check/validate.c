@@ -14,19 +14,10 @@ enum {
     LEAST_RECORDS = 4
 };
 
-static dd_checker checker_for(dd_finding_log *log, dd_reading *reading, dd_profile *profile)
-{
-    return (dd_checker){
-        .log = log,
-        .reading = reading,
-        .profile = profile,
-        .css_owner = dd_alloc(log->task, (size_t)dd_last(profile, DD_CSS) + 1, sizeof(uint32_t))};
-}
-
 static void apply_rules(dd_finding_log *log, dd_checked *checked)
 {
     dd_reading *reading = &checked->reading;
-    dd_checker c = checker_for(log, reading, reading->profile);
+    dd_checker c = dd_checker_for(log, reading, reading->profile);
     c.locator = dd_decoder_for(log->task, reading->input, &reading->profile->header);
     dd_check_causes(&c);
     dd_check_links(&c);
@@ -187,9 +178,13 @@ dd_correction dd_correct_file(const dd_finding_log *log, const dd_checked *check
     return dd_find_correction(&checked->reading, &checked->suspects, is_whole);
 }
 
-/* Keeps the first error, since the others follow from it, and points it at the byte. */
-static void report_correction(dd_finding_log *log, dd_bytes input, dd_correction edit)
+void dd_report_correction(dd_finding_log *log, const dd_checked *checked)
 {
+    const dd_bytes input = checked->reading.input;
+    const dd_correction edit = dd_correct_file(log, checked);
+    if (edit.kind == DD_NO_EDIT) {
+        return;
+    }
     dd_finding *first = dd_keep_first_error(log);
     if (edit.offset - first->place.offset >= first->place.size || first->code == DD_DAMAGED_START) {
         const bool other_is_free =
@@ -213,10 +208,8 @@ static dd_status validate(dd_task *task, dd_bytes input, dd_findings *findings)
 {
     dd_finding_log log = {.task = task};
     const dd_checked checked = dd_check_file(&log, input, 0);
-    const dd_correction correction =
-        findings != NULL ? dd_correct_file(&log, &checked) : (dd_correction){.kind = DD_NO_EDIT};
-    if (correction.kind != DD_NO_EDIT) {
-        report_correction(&log, input, correction);
+    if (findings != NULL) {
+        dd_report_correction(&log, &checked);
     }
     return dd_hand_over(&log, findings);
 }
@@ -261,7 +254,7 @@ bool dd_model_is_valid(dd_task *task, dd_profile *profile)
 {
     const dd_profile *p = profile;
     dd_finding_log log = {.task = task};
-    dd_checker c = checker_for(&log, NULL, profile);
+    dd_checker c = dd_checker_for(&log, NULL, profile);
     dd_judge judge = {.task = task, .header = &p->header};
     uint64_t sums[2] = {0, 0};
     dd_judge_header(&judge);

@@ -30,6 +30,10 @@ dd_profile *dd_check_and_load(dd_finding_log *log, dd_bytes input);
 /* The one small edit that makes an invalid file whole, if there is one. */
 dd_correction dd_correct_file(const dd_finding_log *log, const dd_checked *checked);
 
+/* If there is such an edit, keeps only the first error, since the others follow from it, and points
+ * that at the byte. */
+void dd_report_correction(dd_finding_log *log, const dd_checked *checked);
+
 /* Whether the records of a model, which must have no marks but DD_DEFINED, would make a valid file.
  */
 bool dd_model_is_valid(dd_task *task, dd_profile *profile);

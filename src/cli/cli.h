@@ -35,6 +35,8 @@ typedef enum {
     OPT_COVERAGE,
     OPT_PROCS,
     OPT_PROGRAM_SEED,
+    OPT_WRITE_PAIR,
+    OPT_DIALECT,
     OPT_RANK_BY,
     OPT_TOTAL,
     OPT_SPREAD,
@@ -151,6 +153,9 @@ __attribute__((format(printf, 1, 2))) exit_status complain(const char *format, .
 
 /* The exit status for a result, with a complaint about `name` unless findings explain it. */
 exit_status exit_for(dd_status status, const char *name);
+
+/* A new string, which the caller frees. */
+__attribute__((format(printf, 1, 2))) char *formatted(const char *format, ...);
 
 /* Escaped copies, which the caller frees. */
 char *escaped(dd_bytes bytes);

@@ -3,6 +3,12 @@
 #include "companion.h"
 #include "findings.h"
 
+/* How a procrep compares with its profile. */
+typedef struct {
+    dd_pairing pairing;
+    dd_flow flow;
+} comparison;
+
 static void print_count(const dd_findings *findings, dd_severity severity)
 {
     const uint64_t count = dd_count_findings(findings, severity);
@@ -11,15 +17,34 @@ static void print_count(const dd_findings *findings, dd_severity severity)
     }
 }
 
-static json_t *pairing_json(const dd_pairing *pairing)
+static void add_comparison_json(json_t *object, const comparison *pair)
 {
-    return json_pack("{sI sI sI}", "procedures", (json_int_t)pairing->bodies, "call_sites",
-                     (json_int_t)pairing->sites, "coverage_points", (json_int_t)pairing->points);
+    const dd_pairing *pairing = &pair->pairing;
+    json_object_set_new(object, "resolved",
+                        json_pack("{sI sI sI}", "procedures", (json_int_t)pairing->bodies,
+                                  "call_sites", (json_int_t)pairing->sites, "coverage_points",
+                                  (json_int_t)pairing->points));
+    json_object_set_new(object, "flow",
+                        json_pack("{sI sI ss*}", "checked", (json_int_t)pair->flow.checked,
+                                  "skipped", (json_int_t)pair->flow.skipped, "exemption",
+                                  pair->flow.exemption));
 }
 
-/* `pairing` is NULL unless the file was checked against a profile. */
+static void print_comparison(const comparison *pair)
+{
+    printf("; it matches the profile in %" PRIu64 " procedures, %" PRIu64 " call sites and %" PRIu64
+           " coverage points",
+           pair->pairing.bodies, pair->pairing.sites, pair->pairing.points);
+    printf("; flow was checked in %" PRIu64 " context%s, and skipped in %" PRIu64,
+           pair->flow.checked, plural(pair->flow.checked), pair->flow.skipped);
+    if (pair->flow.exemption != NULL) {
+        printf(", since %s", pair->flow.exemption);
+    }
+}
+
+/* `pair` is NULL unless the file was checked against a profile. */
 static exit_status print_verdict(const arguments *args, const input *in,
-                                 const dd_findings *findings, const dd_pairing *pairing)
+                                 const dd_findings *findings, const comparison *pair)
 {
     const bool sound = dd_count_findings(findings, DD_ERROR) == 0;
     const bool valid =
@@ -27,8 +52,8 @@ static exit_status print_verdict(const arguments *args, const input *in,
     if (given(args, OPT_JSON)) {
         json_t *object = json_pack("{ss sb}", "file", shown(in->name), "valid", valid);
         add_findings_json(object, in, findings);
-        if (pairing != NULL) {
-            json_object_set_new(object, "resolved", pairing_json(pairing));
+        if (pair != NULL) {
+            add_comparison_json(object, pair);
         }
         print_json_line(stdout, object);
     } else {
@@ -37,13 +62,10 @@ static exit_status print_verdict(const arguments *args, const input *in,
         print_count(findings, DD_ERROR);
         print_count(findings, DD_WARNING);
         print_count(findings, DD_NOTE);
-        if (pairing == NULL && given(args, OPT_PAIR) && dd_is_procrep(in->bytes) &&
-            !is_damaged(in)) {
+        if (pair == NULL && given(args, OPT_PAIR) && dd_is_procrep(in->bytes) && !is_damaged(in)) {
             fputs("; not compared, since the profile is not valid", stdout);
-        } else if (pairing != NULL && sound) {
-            printf("; it matches the profile in %" PRIu64 " procedures, %" PRIu64
-                   " call sites and %" PRIu64 " coverage points",
-                   pairing->bodies, pairing->sites, pairing->points);
+        } else if (pair != NULL && sound) {
+            print_comparison(pair);
         }
         putchar('\n');
     }
@@ -61,7 +83,7 @@ static exit_status no_verdict(const arguments *args, const char *name, const cha
 }
 
 static exit_status give_verdict(const arguments *args, const input *in, dd_status status,
-                                dd_findings *findings, const dd_pairing *pairing)
+                                dd_findings *findings, const comparison *pair)
 {
     if (status == DD_TOO_LARGE) {
         print_findings(stderr, in, findings);
@@ -69,31 +91,56 @@ static exit_status give_verdict(const arguments *args, const input *in, dd_statu
     const dd_findings to_show = findings_for(in, findings);
     const exit_status result = exit_for(status, in->name) == EXIT_NO_ANSWER
                                    ? no_verdict(args, in->name, dd_status_text(status))
-                                   : print_verdict(args, in, &to_show, pairing);
+                                   : print_verdict(args, in, &to_show, pair);
     dd_findings_free(findings);
     return result;
 }
 
-/* With --pair the file must be a procrep, and `profile` is its companion if that is valid. */
-static exit_status validate_file(const arguments *args, const char *path, const dd_profile *profile)
+static exit_status validate_file(const arguments *args, const char *path)
 {
     input in;
     if (!read_input(args, path, &in)) {
         return no_verdict(args, path, in.stream.from.problem);
     }
     dd_findings findings;
-    dd_pairing pairing;
-    const dd_options *options = &args->library;
-    const dd_status status = profile != NULL
-                                 ? dd_validate_pair(in.bytes, profile, &pairing, &findings, options)
-                             : given(args, OPT_PAIR) || dd_is_procrep(in.bytes)
-                                 ? dd_validate_procrep(in.bytes, &findings, options)
-                                 : dd_validate(in.bytes, &findings, options);
-    const bool compared = profile != NULL && !is_damaged(&in);
-    const exit_status result =
-        give_verdict(args, &in, status, &findings, compared ? &pairing : NULL);
+    const dd_status status = (dd_is_procrep(in.bytes) ? dd_validate_procrep : dd_validate)(
+        in.bytes, &findings, &args->library);
+    const exit_status result = give_verdict(args, &in, status, &findings, NULL);
     free_input(&in);
     return result;
+}
+
+/* `profile` is NULL unless it is valid. */
+static exit_status judge_procrep(const arguments *args, const input *in, const dd_profile *profile,
+                                 comparison *pair)
+{
+    dd_findings findings;
+    const dd_status status =
+        profile != NULL
+            ? dd_validate_pair(in->bytes, profile, &pair->pairing, &findings, &args->library)
+            : dd_validate_procrep(in->bytes, &findings, &args->library);
+    return give_verdict(args, in, status, &findings,
+                        profile != NULL && !is_damaged(in) ? pair : NULL);
+}
+
+static exit_status judge_pair(const arguments *args, const input *data, const char *procrep_path)
+{
+    input procrep;
+    const bool has_procrep = read_input(args, procrep_path, &procrep);
+    const dd_bytes bodies = has_procrep && !is_damaged(&procrep) ? procrep.bytes : (dd_bytes){0};
+    dd_findings findings = {0};
+    dd_profile *profile = NULL;
+    comparison pair;
+    const dd_status status = is_damaged(data) ? DD_INVALID
+                                              : dd_load_pair(data->bytes, bodies, &profile,
+                                                             &pair.flow, &findings, &args->library);
+    const exit_status own = give_verdict(args, data, status, &findings, NULL);
+    const exit_status other = has_procrep
+                                  ? judge_procrep(args, &procrep, profile, &pair)
+                                  : no_verdict(args, procrep_path, procrep.stream.from.problem);
+    dd_profile_free(profile);
+    free_input(&procrep);
+    return worse(own, other);
 }
 
 static exit_status validate_pair(const arguments *args, const char *path)
@@ -106,17 +153,10 @@ static exit_status validate_pair(const arguments *args, const char *path)
         return no_verdict(args, path, problem);
     }
     input in;
-    if (!read_input(args, path, &in)) {
-        free(companion);
-        return no_verdict(args, path, in.stream.from.problem);
-    }
-    dd_findings findings;
-    dd_profile *profile = NULL;
-    const dd_status status = load_input(args, &in, &profile, &findings);
-    const exit_status own = give_verdict(args, &in, status, &findings, NULL);
-    const exit_status result = worse(own, validate_file(args, companion, profile));
+    const exit_status result = read_input(args, path, &in)
+                                   ? judge_pair(args, &in, companion)
+                                   : no_verdict(args, path, in.stream.from.problem);
     free(companion);
-    dd_profile_free(profile);
     free_input(&in);
     return result;
 }
@@ -126,7 +166,7 @@ static exit_status validate(const arguments *args)
     exit_status worst = EXIT_FINE;
     for (size_t i = 0; i < args->file_count; i++) {
         worst = worse(worst, given(args, OPT_PAIR) ? validate_pair(args, args->files[i])
-                                                   : validate_file(args, args->files[i], NULL));
+                                                   : validate_file(args, args->files[i]));
     }
     return worst;
 }

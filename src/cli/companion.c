@@ -24,9 +24,7 @@ static const char *data_ending(const char *path)
 
 static char *procrep_name(const char *path, const char *ending, const char *suffix)
 {
-    char *name = NULL;
-    const int length = asprintf(&name, "%.*s.procrep%s", (int)(ending - path), path, suffix);
-    return must(length >= 0 ? name : NULL);
+    return formatted("%.*s.procrep%s", (int)(ending - path), path, suffix);
 }
 
 /* Prefers a procrep with the profile's own compression suffix, which is likeliest to come from the

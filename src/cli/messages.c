@@ -97,3 +97,13 @@ phrase grouped(uint64_t number)
     }
     return result;
 }
+
+char *formatted(const char *format, ...)
+{
+    char *text = NULL;
+    va_list values;
+    va_start(values, format);
+    const int length = vasprintf(&text, format, values);
+    va_end(values);
+    return must(length >= 0 ? text : NULL);
+}

@@ -30,6 +30,8 @@ static const option_info options[OPT_COUNT] = {
     [OPT_PROCS] = {"procs", 0, "N", "the number of procedures (default: to suit --nodes)"},
     [OPT_PROGRAM_SEED] = {"program-seed", 0, "N",
                           "with --procs, decides the executable (default: --seed)"},
+    [OPT_WRITE_PAIR] = {"pair", 0, NULL, "run random bodies, and write X.procrep beside X.data"},
+    [OPT_DIALECT] = {"dialect", 0, "5b|5c|6", "with --pair, the procrep's dialect (default 6)"},
     [OPT_RANK_BY] = {"by", 0, "METRIC",
                      "call_seqs (default), quanta, allocs, words, calls, contexts"},
     [OPT_TOTAL] = {"total", 0, NULL, "rank by total cost, not by own cost"},

@@ -71,8 +71,9 @@ static bool has_procrep_name(const char *path)
     return strstr(slash != NULL ? slash : path, ".procrep.") != NULL;
 }
 
-/* A compressed file is judged by its name, or by that of a link to it. */
-static bool is_a_procrep(const char *path)
+/* A compressed file is judged by its name, or by that of a link to it. A generated procrep names
+ * its first module within these bytes. */
+static bool is_protected_procrep(const char *path, bool may_replace_generated)
 {
     uint8_t start[64];
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -85,7 +86,10 @@ static bool is_a_procrep(const char *path)
     char target[PATH_MAX];
     const bool named =
         has_procrep_name(path) || (realpath(path, target) != NULL && has_procrep_name(target));
-    return dd_is_procrep(bytes) || (named && compression_of(bytes) != NULL);
+    const bool is_generated =
+        memmem(bytes.data, bytes.size, DD_GENERATED_MODULE, strlen(DD_GENERATED_MODULE)) != NULL;
+    return (dd_is_procrep(bytes) && !(is_generated && may_replace_generated)) ||
+           (named && compression_of(bytes) != NULL);
 }
 
 /* Unlike realpath, this does not need the last file to exist. The caller frees the result. */
@@ -97,10 +101,9 @@ static char *follow_links(const char *name)
         if (readlink(path, target, sizeof target - 1) < 0) {
             return path;
         }
-        char *next = NULL;
-        const int size = asprintf(&next, "%s/%s", target[0] == '/' ? "" : dirname(path), target);
+        char *next = formatted("%s/%s", target[0] == '/' ? "" : dirname(path), target);
         free(path);
-        path = must(size >= 0 ? next : NULL);
+        path = next;
     }
     free(path);
     errno = ELOOP;
@@ -138,9 +141,10 @@ static int open_existing(output *out, const struct stat *existing)
                                       : open(out->name, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 }
 
-bool open_text_output(const arguments *args, output *out)
+static bool open_named(const arguments *args, const char *name, bool is_generated_procrep,
+                       output *out)
 {
-    *out = (output){.name = given(args, OPT_OUTPUT) ? args->values[OPT_OUTPUT] : "-", .fd = -1};
+    *out = (output){.name = name, .fd = -1};
     struct stat existing;
     const bool is_stdout = strcmp(out->name, "-") == 0;
     const bool exists =
@@ -150,7 +154,7 @@ bool open_text_output(const arguments *args, output *out)
         return false;
     }
     if (exists && S_ISREG(existing.st_mode) &&
-        is_a_procrep(is_stdout ? "/dev/stdout" : out->name)) {
+        is_protected_procrep(is_stdout ? "/dev/stdout" : out->name, is_generated_procrep)) {
         complain("%s: the output would replace a procrep; give it another name", shown(out->name));
         return false;
     }
@@ -163,6 +167,16 @@ bool open_text_output(const arguments *args, output *out)
         return false;
     }
     return true;
+}
+
+bool open_text_output(const arguments *args, output *out)
+{
+    return open_named(args, given(args, OPT_OUTPUT) ? args->values[OPT_OUTPUT] : "-", false, out);
+}
+
+bool open_generated_procrep(const arguments *args, const char *name, output *out)
+{
+    return open_named(args, name, true, out);
 }
 
 bool open_output(const arguments *args, output *out)

@@ -17,6 +17,9 @@ typedef struct {
 bool open_output(const arguments *args, output *out);
 bool open_text_output(const arguments *args, output *out);
 
+/* Opens a file that may replace a generated procrep, but no other. */
+bool open_generated_procrep(const arguments *args, const char *name, output *out);
+
 dd_sink sink_for(output *out);
 
 /* If `status` says that all was written, syncs the file and gives it its name. Otherwise, or if

@@ -22,4 +22,10 @@ bool dd_leads_nowhere(dd_bytes path);
 /* A dd_comparison by path and type, whose context is an array of dd_point. */
 int dd_compare_points(const void *context, uint32_t a, uint32_t b);
 
+/* The types of coverage point: one counts a goal's successes, and the other its starts. */
+enum {
+    DD_AFTER_GOAL,
+    DD_BEFORE_GOAL
+};
+
 #endif

@@ -51,6 +51,36 @@ const uint32_t *dd_tail_of(const dd_procrep *procrep, const dd_goal *goal)
     return words;
 }
 
+static void print_step(dd_text *text, const dd_procrep *procrep, const dd_goal *goal)
+{
+    const dd_goal *parent = &procrep->goals[goal->parent];
+    const dd_goal_kind *kind = &dd_goal_kinds[parent->tag];
+    if (kind->children == 0) {
+        dd_print(text, "%s%" PRIu32 "%s;", kind->steps, goal->nth + 1,
+                 parent->tag == GOAL_SWITCH ? "-na" : "");
+    } else {
+        const bool cuts = parent->tag == GOAL_SCOPE && procrep->words[parent->fields] != 0;
+        dd_print(text, "%c%s;", kind->steps[goal->nth], cuts ? "!" : "");
+    }
+}
+
+dd_path_text dd_path_to(const dd_procrep *procrep, uint32_t goal)
+{
+    const dd_goal *goals = procrep->goals;
+    uint32_t way[DD_MOST_SHOWN_STEPS];
+    dd_path_text path = {.steps = 0};
+    for (; goals[goal].parent != goal && path.steps < DD_MOST_SHOWN_STEPS;
+         goal = goals[goal].parent) {
+        way[path.steps++] = goal;
+    }
+    dd_text text = dd_text_in(path.text, sizeof path.text);
+    dd_print(&text, "%s", goals[goal].parent != goal ? "...;" : "");
+    for (uint32_t i = path.steps; i-- > 0;) {
+        print_step(&text, procrep, &goals[way[i]]);
+    }
+    return path;
+}
+
 void dd_procrep_free(dd_procrep *procrep)
 {
     dd_free(procrep->modules);

@@ -43,6 +43,14 @@ extern const dd_goal_kind dd_goal_kinds[GOAL_LAST + 1];
 /* The fields that stand before each case of a switch. */
 #define DD_CASE_FIELDS "saF"
 
+/* The bits of a determinism. A committed choice, such as cc_multi, succeeds at most once. */
+enum {
+    DD_SUCCEEDS_OFTEN = 1,
+    DD_CAN_SUCCEED = 2,
+    DD_CANNOT_FAIL = 4,
+    DD_COMMITS = 8,
+};
+
 /* A determinism's name, or NULL for a byte that is none. */
 const char *dd_det_name(uint8_t det);
 
@@ -109,6 +117,18 @@ static inline bool dd_is_atomic(const dd_goal *goal)
     return goal->tag > GOAL_SCOPE;
 }
 
+static inline bool dd_succeeds_often(const dd_goal *goal)
+{
+    return (goal->det & DD_SUCCEEDS_OFTEN) != 0;
+}
+
+/* Whether a goal is the last part of another, which then ends where it does. */
+static inline bool dd_is_last_part(const dd_procrep *procrep, uint32_t goal)
+{
+    const dd_goal *g = &procrep->goals[goal];
+    return g->parent != goal && g->nth + 1 == procrep->goals[g->parent].children;
+}
+
 static inline size_t dd_variable_size(uint8_t flags)
 {
     return (size_t)1 << (flags >> DD_WIDTH_SHIFT);
@@ -126,9 +146,25 @@ static inline size_t dd_field_size(char letter, const uint32_t *words)
 /* An atomic goal's last fields: its file, its line, and the variables that it binds. */
 const uint32_t *dd_tail_of(const dd_procrep *procrep, const dd_goal *goal);
 
+enum {
+    DD_MOST_SHOWN_STEPS = 60 /* So that the paths of all goals do not grow as a square. */
+};
+
+typedef struct {
+    char text[DD_MOST_SHOWN_STEPS * sizeof "s4294967295-na;"];
+    uint32_t steps;
+} dd_path_text;
+
+/* A goal's path, or "...;" and its last steps. A switch step reads "sN-na;", since a procrep does
+ * not say how many functors a type has. */
+dd_path_text dd_path_to(const dd_procrep *procrep, uint32_t goal);
+
 void dd_procrep_free(dd_procrep *procrep);
 
 /* strings.c: a module's string table, and references into it. */
+
+/* This follows the empty string in every table. */
+#define DD_FIRST_STRING "<too many variables>"
 
 /* Returns the offset of a table's first wrong byte, its size if it ends too soon, or SIZE_MAX if it
  * is sound. */
@@ -144,6 +180,9 @@ typedef struct {
 } dd_expansion;
 
 dd_expansion dd_expand_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref);
+
+/* An atomic goal's file, which is its body's unless it names one. */
+dd_expansion dd_file_of_goal(const dd_procrep *procrep, const dd_body *body, const dd_goal *goal);
 
 /* writer.c */
 void dd_append_procrep(dd_output *out, const dd_procrep *procrep);

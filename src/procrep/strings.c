@@ -30,7 +30,7 @@ static reference take_apart(dd_dialect dialect, uint32_t ref)
 
 size_t dd_flaw_in_strings(dd_bytes table)
 {
-    static const char start[] = "\0<too many variables>";
+    static const char start[] = "\0" DD_FIRST_STRING;
     for (size_t at = 0; at < sizeof start; at++) {
         if (at == table.size || table.data[at] != (uint8_t)start[at]) {
             return at;
@@ -53,4 +53,11 @@ dd_expansion dd_expand_string_ref(dd_dialect dialect, dd_bytes table, uint32_t r
     snprintf(s.text, sizeof s.text, r.joint != NULL ? "%s%.*s%s%" PRIu32 : "%s%.*s", r.prefix,
              DD_LONGEST_EXPANSION, (const char *)table.data + r.offset, r.joint, r.number);
     return s;
+}
+
+dd_expansion dd_file_of_goal(const dd_procrep *procrep, const dd_body *body, const dd_goal *goal)
+{
+    const uint32_t own = dd_tail_of(procrep, goal)[0];
+    return dd_expand_string_ref(procrep->dialect, procrep->modules[body->module].strings,
+                                own != 0 ? own : body->file);
 }

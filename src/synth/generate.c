@@ -4,6 +4,7 @@
 
 #include "data/writer.h"
 #include "deepdata/edit.h"
+#include "synth/bodies.h"
 #include "synth/program.h"
 
 enum {
@@ -243,24 +244,48 @@ static uint32_t run_callback(run *r, uint32_t proc)
     return id;
 }
 
-static void run_program(run *r)
+/* Returns the CSDs that the root lists. */
+static dd_entry *simulate(dd_task *task, dd_profile *profile, const dd_recipe *recipe,
+                          size_t *count)
 {
+    const size_t rows = (size_t)dd_last(profile, DD_PS) + 1;
+    run r = {.task = task,
+             .profile = profile,
+             .random = {~recipe->run_seed},
+             .wanted = recipe->csds,
+             .active = dd_alloc(task, rows, sizeof *r.active),
+             .again = dd_alloc(task, rows, sizeof *r.again),
+             .stack = dd_alloc(task, 1, sizeof *r.stack)};
     dd_entry *entries = NULL;
-    size_t count = 0;
-    dd_reach_row(r->task, r->profile, DD_PD, ROOT_NODE);
-    for (; wants_more(r); count++) {
-        const uint32_t edge =
-            run_callback(r, count == 0 ? DD_MAIN_PROC : roll_callee(r, DD_CALLBACK));
-        entries = dd_grow(r->task, entries, count + 1, sizeof *entries);
-        entries[count] = (dd_entry){edge, 0};
+    for (*count = 0; wants_more(&r); ++*count) {
+        const uint32_t csd =
+            run_callback(&r, *count == 0 ? DD_MAIN_PROC : roll_callee(&r, DD_CALLBACK));
+        entries = dd_grow(task, entries, *count + 1, sizeof *entries);
+        entries[*count] = (dd_entry){csd, 0};
     }
+    return entries;
+}
+
+static uint32_t procs_for(const dd_recipe *recipe)
+{
+    return recipe->procs != 0
+               ? recipe->procs
+               : (uint32_t)dd_min(DD_FEWEST_PROCS + recipe->csds / 30, MOST_SUITABLE_PROCS);
+}
+
+static void run_program(dd_task *task, dd_profile *profile, const dd_recipe *recipe)
+{
     const uint8_t callback = DD_CALLBACK;
-    const dd_pd root = {.ps = DD_ROOT_PROC,
-                        .slots = &callback,
-                        .slot_count = 1,
-                        .entries = entries,
-                        .entry_count = count};
-    dd_store(r->task, r->profile, &(dd_record){.kind = DD_PD, .id = ROOT_NODE, .pd = root});
+    dd_pd root = {.ps = DD_ROOT_PROC, .slots = &callback, .slot_count = 1};
+    dd_reach_row(task, profile, DD_PD, ROOT_NODE);
+    if (recipe->procrep == DD_NO_PROCREP) {
+        dd_invent_program(task, profile, procs_for(recipe), recipe->program_seed);
+        root.entries = simulate(task, profile, recipe, &root.entry_count);
+    } else {
+        const dd_executable x = dd_invent_executable(task, profile, procs_for(recipe), recipe);
+        root.entries = dd_interpret(task, &x, recipe, &root.entry_count);
+    }
+    dd_store(task, profile, &(dd_record){.kind = DD_PD, .id = ROOT_NODE, .pd = root});
 }
 
 static void add_up(dd_profile *p)
@@ -280,36 +305,32 @@ static bool is_possible(const dd_recipe *recipe)
 {
     return dd_find_version(recipe->version) != NULL && recipe->coverage <= DD_COVERAGE_BY_PD &&
            (recipe->procs == 0 || recipe->procs >= DD_FEWEST_PROCS) &&
-           recipe->procs < DD_MAX_RECORDS && recipe->csds < DD_MAX_RECORDS - 1;
+           recipe->procs < DD_MAX_RECORDS && recipe->csds < DD_MAX_RECORDS - 1 &&
+           recipe->procrep <= DD_PROCREP_6;
 }
 
-void dd_append_generated(dd_output *out, const dd_recipe *recipe)
+static dd_profile *empty_profile(dd_task *task, const dd_recipe *recipe)
 {
-    dd_task *task = out->task;
-    const size_t procs = recipe->procs != 0
-                             ? recipe->procs
-                             : dd_min(DD_FEWEST_PROCS + recipe->csds / 30, MOST_SUITABLE_PROCS);
     const dd_header header = {.version = recipe->version,
                               .program = dd_bytes_of("./generated"),
                               .flags =
                                   dd_flags_with_coverage(DD_FLAG_CANONICAL | 8, recipe->coverage),
                               .ticks_per_second = 100,
                               .root = ROOT_NODE};
-    run r = {.task = task,
-             .profile = dd_new_profile(task, &header, true),
-             .random = {~recipe->run_seed},
-             .wanted = recipe->csds};
-    dd_invent_program(task, r.profile, (uint32_t)procs, recipe->program_seed);
-    r.active = dd_alloc(task, procs + 1, sizeof *r.active);
-    r.again = dd_alloc(task, procs + 1, sizeof *r.again);
-    r.stack = dd_alloc(task, 1, sizeof *r.stack);
-    run_program(&r);
-    add_up(r.profile);
-    uint32_t *link_order = dd_alloc(task, procs, sizeof *link_order);
+    return dd_new_profile(task, &header, true);
+}
+
+void dd_append_generated(dd_output *out, const dd_recipe *recipe)
+{
+    dd_profile *profile = empty_profile(out->task, recipe);
+    run_program(out->task, profile, recipe);
+    add_up(profile);
+    const uint32_t procs = dd_last(profile, DD_PS);
+    uint32_t *link_order = dd_alloc(out->task, procs, sizeof *link_order);
     for (uint32_t i = 0; i < procs; i++) {
         link_order[i] = i + 1;
     }
-    dd_append_in_runtime_order(out, r.profile, link_order, procs);
+    dd_append_in_runtime_order(out, profile, link_order, procs);
 }
 
 static dd_status generate(dd_task *task, const dd_recipe *recipe, dd_sink sink)
@@ -326,4 +347,22 @@ static dd_status generate(dd_task *task, const dd_recipe *recipe, dd_sink sink)
 dd_status dd_generate(const dd_recipe *recipe, dd_sink sink, const dd_options *options)
 {
     DD_RETURN_AS_TASK(options, NULL, generate(task, recipe, sink));
+}
+
+static dd_status generate_procrep(dd_task *task, const dd_recipe *recipe, dd_sink sink)
+{
+    if (!is_possible(recipe) || recipe->procrep == DD_NO_PROCREP) {
+        return DD_BAD_ARGUMENT;
+    }
+    const dd_executable x =
+        dd_invent_executable(task, empty_profile(task, recipe), procs_for(recipe), recipe);
+    dd_output out = {.task = task, .sink = sink};
+    dd_append_procrep(&out, &x.procrep);
+    dd_flush(&out);
+    return DD_OK;
+}
+
+dd_status dd_generate_procrep(const dd_recipe *recipe, dd_sink sink, const dd_options *options)
+{
+    DD_RETURN_AS_TASK(options, NULL, generate_procrep(task, recipe, sink));
 }

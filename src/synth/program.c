@@ -105,10 +105,10 @@ static uint8_t invent_call_kind(inventor *v)
                        : DD_CALLBACK;
 }
 
-static uint64_t add_site(const inventor *v, const dd_css *css)
+uint64_t dd_add_site(dd_task *task, dd_profile *profile, const dd_css *css)
 {
-    const dd_record record = {.kind = DD_CSS, .id = dd_last(v->profile, DD_CSS) + 1, .css = *css};
-    dd_store(v->task, v->profile, &record);
+    const dd_record record = {.kind = DD_CSS, .id = dd_last(profile, DD_CSS) + 1, .css = *css};
+    dd_store(task, profile, &record);
     return record.id;
 }
 
@@ -123,7 +123,7 @@ static uint64_t invent_site(inventor *v, uint32_t proc, uint32_t slot, uint64_t 
     if (dd_chance(&v->random, 4) && dd_css_has_file(v->profile->header.version)) {
         css.file = dd_bytes_of("inlined.opt");
     }
-    return add_site(v, &css);
+    return dd_add_site(v->task, v->profile, &css);
 }
 
 static void invent_proc(inventor *v, uint32_t id)
@@ -148,17 +148,23 @@ static void invent_proc(inventor *v, uint32_t id)
     dd_store(v->task, v->profile, &(dd_record){.kind = DD_PS, .id = id, .ps = ps});
 }
 
-void dd_invent_program(dd_task *task, dd_profile *profile, uint32_t proc_count, uint64_t seed)
+void dd_add_root_proc(dd_task *task, dd_profile *profile)
 {
-    inventor v = {.task = task, .profile = profile, .random = {seed}, .proc_count = proc_count};
     const dd_bytes runtime = dd_bytes_of(DD_ROOT_NAME);
-    const uint64_t callback = add_site(&v, &(dd_css){.kind = DD_CALLBACK, .file = runtime});
+    const uint64_t callback =
+        dd_add_site(task, profile, &(dd_css){.kind = DD_CALLBACK, .file = runtime});
     const dd_ps root = {.label = dd_root_label(),
                         .file = runtime,
                         .in_interface = 1,
                         .sites = &callback,
                         .site_count = 1};
     dd_store(task, profile, &(dd_record){.kind = DD_PS, .id = DD_ROOT_PROC, .ps = root});
+}
+
+void dd_invent_program(dd_task *task, dd_profile *profile, uint32_t proc_count, uint64_t seed)
+{
+    inventor v = {.task = task, .profile = profile, .random = {seed}, .proc_count = proc_count};
+    dd_add_root_proc(task, profile);
     for (uint32_t id = DD_MAIN_PROC; id <= proc_count; id++) {
         invent_proc(&v, id);
     }

@@ -12,6 +12,11 @@ enum {
     DD_SPECIAL_EVERY = 10, /* Each procedure whose id is a multiple of this is compiler-made. */
 };
 
+/* Stores a CSS under the next id, and returns that. */
+uint64_t dd_add_site(dd_task *task, dd_profile *profile, const dd_css *css);
+
+void dd_add_root_proc(dd_task *task, dd_profile *profile);
+
 /* Fills the empty tables of procedures and call sites. All coverage counts are 0. */
 void dd_invent_program(dd_task *task, dd_profile *profile, uint32_t proc_count, uint64_t seed);
 
