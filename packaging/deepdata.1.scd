@@ -27,8 +27,8 @@ never valid, and *repair* salvages what comes out of it. The contents may have
 
 *validate* [*--strict*] [*--json*] [*--pair*] _FILE_...
 	Check profiles or procreps. *--strict* fails on warnings too. *--pair*
-	checks X.procrep beside each X.data, and that they belong together. Either
-	name may go on with .gz, .xz, .zst or .bz2.
+	checks X.procrep beside each X.data, that they belong together, and that
+	the counts fit the bodies. Either name may go on with .gz, .xz, .zst or .bz2.
 
 *explain* [_CODE_]
 	Say what a finding means and what to do, or list all codes.
@@ -61,8 +61,8 @@ never valid, and *repair* salvages what comes out of it. The contents may have
 *diff* _A_ _B_
 	Compare the meaning of two profiles.
 
-*generate* [*--seed* _N_] [*--nodes* _N_] *-o* _OUT_
-	Write a healthy profile by simulating a run.
+*generate* [*--seed* _N_] [*--nodes* _N_] [*--pair*] *-o* _OUT_
+	Write a healthy profile by simulating a run. *--pair* writes its procrep too.
 
 *mutate* [*--seed* _N_] _FILE_ *-o* _OUT_
 	Write a changed copy, valid or nearly so, to test a reader with.

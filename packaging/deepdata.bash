@@ -17,6 +17,7 @@ _deepdata_words() {
         export:--format) echo pprof folded callgrind ;;
         convert:--coverage) echo none ;;
         *:--coverage) echo none static dynamic ;;
+        *:--dialect) echo 5b 5c 6 ;;
         *:--to | *:--version) echo 8 9 ;;
         esac
     fi

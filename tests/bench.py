@@ -38,6 +38,7 @@ ROWS = [
     Row("validate", "holed", 3, 2.5),
     Row("validate", "renumbered", 3, 2.5),
     Row("validate", "permuted"),
+    Row("validate --strict --pair", "paired", 10),
     Row("roundtrip", "healthy", 4, 5),
     Row("canonicalize", "healthy", 10, 6),
     Row("repair", "cut", 8, 4),
@@ -106,14 +107,15 @@ def measure_row(tool: str, title: str, row: Row, path: Path) -> None:
     command, size = command_line(tool, row.command, path), path.stat().st_size
     md5, ours, (status, _, peak) = timed(f"md5sum {path}"), timed(command), run_once(command)
     ratio = ours.best / md5.best
-    print(f"{title:<32}{size / 1e6:>6.0f}{ours.best:>9.3f}{ratio:>10.2f}{ours.median / md5.median:>10.2f}"
+    print(f"{title:<44}{size / 1e6:>6.0f}{ours.best:>9.3f}{ratio:>10.2f}{ours.median / md5.median:>10.2f}"
           f"{peak / size:>7.2f} x   {judgement(row, status, ratio, peak / size)}".rstrip(), flush=True)
 
 
 def chosen_rows(pattern: str) -> list[tuple[str, str, Row]]:
     """Returns the title, the source and the row of each measurement whose title matches."""
     sources = ["real"] * real_profile().exists() + ["generated"]
-    rows = [(f"{source} {row.command} {row.state}", source, row) for source in sources for row in ROWS]
+    rows = [(f"{source} {row.command} {row.state}", source, row) for source in sources for row in ROWS
+            if source == "generated" or row.state != "paired"]
     return [row for row in rows if re.search(pattern, row[0])]
 
 
@@ -121,7 +123,7 @@ def measure_profiles(files: Files, pattern: str) -> None:
     rows = chosen_rows(pattern)
     if rows:
         print(f"The best of {RUNS} runs on ten million CSDs, with the file in the page cache. Memory is the peak resident size.")
-        print(f"{'':<32}{'MB':>6}{'seconds':>9}{'x md5sum':>10}{'(median)':>10}{'memory':>9}")
+        print(f"{'':<44}{'MB':>6}{'seconds':>9}{'x md5sum':>10}{'(median)':>10}{'memory':>9}")
     for title, source, row in rows:
         measure_row(files.tool, title, row, files.path(source, row.state))
 

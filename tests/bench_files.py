@@ -65,6 +65,10 @@ class Files:
             write_cut(self.path(source), out)
         elif state == "holed":
             write_holed(self.path(source), out)
+        elif state == "paired":
+            named = out.with_suffix(".data")  # The procrep's name follows from this one.
+            subprocess.run([self.tool, "generate", "--pair", "--nodes", str(CSDS), "-o", named], check=True)
+            named.rename(out)
         elif state == "huge-cut":
             self.write_huge_cut(source, out)
         elif source == "real":

@@ -1,4 +1,4 @@
-"""Rebuilds corpus/valid, corpus/invalid, corpus/seeds and corpus/expected.tsv: `make corpus`.
+"""Rebuilds corpus/valid, corpus/invalid, corpus/pairs, corpus/seeds and corpus/expected.tsv: `make corpus`.
 
 Each case is a healthy sample with one change. The code and offset that it must draw come from the
 tests' own codec, not from the library.
@@ -11,6 +11,7 @@ import sys
 import zlib
 
 import codec
+import flow
 import procrep
 import samples
 
@@ -341,7 +342,18 @@ def seeds():
                     data[at - start:at - start + 4] = b"\0\0\0\x2c"  # The one string of the wrapping.
             yield f"procrep_{part}/{dialect}", bytes([choice]) + data
         yield f"procrep_strings/{dialect}", bytes([choice]) + b"\0\x16\0\x81abc\0"
-        yield f"pair/{dialect}", codec.encode(profile) + w.data
+        profile, bodies = flow.pair(flow.example(), dialect, coverage=1 + choice)
+        yield f"pair/{dialect}", codec.encode(profile) + bodies
+
+
+def pairs():
+    """A healthy pair, and one for each finding that only a pair draws."""
+    doubled = flow.pair({"main": ((1, 1), flow.Goal(flow.SWITCH, flow.DET, [flow.Goal(flow.TEST, flow.DET, before=1, after=1)]))})
+    codec.tables(doubled[0])["ps"][2]["points"][1].update(goal_path=b"s1-8;", type=1)
+    for name, (profile, bodies) in {"healthy": flow.pair(flow.example()), "flow-mismatch": flow.pair(flow.example(then=4)),
+                                    "duplicate-goal-path": doubled}.items():
+        yield f"{name}.data", codec.encode(profile)
+        yield f"{name}.procrep", bodies
 
 
 def main(corpus):
@@ -356,9 +368,10 @@ def main(corpus):
     ids()
     graph()
     procreps()
-    for path, data in seeds():
-        (corpus / "seeds" / path).parent.mkdir(parents=True, exist_ok=True)
-        (corpus / "seeds" / path).write_bytes(data)
+    for folder, files in [("seeds", seeds()), ("pairs", pairs())]:
+        for path, data in files:
+            (corpus / folder / path).parent.mkdir(parents=True, exist_ok=True)
+            (corpus / folder / path).write_bytes(data)
     for folder in ["valid", "invalid"]:
         (corpus / folder).mkdir(parents=True, exist_ok=True)
         for old in (corpus / folder).iterdir():

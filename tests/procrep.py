@@ -63,7 +63,7 @@ class Writer(codec.Writer):
             self.cnt("line", fields[-1])
             self.field("V", [1] if tag == 7 else [])
         elif tag == 3:
-            self.byte("flag", 1)
+            self.byte("flag", det >> 2 & 1)
             self.field("v", 1)
             self.cnt("length", len(fields))
             for functors, case in fields:
@@ -103,7 +103,7 @@ class Writer(codec.Writer):
             self.field("v", variable)
             self.raw("inst", bytes([before, 1]))
         self.goal(body["goal"])
-        self.byte("det", DET)
+        self.byte("det", body.get("det", DET))
 
     def tables(self, module):
         def oisu():

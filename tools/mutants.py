@@ -31,6 +31,10 @@ REPLACEMENTS = {
 JUDGES = {
     "*procrep*": "procrep procrep_body procrep_strings procrep_module sources",
     "check/pair.c": "pair sources",
+    "check/paths.c": "pair",
+    "check/flow*": "pair",
+    "synth/bodies*": "pair",
+    "synth/interpret.c": "pair",
     "report/lines.c": "sources",
     "report/goals.c": "sources",
     "report/builds.c": "builds",

@@ -1,5 +1,7 @@
 /* A profile followed by a procrep. Whether they match does not depend on the profile's spelling,
- * a mismatch is one finding, and only a match gives source lines. */
+ * nor does their flow. A mismatch is one finding, and only a match gives source lines. Any other
+ * input is the seed of a generated pair. */
+#include "generated_pair.h"
 #include "respell.h"
 
 static void check_lines(const dd_profile *profile, dd_bytes procrep, dd_status verdict,
@@ -17,19 +19,42 @@ static void check_lines(const dd_profile *profile, dd_bytes procrep, dd_status v
     dd_procedure_free(&p);
 }
 
-static dd_status pair_up(dd_bytes data, dd_bytes procrep, dd_pairing *pairing)
+typedef struct {
+    dd_pairing pairing;
+    uint64_t checked;
+    uint64_t mismatches;
+} summary;
+
+static dd_profile *load_with_flow(dd_bytes data, dd_bytes procrep, summary *s,
+                                  const dd_options *options)
 {
-    meter m;
-    start_meter(&m, data.size + procrep.size);
     dd_profile *profile = NULL;
     dd_findings findings;
-    REQUIRE(dd_load(data, &profile, NULL, &m.options) == DD_OK);
+    dd_flow flow;
+    REQUIRE(dd_load_pair(data, procrep, &profile, &flow, &findings, options) == DD_OK);
+    s->checked = flow.checked;
+    s->mismatches = findings.omitted[DD_FLOW_MISMATCH];
+    for (size_t i = 0; i < findings.count; i++) {
+        s->mismatches += findings.items[i].code == DD_FLOW_MISMATCH;
+    }
+    require_sound_findings(&findings, DD_OK, data.size);
+    return profile;
+}
+
+static dd_status pair_up(dd_bytes data, dd_bytes procrep, summary *s)
+{
+    dd_pairing *pairing = &s->pairing;
+    meter m;
+    start_meter(&m, data.size + procrep.size);
+    dd_profile *profile = load_with_flow(data, procrep, s, &m.options);
+    dd_findings findings;
     const dd_status status = dd_validate_pair(procrep, profile, pairing, &findings, &m.options);
     if (dd_validate_procrep(procrep, NULL, &m.options) == DD_OK) {
         REQUIRE(dd_count_findings(&findings, DD_ERROR) == (status != DD_OK));
     } else {
         REQUIRE(status == DD_INVALID);
     }
+    REQUIRE(status == DD_OK || s->checked + s->mismatches == 0);
     REQUIRE(pairing->sites <= dd_profile_header(profile)->sizes[DD_CSS]);
     require_sound_findings(&findings, status, procrep.size);
     check_lines(profile, procrep, status, &m.options);
@@ -44,10 +69,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const size_t split = dd_find(input, 0, "Mercury deep profiler procrep");
     const dd_bytes profile = dd_slice(input, 0, split);
     if (dd_validate(profile, NULL, NULL) != DD_OK) {
+        check_generated_pair(seed_from(input));
         return 0;
     }
-    dd_pairing first;
-    dd_pairing second;
+    summary first = {0};
+    summary second = {0};
     const buffer other = respelled(profile, seed_from(input));
     REQUIRE(pair_up(profile, dd_after(input, split), &first) ==
             pair_up(bytes_of(other), dd_after(input, split), &second));

@@ -32,9 +32,10 @@ static void add_comparison_json(json_t *object, const comparison *pair)
 
 static void print_comparison(const comparison *pair)
 {
-    printf("; it matches the profile in %" PRIu64 " procedures, %" PRIu64 " call sites and %" PRIu64
-           " coverage points",
-           pair->pairing.bodies, pair->pairing.sites, pair->pairing.points);
+    const dd_pairing *p = &pair->pairing;
+    printf("; it matches the profile in %" PRIu64 " procedure%s, %" PRIu64
+           " call site%s and %" PRIu64 " coverage point%s",
+           p->bodies, plural(p->bodies), p->sites, plural(p->sites), p->points, plural(p->points));
     printf("; flow was checked in %" PRIu64 " context%s, and skipped in %" PRIu64,
            pair->flow.checked, plural(pair->flow.checked), pair->flow.skipped);
     if (pair->flow.exemption != NULL) {

@@ -340,7 +340,7 @@ static void invent_if_then_else(inventor *v, order o)
     end_goal(v, goal);
 }
 
-/* A scope cuts if its goal has more solutions than it has. */
+/* A scope cuts just if its goal has another determinism, so that goal may not change its own. */
 static void invent_wrapper(inventor *v, order o)
 {
     const bool negates = o.det == SEMIDET && dd_chance(&v->random, 50);

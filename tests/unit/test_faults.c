@@ -306,6 +306,33 @@ static dd_status pair(call *c)
     return status;
 }
 
+static dd_status load_pair(call *c)
+{
+    const buffer bodies = read_file("corpus/pairs/flow-mismatch.procrep");
+    dd_profile *profile = NULL;
+    const dd_status status =
+        dd_load_pair(c->input, bytes_of(bodies), &profile, &(dd_flow){0}, c->findings, c->options);
+    dd_profile_free(profile);
+    free(bodies.data);
+    return status;
+}
+
+static dd_status generate_pair(call *c)
+{
+    const dd_recipe recipe = {.csds = 20, .version = 9, .procrep = DD_PROCREP_6};
+    const dd_status status = dd_generate(&recipe, c->sink, c->options);
+    return status == DD_OK ? dd_generate_procrep(&recipe, c->sink, c->options) : status;
+}
+
+TEST(so_can_those_for_flow)
+{
+    const buffer file = read_file("corpus/pairs/flow-mismatch.data");
+    assert_true(fail_each(load_pair, file, false) > 0);
+    assert_true(fail_each(generate_pair, file, false) > 0);
+    assert_int_equal(fail_each(generate_pair, file, true), 2);
+    free(file.data);
+}
+
 TEST(so_can_those_for_a_procrep)
 {
     const buffer file = read_file("corpus/valid/dialect-5b.procrep");
@@ -349,9 +376,8 @@ TEST(every_write_can_fail)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_allocation_can_fail),
-        cmocka_unit_test(so_can_those_for_a_procrep),
-        cmocka_unit_test(so_can_those_of_a_shrink),
+        cmocka_unit_test(every_allocation_can_fail), cmocka_unit_test(so_can_those_for_a_procrep),
+        cmocka_unit_test(so_can_those_for_flow),     cmocka_unit_test(so_can_those_of_a_shrink),
         cmocka_unit_test(every_write_can_fail),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -125,6 +125,28 @@ static void check_pair(void)
     free(bodies.data);
 }
 
+/* The bytes at the offset are given as they stand in the sample. */
+static void check_pair_warning(dd_code code, const char *bytes)
+{
+    char path[80];
+    snprintf(path, sizeof path, "corpus/pairs/%s.data", dd_describe(code)->name);
+    const buffer data = read_file(path);
+    snprintf(path, sizeof path, "corpus/pairs/%s.procrep", dd_describe(code)->name);
+    const buffer bodies = read_file(path);
+    dd_profile *profile = NULL;
+    dd_findings findings;
+    assert_int_equal(
+        dd_load_pair(bytes_of(data), bytes_of(bodies), &profile, &(dd_flow){0}, &findings, NULL),
+        DD_OK);
+    assert_int_equal(findings.count, 1);
+    assert_int_equal(findings.items[0].code, code);
+    assert_memory_equal(data.data + findings.items[0].place.offset, bytes, strlen(bytes));
+    dd_findings_free(&findings);
+    dd_profile_free(profile);
+    free(data.data);
+    free(bodies.data);
+}
+
 static void check_wrong_file(void)
 {
     const buffer file = read_file("corpus/valid/dialect-6.procrep");
@@ -158,6 +180,10 @@ TEST(every_code_is_triggered_at_its_offset)
     triggered[DD_WRONG_FILE] = true;
     check_pair();
     triggered[DD_ANOTHER_BUILD] = true;
+    check_pair_warning(DD_FLOW_MISMATCH, "\4\2");
+    triggered[DD_FLOW_MISMATCH] = true;
+    check_pair_warning(DD_DUPLICATE_GOAL_PATH, "\5s1-8;");
+    triggered[DD_DUPLICATE_GOAL_PATH] = true;
     check_ambiguity();
     triggered[DD_AMBIGUOUS_ORDER] = true;
     triggered[DD_BAD_COMPRESSION] = true; /* Only the tool unpacks, and its tests draw this. */

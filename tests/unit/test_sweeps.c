@@ -79,21 +79,39 @@ static void flip(buffer file, size_t bit)
     file.data[bit / 8] ^= (uint8_t)(1U << bit % 8);
 }
 
+static bool pair_passes_strictly(buffer data, buffer procrep)
+{
+    dd_profile *profile = NULL;
+    dd_findings findings;
+    const bool passes = dd_load_pair(bytes_of(data), bytes_of(procrep), &profile, &(dd_flow){0},
+                                     &findings, NULL) == DD_OK &&
+                        dd_count_findings(&findings, DD_WARNING) == 0;
+    dd_findings_free(&findings);
+    dd_profile_free(profile);
+    return passes;
+}
+
 TEST(most_flipped_bits_in_real_measurements_fail_strictly)
 {
     const buffer file = read_shared("healthy/mandelbrot.data");
+    const buffer procrep = read_shared("healthy/mandelbrot.procrep");
     size_t tried = 0;
     size_t caught = 0;
+    size_t caught_as_pair = 0;
     for (size_t bit = (size_t)98 * 8; bit < (size_t)4802 * 8; bit += stride(131)) {
         flip(file, bit);
-        caught +=
+        const bool fails =
             dd_validate(bytes_of(file), NULL, NULL) != DD_OK || !passes_strictly(bytes_of(file));
+        caught += fails;
+        caught_as_pair += fails || !pair_passes_strictly(file, procrep);
         tried++;
         flip(file, bit);
     }
-    print_message("%zu of %zu flips are caught\n", caught, tried);
-    assert_true(caught * 100 >= tried * 80);
+    print_message("%zu of %zu flips are caught, and %zu with the procrep\n", caught, tried,
+                  caught_as_pair);
+    assert_true(caught * 100 >= tried * 80 && caught_as_pair * 100 >= tried * 95);
     free(file.data);
+    free(procrep.data);
 }
 
 TEST(one_flipped_bit_draws_a_handful_of_errors_at_most)

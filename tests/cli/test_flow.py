@@ -1,0 +1,269 @@
+"""`validate --pair` against flow.py's search, on made-up pairs, generated ones and the real one."""
+
+import random
+import re
+
+import codec
+import flow
+import procrep
+from cli.support import CORPUS, Case, shared
+from flow import AND, CALL, DET, NONDET, SEMIDET, SWITCH, TEST, Goal
+
+MOST = 4
+
+
+class FlowCase(Case):
+    def verdicts(self, data, bodies, *args, status=(0, 1)):
+        self.file("x.procrep", bodies)
+        data = data if isinstance(data, bytes) else codec.encode(data)
+        return self.lines("validate", "--pair", "--json", "--max-repeats", 1000, *args, self.file("x.data", data), status=status)
+
+    def drawn(self, data, bodies):
+        return self.verdicts(data, bodies, status=0)[0]["findings"]
+
+
+def possible(entered, body, most=MOST):
+    return entered in flow.outcomes(body, most)
+
+
+def counters_of(body, rng, share):
+    """Every call has ports, and this share of the places for a point has one."""
+    goals = [goal for _, goal in body.walk()]
+    return [(goal, name) for goal in goals for name in ["before", "after"] if rng.random() < share] + \
+           [(goal, "ports") for goal in goals if goal.tag == CALL]
+
+
+def random_value(rng, name):
+    calls = rng.randint(0, MOST - 1)
+    return (calls, rng.randint(0, MOST - 1) if calls else 0) if name == "ports" else calls
+
+
+def random_context(rng, share):
+    """Counts that can happen, and their counters. Returns None where a draw leads nowhere."""
+    body = flow.random_goal(rng, 2)
+    entered = rng.choice(sorted(pair for pair in flow.outcomes(body, MOST) if pair[0]) or [None])
+    counters = counters_of(body, rng, share)
+    for goal, name in counters if entered else []:
+        for _ in range(30):
+            setattr(goal, name, random_value(rng, name))
+            if possible(entered, body):
+                break
+        else:
+            return None
+    return (entered, body, counters) if entered and counters else None
+
+
+def mends(entered, body):
+    """Each way to make the counts possible by changing one coverage count: (its number, the value)."""
+    points = [(goal, name) for _, goal in body.walk() for name in ["before", "after"] if getattr(goal, name) is not None]
+    for nth, (goal, name) in enumerate(points):
+        stored = getattr(goal, name)
+        for value in range(2 * MOST):
+            setattr(goal, name, value)
+            if possible(entered, body, 2 * MOST):
+                yield nth, value
+        setattr(goal, name, stored)
+
+
+class AgainstSearch(FlowCase):
+    def changed_contexts(self, seed, count, share):
+        """About half have one counter changed, which may or may not make them impossible."""
+        rng, contexts = random.Random(seed), {}
+        while len(contexts) < count:
+            if context := random_context(rng, share):
+                entered, body, counters = context
+                goal, name = rng.choice(counters)
+                if rng.random() < 0.6:
+                    setattr(goal, name, random_value(rng, name))
+                contexts[f"p{len(contexts)}"] = (entered, body)
+        return contexts
+
+    def messages(self, contexts, **layout):
+        findings = [f for f in self.drawn(*flow.pair(contexts, **layout)) if f["code"] == "flow-mismatch"]
+        by_name = {f["procedure"][len("demo."):-len("/2-0")]: f["message"] for f in findings}
+        self.assertEqual(len(by_name), len(findings))
+        return by_name
+
+    def test_with_a_point_everywhere_just_the_impossible_is_reported(self):
+        contexts = self.changed_contexts(1, 250, 1)
+        impossible = {name for name, context in contexts.items() if not possible(*context)}
+        self.assertGreater(len(impossible), 60)
+        for coverage in [1, 2]:
+            self.assertEqual(set(self.messages(contexts, coverage=coverage)), impossible)
+
+    def test_with_few_points_nothing_possible_is_reported_and_little_else_is_missed(self):
+        contexts = self.changed_contexts(2, 250, 0.3)
+        impossible = {name for name, context in contexts.items() if not possible(*context, 2 * MOST)}
+        reported = set(self.messages(contexts))
+        self.assertLessEqual(reported, impossible)
+        self.assertGreater(len(reported), 0.85 * len(impossible))
+
+    def test_a_count_is_blamed_just_where_no_other_change_would_do(self):
+        contexts = self.changed_contexts(3, 80, 1)
+        blamed = 0
+        for name, message in self.messages(contexts).items():
+            named = [(int(nth), int(value)) for nth, value in re.findall(r"coverage count (\d+) \S+ \S+ should be (\d+)", message)]
+            ways = list(mends(*contexts[name]))
+            self.assertEqual(named, ways if len(ways) == 1 else [], message)
+            blamed += len(named)
+        self.assertGreater(blamed, 10)
+
+
+class Findings(FlowCase):
+    def test_it_names_the_goal_the_numbers_their_bytes_and_the_culprit(self):
+        for coverage, record, key in [(2, "proc dynamic", ("pd", 2, "count")), (1, "proc static", ("ps", 2, "count"))]:
+            profile, bodies = flow.pair(flow.example(then=4), coverage=coverage)
+            w = codec.write(profile)
+            point, calls = w.at(*key), w.at("csd", 3, "call_seqs")
+            [finding] = [f for f in self.drawn(profile, bodies) if f["code"] != "static-coverage"]
+            self.assertEqual(finding, {
+                "severity": "warning", "code": "flow-mismatch", "offset": point, "size": 1, "other_offset": calls,
+                "record": record, "id": 2, "procedure": "demo.main/2-0",
+                "message": f'{record} 2 (demo.main/2-0): the counts do not add up at the det call "c2;t;" (demo.m:104): '
+                           f"4 starts (at {point:#x}) should equal 3 calls (at {calls:#x}); one change makes them add up: "
+                           f"coverage count 0 (at {point:#x}) should be 3, not 4"})
+
+    def test_it_fails_only_strict(self):
+        path = CORPUS / "pairs/flow-mismatch.data"
+        self.run_tool("validate", "--pair", path)
+        self.run_tool("validate", "--pair", "--strict", path, status=1)
+        self.run_tool("validate", "--pair", "--strict", "--allow", "flow-mismatch", path)
+        self.run_tool("validate", "--strict", path)
+
+    def test_a_port_count_is_blamed_only_where_call_seqs_does_not_confirm_it(self):
+        for sequenced, ending in [(False, "exits of call site dynamic 2 .* should be 5, not 6$"), (True, r"calls \(at \w+\)$")]:
+            body = Goal(CALL, DET, ports=(6, 6), sequenced=sequenced)
+            [finding] = self.drawn(*flow.pair({"main": ((5, 5), body)}))
+            self.assertRegex(finding["message"], ending)
+
+    def test_a_goal_without_a_line_or_a_counter_is_placed_by_the_procrep(self):
+        empty = Goal(SWITCH, DET, [Goal(AND, flow.FAILURE)])
+        [finding] = self.drawn(*flow.pair({"main": ((2, 2), Goal(AND, DET, [Goal(TEST, DET), Goal(AND, DET, [empty], after=2)]))}))
+        self.assertRegex(finding["message"], r'"c2;c1;(s1-na;)?" \(after demo.m:101\)')
+
+    def test_a_det_call_is_never_redone(self):
+        b, modules = flow.builder({"main": ((2, 2), Goal(CALL, DET, ports=(2, 2)))})
+        b.records[-1].update(fails=1, redos=1)
+        [finding] = self.drawn(b.build(), procrep.write(modules, "6").data)
+        self.assertIn("1 redos", finding["message"])
+
+    def test_a_wide_coverage_count_gives_the_true_value_of_a_wrapped_port_count(self):
+        for coverage in [1, 2]:
+            findings = self.drawn(*flow.pair(flow.example(scale=2**31 + 1), coverage=coverage))
+            self.assertEqual({f["code"] for f in findings} - {"static-coverage"}, {"counter-wrapped"})
+            self.assertTrue(any(f["message"].endswith(f"the true value is {3 * 2**31 + 3}") for f in findings), findings)
+
+    def test_a_wrap_anywhere_excuses_only_inequalities(self):
+        excess = {"excess": ((2, 2), Goal(AND, NONDET, [Goal(TEST, SEMIDET, after=3), Goal(TEST, NONDET)]))}
+        breach = {"breach": ((2, 2), Goal(TEST, DET, after=3))}
+        wrap = {"wrap": ((5, 5), Goal(TEST, DET, before=2**32 + 5))}
+        for procedures, expected in [({**excess, **breach}, ["excess", "breach"]), ({**excess, **breach, **wrap}, ["breach"])]:
+            findings = self.drawn(*flow.pair(procedures))
+            self.assertEqual([f["procedure"] for f in findings if f["code"] == "flow-mismatch"], [f"demo.{name}/2-0" for name in expected])
+
+    def test_two_call_sites_with_one_path(self):
+        b, modules = flow.builder({"main": ((1, 1), Goal(AND, DET, [Goal(CALL, DET, ports=(1, 1)), Goal(CALL, DET, ports=(1, 1))]))})
+        profile = b.build()
+        codec.tables(profile)["css"][3].update(goal_path=b"c1;", line=101)
+        own, other = self.verdicts(profile, procrep.write(modules, "6").data, status=1)
+        self.assertEqual([(f["code"], f["id"]) for f in own["findings"]], [("duplicate-goal-path", 3)])
+        self.assertIn("2 calls here, and 1", other["findings"][0]["message"])
+        modules[0]["bodies"][0]["goal"] = modules[0]["bodies"][0]["goal"][:-1]
+        own, other = self.verdicts(profile, procrep.write(modules, "6").data, status=0)
+        self.assertEqual(([f["code"] for f in own["findings"]], other["flow"]["checked"]), (["duplicate-goal-path"], 0))
+
+    def test_two_points_that_differ_only_in_the_number_of_functors(self):
+        out = self.run_tool("validate", "--strict", "--pair", CORPUS / "pairs/duplicate-goal-path.data", status=1).out
+        self.assertRegex(out, r'duplicate-goal-path.* point 1 at "s1-8;" .* point 0 at "s1-9;"')
+
+
+class Exemptions(FlowCase):
+    def summary(self, edit):
+        b, modules = flow.builder(flow.example(then=4))
+        edit(b, modules[0]["bodies"][0])
+        own, other = self.verdicts(b.build(), procrep.write(modules, "6").data, status=0)
+        self.assertEqual("flow-mismatch" in [f["code"] for f in own["findings"]], other["flow"]["checked"] > 0)
+        return other["flow"]
+
+    def test_whole_files(self):
+        self.assertEqual(self.summary(lambda b, _: None), {"checked": 1, "skipped": 4})
+        for words, edit in [("exceptions", lambda b, _: b.call("root", 0, "other", "callee", excps=1, call_seqs=1)),
+                            ("repaired", lambda b, _: b.proc("lost", module=b"lost+found")),
+                            ("threads", lambda b, _: (b.proc("spawn", module=b"thread"), b.call("root", 0, "t", "spawn")))]:
+            self.assertIn(words, self.summary(edit)["exemption"])
+        self.assertEqual(self.summary(lambda b, _: b.proc("spawn", module=b"thread"))["checked"], 1)
+
+    def test_a_closure_of_unify(self):
+        def as_closure(b, body, kind):
+            body["label"].update(kind="compiler-made", type_name=b"t", name=b"__Unify__")
+            b.proc("apply", [kind])
+            b.call("root", 0, "apply", "apply")
+            b.nodes["apply"]["slots"][0]["csds"].append(b.nodes["root"]["slots"][0]["csds"].pop(0))
+        self.assertEqual(self.summary(lambda b, body: as_closure(b, body, "higher-order"))["checked"], 0)
+        self.assertEqual(self.summary(lambda b, body: as_closure(b, body, "special"))["checked"], 1)
+
+    def test_deep_tail_recursion(self):
+        for call_seqs, points, checked in [(0, None, 0), (9, None, 1), (0, 1, 1)]:
+            b, modules = flow.builder({"main": ((1, 1), Goal(CALL, DET, before=points, ports=(0, 0)))})
+            b.procs["callee"]["label"].update(name=b"other")
+            b.procs["main"]["label"].update(name=b"callee")
+            next(record for record in b.records if record["id"] == ("main", 0)).update(callee="main")
+            b.call("main", 0, "main", exits=9, call_seqs=call_seqs)
+            self.assertEqual(self.verdicts(b.build(), procrep.write(modules, "6").data, status=0)[1]["flow"]["checked"], checked)
+
+    def test_a_body_whose_rules_outweigh_its_counters(self):
+        body = Goal(CALL, SEMIDET, ports=(3, 1))
+        for depth in range(1, 301):
+            body = Goal(flow.NOT, SEMIDET, [body])
+            if depth in (2, 300):
+                self.assertEqual(self.verdicts(*flow.pair({"main": ((3, 1), body)}), status=0)[1]["flow"]["checked"], depth == 2)
+
+
+class Generated(FlowCase):
+    def test_pairs_pass_and_have_the_size_asked_for(self):
+        rng, names, sizes = random.Random(4), [], []
+        for seed in range(36):
+            names.append(f"{seed}.data")
+            sizes.append(rng.choice([0, 1, 7, 100, 1500]))
+            self.run_tool("generate", "--pair", "--seed", seed, "--nodes", sizes[-1], "--version", 8 + seed % 2, "-o", names[-1],
+                          "--dialect", ["5b", "5c", "6"][seed % 3], "--coverage", ["none", "static", "dynamic"][seed // 3 % 3])
+        verdicts = self.lines("validate", "--pair", "--strict", "--allow", "static-coverage", "--json", *names)
+        self.assertEqual({f["code"] for verdict in verdicts for f in verdict["findings"]}, {"static-coverage"})
+        self.assertGreater(sum(verdict["flow"]["checked"] for verdict in verdicts[1::2]), sum(sizes) / 2)
+        for seed, size in enumerate(sizes[:9]):
+            self.assertEqual(codec.decode((self.dir / names[seed]).read_bytes())[0]["sizes"]["csd"], size)
+            self.assertIn(f"dialect {['5b', '5c', '6'][seed % 3]},", self.run_tool("dump", f"{seed}.procrep").out)
+
+    def test_the_bodies_have_every_kind_of_goal_and_the_run_every_kind_of_port(self):
+        self.run_tool("generate", "--pair", "--nodes", 5000, "-o", "x.data")
+        listing = self.run_tool("dump", "x.procrep").out
+        for words in ["disjunction, nondet", "disjunction, cc_multi", "switch that can fail", "negation", "q!;", "erroneous",
+                      "failure", "method call", "higher-order call", "call builtin.unify", "builtin_catch"]:
+            self.assertIn(words, listing)
+        csds = codec.tables(codec.decode((self.dir / "x.data").read_bytes()))["csd"].values()
+        self.assertTrue(any(csd.get("redos") for csd in csds) and any(csd.get("exits", 0) > csd.get("call_seqs", 0) + csd.get("fails", 0) > 0 for csd in csds))
+        self.assertRegex(self.run_tool("stats", "x.data").out, r"[1-9]\d* of more than one context")
+
+    def test_runs_of_one_program_share_their_procrep(self):
+        for name, args in [("a", ["--seed", 1]), ("b", ["--seed", 2, "--coverage", "none", "--version", 8])]:
+            self.run_tool("generate", "--pair", "--program-seed", 5, "--procs", 30, *args, "-o", f"{name}.data")
+        self.assertEqual((self.dir / "a.procrep").read_bytes(), (self.dir / "b.procrep").read_bytes())
+
+    def test_it_replaces_only_a_generated_procrep(self):
+        for _ in range(2):
+            self.run_tool("generate", "--pair", "-o", "x.data")
+        real = self.file("y.procrep", (CORPUS / "pairs/healthy.procrep").read_bytes())
+        self.assertIn("would replace a procrep", self.run_tool("generate", "--pair", "-o", "y.data", status=2).err)
+        self.assertEqual((real.read_bytes(), (self.dir / "y.data").exists()), ((CORPUS / "pairs/healthy.procrep").read_bytes(), False))
+        self.assertIn("end in .data", self.run_tool("generate", "--pair", "-o", "-", status=2).err)
+        self.assertIn("needs --pair", self.run_tool("generate", "--dialect", 6, "-o", "-", status=2).err)
+
+
+class Real(FlowCase):
+    def test_the_real_pair_passes_in_every_form(self):
+        data, bodies = shared("healthy/mandelbrot.data").read_bytes(), shared("healthy/mandelbrot.procrep").read_bytes()
+        for profile in [data, self.output("convert", "--to", 9, "-", stdin=data), self.output("canonicalize", "-", stdin=data),
+                        self.output("convert", "--coverage", "none", "-", stdin=data, status=3),
+                        shared("healthy/v9-static.data").read_bytes()]:
+            _, other = self.verdicts(profile, bodies, "--strict", "--allow", "static-coverage", status=0)
+            self.assertEqual(other["flow"], {"checked": 159, "skipped": 26})
