@@ -13,6 +13,7 @@ _deepdata_words() {
         explain:* | *:--allow) "$tool" explain | sed -n 's/^\([a-z][a-z0-9-]*\) .*/\1/p' ;;
         top:--by) echo call_seqs quanta allocs words calls contexts ;;
         *:--by) echo call_seqs quanta allocs words ;;
+        validate:--format) echo text json github sarif ;;
         graph:--format) echo dot tree ;;
         export:--format) echo pprof folded callgrind ;;
         convert:--coverage) echo none ;;

@@ -53,6 +53,8 @@ typedef enum {
     OPT_STACK_DEPTH,
     OPT_BY,
     OPT_PAIR,
+    OPT_QUIET,
+    OPT_VERDICT_FORMAT,
     OPT_PROCEDURE,
     OPT_SHOWN_PROCEDURE,
     OPT_ALLOW,
@@ -150,6 +152,9 @@ void clear_progress(void);
 
 /* Prints "deepdata: ..." on standard error. Returns EXIT_NO_ANSWER. */
 __attribute__((format(printf, 1, 2))) exit_status complain(const char *format, ...);
+
+/* While this is false, complain prints nothing. */
+void allow_complaints(bool allowed);
 
 /* The exit status for a result, with a complaint about `name` unless findings explain it. */
 exit_status exit_for(dd_status status, const char *name);

@@ -1,184 +1,227 @@
 #include <stdlib.h>
+#include <string.h>
 
-#include "companion.h"
-#include "findings.h"
+#include "folders.h"
+#include "verdict.h"
 
-/* How a procrep compares with its profile. */
 typedef struct {
-    dd_pairing pairing;
-    dd_flow flow;
-} comparison;
+    const arguments *args;
+    const verdict_format *format;
+    json_t *kept;
+    json_t *statuses; /* By path. A procrep may serve several profiles, and counts as one file. */
+} validation;
 
-static void print_count(const dd_findings *findings, dd_severity severity)
+static void give_verdict(const validation *run, const verdict *v)
 {
-    const uint64_t count = dd_count_findings(findings, severity);
-    if (count > 0) {
-        printf(", %" PRIu64 " %s%s", count, dd_severity_name(severity), plural(count));
+    const json_int_t before = json_integer_value(json_object_get(run->statuses, v->name));
+    json_object_set_new_nocheck(run->statuses, v->name,
+                                json_integer(worse((exit_status)before, v->status)));
+    if (v->status != EXIT_FINE || !given(run->args, OPT_QUIET)) {
+        run->format->add(v, run->kept);
     }
 }
 
-static void add_comparison_json(json_t *object, const comparison *pair)
+static void give_no_answer(const validation *run, const char *name, const char *problem)
 {
-    const dd_pairing *pairing = &pair->pairing;
-    json_object_set_new(object, "resolved",
-                        json_pack("{sI sI sI}", "procedures", (json_int_t)pairing->bodies,
-                                  "call_sites", (json_int_t)pairing->sites, "coverage_points",
-                                  (json_int_t)pairing->points));
-    json_object_set_new(object, "flow",
-                        json_pack("{sI sI ss*}", "checked", (json_int_t)pair->flow.checked,
-                                  "skipped", (json_int_t)pair->flow.skipped, "exemption",
-                                  pair->flow.exemption));
+    give_verdict(run, &(verdict){.name = name, .status = EXIT_NO_ANSWER, .problem = problem});
 }
 
-static void print_comparison(const comparison *pair)
+static void refuse(const validation *run, const char *name, const char *problem)
 {
-    const dd_pairing *p = &pair->pairing;
-    printf("; it matches the profile in %" PRIu64 " procedure%s, %" PRIu64
-           " call site%s and %" PRIu64 " coverage point%s",
-           p->bodies, plural(p->bodies), p->sites, plural(p->sites), p->points, plural(p->points));
-    printf("; flow was checked in %" PRIu64 " context%s, and skipped in %" PRIu64,
-           pair->flow.checked, plural(pair->flow.checked), pair->flow.skipped);
-    if (pair->flow.exemption != NULL) {
-        printf(", since %s", pair->flow.exemption);
+    complain("%s: %s", shown(name), problem);
+    give_no_answer(run, name, problem);
+}
+
+/* `v` has the input, and anything about the pair. This frees the findings. */
+static void conclude_check(const validation *run, verdict v, dd_status status,
+                           dd_findings *findings)
+{
+    v.name = v.in->name;
+    v.findings = findings_for(v.in, findings);
+    if (status == DD_TOO_LARGE && run->format != &github_format) {
+        print_findings(stderr, v.in, findings);
     }
-}
-
-/* `pair` is NULL unless the file was checked against a profile. */
-static exit_status print_verdict(const arguments *args, const input *in,
-                                 const dd_findings *findings, const comparison *pair)
-{
-    const bool sound = dd_count_findings(findings, DD_ERROR) == 0;
-    const bool valid =
-        sound && (!given(args, OPT_STRICT) || dd_count_findings(findings, DD_WARNING) == 0);
-    if (given(args, OPT_JSON)) {
-        json_t *object = json_pack("{ss sb}", "file", shown(in->name), "valid", valid);
-        add_findings_json(object, in, findings);
-        if (pair != NULL) {
-            add_comparison_json(object, pair);
-        }
-        print_json_line(stdout, object);
+    const bool fails =
+        dd_count_findings(&v.findings, DD_ERROR) > 0 ||
+        (given(run->args, OPT_STRICT) && dd_count_findings(&v.findings, DD_WARNING) > 0);
+    v.status = fails ? EXIT_INVALID : EXIT_FINE;
+    if (exit_for(status, v.name) == EXIT_NO_ANSWER) {
+        give_no_answer(run, v.name, dd_status_text(status));
     } else {
-        print_findings(stdout, in, findings);
-        printf("%s: %s", shown(in->name), valid ? "valid" : sound ? "fails --strict" : "invalid");
-        print_count(findings, DD_ERROR);
-        print_count(findings, DD_WARNING);
-        print_count(findings, DD_NOTE);
-        if (pair == NULL && given(args, OPT_PAIR) && dd_is_procrep(in->bytes) && !is_damaged(in)) {
-            fputs("; not compared, since the profile is not valid", stdout);
-        } else if (pair != NULL && sound) {
-            print_comparison(pair);
-        }
-        putchar('\n');
+        give_verdict(run, &v);
     }
-    return valid ? EXIT_FINE : EXIT_INVALID;
-}
-
-/* A script that reads the lines gets one for each file, also where there is no answer. */
-static exit_status no_verdict(const arguments *args, const char *name, const char *problem)
-{
-    if (given(args, OPT_JSON)) {
-        print_json_line(stdout, json_pack("{ss sb s[] s{} ss}", "file", shown(name), "valid", false,
-                                          "findings", "omitted", "error", problem));
-    }
-    return EXIT_NO_ANSWER;
-}
-
-static exit_status give_verdict(const arguments *args, const input *in, dd_status status,
-                                dd_findings *findings, const comparison *pair)
-{
-    if (status == DD_TOO_LARGE) {
-        print_findings(stderr, in, findings);
-    }
-    const dd_findings to_show = findings_for(in, findings);
-    const exit_status result = exit_for(status, in->name) == EXIT_NO_ANSWER
-                                   ? no_verdict(args, in->name, dd_status_text(status))
-                                   : print_verdict(args, in, &to_show, pair);
     dd_findings_free(findings);
-    return result;
 }
 
-static exit_status validate_file(const arguments *args, const char *path)
+static void check_alone(const validation *run, const char *path)
 {
     input in;
-    if (!read_input(args, path, &in)) {
-        return no_verdict(args, path, in.stream.from.problem);
+    if (!read_input(run->args, path, &in)) {
+        give_no_answer(run, path, in.stream.from.problem);
+        return;
     }
     dd_findings findings;
     const dd_status status = (dd_is_procrep(in.bytes) ? dd_validate_procrep : dd_validate)(
-        in.bytes, &findings, &args->library);
-    const exit_status result = give_verdict(args, &in, status, &findings, NULL);
+        in.bytes, &findings, &run->args->library);
+    conclude_check(run, (verdict){.in = &in}, status, &findings);
     free_input(&in);
-    return result;
 }
 
 /* `profile` is NULL unless it is valid. */
-static exit_status judge_procrep(const arguments *args, const input *in, const dd_profile *profile,
-                                 comparison *pair)
+static void check_procrep(const validation *run, const input *in, const dd_profile *profile,
+                          comparison *pair)
 {
+    const dd_options *options = &run->args->library;
     dd_findings findings;
     const dd_status status =
-        profile != NULL
-            ? dd_validate_pair(in->bytes, profile, &pair->pairing, &findings, &args->library)
-            : dd_validate_procrep(in->bytes, &findings, &args->library);
-    return give_verdict(args, in, status, &findings,
-                        profile != NULL && !is_damaged(in) ? pair : NULL);
+        profile != NULL ? dd_validate_pair(in->bytes, profile, &pair->pairing, &findings, options)
+                        : dd_validate_procrep(in->bytes, &findings, options);
+    const verdict v = {.in = in,
+                       .pair = profile != NULL && !is_damaged(in) ? pair : NULL,
+                       .lacks_profile =
+                           profile == NULL && !is_damaged(in) && dd_is_procrep(in->bytes)};
+    conclude_check(run, v, status, &findings);
 }
 
-static exit_status judge_pair(const arguments *args, const input *data, const char *procrep_path)
+static void check_both(const validation *run, const input *data, const char *procrep_path)
 {
     input procrep;
-    const bool has_procrep = read_input(args, procrep_path, &procrep);
+    const bool has_procrep = read_input(run->args, procrep_path, &procrep);
     const dd_bytes bodies = has_procrep && !is_damaged(&procrep) ? procrep.bytes : (dd_bytes){0};
     dd_findings findings = {0};
     dd_profile *profile = NULL;
     comparison pair;
-    const dd_status status = is_damaged(data) ? DD_INVALID
-                                              : dd_load_pair(data->bytes, bodies, &profile,
-                                                             &pair.flow, &findings, &args->library);
-    const exit_status own = give_verdict(args, data, status, &findings, NULL);
-    const exit_status other = has_procrep
-                                  ? judge_procrep(args, &procrep, profile, &pair)
-                                  : no_verdict(args, procrep_path, procrep.stream.from.problem);
+    const dd_status status = is_damaged(data)
+                                 ? DD_INVALID
+                                 : dd_load_pair(data->bytes, bodies, &profile, &pair.flow,
+                                                &findings, &run->args->library);
+    conclude_check(run, (verdict){.in = data}, status, &findings);
+    if (has_procrep) {
+        check_procrep(run, &procrep, profile, &pair);
+    } else {
+        give_no_answer(run, procrep_path, procrep.stream.from.problem);
+    }
     dd_profile_free(profile);
     free_input(&procrep);
-    return worse(own, other);
 }
 
-static exit_status validate_pair(const arguments *args, const char *path)
+static void check_pair(const validation *run, const char *path, const char *procrep_path)
 {
-    static const char problem[] = "--pair needs a name that ends in .data, or in that and .gz, "
-                                  ".xz, .zst or .bz2, to find the .procrep beside it";
-    char *companion = procrep_beside(path);
-    if (companion == NULL) {
-        complain("%s: %s", shown(path), problem);
-        return no_verdict(args, path, problem);
+    input data;
+    if (procrep_path == NULL) {
+        refuse(run, path,
+               "--pair needs a profile whose name ends in .data, compressed or not, or starts "
+               "with Deep.data, to find the procrep beside it; or name just the two files");
+    } else if (read_input(run->args, path, &data)) {
+        check_both(run, &data, procrep_path);
+        free_input(&data);
+    } else {
+        give_no_answer(run, path, data.stream.from.problem);
     }
-    input in;
-    const exit_status result = read_input(args, path, &in)
-                                   ? judge_pair(args, &in, companion)
-                                   : no_verdict(args, path, in.stream.from.problem);
-    free(companion);
-    free_input(&in);
-    return result;
+}
+
+/* Two operands are a pair, whatever their names, unless they are both profiles or both procreps. */
+static bool check_as_named_pair(const validation *run, const file_list *list)
+{
+    const listed_file *files = list->items;
+    if (list->count != 2 || list->has_folder ||
+        (files[0].role == files[1].role && files[0].role != ROLE_UNKNOWN)) {
+        return false;
+    }
+    const bool is_reversed = files[0].role == ROLE_PROCREP || files[1].role == ROLE_PROFILE;
+    check_pair(run, files[is_reversed].path, files[!is_reversed].path);
+    return true;
+}
+
+/* The procreps come last, since each is checked with its profile if it has one. */
+static void check_pairs(const validation *run, const file_list *list)
+{
+    for (const listed_file *file = list->items; file < list->items + list->count; file++) {
+        if (file->problem != NULL) {
+            refuse(run, file->path, file->problem);
+        } else if (file->role != ROLE_PROCREP) {
+            char *companion = procrep_beside(file->path);
+            check_pair(run, file->path, companion);
+            free(companion);
+        }
+    }
+    for (const listed_file *file = list->items; file < list->items + list->count; file++) {
+        if (json_object_get(run->statuses, file->path) == NULL) {
+            file->is_named ? check_pair(run, file->path, NULL) : check_alone(run, file->path);
+        }
+    }
+}
+
+static void check_files(const validation *run, const file_list *list)
+{
+    if (!given(run->args, OPT_PAIR)) {
+        for (const listed_file *file = list->items; file < list->items + list->count; file++) {
+            file->problem != NULL ? refuse(run, file->path, file->problem)
+                                  : check_alone(run, file->path);
+        }
+    } else if (!check_as_named_pair(run, list)) {
+        check_pairs(run, list);
+    }
+}
+
+static tally tally_of(const validation *run, const file_list *list)
+{
+    tally t = {.status = EXIT_FINE};
+    for (void *at = json_object_iter(run->statuses); at != NULL;
+         at = json_object_iter_next(run->statuses, at)) {
+        const exit_status status = (exit_status)json_integer_value(json_object_iter_value(at));
+        t.files[status]++;
+        t.status = worse(t.status, status);
+    }
+    t.is_shown = list->has_folder && (t.status != EXIT_FINE || !given(run->args, OPT_QUIET));
+    return t;
+}
+
+static const verdict_format *format_option(const arguments *args)
+{
+    static const char *const names[] = {"text", "json", "github", "sarif", NULL};
+    static const verdict_format *const formats[] = {&text_format, &json_format, &github_format,
+                                                    &sarif_format};
+    size_t choice = given(args, OPT_JSON);
+    if (!choice_option(args, OPT_VERDICT_FORMAT, names, &choice)) {
+        return NULL;
+    }
+    if (given(args, OPT_JSON) && formats[choice] != &json_format) {
+        complain_of_usage(&validate_command,
+                          "--json means --format json, so give only one of them");
+        return NULL;
+    }
+    return formats[choice];
 }
 
 static exit_status validate(const arguments *args)
 {
-    exit_status worst = EXIT_FINE;
-    for (size_t i = 0; i < args->file_count; i++) {
-        worst = worse(worst, given(args, OPT_PAIR) ? validate_pair(args, args->files[i])
-                                                   : validate_file(args, args->files[i]));
+    const verdict_format *format = format_option(args);
+    if (format == NULL) {
+        return EXIT_NO_ANSWER;
     }
-    return worst;
+    const validation run = {args, format, json_array(), json_object()};
+    /* The annotations say the same, and the runner would obey a command in a complaint's name. */
+    allow_complaints(format != &github_format);
+    file_list list = list_files(args);
+    check_files(&run, &list);
+    allow_complaints(true);
+    const tally t = tally_of(&run, &list);
+    format->end(&t, run.kept);
+    free_file_list(&list);
+    json_decref(run.kept);
+    json_decref(run.statuses);
+    return t.status;
 }
 
 const command validate_command = {
     .name = "validate",
     .run = validate,
-    .operands = "FILE...",
+    .operands = "FILE|FOLDER...",
     .least_files = 1,
     .most_files = SIZE_MAX,
-    .options = OPT(STRICT) | OPT(PAIR) | OPT(JSON) | OPT(ALLOW) | OPT(MAX_REPEATS),
-    .summary = "Check files, naming the byte and the cause of each fault.",
-    .example = "deepdata validate --strict profiles/*.data",
+    .options = OPT(STRICT) | OPT(PAIR) | OPT(QUIET) | OPT(VERDICT_FORMAT) | OPT(JSON) | OPT(ALLOW) |
+               OPT(MAX_REPEATS),
+    .summary = "Check files or folders, naming the byte and the cause of each fault.",
+    .example = "deepdata validate --strict profiles/",
 };

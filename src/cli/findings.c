@@ -40,6 +40,11 @@ static void print_bytes(FILE *stream, dd_bytes bytes, dd_place place, char mark,
     fprintf(stream, "%s\n", c.off);
 }
 
+const char *remedy_for(const input *in, const dd_code_info *info)
+{
+    return dd_is_procrep(in->bytes) && info->remedy_runs_tool ? "" : info->remedy;
+}
+
 static void print_finding(FILE *stream, const input *in, const dd_finding *finding, bool advise)
 {
     const dd_code_info *info = dd_describe(finding->code);
@@ -52,11 +57,9 @@ static void print_finding(FILE *stream, const input *in, const dd_finding *findi
     if (finding->other.offset != 0) {
         print_bytes(stream, in->bytes, finding->other, '-', c);
     }
-    /* No command mends a procrep, so the message of such a finding gives its own advice. */
-    const bool remedy_fits = !dd_is_procrep(in->bytes) || !info->remedy_runs_tool;
+    const char *remedy = remedy_for(in, info);
     if (advise) {
-        fprintf(stream, "  %s%s%s\n", info->mdprof, remedy_fits ? " " : "",
-                remedy_fits ? info->remedy : "");
+        fprintf(stream, "  %s%s%s\n", info->mdprof, *remedy != '\0' ? " " : "", remedy);
     }
 }
 

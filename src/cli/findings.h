@@ -15,6 +15,10 @@ dd_findings findings_for(const input *in, const dd_findings *of_contents);
 void print_offset_note(FILE *stream, const input *in);
 void add_offset_note_json(json_t *object, const input *in);
 
+/* A code's remedy, or "" if that is a command and the file is a procrep. No command mends one, so
+ * the message of such a finding gives its own advice. */
+const char *remedy_for(const input *in, const dd_code_info *info);
+
 void print_findings(FILE *stream, const input *in, const dd_findings *findings);
 
 /* Ends a call that needs a valid profile: if it had none, says why on standard error. Frees the

@@ -7,35 +7,32 @@
 #include "cli.h"
 #include "streams.h"
 
-static const command *const commands[] = {
-    &validate_command,
-    &explain_command,
-    &dump_command,
-    &roundtrip_command,
-    &assemble_command,
-    &canonicalize_command,
-    &convert_command,
-    &diff_command,
-    &repair_command,
-    &generate_command,
-    &mutate_command,
-    &shrink_command,
-    &stats_command,
-    &top_command,
-    &show_command,
-    &graph_command,
-    &export_command,
-    &compare_command,
-    NULL,
+/* A heading starts the commands for one job. */
+static const struct {
+    const command *command;
+    const char *heading;
+} commands[] = {
+    {&validate_command, "Check"},  {&explain_command, NULL},
+    {&repair_command, "Rescue"},   {&dump_command, NULL},
+    {&assemble_command, NULL},     {&top_command, "Find what is slow"},
+    {&show_command, NULL},         {&compare_command, NULL},
+    {&graph_command, NULL},        {&export_command, NULL},
+    {&stats_command, NULL},        {&convert_command, "Rewrite"},
+    {&canonicalize_command, NULL}, {&diff_command, NULL},
+    {&roundtrip_command, NULL},    {&generate_command, "Fuzz a reader"},
+    {&mutate_command, NULL},       {&shrink_command, NULL},
 };
 
 static void print_help(FILE *stream)
 {
     fputs("Usage: deepdata COMMAND [OPTION]... [FILE]...\n"
-          "Check, repair and inspect the files of Mercury's deep profiler.\n\nCommands:\n",
+          "Check, repair and inspect the files of Mercury's deep profiler.\n",
           stream);
-    for (size_t i = 0; commands[i] != NULL; i++) {
-        fprintf(stream, "  %-13s %s\n", commands[i]->name, commands[i]->summary);
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (commands[i].heading != NULL) {
+            fprintf(stream, "\n%s:\n", commands[i].heading);
+        }
+        fprintf(stream, "  %-13s %s\n", commands[i].command->name, commands[i].command->summary);
     }
     fputs("\nA FILE or OUT of - is standard input or output.\n"
           "Exit status: 0 fine; 1 invalid or different; 2 no answer; 3 written, with loss.\n"
@@ -45,9 +42,9 @@ static void print_help(FILE *stream)
 
 static const command *command_named(const char *name)
 {
-    for (size_t i = 0; commands[i] != NULL; i++) {
-        if (strcmp(commands[i]->name, name) == 0) {
-            return commands[i];
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (strcmp(commands[i].command->name, name) == 0) {
+            return commands[i].command;
         }
     }
     return NULL;
@@ -82,8 +79,8 @@ static exit_status complain_of_command(const char *word)
 {
     const char *meant = NULL;
     size_t fewest = MOST_TYPOS + 1;
-    for (size_t i = 0; commands[i] != NULL; i++) {
-        const char *name = commands[i]->name;
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        const char *name = commands[i].command->name;
         const bool begun = word[0] != '\0' && strncmp(name, word, strlen(word)) == 0;
         const size_t typos = begun ? 0 : typos_between(word, name);
         meant = typos < fewest ? name : meant;

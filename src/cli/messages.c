@@ -4,8 +4,18 @@
 
 #include "cli.h"
 
+static bool may_complain = true;
+
+void allow_complaints(bool allowed)
+{
+    may_complain = allowed;
+}
+
 exit_status complain(const char *format, ...)
 {
+    if (!may_complain) {
+        return EXIT_NO_ANSWER;
+    }
     va_list list;
     va_start(list, format);
     clear_progress();
@@ -34,6 +44,7 @@ exit_status exit_for(dd_status status, const char *name)
 void *must(void *allocation)
 {
     if (allocation == NULL) {
+        allow_complaints(true);
         exit((int)complain("%s", dd_status_text(DD_NO_MEMORY)));
     }
     return allocation;
