@@ -5,7 +5,9 @@ BINDIR ?= $(PREFIX)/bin
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
+DOCDIR ?= $(DATADIR)/doc/deepdata
 
+MANUAL := README.md CHANGELOG.md $(wildcard docs/* spec/*)
 TOPIC_HEADERS := $(wildcard include/deepdata/*.h)
 DIST := deepdata-$(VERSION)
 DIST_FILES := .ci .clang-format .clang-tidy .clusterfuzzlite CHANGELOG.md Makefile README.md \
@@ -28,13 +30,16 @@ install: all $(B)/deepdata.1 ## Install under PREFIX (default /usr/local), withi
 	install -D -m 644 -t "$(DESTDIR)$(LIBDIR)/pkgconfig" $(B)/deepdata.pc
 	install -D -m 644 -t "$(DESTDIR)$(DATADIR)/man/man1" $(B)/deepdata.1
 	install -D -m 644 packaging/deepdata.bash "$(DESTDIR)$(DATADIR)/bash-completion/completions/deepdata"
+	for page in $(MANUAL); do install -D -m 644 $$page "$(DESTDIR)$(DOCDIR)/$$page" || exit 1; done
 
 uninstall: ## Remove what install put there
 	rm -f "$(DESTDIR)$(BINDIR)/deepdata" "$(DESTDIR)$(DATADIR)/man/man1/deepdata.1" \
 	    "$(DESTDIR)$(DATADIR)/bash-completion/completions/deepdata" \
 	    $(patsubst %,"$(DESTDIR)$(LIBDIR)/%",libdeepdata.a libdeepdata.so $(SONAME) pkgconfig/deepdata.pc) \
+	    $(patsubst %,"$(DESTDIR)$(DOCDIR)/%",$(MANUAL)) \
 	    $(patsubst include/%,"$(DESTDIR)$(INCLUDEDIR)/%",include/deepdata.h $(TOPIC_HEADERS))
-	[ ! -d "$(DESTDIR)$(INCLUDEDIR)/deepdata" ] || rmdir --ignore-fail-on-non-empty "$(DESTDIR)$(INCLUDEDIR)/deepdata"
+	for folder in "$(DESTDIR)$(INCLUDEDIR)/deepdata" $(patsubst %,"$(DESTDIR)$(DOCDIR)/%",docs spec) "$(DESTDIR)$(DOCDIR)"; do \
+	    [ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder"; done
 
 dist: ## Make a source tarball in build/
 	@mkdir -p build

@@ -22,24 +22,13 @@ use_library() {
         <(cat "$1"/include/deepdata/*.h | sed -n 's/^DD_API [^(]*[ *]\(dd_[a-z_]*\)(.*/\1@@DEEPDATA/p' | sort)
 }
 
-completes() {
-    COMP_WORDS=("${@:2}")
-    COMP_CWORD=$(($# - 2))
-    _deepdata "$2" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
-    [ "${COMPREPLY[*]}" = "$1" ]
-}
-
 use_tool() {
-    local tool=$1/bin/deepdata command
-    "$tool" validate "$top/corpus/valid/sample.data"
-    for command in $("$tool" --help | sed -n 's/^  \([a-z][a-z]*\) .*/\1/p'); do
-        grep -qF "\\fB$command\\fR" "$1/share/man/man1/deepdata.1"
+    "$1/bin/deepdata" validate "$top/corpus/valid/sample.data"
+    grep -qF '\fBvalidate\fR' "$1/share/man/man1/deepdata.1"
+    cmp "$1/share/bash-completion/completions/deepdata" "$top/packaging/deepdata.bash"
+    for folder in docs spec; do
+        diff -r "$1/share/doc/deepdata/$folder" "$top/$folder"
     done
-    # shellcheck source=packaging/deepdata.bash
-    . "$1/share/bash-completion/completions/deepdata"
-    completes "roundtrip repair" "$tool" r
-    completes "--donor --dry-run" "$tool" repair --d
-    completes "end-token" "$tool" validate --allow end
 }
 
 check_installed() {

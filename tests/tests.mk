@@ -18,7 +18,7 @@ export ASAN_OPTIONS := exitcode=99
 export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: conformance replay-32 test-install bench coverage test exhaustive memcheck lint strict format corpus findings-list repair-judge repair-sample repair-rates programs run-unit run-cli
+.PHONY: check conformance replay-32 test-install bench coverage test exhaustive memcheck lint strict format corpus findings-list repair-judge repair-sample repair-rates programs run-unit run-cli
 
 $(B)/tests/%.o: OWN_CFLAGS := $(TEST_CFLAGS)
 
@@ -41,6 +41,9 @@ test: ## Run the tests and replay the fuzz corpus, under ASan and UBSan
 	@$(MAKE) -s $(JOBS) all repair-rates
 	@$(MAKE) -s $(JOBS) B=build/sanitized CFLAGS="$(SANITIZE)" programs
 	@$(MAKE) -s B=build/sanitized CFLAGS="$(SANITIZE)" run-replay run-unit run-cli
+
+check: all repair-rates ## Run the same tests on the ordinary build, as a packager would
+	@$(MAKE) -s run-replay run-unit run-cli
 
 exhaustive: $(B)/tests/unit/test_sweeps ## Try every cut and flipped bit that `test` only samples
 	DEEPDATA_EXHAUSTIVE=1 $<
