@@ -64,26 +64,20 @@ static dd_excerpt path_of(const dd_flow_reporter *r, const dd_ps_row *proc, cons
     return dd_excerpt_of(dd_bytes_of(dd_path_to(r->procrep, goal).text));
 }
 
-static bool has_line(const dd_procrep *procrep, uint32_t goal)
-{
-    return dd_is_atomic(&procrep->goals[goal]) &&
-           dd_tail_of(procrep, &procrep->goals[goal])[1] != 0;
-}
-
 /* Only atomic goals have a line. A goal without one inside it is placed after the last line before
  * it. The goals inside a goal follow it, and have no parent before it. */
 static void add_line(const dd_procrep *procrep, dd_finding *finding, const dd_body *body,
                      uint32_t goal)
 {
     uint32_t at = goal;
-    while (!has_line(procrep, at) && at + 1 < dd_run_end(body->goals) &&
+    while (!dd_has_line(procrep, at) && at + 1 < dd_run_end(body->goals) &&
            procrep->goals[at + 1].parent >= goal) {
         at++;
     }
-    while (!has_line(procrep, at) && at > body->goals.first) {
+    while (!dd_has_line(procrep, at) && at > body->goals.first) {
         at--;
     }
-    if (has_line(procrep, at)) {
+    if (dd_has_line(procrep, at)) {
         const uint32_t *tail = dd_tail_of(procrep, &procrep->goals[at]);
         const dd_expansion file = dd_file_of_goal(procrep, body, &procrep->goals[at]);
         dd_amend(finding, " (%s%s:%" PRIu32 ")", at < goal ? "after " : "",

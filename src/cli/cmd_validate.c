@@ -99,6 +99,8 @@ static void check_both(const validation *run, const input *data, const char *pro
     if (has_procrep) {
         check_procrep(run, &procrep, profile, &pair);
     } else {
+        complain("%s: --pair needs that procrep, from any run of the same executable",
+                 shown(data->name));
         give_no_answer(run, procrep_path, procrep.stream.from.problem);
     }
     dd_profile_free(profile);
@@ -147,7 +149,11 @@ static void check_pairs(const validation *run, const file_list *list)
     }
     for (const listed_file *file = list->items; file < list->items + list->count; file++) {
         if (json_object_get(run->statuses, file->path) == NULL) {
-            file->is_named ? check_pair(run, file->path, NULL) : check_alone(run, file->path);
+            file->is_named
+                ? refuse(
+                      run, file->path,
+                      "this is a procrep, and --pair needs its profile, whose name ends in .data")
+                : check_alone(run, file->path);
         }
     }
 }

@@ -19,7 +19,7 @@ static const struct {
     {&graph_command, NULL},        {&export_command, NULL},
     {&stats_command, NULL},        {&convert_command, "Rewrite"},
     {&canonicalize_command, NULL}, {&diff_command, NULL},
-    {&roundtrip_command, NULL},    {&generate_command, "Fuzz a reader"},
+    {&roundtrip_command, NULL},    {&generate_command, "Test a program that reads profiles"},
     {&mutate_command, NULL},       {&shrink_command, NULL},
 };
 
@@ -36,7 +36,8 @@ static void print_help(FILE *stream)
     }
     fputs("\nA FILE or OUT of - is standard input or output.\n"
           "Exit status: 0 fine; 1 invalid or different; 2 no answer; 3 written, with loss.\n"
-          "'deepdata COMMAND --help' shows a command's options and an example.\n",
+          "'deepdata COMMAND --help' shows a command's options and an example.\n"
+          "docs/guide.md, which 'man deepdata' locates, walks through each job.\n",
           stream);
 }
 

@@ -146,6 +146,12 @@ static inline size_t dd_field_size(char letter, const uint32_t *words)
 /* An atomic goal's last fields: its file, its line, and the variables that it binds. */
 const uint32_t *dd_tail_of(const dd_procrep *procrep, const dd_goal *goal);
 
+static inline bool dd_has_line(const dd_procrep *procrep, uint32_t goal)
+{
+    return dd_is_atomic(&procrep->goals[goal]) &&
+           dd_tail_of(procrep, &procrep->goals[goal])[1] != 0;
+}
+
 enum {
     DD_MOST_SHOWN_STEPS = 60 /* So that the paths of all goals do not grow as a square. */
 };

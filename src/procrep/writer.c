@@ -72,7 +72,7 @@ static void append_goals(writer *w, dd_run run)
         bool ends = goals[i].children == 0;
         for (uint32_t last = i; ends; last = goals[last].parent) {
             dd_append_byte(&w->block, goals[last].det);
-            ends = last != run.first && goals[last].nth + 1 == goals[goals[last].parent].children;
+            ends = dd_is_last_part(w->procrep, last);
         }
     }
 }

@@ -5,10 +5,6 @@
 #include "report/find.h"
 #include "report/names.h"
 
-enum {
-    MOST_LEVELS = 60 /* Of indentation and of a path, so that the text does not grow as a square. */
-};
-
 typedef struct {
     const char *wanted;
     dd_fit best_fit; /* Of `wanted` to any body. */
@@ -101,31 +97,13 @@ static void append_functors(lister *l, const uint32_t *words)
     dd_append_text(&l->out, ": ");
 }
 
-/* A procrep does not say how many functors a switch's type has, which a profile's paths do. */
-static void append_step(lister *l, const dd_goal *goal)
-{
-    const dd_goal *parent = &l->procrep.goals[goal->parent];
-    const dd_goal_kind *kind = &dd_goal_kinds[parent->tag];
-    if (kind->children == 0) {
-        dd_append_text(&l->out, "%s%" PRIu32 "%s;", kind->steps, goal->nth + 1,
-                       parent->tag == GOAL_SWITCH ? "-na" : "");
-    } else {
-        const bool cuts = parent->tag == GOAL_SCOPE && l->procrep.words[parent->fields] != 0;
-        dd_append_text(&l->out, "%c%s;", kind->steps[goal->nth], cuts ? "!" : "");
-    }
-}
-
 static void append_goal(lister *l, uint32_t index)
 {
     const dd_goal *goals = l->procrep.goals;
     const dd_goal *goal = &goals[index];
-    uint32_t way[MOST_LEVELS];
-    uint32_t levels = 0;
-    for (; index != l->body->goals.first && levels < MOST_LEVELS; index = goals[index].parent) {
-        way[levels++] = index;
-    }
-    dd_append_text(&l->out, "%08zx    %*s", goal->offset, 2 * (int)levels, "");
-    if (levels > 0 && goals[goal->parent].tag == GOAL_SWITCH) {
+    const dd_path_text path = dd_path_to(&l->procrep, index);
+    dd_append_text(&l->out, "%08zx    %*s", goal->offset, 2 * (int)path.steps, "");
+    if (path.steps > 0 && goals[goal->parent].tag == GOAL_SWITCH) {
         append_functors(l, l->procrep.words + goal->functors);
     }
     dd_append_text(&l->out, "%s", dd_goal_kinds[goal->tag].name);
@@ -136,12 +114,7 @@ static void append_goal(lister *l, uint32_t index)
                        l->procrep.words[goal->fields] != 0 ? " on " : " that can fail, on ");
         append_variable(l, l->procrep.words[goal->fields + 1]);
     }
-    dd_append_text(&l->out, ", %s  [%s", dd_det_name(goal->det),
-                   index != l->body->goals.first ? "...;" : "");
-    while (levels > 0) {
-        append_step(l, &goals[way[--levels]]);
-    }
-    dd_append_text(&l->out, "]\n");
+    dd_append_text(&l->out, ", %s  [%s]\n", dd_det_name(goal->det), path.text);
 }
 
 static void append_body(lister *l, const dd_body *body)

@@ -2,11 +2,8 @@
  * files of call sites. Only atomic goals have a line, so a point at the start of a branch gets the
  * branch's first line, and a point after a goal gets the goal's last. */
 #include "check/procrep.h"
+#include "data/goal_path.h"
 #include "deepdata/procedure.h"
-
-enum {
-    AFTER_GOAL = 0 /* A point's type. */
-};
 
 /* The first and last goals that have a line, within a goal; DD_NO_GOAL if none has. */
 typedef struct {
@@ -14,18 +11,13 @@ typedef struct {
     uint32_t last;
 } extent;
 
-static bool has_line(const dd_procrep *procrep, const dd_goal *goal)
-{
-    return dd_is_atomic(goal) && dd_tail_of(procrep, goal)[1] != 0;
-}
-
 /* By goal of the body, from 0. A goal precedes those within it, so this works backwards. */
 static extent *find_extents(dd_task *task, const dd_procrep *procrep, dd_run goals)
 {
     extent *extents = dd_alloc(task, goals.count, sizeof *extents);
     for (uint32_t i = 0; i < goals.count; i++) {
         const uint32_t goal = goals.first + i;
-        const uint32_t own = has_line(procrep, &procrep->goals[goal]) ? goal : DD_NO_GOAL;
+        const uint32_t own = dd_has_line(procrep, goal) ? goal : DD_NO_GOAL;
         extents[i] = (extent){own, own};
     }
     for (uint32_t i = goals.count; i-- > 1;) {
@@ -55,7 +47,7 @@ typedef struct {
     dd_output files;
 } locator;
 
-/* Plans to give `target` the place of an atomic goal. One that names no file is in its body's. */
+/* Plans to give `target` the place of an atomic goal. */
 static void plan_change(locator *l, const dd_body *body, uint32_t goal, change target)
 {
     if (goal == DD_NO_GOAL) {
@@ -63,9 +55,7 @@ static void plan_change(locator *l, const dd_body *body, uint32_t goal, change t
     }
     const dd_procrep *procrep = l->procrep;
     const uint32_t *tail = dd_tail_of(procrep, &procrep->goals[goal]);
-    const dd_expansion file =
-        dd_expand_string_ref(procrep->dialect, procrep->modules[body->module].strings,
-                             tail[0] != 0 ? tail[0] : body->file);
+    const dd_expansion file = dd_file_of_goal(procrep, body, &procrep->goals[goal]);
     target.file_size = strlen(file.text);
     target.new_line = tail[1];
     if (target.file_size > 0 && target.file_size < DD_LONGEST_EXPANSION) {
@@ -87,7 +77,7 @@ static void locate_points(locator *l, dd_procedure *p)
         const uint32_t goal = dd_goal_at(l->matcher, body, at->point.goal_path);
         if (goal != DD_NO_GOAL) {
             const extent lines = extents[goal - body->goals.first];
-            plan_change(l, body, at->point.type == AFTER_GOAL ? lines.last : lines.first,
+            plan_change(l, body, at->point.type == DD_AFTER_GOAL ? lines.last : lines.first,
                         (change){.file = &at->file, .line = &at->line});
         }
     }
