@@ -4,31 +4,80 @@ import os
 import pathlib
 import re
 import subprocess
+import tempfile
 
 from cli.support import CORPUS, TOOL, TOP, Case
 
 PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md"))]
+GUIDE = TOP / "docs/guide.md"
+
+
+def examples(text):
+    """Lists each command, with any here-document, and the output that is shown for it."""
+    return [example for block in re.findall(r"(?s)```console\n(.*?)```", text)
+            for example in re.findall(r"(?m)^\$ (.*<<'EOF'\n(?:.*\n)*?EOF|.*)\n((?:(?!\$ ).*\n)*)", block)]
+
+
+def anchors(page):
+    """Names the headings as GitHub does."""
+    prose = re.sub(r"(?s)```.*?```", "", page.read_text())
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in re.findall(r"(?m)^#+ (.*)", prose)]
 
 
 class Docs(Case):
-    def shell(self, command):
+    def shell(self, command, folder):
         path = f"{pathlib.Path(TOOL).parent}:{os.environ['PATH']}"
-        return subprocess.run(["bash", "-c", command], cwd=self.dir, env={**os.environ, "PATH": path},
-                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True).stdout
+        return subprocess.run(["bash", "-c", command], cwd=folder, env={**os.environ, "PATH": path},
+                              stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+    def check_examples(self, text, folder):
+        for command, shown in examples(text):
+            with self.subTest(command):
+                self.assertRegex(self.shell(command, folder).stdout,
+                                 r"(?s)\A" + ".*".join(map(re.escape, re.split(r"\.\.\.\n?", shown))) + r"\Z")
+        return len(examples(text))
+
+    def new_folder(self):
+        return pathlib.Path(tempfile.mkdtemp(dir=self.dir))
 
     def test_examples_print_what_they_show(self):
-        (self.dir / "corpus").symlink_to(CORPUS)
-        blocks = [block for page in PAGES for block in re.findall(r"(?s)```console\n(.*?)```", page.read_text())]
-        examples = [example for block in blocks for example in re.findall(r"(?m)^\$ (.*)\n((?:(?!\$ ).*\n)*)", block)]
-        self.assertGreater(len(examples), 20)
-        for command, shown in examples:
-            with self.subTest(command):
-                self.assertRegex(self.shell(command), r"(?s)\A" + ".*".join(map(re.escape, re.split(r"\.\.\.\n?", shown))) + r"\Z")
+        count = 0
+        for page in PAGES:
+            if page != GUIDE:
+                folder = self.new_folder()
+                (folder / "corpus").symlink_to(CORPUS)
+                count += self.check_examples(page.read_text(), folder)
+        self.assertGreater(count, 20)
+
+    def test_each_job_of_the_guide_works_in_an_empty_folder(self):
+        jobs = GUIDE.read_text().split("\n## ")[1:]
+        self.assertEqual(len(jobs), 5)
+        for job in jobs:
+            self.assertGreater(self.check_examples(job, self.new_folder()), 2)
+
+    def test_the_ci_job_fails_on_damage_and_on_a_slowdown(self):
+        [workflow] = re.findall(r"(?s)```yaml\n(.*?)```", GUIDE.read_text())
+        steps = re.findall(r"(?m)^ +run: (deepdata .*)", workflow)
+        usual, slow = (self.generated(1, nodes, "--procs", 40) for nodes in (300, 600))
+        self.file("baseline.data", usual)
+        (self.dir / "profiles").mkdir()
+        for benchmark, other, statuses, shown in [(usual, usual, [0, 0], "2 files: 2 valid"),
+                                                  (usual, usual[:-9], [1, 0], "::error file=profiles/other.data,title=truncated::"),
+                                                  (slow, usual, [0, 1], "FAIL")]:
+            with self.subTest(shown):
+                self.file("profiles/benchmark.data", benchmark)
+                self.file("profiles/other.data", other)
+                done = [self.shell(step, self.dir) for step in steps]
+                self.assertEqual([step.returncode for step in done], statuses)
+                self.assertIn(shown, "".join(step.stdout for step in done))
 
     def test_links_lead_somewhere(self):
         for page in PAGES + sorted(TOP.glob("spec/*.md")):
-            for target in re.findall(r"\]\(([^)#]+)[^)]*\)", page.read_text()):
-                self.assertTrue((page.parent / target).exists(), (page.name, target))
+            for name, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+                target = page.parent / name if name else page
+                self.assertTrue(target.exists(), (page.name, name))
+                if anchor:
+                    self.assertIn(anchor, anchors(target), (page.name, name))
 
     def test_every_command_has_help_and_is_documented(self):
         manual = "".join(page.read_text() for page in PAGES)
