@@ -344,12 +344,12 @@ static const dd_code_info table[] = {
          "Mercury from C undeclared. Or the profile was made up, or has lost measurements.",
          "mdprof would show these counts, and can throw on the procedure's coverage page.",
          "Distrust the counts of this context, or profile again."},
-    [DD_DUPLICATE_GOAL_PATH] = {"duplicate-goal-path", WARNING,
-                                "Two call sites of a procedure, or two of its coverage points of "
-                                "one type, are at one goal.",
-                                other_writer,
-                                "mdprof would load it, and throw on the procedure's coverage page.",
-                                "Avoid that page; the other figures are not affected."},
+    [DD_DUPLICATE_GOAL_PATH] =
+        {"duplicate-goal-path", WARNING,
+         "Two call sites of a procedure, or two of its coverage points of "
+         "one type, are at one goal.",
+         other_writer, "mdprof would load it, and throw on the procedure's coverage page.",
+         "Avoid mdprof's coverage page for this procedure. No other figure is affected."},
 };
 
 _Static_assert(DD_COUNT_OF(table) <= DD_CODE_COUNT, "more codes need a new soname");

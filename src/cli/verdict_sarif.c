@@ -8,17 +8,19 @@
 #define SCHEMA                                                                                     \
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 
-/* In a message, braces make a placeholder and square brackets make a link, unless they are escaped.
- * A backslash is escaped only where it could undo that, since many stand in "\xNN". */
+/* In a message, braces make a placeholder unless they are doubled. Square brackets are plain text,
+ * unless they could make a link as in "[text](target)". Then all are escaped, with any backslash
+ * that could undo that. */
 static json_t *message_of(const char *text)
 {
     char *literal = must(malloc(2 * strlen(text) + 1));
     char *end = literal;
+    const bool may_link = strstr(text, "](") != NULL;
     for (; *text != '\0'; text++) {
         const char after_backslashes = text[strspn(text, "\\")];
         if (*text == '{' || *text == '}') {
             *end++ = *text;
-        } else if (after_backslashes == '[' || after_backslashes == ']') {
+        } else if (may_link && (after_backslashes == '[' || after_backslashes == ']')) {
             *end++ = '\\';
         }
         *end++ = *text;

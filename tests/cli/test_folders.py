@@ -174,6 +174,12 @@ class Text(FolderCase):
         self.assertEqual(re.sub(r"\\([][\\])|([{}])\2", r"\1\2", text), self.finding["message"])
         self.assertFalse(run["invocations"][0]["executionSuccessful"])
 
+    def test_brackets_that_make_no_link_stay_as_they_are(self):
+        profile = samples.sample()
+        codec.tables(profile)["pd"][11].update(coverage=[1])
+        [result] = self.sarif(self.file("x.data", codec.encode(profile)), status=1)["results"]
+        self.assertIn("demo.size/2+1-0 [T = int]", result["message"]["text"])
+
     def test_the_rules_are_the_explanations(self):
         run = self.sarif("night", status=2)
         rules = run["tool"]["driver"]["rules"]
