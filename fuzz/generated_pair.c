@@ -61,8 +61,31 @@ static dd_bytes text_of(ref_string string)
     return (dd_bytes){string.bytes, string.size};
 }
 
+/* A closure that leads to a compiler-made procedure exempts all the contexts below it. The runtime
+ * numbers PDs in file order. */
+static bool has_closure_of_unify(const ref_profile *p)
+{
+    bool *is_closure = calloc(p->csd_count + 1, sizeof *is_closure);
+    REQUIRE(is_closure != NULL);
+    for (const ref_pd *pd = p->pds; pd < p->pds + p->pd_count; pd++) {
+        for (size_t slot = 0; slot < pd->slot_count; slot++) {
+            for (size_t i = 0; i < pd->slots[slot].csds.count; i++) {
+                is_closure[pd->slots[slot].csds.items[i]] =
+                    pd->slots[slot].kind == CALL_HIGHER_ORDER;
+            }
+        }
+    }
+    bool any = false;
+    for (size_t i = 0; i < p->csd_count; i++) {
+        any |= is_closure[p->csds[i].id] &&
+               ps_with_id(p, p->pds[p->csds[i].callee - 1].ps)->label.kind == LABEL_COMPILER_MADE;
+    }
+    free(is_closure);
+    return any;
+}
+
 /* Whether a point counts the starts of an ordinary call, or of a conjunction that begins with one.
- * A closure may exempt a compiler-made procedure, and call_seqs does not confirm a catch. */
+ * A catch is none, since its call_seqs does not confirm its ports. */
 static bool repeats_calls(const ref_profile *p, const ref_ps *ps, const ref_point *point)
 {
     bool repeats = false;
@@ -77,7 +100,7 @@ static bool repeats_calls(const ref_profile *p, const ref_ps *ps, const ref_poin
                        !dd_is_text(text_of(ps_with_id(p, css->callee)->label.module), "exception");
         }
     }
-    return repeats && point->type == 1 && ps->label.kind != LABEL_COMPILER_MADE;
+    return repeats && point->type == 1 && !has_closure_of_unify(p);
 }
 
 /* Returns the finding about flow, or one with an empty message. There may be no other. */

@@ -12,6 +12,11 @@ enum {
     LEAST_BUDGET = 1 << 26,
 };
 
+enum {
+    SHARED = 1,
+    TAIL_RECURSIVE = 2,
+};
+
 typedef struct {
     dd_flow_reporter reporter;
     dd_task *task;
@@ -19,8 +24,10 @@ typedef struct {
     bool *has_rules;         /* By PS. */
     dd_flow_plan *plans;     /* By PS; made when its first context needs it. */
     dd_flow_group *entering; /* By PD. */
-    bool *is_skipped;        /* By PD. */
-    bool *sum_is_skipped;    /* By PS: one of its contexts is skipped, or has its own finding. */
+    uint8_t *skips;          /* By PD: the reasons to skip it. */
+    uint32_t *shared;        /* The PDs that are SHARED. */
+    uint32_t shared_count;
+    bool *sum_is_skipped; /* By PS: one of its contexts is skipped, or has its own finding. */
     bool has_exceptions;
     bool has_wrap;
     dd_flow_unit unit;
@@ -46,16 +53,48 @@ DD_INLINE dd_flow_group group_of(const dd_profile *p, uint32_t pd, uint32_t entr
                            counters->of[DD_CALL_SEQS] == 0 || counting != DD_COUNTED_ORDINARILY};
 }
 
-/* Whether a call makes its callee's counts break the rules in a healthy run: a closure of unify or
- * compare may run the bodies of several types in one context, and deep tail recursion, which only a
- * module without coverage has, does not count each call. */
-static bool spoils_callee(const dd_profile *p, uint32_t pd, uint32_t entry, uint32_t call_seqs)
+/* One closure of unify or compare may be used on several types. The bodies of all of them then run
+ * in the context of the first. */
+static bool may_share_contexts(const dd_label *label)
 {
+    return label->kind == DD_COMPILER_MADE ||
+           dd_counting_of(label, DD_HIGHER_ORDER) == DD_COUNTED_AS_CLOSURE;
+}
+
+static void add_shared(flow_check *f, uint32_t pd)
+{
+    if ((f->skips[pd] & SHARED) == 0) {
+        f->skips[pd] |= SHARED;
+        f->shared = dd_grow(f->task, f->shared, (size_t)f->shared_count + 1, sizeof *f->shared);
+        f->shared[f->shared_count++] = pd;
+    }
+}
+
+/* The calls that those bodies make share contexts too. */
+static void add_all_below_shared(flow_check *f)
+{
+    for (uint32_t next = 0; next < f->shared_count; next++) {
+        const dd_run entries = f->profile->pd[f->shared[next]].entries;
+        for (uint32_t i = entries.first; i < dd_run_end(entries); i++) {
+            add_shared(f, dd_callee_at(f->profile, i));
+        }
+    }
+}
+
+/* Deep tail recursion does not count each call. Only a module without coverage can have it. */
+static void look_for_exemptions(flow_check *f, uint32_t pd, uint32_t entry,
+                                const dd_counters *counters)
+{
+    const dd_profile *p = f->profile;
     const uint32_t callee = dd_callee_at(p, entry);
     const uint8_t kind = dd_slot_kind(p, pd, p->entries[entry].slot);
-    return kind == DD_HIGHER_ORDER ? dd_ps_of(p, callee)->label.kind == DD_COMPILER_MADE
-                                   : call_seqs == 0 && kind == DD_NORMAL && callee == pd &&
-                                         dd_ps_of(p, pd)->points.count == 0;
+    if (kind == DD_HIGHER_ORDER && may_share_contexts(&dd_ps_of(p, callee)->label)) {
+        add_shared(f, callee);
+    } else if (counters->of[DD_CALL_SEQS] == 0 && kind == DD_NORMAL && callee == pd &&
+               dd_ps_of(p, pd)->points.count == 0) {
+        f->skips[pd] |= TAIL_RECURSIVE;
+    }
+    f->has_exceptions |= counters->of[DD_EXCPS] != 0;
 }
 
 static void add_up_entering(flow_check *f)
@@ -67,10 +106,10 @@ static void add_up_entering(flow_check *f)
             const dd_counters counters = dd_counters_at(p, i);
             const dd_flow_group call = group_of(p, pd, i, &counters);
             add_group(&f->entering[dd_callee_at(p, i)], &call);
-            f->is_skipped[dd_callee_at(p, i)] |= spoils_callee(p, pd, i, counters.of[DD_CALL_SEQS]);
-            f->has_exceptions |= counters.of[DD_EXCPS] != 0;
+            look_for_exemptions(f, pd, i, &counters);
         }
     }
+    add_all_below_shared(f);
 }
 
 static bool ran_threads(const dd_profile *p)
@@ -134,20 +173,32 @@ typedef struct {
     const dd_flow_test *wrap;   /* An equality that holds only modulo 2^32. */
 } outcome;
 
+static const dd_flow_test *earlier(const dd_flow_test *test, const dd_flow_test *other)
+{
+    return other != NULL && other->order <= test->order ? other : test;
+}
+
+/* A coverage count of 2^32 or more shows that coverage counts have 64 bits, so neither has wrapped.
+ */
+static bool may_be_wrap(const dd_flow_unit *u, const dd_flow_test *test)
+{
+    return (uint32_t)dd_margin(test, u->values) == 0 &&
+           !(dd_is_point(u->plan, test->left) && dd_is_point(u->plan, test->right));
+}
+
 static outcome judge_unit(const dd_flow_unit *u)
 {
     outcome o = {0};
-    for (uint32_t i = u->plan->test_count; i-- > 0;) {
+    for (uint32_t i = 0; i < u->plan->test_count; i++) {
         const dd_flow_test *test = &u->plan->tests[i];
         const int64_t margin = dd_margin(test, u->values);
         if (DD_LIKELY(margin == 0 || (test->at_most && margin > 0))) {
             continue;
         }
-        if (test->at_most) {
-            o.excess = test;
-        } else if ((uint32_t)margin != 0) {
-            o.breach = o.excess = test;
-        } else if (o.wrap == NULL || dd_unwrapped_side(u, test) != 0) {
+        if (test->at_most || !may_be_wrap(u, test)) {
+            o.excess = earlier(test, o.excess);
+            o.breach = test->at_most ? o.breach : earlier(test, o.breach);
+        } else if (o.wrap == NULL || dd_unwrapped_side(u, o.wrap) == 0) {
             o.wrap = test;
         }
     }
@@ -167,9 +218,10 @@ static bool has_wide_count(const dd_flow_unit *u)
 /* Returns whether it drew a finding. */
 static bool report_unit(flow_check *f, outcome o)
 {
-    const dd_flow_test *breach = f->has_wrap || has_wide_count(&f->unit) ? o.breach : o.excess;
+    const bool may_wrap = f->has_wrap || has_wide_count(&f->unit);
+    const dd_flow_test *breach = may_wrap ? o.breach : o.excess;
     if (breach != NULL) {
-        dd_report_breach(&f->reporter, &f->unit, breach);
+        dd_report_breach(&f->reporter, &f->unit, breach, may_wrap);
     } else if (o.wrap != NULL) {
         dd_report_wrap(&f->reporter, &f->unit, o.wrap);
     }
@@ -203,7 +255,7 @@ static uint32_t *judge_contexts(flow_check *f, dd_flow *flow)
     uint32_t *failing = dd_alloc(f->task, 1, sizeof *failing);
     for (uint32_t pd = 1, count = 0; pd <= dd_last(p, DD_PD); pd++) {
         dd_tick(f->task, "checking flow", pd, dd_last(p, DD_PD));
-        if (f->is_skipped[pd] || !has_plan(f, p->pd[pd].ps)) {
+        if (f->skips[pd] != 0 || !has_plan(f, p->pd[pd].ps)) {
             f->sum_is_skipped[p->pd[pd].ps] = true;
             continue;
         }
@@ -226,7 +278,8 @@ static void judge_procedures(flow_check *f, const uint32_t *next_context, bool r
     const dd_profile *p = f->profile;
     const uint32_t *first_context = next_context + dd_last(p, DD_PD);
     for (uint32_t ps = 1; ps <= dd_last(p, DD_PS); ps++) {
-        if (!f->has_rules[ps] || f->sum_is_skipped[ps] || p->ps[ps].points.count == 0) {
+        if (!f->has_rules[ps] || f->sum_is_skipped[ps] || p->ps[ps].points.count == 0 ||
+            (f->shared_count > 0 && may_share_contexts(&p->ps[ps].label))) {
             continue;
         }
         dd_flow_plan plan = plan_for(f, ps, DD_COVERAGE_BY_PS);
@@ -268,7 +321,7 @@ static void check_counts(flow_check *f, dd_flow *flow)
     f->plans = dd_alloc(f->task, pss, sizeof *f->plans);
     f->sum_is_skipped = dd_alloc(f->task, pss, sizeof *f->sum_is_skipped);
     f->entering = dd_alloc(f->task, pds, sizeof *f->entering);
-    f->is_skipped = dd_alloc(f->task, pds, sizeof *f->is_skipped);
+    f->skips = dd_alloc(f->task, pds, sizeof *f->skips);
     add_up_entering(f);
     flow->exemption = dd_has_placeholders(p) ? "the profile was repaired"
                       : f->has_exceptions    ? "the run had exceptions"

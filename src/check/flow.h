@@ -50,6 +50,7 @@ typedef struct {
     uint32_t left;
     uint32_t right;
     uint32_t goal;
+    uint32_t order; /* Its rule's place in the order in which control flows. */
     bool at_most;
     bool swapped; /* The rule's right side is on the left. */
     const dd_flow_rule *rule;
@@ -62,8 +63,13 @@ typedef struct {
     uint32_t step_count;
     uint32_t test_count;
     dd_flow_step *steps;
-    dd_flow_test *tests; /* In the order in which control flows. */
+    dd_flow_test *tests;
 } dd_flow_plan;
+
+static inline bool dd_is_point(const dd_flow_plan *plan, uint32_t value)
+{
+    return value >= plan->first_point && value < plan->first_step;
+}
 
 /* flow_plan.c */
 
@@ -116,10 +122,12 @@ typedef struct {
 } dd_flow_reporter;
 
 /* flow_report.c: these report a test that fails, and one that holds only modulo 2^32. */
-void dd_report_breach(dd_flow_reporter *r, const dd_flow_unit *unit, const dd_flow_test *test);
+void dd_report_breach(dd_flow_reporter *r, const dd_flow_unit *unit, const dd_flow_test *test,
+                      bool may_wrap);
 void dd_report_wrap(dd_flow_reporter *r, const dd_flow_unit *unit, const dd_flow_test *test);
 
-/* Of a test that holds only modulo 2^32: its larger side if that is a coverage count, or else 0. */
+/* Of a test that holds only modulo 2^32: its larger side if that is a coverage count of 2^32 or
+ * more, and so cannot have wrapped; or else 0. */
 uint32_t dd_unwrapped_side(const dd_flow_unit *unit, const dd_flow_test *test);
 
 /* flow_blame.c */

@@ -3,10 +3,10 @@
  *
  * For example, take "if a test then p else q", where only the two calls have counters:
  *
- *     starts(then) = successes(test)                two unknowns, so it waits
- *     starts(then) = calls(p)                       defines starts(then), and so successes(test)
- *     successes(test) + starts(else) = starts       defines starts(else), by the step starts -
- * calls(p) starts(else) = calls(q)                       becomes a test
+ *     starts(then) = successes(test)            has two unknowns, so it waits
+ *     starts(then) = calls(p)                   defines starts(then), and so successes(test)
+ *     successes(test) + starts(else) = starts   defines starts(else), by a subtraction
+ *     starts(else) = calls(q)                   becomes a test
  *
  * Most equations only give a value a second name, and cost a context nothing. */
 #include "check/flow.h"
@@ -108,6 +108,7 @@ static dd_flow_test add_test(const dd_solver *s, waiting_rule *w)
 {
     dd_flow_plan *plan = s->plan;
     dd_flow_test test = {.goal = w->goal,
+                         .order = (uint32_t)(w - s->rules),
                          .at_most = w->rule->at_most || w->unknowns[0] + w->unknowns[1] > 0,
                          .swapped = w->unknowns[1] > 0,
                          .rule = w->rule};

@@ -103,13 +103,22 @@ static dd_finding *begin_finding(dd_flow_reporter *r, dd_code code, const dd_flo
     return finding;
 }
 
+/* Whether the bytes at this place spell the number. One that was computed is only from there. */
+static bool is_stored_at(const dd_checker *c, dd_place place, uint64_t number)
+{
+    dd_cursor cursor = dd_cursor_at(c->reading->input, place.offset, &(dd_fault){0}, NULL);
+    return dd_read_number(&cursor, FIELD_COUNTER) == number;
+}
+
 static dd_place add_side(dd_checker *c, dd_finding *finding, const dd_flow_unit *unit,
                          uint32_t value, const char *words)
 {
     const dd_place place = place_of(c, where_value(c->profile, unit, value));
     dd_amend(finding, " %" PRId64 " %s", (int64_t)unit->values[value], words);
     if (value != 0) {
-        dd_amend(finding, " (at 0x%zx)", place.offset);
+        dd_amend(finding, " (%s 0x%zx)",
+                 is_stored_at(c, place, unit->values[value]) ? "at" : "worked out from",
+                 place.offset);
     }
     return value != 0 ? place : (dd_place){0};
 }
@@ -131,7 +140,7 @@ static void add_sides(dd_checker *c, dd_finding *finding, const dd_flow_unit *un
 static void add_culprit(dd_checker *c, dd_finding *finding, const dd_flow_unit *unit,
                         dd_flow_culprit culprit)
 {
-    const bool is_point = culprit.value >= unit->plan->first_point;
+    const bool is_point = dd_is_point(unit->plan, culprit.value);
     const uint32_t csd = is_point ? 0 : unit->groups[(culprit.value - 1) / FLOW_PORTS].csd;
     const dd_place place = place_of(c, is_point ? where_value(c->profile, unit, culprit.value)
                                                 : where_counter(c->profile, csd, culprit.counter));
@@ -150,7 +159,8 @@ static void add_culprit(dd_checker *c, dd_finding *finding, const dd_flow_unit *
     }
 }
 
-void dd_report_breach(dd_flow_reporter *r, const dd_flow_unit *unit, const dd_flow_test *test)
+void dd_report_breach(dd_flow_reporter *r, const dd_flow_unit *unit, const dd_flow_test *test,
+                      bool may_wrap)
 {
     dd_finding *finding =
         begin_finding(r, DD_FLOW_MISMATCH, unit, test->goal, "the counts do not add up");
@@ -162,6 +172,7 @@ void dd_report_breach(dd_flow_reporter *r, const dd_flow_unit *unit, const dd_fl
     const dd_flow_culprit culprit = dd_find_culprit(r, unit);
     if (culprit.value != 0) {
         add_culprit(&r->checker, finding, unit, culprit);
+        dd_amend(finding, "%s", may_wrap ? ", give or take a multiple of 2^32" : "");
     }
 }
 
@@ -184,5 +195,5 @@ void dd_report_wrap(dd_flow_reporter *r, const dd_flow_unit *unit, const dd_flow
 uint32_t dd_unwrapped_side(const dd_flow_unit *unit, const dd_flow_test *test)
 {
     const uint32_t larger = dd_margin(test, unit->values) > 0 ? test->right : test->left;
-    return larger >= unit->plan->first_point && larger < unit->plan->first_step ? larger : 0;
+    return dd_is_point(unit->plan, larger) && unit->values[larger] > UINT32_MAX ? larger : 0;
 }

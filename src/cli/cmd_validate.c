@@ -135,27 +135,54 @@ static bool check_as_named_pair(const validation *run, const file_list *list)
     return true;
 }
 
+/* One file can be named in many ways. The caller frees the result. */
+static char *resolved_path(const char *path)
+{
+    char *resolved = realpath(path, NULL);
+    return resolved != NULL ? resolved : formatted("%s", path);
+}
+
+static void check_with_companion(const validation *run, const char *path, json_t *companions)
+{
+    char *companion = procrep_beside(path);
+    check_pair(run, path, companion);
+    char *resolved = resolved_path(companion != NULL ? companion : "");
+    json_object_set_new_nocheck(companions, resolved, json_true());
+    free(resolved);
+    free(companion);
+}
+
+static void check_if_left_over(const validation *run, const listed_file *procrep,
+                               const json_t *companions)
+{
+    char *resolved = resolved_path(procrep->path);
+    const bool is_left_over = json_object_get(companions, resolved) == NULL;
+    if (is_left_over && procrep->is_named) {
+        refuse(run, procrep->path,
+               "this is a procrep, and --pair needs its profile, whose name ends in .data");
+    } else if (is_left_over) {
+        check_alone(run, procrep->path);
+    }
+    free(resolved);
+}
+
 /* The procreps come last, since each is checked with its profile if it has one. */
 static void check_pairs(const validation *run, const file_list *list)
 {
+    json_t *companions = json_object();
     for (const listed_file *file = list->items; file < list->items + list->count; file++) {
         if (file->problem != NULL) {
             refuse(run, file->path, file->problem);
         } else if (file->role != ROLE_PROCREP) {
-            char *companion = procrep_beside(file->path);
-            check_pair(run, file->path, companion);
-            free(companion);
+            check_with_companion(run, file->path, companions);
         }
     }
     for (const listed_file *file = list->items; file < list->items + list->count; file++) {
-        if (json_object_get(run->statuses, file->path) == NULL) {
-            file->is_named
-                ? refuse(
-                      run, file->path,
-                      "this is a procrep, and --pair needs its profile, whose name ends in .data")
-                : check_alone(run, file->path);
+        if (file->role == ROLE_PROCREP) {
+            check_if_left_over(run, file, companions);
         }
     }
+    json_decref(companions);
 }
 
 static void check_files(const validation *run, const file_list *list)

@@ -93,7 +93,17 @@ static void consider(file_list *list, const FTSENT *entry)
     }
 }
 
-static void search_folder(file_list *list, char *folder)
+/* A procrep is worth checking by itself, but makes no pair. */
+static bool has_work(const file_list *list, size_t first, bool wants_pairs)
+{
+    bool any = false;
+    for (size_t i = first; i < list->count; i++) {
+        any |= !wants_pairs || list->items[i].role != ROLE_PROCREP;
+    }
+    return any;
+}
+
+static void search_folder(file_list *list, char *folder, bool wants_pairs)
 {
     const size_t before = list->count;
     void *visited = NULL;
@@ -104,7 +114,7 @@ static void search_folder(file_list *list, char *folder)
         }
         consider(list, entry);
     }
-    if (errno != 0 || list->count == before) {
+    if (errno != 0 || !has_work(list, before, wants_pairs)) {
         add_file(list, folder,
                  (listed_file){.problem =
                                    errno != 0 ? strerror(errno) : "this folder holds no profile"});
@@ -122,7 +132,7 @@ file_list list_files(const arguments *args)
         struct stat status = {0};
         const bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0;
         if (exists && S_ISDIR(status.st_mode)) {
-            search_folder(&list, path);
+            search_folder(&list, path, given(args, OPT_PAIR));
         } else {
             const bool may_look = exists && S_ISREG(status.st_mode) && given(args, OPT_PAIR);
             add_file(&list, path,

@@ -38,7 +38,7 @@ typedef struct {
     uint32_t rows;
 } dd_executable;
 
-/* bodies.c: the result depends on neither the version, the coverage mode nor the dialect. */
+/* bodies.c: the goals and their behaviour depend only on `proc_count` and the program's seed. */
 dd_executable dd_invent_executable(dd_task *task, dd_profile *profile, uint32_t proc_count,
                                    const dd_recipe *recipe);
 

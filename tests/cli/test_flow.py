@@ -6,6 +6,7 @@ import re
 import codec
 import flow
 import procrep
+import samples
 from cli.support import CORPUS, Case, shared
 from flow import AND, CALL, DET, NONDET, SEMIDET, SWITCH, TEST, Goal
 
@@ -153,6 +154,24 @@ class Findings(FlowCase):
             self.assertEqual({f["code"] for f in findings} - {"static-coverage"}, {"counter-wrapped"})
             self.assertTrue(any(f["message"].endswith(f"the true value is {3 * 2**31 + 3}") for f in findings), findings)
 
+    def test_two_coverage_counts_cannot_differ_by_a_wrap(self):
+        body = Goal(AND, NONDET, [Goal(TEST, NONDET, after=3), Goal(TEST, NONDET, before=2**32 + 3), Goal(TEST, NONDET)])
+        self.assertEqual([f["code"] for f in self.drawn(*flow.pair({"main": ((7, 7), body)}))], ["flow-mismatch"])
+
+    def test_a_right_value_is_known_only_modulo_a_wrap(self):
+        [finding] = self.drawn(*flow.pair({"main": ((5, 5), Goal(TEST, DET, before=2**32 + 4))}))
+        self.assertTrue(finding["message"].endswith(f"should be 5, not {2**32 + 4}, give or take a multiple of 2^32"))
+
+    def test_the_first_goal_is_reported_also_where_it_has_an_unknown_count(self):
+        first = Goal(SWITCH, SEMIDET, [Goal(TEST, SEMIDET, before=9), Goal(TEST, SEMIDET)], after=1)
+        [finding] = self.drawn(*flow.pair({"main": ((2, 1), Goal(AND, SEMIDET, [first, Goal(CALL, DET, ports=(3, 3))]))}))
+        self.assertIn('semidet switch "c1;"', finding["message"])
+
+    def test_a_number_that_is_not_stored_says_so(self):
+        choice = Goal(flow.IF, DET, [Goal(CALL, SEMIDET, ports=(5, 3)), Goal(TEST, DET), Goal(CALL, DET, ports=(4, 4))])
+        [finding] = self.drawn(*flow.pair({"main": ((5, 5), choice)}))
+        self.assertRegex(finding["message"], r"2 starts \(worked out from 0x\w+\) should equal 4 calls \(at ")
+
     def test_a_wrap_anywhere_excuses_only_inequalities(self):
         excess = {"excess": ((2, 2), Goal(AND, NONDET, [Goal(TEST, SEMIDET, after=3), Goal(TEST, NONDET)]))}
         breach = {"breach": ((2, 2), Goal(TEST, DET, after=3))}
@@ -194,13 +213,27 @@ class Exemptions(FlowCase):
         self.assertEqual(self.summary(lambda b, _: b.proc("spawn", module=b"thread"))["checked"], 1)
 
     def test_a_closure_of_unify(self):
-        def as_closure(b, body, kind):
-            body["label"].update(kind="compiler-made", type_name=b"t", name=b"__Unify__")
+        def enter_by(kind, label):
+            def edit(b, body):
+                body["label"].update(label)
+                b.proc("apply", [kind])
+                b.call("root", 0, "apply", "apply")
+                b.nodes["apply"]["slots"][0]["csds"].append(b.nodes["root"]["slots"][0]["csds"].pop(0))
+            return self.summary(edit)["checked"]
+        for label in [samples.UNIFY, {"module": b"builtin", "name": b"unify_tuple"}]:
+            self.assertEqual((enter_by("higher-order", label), enter_by("special", label)), (0, 1))
+
+    def test_what_such_a_closure_calls_and_the_static_counts_of_other_types(self):
+        for kind, expected in [("higher-order", []), ("special", ["demo.main/2-0", "Unify for demo.u/0"])]:
+            b, modules = flow.builder({"main": ((1, 1), Goal(TEST, DET, after=2)), "u": ((1, 1), Goal(TEST, DET, after=2))}, coverage=1)
+            b.procs["u"]["label"].update(samples.UNIFY, type_name=b"u")
             b.proc("apply", [kind])
+            b.proc("t", ["method"], **samples.UNIFY)
             b.call("root", 0, "apply", "apply")
-            b.nodes["apply"]["slots"][0]["csds"].append(b.nodes["root"]["slots"][0]["csds"].pop(0))
-        self.assertEqual(self.summary(lambda b, body: as_closure(b, body, "higher-order"))["checked"], 0)
-        self.assertEqual(self.summary(lambda b, body: as_closure(b, body, "special"))["checked"], 1)
+            b.call("apply", 0, "t", "t")
+            b.nodes["t"]["slots"][0]["csds"].append(b.nodes["root"]["slots"][0]["csds"].pop(0))
+            findings = self.drawn(b.build(), procrep.write(modules, "6").data)
+            self.assertCountEqual([f["procedure"] for f in findings if f["code"] == "flow-mismatch"], expected)
 
     def test_deep_tail_recursion(self):
         for call_seqs, points, checked in [(0, None, 0), (9, None, 1), (0, 1, 1)]:

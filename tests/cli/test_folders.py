@@ -131,6 +131,15 @@ class Pairs(FolderCase):
         self.fill({"x.data": DATA, "x.data.gz": gzip.compress(GOOD), "x.procrep": PROCREP, "y.data": DATA})
         self.assertTrue(self.run_tool("validate", "--pair", "night", status=2).out.endswith("5 files: 3 valid, 1 invalid, 1 not checked\n"))
 
+    def test_a_procrep_is_known_however_its_path_is_spelled(self):
+        self.fill({"x.data": DATA, "x.procrep": PROCREP, "y.data": DATA, "y.procrep": PROCREP})
+        self.assertEqual(len(self.checked("--pair", "night/x.data", "night/y.data", "./night//y.procrep")), 4)
+
+    def test_procreps_alone_make_no_pair(self):
+        self.fill({"Deep.procrep": PROCREP})
+        self.run_tool("validate", "night")
+        self.assertIn("holds no profile", self.run_tool("validate", "--pair", "night", status=2).err)
+
     def test_two_files_named_together(self):
         self.fill({"run": DATA, "bodies": PROCREP, "a.data": DATA, "b.procrep": PROCREP}, ".")
         for data, procrep, stdin in [("run", "bodies", b""), ("a.data", "b.procrep", b""), ("-", "bodies", DATA), ("run", "-", PROCREP)]:
