@@ -153,8 +153,8 @@ void clear_progress(void);
 /* Prints "deepdata: ..." on standard error. Returns EXIT_NO_ANSWER. */
 __attribute__((format(printf, 1, 2))) exit_status complain(const char *format, ...);
 
-/* While this is false, complain prints nothing. */
-void allow_complaints(bool allowed);
+/* While this is false, complain prints nothing. It returns the setting that it replaces. */
+bool allow_complaints(bool allowed);
 
 /* The exit status for a result, with a complaint about `name` unless findings explain it. */
 exit_status exit_for(dd_status status, const char *name);

@@ -127,8 +127,9 @@ static void print_report(FILE *stream, const arguments *args, const input *in,
     if (r->missing_bytes > 0) {
         fprintf(stream, "about %" PRIu64 " bytes were missing in mid-file\n", r->missing_bytes);
     }
-    fprintf(stream, "kept %" PRIu64 " contexts and %" PRIu64 " calls, with %" PRIu64 " call_seqs\n",
-            r->pds, r->csds, r->call_seqs_kept);
+    fprintf(stream,
+            "kept %" PRIu64 " context%s and %" PRIu64 " call%s, with %" PRIu64 " call_seqs\n",
+            r->pds, plural(r->pds), r->csds, plural(r->csds), r->call_seqs_kept);
     fprintf(stream,
             "names of the procedures that ran: %" PRIu64 " kept, %zu inferred, %" PRIu64 " lost\n",
             r->names_kept, r->inferred_count, r->names_lost);

@@ -86,7 +86,9 @@ static void check_procrep(const validation *run, const input *in, const dd_profi
 static void check_both(const validation *run, const input *data, const char *procrep_path)
 {
     input procrep;
+    const bool could_complain = allow_complaints(false);
     const bool has_procrep = read_input(run->args, procrep_path, &procrep);
+    allow_complaints(could_complain);
     const dd_bytes bodies = has_procrep && !is_damaged(&procrep) ? procrep.bytes : (dd_bytes){0};
     dd_findings findings = {0};
     dd_profile *profile = NULL;
@@ -99,9 +101,10 @@ static void check_both(const validation *run, const input *data, const char *pro
     if (has_procrep) {
         check_procrep(run, &procrep, profile, &pair);
     } else {
-        complain("%s: --pair needs that procrep, from any run of the same executable",
-                 shown(data->name));
-        give_no_answer(run, procrep_path, procrep.stream.from.problem);
+        char *problem = formatted("--pair needs this procrep for %s, and cannot read it: %s",
+                                  shown(data->name), procrep.stream.from.problem);
+        refuse(run, procrep_path, problem);
+        free(problem);
     }
     dd_profile_free(profile);
     free_input(&procrep);
@@ -159,7 +162,7 @@ static void check_if_left_over(const validation *run, const listed_file *procrep
     const bool is_left_over = json_object_get(companions, resolved) == NULL;
     if (is_left_over && procrep->is_named) {
         refuse(run, procrep->path,
-               "this is a procrep, and --pair needs its profile, whose name ends in .data");
+               "this is a procrep; give --pair its profile, which usually ends in .data");
     } else if (is_left_over) {
         check_alone(run, procrep->path);
     }

@@ -6,9 +6,11 @@
 
 static bool may_complain = true;
 
-void allow_complaints(bool allowed)
+bool allow_complaints(bool allowed)
 {
+    const bool before = may_complain;
     may_complain = allowed;
+    return before;
 }
 
 exit_status complain(const char *format, ...)

@@ -130,6 +130,8 @@ class Pairs(FolderCase):
     def test_a_shared_procrep_counts_once_and_a_missing_one_fails(self):
         self.fill({"x.data": DATA, "x.data.gz": gzip.compress(GOOD), "x.procrep": PROCREP, "y.data": DATA})
         self.assertTrue(self.run_tool("validate", "--pair", "night", status=2).out.endswith("5 files: 3 valid, 1 invalid, 1 not checked\n"))
+        *_, missing = annotations(self.run_tool("validate", "--pair", "--format", "github", "night", status=2).out)
+        self.assertIn("night/y.procrep: --pair needs this procrep for night/y.data", missing["message"])
 
     def test_a_procrep_is_known_however_its_path_is_spelled(self):
         self.fill({"x.data": DATA, "x.procrep": PROCREP, "y.data": DATA, "y.procrep": PROCREP})
