@@ -162,6 +162,52 @@ static void change_a_count(dd_bytes data, dd_bytes procrep, dd_random *random)
     reference_release(&p);
 }
 
+/* Returns a byte of the profile that the procrep repeats, for a procedure that has a body: one of
+ * its label's names, or the line of one of its calls. */
+static size_t repeated_byte(const ref_profile *p, dd_bytes data, dd_random *random)
+{
+    const ref_ps *ps = &p->pss[dd_below(random, (uint32_t)p->ps_count)];
+    if (!dd_has_prefix(text_of(ps->label.module), DD_GENERATED_MODULE)) {
+        return 0;
+    }
+    const ref_string names[] = {ps->label.module, ps->label.def_module};
+    const ref_string name = names[dd_below(random, 2)];
+    const bool in_call = ps->csss.count > 0 && dd_chance(random, 50);
+    for (size_t i = 0; in_call && i < p->css_count; i++) {
+        if (p->csss[i].id == ps->csss.items[0] && p->csss[i].goal_path.size > 0) {
+            return (size_t)(p->csss[i].goal_path.bytes - data.data) - 2;
+        }
+    }
+    return (size_t)(name.bytes - data.data);
+}
+
+static dd_status verdict_on_pair(dd_bytes data, dd_bytes procrep, dd_findings *findings)
+{
+    dd_profile *profile = NULL;
+    REQUIRE(dd_load(data, &profile, NULL, NULL) == DD_OK);
+    const dd_status status = dd_validate_pair(procrep, profile, &(dd_pairing){0}, findings, NULL);
+    dd_profile_free(profile);
+    return status;
+}
+
+static void change_the_build(dd_bytes data, dd_bytes procrep, dd_random *random)
+{
+    ref_profile p = {0};
+    REQUIRE(reference_decode(&p, data.data, data.size));
+    const size_t at = repeated_byte(&p, data, random);
+    if (at != 0) {
+        buffer other = {0};
+        dd_findings findings;
+        append(&other, data);
+        other.data[at] ^= 1;
+        REQUIRE(verdict_on_pair(bytes_of(other), procrep, &findings) == DD_INVALID);
+        REQUIRE(findings.count == 1 && findings.items->code == DD_ANOTHER_BUILD);
+        dd_findings_free(&findings);
+        free(other.data);
+    }
+    reference_release(&p);
+}
+
 void check_generated_pair(uint64_t seed)
 {
     dd_random random = {seed};
@@ -178,14 +224,11 @@ void check_generated_pair(uint64_t seed)
     REQUIRE(dd_generate_procrep(&recipe, sink_into(&procrep), NULL) == DD_OK);
     const reference_verdict verdict = reference_check(data.data, data.size);
     REQUIRE(verdict.valid && verdict.records[DD_CSD] == recipe.csds);
-    dd_profile *profile = NULL;
-    REQUIRE(dd_load(bytes_of(data), &profile, NULL, NULL) == DD_OK);
-    REQUIRE(dd_validate_pair(bytes_of(procrep), profile, &(dd_pairing){0}, &findings, NULL) ==
-            DD_OK);
+    REQUIRE(verdict_on_pair(bytes_of(data), bytes_of(procrep), &findings) == DD_OK);
     REQUIRE(findings.count == 0 && flow_finding(bytes_of(data), bytes_of(procrep)).id == 0);
-    change_a_count(bytes_of(data), bytes_of(procrep), &random);
+    (dd_chance(&random, 70) ? change_a_count : change_the_build)(bytes_of(data), bytes_of(procrep),
+                                                                 &random);
     dd_findings_free(&findings);
-    dd_profile_free(profile);
     free(data.data);
     free(procrep.data);
 }

@@ -53,6 +53,12 @@ extern injury *const file_injuries[];  /* injury_files.c */
 extern injury *const field_injuries[]; /* injury_fields.c */
 extern injury *const loss_injuries[];  /* injury_losses.c */
 
+/* Repair is heuristic, and chance can make any injury look like another. So the exact checks keep
+ * to this many profiles, all of which `make exhaustive` tries. */
+enum {
+    KNOWN_PROFILES = 16384
+};
+
 /* Generates the profile with this number, and tries a few injuries on it. */
 void try_known_injuries(uint32_t number);
 

@@ -154,6 +154,25 @@ static void damage_first_line(injury_case *c)
     REQUIRE(action_with(c, "new header").count == 1 && action_with(c, "ticks").count == 0);
 }
 
+/* One byte can make the first line that of version 0 or 1, or that of the format of 2001. */
+static void imitate_other_version(injury_case *c)
+{
+    c->injured.data[draw(c, 2) == 0 ? VERSION_OFFSET : strlen("Mercury deep profiler data")] ^= 8;
+    examine(c, NULL);
+    require_error(c, DD_DAMAGED_START, 0);
+    require_due_bytes(c, DD_MEASUREMENTS_INTACT);
+}
+
+/* A hole can leave that first line of 2001 too, with no header after it. */
+static void lose_header_after_data(injury_case *c)
+{
+    splice(&c->injured, strlen("Mercury deep profiler data"), c->truth.records->start,
+           dd_bytes_of(""));
+    examine(c, NULL);
+    require_error(c, DD_DAMAGED_START, 0);
+    REQUIRE(c->repair.status == DD_OK && c->repair.report.csds == c->truth.model.csd_count);
+}
+
 /* The totals are read backwards too, and the flags are the usual ones. */
 static void zero_up_to_totals(injury_case *c)
 {
@@ -258,6 +277,17 @@ static void convert_as_text(injury_case *c)
     }
 }
 
+/* PowerShell ends what it redirects with CR LF, and has then turned each CR into a line end. */
+static void convert_as_lines(injury_case *c)
+{
+    append(&c->injured, dd_bytes_of("\r\n"));
+    convert(c, draw(c, 2) == 0 ? UTF16_LITTLE : UTF16_BIG);
+    examine(c, NULL);
+    require_error(c, DD_TEXT_CONVERSION, 0);
+    const dd_action *first = c->repair.report.actions;
+    REQUIRE(c->repair.status == DD_OK && first->code == DD_TEXT_CONVERSION && first->lossy);
+}
+
 static void require_edit_at(const injury_case *c, size_t at)
 {
     const dd_finding *finding = c->findings.items;
@@ -337,10 +367,11 @@ static bool has_rival_deletion(const injury_case *c, const record *r)
  * the words that may end the call before it. */
 static void change_byte(injury_case *c)
 {
-    static const uint8_t wrong = 0x7b;
     const record *r = draw_record(c, is_context_or_site);
     const size_t at = r->start;
     const size_t edit = draw(c, 3);
+    const uint8_t changes[] = {0x7f, 0xff, (uint8_t)(0x30 + draw(c, 0x10))};
+    const uint8_t wrong = edit == 2 ? r->tag ^ changes[draw(c, sizeof changes)] : 0x7b;
     const bool after_words = r->pd != NULL && r[-1].csd->counters[WORDS] != 0;
     const bool is_put_off = draw(c, 2) == 0; /* This search costs as much as twenty injuries. */
     if (is_put_off || c->due.data[at - 1] == r->tag || c->due.data[at - 1] == wrong) {
@@ -399,10 +430,27 @@ static void flip_bit_of_totals(injury_case *c)
     }
 }
 
-injury *const file_injuries[] = {zero_up_to_totals, flip_bit_of_slots, flip_bit_of_totals,
-                                 clear_sizes,       swap_blocks,       change_size,
-                                 change_layout,     add_tail,          join_second_file,
-                                 repeat_block,      repeat_call_later, damage_first_line,
-                                 lose_header,       convert_as_text,   convert_as_text,
-                                 flip_bit,          flip_bit,          change_byte,
-                                 reverse_records,   repeat_start,      NULL};
+injury *const file_injuries[] = {zero_up_to_totals,
+                                 flip_bit_of_slots,
+                                 flip_bit_of_totals,
+                                 clear_sizes,
+                                 swap_blocks,
+                                 change_size,
+                                 change_layout,
+                                 add_tail,
+                                 join_second_file,
+                                 repeat_block,
+                                 repeat_call_later,
+                                 damage_first_line,
+                                 lose_header,
+                                 convert_as_text,
+                                 convert_as_text,
+                                 flip_bit,
+                                 flip_bit,
+                                 change_byte,
+                                 reverse_records,
+                                 repeat_start,
+                                 imitate_other_version,
+                                 lose_header_after_data,
+                                 convert_as_lines,
+                                 NULL};

@@ -11,6 +11,7 @@ DECODERS := src/base/cursor.h src/base/cursor.c src/data/decoder.c src/data/gram
 
 UNIT_SRC := $(wildcard tests/unit/test_*.c)
 UNIT_TESTS := $(UNIT_SRC:%.c=$(B)/%)
+INJURY_PROGRAMS := $(addprefix $(B)/tests/helpers/,repair_rates known_injuries)
 C_FILES := $(wildcard include/*.h include/*/*.h src/*/*.[ch] tests/*/*.[ch] fuzz/*.[ch] fuzz/*/*.[ch])
 
 # A sanitizer's exit status must not pass for "invalid".
@@ -25,11 +26,10 @@ $(B)/tests/%.o: OWN_CFLAGS := $(TEST_CFLAGS)
 $(B)/tests/unit/test_%: $(B)/tests/unit/test_%.o $(B)/tests/unit/support.o $(B)/libdeepdata.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka -o $@
 
-$(B)/tests/helpers/repair_rates: $(B)/tests/helpers/repair_rates.o $(B)/fuzz/hook_search.o \
-    $(B)/libfuzzsupport.a $(B)/libdeepdata.a
+$(INJURY_PROGRAMS): %: %.o $(B)/fuzz/hook_search.o $(B)/libfuzzsupport.a $(B)/libdeepdata.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(SEARCH_HOOK) -o $@
 
-programs: $(B)/deepdata $(B)/tests/helpers/repair_rates $(UNIT_TESTS) fuzz-programs
+programs: $(B)/deepdata $(INJURY_PROGRAMS) $(UNIT_TESTS) fuzz-programs
 
 run-unit: $(UNIT_TESTS)
 	@for program in $^; do $(RUNNER) $$program || exit 1; done
@@ -45,8 +45,9 @@ test: ## Run the tests and replay the fuzz corpus, under ASan and UBSan
 check: all repair-rates ## Run the same tests on the ordinary build, as a packager would
 	@$(MAKE) -s run-replay run-unit run-cli
 
-exhaustive: $(B)/tests/unit/test_sweeps ## Try every cut and flipped bit that `test` only samples
+exhaustive: $(B)/tests/unit/test_sweeps $(B)/tests/helpers/known_injuries ## Try every cut, flipped bit and known injury that `test` only samples
 	DEEPDATA_EXHAUSTIVE=1 $<
+	$(B)/tests/helpers/known_injuries
 
 memcheck: ## Run the unit tests and replay the fuzz corpus, under Valgrind
 	@$(MAKE) -s $(JOBS) programs

@@ -5,12 +5,6 @@
 #include "injury_case.h"
 #include "mutator.h"
 
-enum {
-    /* Repair is heuristic, and chance can make any injury look like another. So the exact checks
-     * keep to a number of profiles that is small enough to try them all. */
-    KNOWN_PROFILES = 16384
-};
-
 static void require_restored(dd_bytes original, buffer damaged)
 {
     const repair_outcome o = repaired(bytes_of(damaged), NULL, 0);
