@@ -328,7 +328,8 @@ static void require_flip_undone(injury_case *c, const record *r, size_t at, size
     REQUIRE(says(c, "byte %zu (0x%zx) should be %02x, not %02x", at, at, c->due.data[at],
                  c->injured.data[at]));
     require_edit_at(c, at);
-    REQUIRE(!c->repair.report.lossy || c->injured.data[at] == 0 || bit == 7);
+    const bool may_be_catch = is_call(r) && r->csd->counters[REDOS] != 0;
+    REQUIRE(!c->repair.report.lossy || c->injured.data[at] == 0 || bit == 7 || may_be_catch);
 }
 
 static void flip_bit(injury_case *c)

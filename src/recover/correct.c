@@ -257,6 +257,7 @@ typedef struct {
     bool counts_points; /* A PS has the counts, so a wrong number of points may hide a lost one. */
     uint64_t mask;      /* Of the CSD that is being read, less the counters read so far. */
     bool ports_checked; /* That CSD has call_seqs and one port count. */
+    bool may_be_catch;  /* It has redos, so its port counts need not repeat its call_seqs. */
     bool unchecked;
     bool in_mask;
     bool in_counter; /* One that no rule checks. */
@@ -270,6 +271,7 @@ static void note_unchecked(void *context, const dd_span *span)
                      (span->field == FIELD_POINT_COUNT && c->counts_points);
     if (span->field == FIELD_MASK) {
         c->mask = span->value;
+        c->may_be_catch = (c->mask & dd_counter_bits[DD_REDOS]) != 0;
         c->ports_checked = (c->mask & dd_counter_bits[DD_CALL_SEQS]) != 0 &&
                            dd_counter_position(c->mask, DD_QUANTA) == 1;
     } else if (span->field == FIELD_COUNTER) {
@@ -278,7 +280,8 @@ static void note_unchecked(void *context, const dd_span *span)
             counter++;
         }
         c->mask &= ~(uint64_t)dd_counter_bits[counter];
-        unchecked = counter != DD_CALL_SEQS && (counter >= DD_QUANTA || !c->ports_checked);
+        unchecked =
+            counter == DD_CALL_SEQS ? c->may_be_catch : counter >= DD_QUANTA || !c->ports_checked;
     }
     const bool asked =
         span->place.offset <= c->to && span->place.offset + span->place.size > c->from;
@@ -299,8 +302,13 @@ static count_search fields_near(search *s, size_t nth, size_t reach, bool follow
     while (follows_zeros && from > 0 && rest.data[from] == 0 && rest.data[from - 1] == 0) {
         from--; /* A run of zeros may all be damage. */
     }
+    size_t to = at;
+    while (follows_zeros && to + 1 < dd_min(rest.size, at + LOOK_AHEAD) && rest.data[to] == 0 &&
+           rest.data[to + 1] == 0) {
+        to++;
+    }
     count_search c = {.from = dd_min(at - dd_min(at, reach), from),
-                      .to = at + reach,
+                      .to = dd_max(at + reach, to),
                       .counts_points = s->decoder.coverage == DD_COVERAGE_BY_PS,
                       .unchecked = at < reach && !is_static};
     s->window = (dd_place){s->windows[nth], at + 1};

@@ -104,6 +104,14 @@ class OneByte(RepairCase):
     def test_a_sum_that_a_lost_mask_explains_is_not_restored_exactly(self):
         self.repaired(injured(mandelbrot().data, injuries.remove("drop", 910, 1)), status=3)
 
+    def test_a_sum_that_a_catch_could_explain_is_not_restored_exactly(self):
+        good = self.generated(940023, 2320)
+        self.repaired(injured(good, injuries.overwrite(36891, b"\x42\xf4")), status=3)
+
+    def test_zeros_that_reach_a_coverage_count_are_not_restored_exactly(self):
+        good = self.generated(940059, 1924)
+        self.repaired(injured(good, injuries.zero(28936, 5)), status=3)
+
     def test_no_edit_is_named_where_several_fit(self):
         [finding] = self.findings(invalid("bad-goal-path"))
         self.assertNotIn("one edit", finding["message"])
