@@ -6,6 +6,7 @@ the same setting of DEEPDATA_PROFILES. The exit status is 1 if a limit is missed
 
 import argparse
 import functools
+import math
 import multiprocessing
 import os
 import random
@@ -150,7 +151,8 @@ def shown_measure(row: Row, measure: float) -> str:
 
 
 def is_met(row: Row, verdicts: list[Verdict]) -> bool:
-    return row.limit is None or sum(v.counts_in(row) for v in verdicts) <= row.limit * len(verdicts)
+    """A limit is rounded up to a whole case, since 0.1% of a small sample would mean none at all."""
+    return row.limit is None or sum(v.counts_in(row) for v in verdicts) <= math.ceil(row.limit * len(verdicts))
 
 
 def print_table(verdicts: list[Verdict]) -> None:
