@@ -1,9 +1,7 @@
-/* Decides which contexts the rules of flow apply to, and runs each one's plan on its counters. */
+/* Runs each context's plan on its counters. */
 #include "check/flow.h"
 
-#include "base/bytes.h"
 #include "check/validate.h"
-#include "data/lookup.h"
 
 enum {
     /* A plan may have this many steps and tests for each value that it starts from. A real one has
@@ -12,116 +10,17 @@ enum {
     LEAST_BUDGET = 1 << 26,
 };
 
-enum {
-    SHARED = 1,
-    TAIL_RECURSIVE = 2,
-};
-
 typedef struct {
     dd_flow_reporter reporter;
     dd_task *task;
     const dd_profile *profile;
-    bool *has_rules;         /* By PS. */
-    dd_flow_plan *plans;     /* By PS; made when its first context needs it. */
-    dd_flow_group *entering; /* By PD. */
-    uint8_t *skips;          /* By PD: the reasons to skip it. */
-    uint32_t *shared;        /* The PDs that are SHARED. */
-    uint32_t shared_count;
+    bool *has_rules;     /* By PS. */
+    dd_flow_plan *plans; /* By PS; made when its first context needs it. */
+    dd_flow_scope scope;
     bool *sum_is_skipped; /* By PS: one of its contexts is skipped, or has its own finding. */
-    bool has_exceptions;
     bool has_wrap;
     dd_flow_unit unit;
 } flow_check;
-
-static void add_group(dd_flow_group *sum, const dd_flow_group *part)
-{
-    for (size_t port = 0; port < FLOW_PORTS; port++) {
-        sum->of[port] += part->of[port];
-    }
-    sum->csd = sum->csd == 0 || part->unconfirmed > 0 ? part->csd : sum->csd;
-    sum->unconfirmed += part->unconfirmed;
-}
-
-/* A catch's redos are not those of its goal, so they are left out. */
-DD_INLINE dd_flow_group group_of(const dd_profile *p, uint32_t pd, uint32_t entry,
-                                 const dd_counters *counters)
-{
-    const dd_counting counting = dd_counting_at(p, pd, entry, counters);
-    return (dd_flow_group){{(uint64_t)dd_calls(counters->of, counting), counters->of[DD_EXITS],
-                            counting == DD_COUNTED_AS_CATCH ? 0 : counters->of[DD_REDOS]},
-                           p->entries[entry].csd,
-                           counters->of[DD_CALL_SEQS] == 0 || counting != DD_COUNTED_ORDINARILY};
-}
-
-/* One closure of unify or compare may be used on several types. The bodies of all of them then run
- * in the context of the first. */
-static bool may_share_contexts(const dd_label *label)
-{
-    return label->kind == DD_COMPILER_MADE ||
-           dd_counting_of(label, DD_HIGHER_ORDER) == DD_COUNTED_AS_CLOSURE;
-}
-
-static void add_shared(flow_check *f, uint32_t pd)
-{
-    if ((f->skips[pd] & SHARED) == 0) {
-        f->skips[pd] |= SHARED;
-        f->shared = dd_grow(f->task, f->shared, (size_t)f->shared_count + 1, sizeof *f->shared);
-        f->shared[f->shared_count++] = pd;
-    }
-}
-
-/* The calls that those bodies make share contexts too. */
-static void add_all_below_shared(flow_check *f)
-{
-    for (uint32_t next = 0; next < f->shared_count; next++) {
-        const dd_run entries = f->profile->pd[f->shared[next]].entries;
-        for (uint32_t i = entries.first; i < dd_run_end(entries); i++) {
-            add_shared(f, dd_callee_at(f->profile, i));
-        }
-    }
-}
-
-/* Deep tail recursion does not count each call. Only a module without coverage can have it. */
-static void look_for_exemptions(flow_check *f, uint32_t pd, uint32_t entry,
-                                const dd_counters *counters)
-{
-    const dd_profile *p = f->profile;
-    const uint32_t callee = dd_callee_at(p, entry);
-    const uint8_t kind = dd_slot_kind(p, pd, p->entries[entry].slot);
-    if (kind == DD_HIGHER_ORDER && may_share_contexts(&dd_ps_of(p, callee)->label)) {
-        add_shared(f, callee);
-    } else if (counters->of[DD_CALL_SEQS] == 0 && kind == DD_NORMAL && callee == pd &&
-               dd_ps_of(p, pd)->points.count == 0) {
-        f->skips[pd] |= TAIL_RECURSIVE;
-    }
-    f->has_exceptions |= counters->of[DD_EXCPS] != 0;
-}
-
-static void add_up_entering(flow_check *f)
-{
-    const dd_profile *p = f->profile;
-    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
-        dd_tick(f->task, "adding up calls", pd, dd_last(p, DD_PD));
-        for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
-            const dd_counters counters = dd_counters_at(p, i);
-            const dd_flow_group call = group_of(p, pd, i, &counters);
-            add_group(&f->entering[dd_callee_at(p, i)], &call);
-            look_for_exemptions(f, pd, i, &counters);
-        }
-    }
-    add_all_below_shared(f);
-}
-
-static bool ran_threads(const dd_profile *p)
-{
-    bool ran = false;
-    for (uint32_t ps = 1; ps <= dd_last(p, DD_PS); ps++) {
-        const dd_label *label = &p->ps[ps].label;
-        ran |= p->latest_shape[ps] != 0 && dd_is_text(label->module, "thread") &&
-               dd_has_prefix(label->name, "spawn");
-    }
-    return ran;
-}
 
 static dd_flow_plan plan_for(const flow_check *f, uint32_t ps, dd_coverage points)
 {
@@ -142,11 +41,11 @@ static void begin_unit(flow_check *f, dd_kind kind, uint32_t row, const dd_flow_
 static void add_context(flow_check *f, uint32_t pd)
 {
     const dd_profile *p = f->profile;
-    add_group(&f->unit.groups[0], &f->entering[pd]);
+    dd_add_group(&f->unit.groups[0], &f->scope.entering[pd]);
     for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
         const dd_counters counters = dd_counters_at(p, i);
-        const dd_flow_group call = group_of(p, pd, i, &counters);
-        add_group(&f->unit.groups[1 + p->entries[i].slot], &call);
+        const dd_flow_group call = dd_group_of(p, pd, i, &counters);
+        dd_add_group(&f->unit.groups[1 + p->entries[i].slot], &call);
     }
 }
 
@@ -255,7 +154,7 @@ static uint32_t *judge_contexts(flow_check *f, dd_flow *flow)
     uint32_t *failing = dd_alloc(f->task, 1, sizeof *failing);
     for (uint32_t pd = 1, count = 0; pd <= dd_last(p, DD_PD); pd++) {
         dd_tick(f->task, "checking flow", pd, dd_last(p, DD_PD));
-        if (f->skips[pd] != 0 || !has_plan(f, p->pd[pd].ps)) {
+        if (f->scope.skips[pd] != 0 || !has_plan(f, p->pd[pd].ps)) {
             f->sum_is_skipped[p->pd[pd].ps] = true;
             continue;
         }
@@ -279,7 +178,7 @@ static void judge_procedures(flow_check *f, const uint32_t *next_context, bool r
     const uint32_t *first_context = next_context + dd_last(p, DD_PD);
     for (uint32_t ps = 1; ps <= dd_last(p, DD_PS); ps++) {
         if (!f->has_rules[ps] || f->sum_is_skipped[ps] || p->ps[ps].points.count == 0 ||
-            (f->shared_count > 0 && may_share_contexts(&p->ps[ps].label))) {
+            (f->scope.has_shared && dd_may_share_contexts(&p->ps[ps].label))) {
             continue;
         }
         dd_flow_plan plan = plan_for(f, ps, DD_COVERAGE_BY_PS);
@@ -317,16 +216,10 @@ static void check_counts(flow_check *f, dd_flow *flow)
 {
     const dd_profile *p = f->profile;
     const size_t pss = (size_t)dd_last(p, DD_PS) + 1;
-    const size_t pds = (size_t)dd_last(p, DD_PD) + 1;
     f->plans = dd_alloc(f->task, pss, sizeof *f->plans);
     f->sum_is_skipped = dd_alloc(f->task, pss, sizeof *f->sum_is_skipped);
-    f->entering = dd_alloc(f->task, pds, sizeof *f->entering);
-    f->skips = dd_alloc(f->task, pds, sizeof *f->skips);
-    add_up_entering(f);
-    flow->exemption = dd_has_placeholders(p) ? "the profile was repaired"
-                      : f->has_exceptions    ? "the run had exceptions"
-                      : ran_threads(p)       ? "the run had threads"
-                                             : NULL;
+    f->scope = dd_find_flow_scope(f->task, p);
+    flow->exemption = f->scope.exemption;
     if (flow->exemption != NULL) {
         return;
     }

@@ -25,6 +25,41 @@ typedef struct {
     uint32_t unconfirmed; /* How many of the CSDs have port counts that no call_seqs repeats. */
 } dd_flow_group;
 
+static inline void dd_add_group(dd_flow_group *sum, const dd_flow_group *part)
+{
+    for (size_t port = 0; port < FLOW_PORTS; port++) {
+        sum->of[port] += part->of[port];
+    }
+    sum->csd = sum->csd == 0 || part->unconfirmed > 0 ? part->csd : sum->csd;
+    sum->unconfirmed += part->unconfirmed;
+}
+
+/* A catch's redos are not those of its goal, so they are left out. */
+DD_INLINE dd_flow_group dd_group_of(const dd_profile *p, uint32_t pd, uint32_t entry,
+                                    const dd_counters *counters)
+{
+    const dd_counting counting = dd_counting_at(p, pd, entry, counters);
+    return (dd_flow_group){{(uint64_t)dd_calls(counters->of, counting), counters->of[DD_EXITS],
+                            counting == DD_COUNTED_AS_CATCH ? 0 : counters->of[DD_REDOS]},
+                           p->entries[entry].csd,
+                           counters->of[DD_CALL_SEQS] == 0 || counting != DD_COUNTED_ORDINARILY};
+}
+
+/* flow_scope.c */
+
+typedef struct {
+    dd_flow_group *entering; /* By PD. */
+    uint8_t *skips;          /* By PD: not 0 if it is exempt. */
+    bool has_shared;         /* Some context may have run the bodies of several types. */
+    const char *exemption;   /* Why all contexts are exempt; or NULL. */
+} dd_flow_scope;
+
+dd_flow_scope dd_find_flow_scope(dd_task *task, const dd_profile *profile);
+
+/* One closure of unify or compare may be used on several types. The bodies of all of them then run
+ * in the context of the first. */
+bool dd_may_share_contexts(const dd_label *label);
+
 /* Values are numbered: 0 is always zero, the groups' sums follow, then the coverage counts, and
  * then the results of the plan's steps. */
 static inline uint32_t dd_port_value(uint32_t group, dd_flow_port port)
