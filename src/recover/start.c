@@ -294,7 +294,10 @@ static void recognise_lone_hole(dd_reading *r)
     }
 }
 
-dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)
+/* `word_size` replaces that of the header unless it is 0, and is then set to the size that the
+ * records were judged by. */
+static dd_reading read_with_word_size(dd_task *task, dd_bytes input, bool with_numbers,
+                                      uint64_t *word_size)
 {
     dd_header stated;
     dd_fault fault;
@@ -313,6 +316,8 @@ dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)
     }
     const uint64_t spared = flags_despite_lost_bytes(input);
     header.flags = spared != 0 ? spared : header.flags;
+    header.flags += *word_size != 0 ? *word_size - dd_word_size(&header) : 0;
+    *word_size = dd_word_size(&header);
     dd_reading reading = read_in_best_way(task, input, header, spared != 0, with_numbers);
     reading.stated = stated;
     reading.start_damaged =
@@ -328,5 +333,18 @@ dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)
         forget_totals(&reading); /* The byte before them is damaged, and no sum can check them. */
     }
     recognise_lone_hole(&reading);
+    return reading;
+}
+
+/* A word size of 4 limits the coverage counts. If it turns up only when the header is read
+ * backwards, the records must be judged again. */
+dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)
+{
+    uint64_t word_size = 0;
+    dd_reading reading = read_with_word_size(task, input, with_numbers, &word_size);
+    if (word_size != 4 && dd_word_size(&reading.profile->header) == 4) {
+        dd_reading_free(&reading);
+        reading = read_with_word_size(task, input, with_numbers, &(uint64_t){4});
+    }
     return reading;
 }

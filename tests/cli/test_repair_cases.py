@@ -282,6 +282,13 @@ class DamagedStartAndMore(RepairCase):
         _, _, outcome = self.judged(self.original, [injuries.cut(3000), injuries.remove("drop", 26, 11)])
         self.assertEqual(outcome.lost.total(), 0)
 
+    def test_a_word_size_that_is_read_backwards_limits_the_coverage_counts(self):
+        profile = samples.sample(word_size=4)
+        codec.tables(profile)["pd"][3]["coverage"][1] = 2**32
+        data = injured(codec.encode(profile), injuries.remove("drop", 30, 6))
+        self.assertEqual(self.codes(data), ["damaged-start", "counter-range"])
+        self.assertEqual(codec.decode(self.repaired(data)[0])[0]["flags"] & 0xff, 4)
+
     def test_calls_alone_after_a_first_line_like_that_of_2001(self):
         _, _, outcome = self.judged(self.original, [injuries.cut(3000), injuries.remove("drop", 26, 1500)])
         self.assertEqual(outcome.lost.total(), 0)
