@@ -1,20 +1,20 @@
 /* Puts a test that a context fails into words, with the bytes of its two sides. */
 #include "check/flow.h"
 #include "data/locate.h"
+#include "data/record_rules.h"
 
-static dd_where where_counter(const dd_profile *profile, uint32_t csd, dd_counter counter)
+/* The store does not keep the mask, which may announce a counter that is written as 0. */
+static dd_where where_counter(dd_checker *c, uint32_t csd, dd_counter counter)
 {
-    const dd_counters counters = dd_counters_of(profile, csd);
-    size_t nth = 0;
-    for (dd_counter earlier = 0; earlier < counter; earlier++) {
-        nth += counters.of[earlier] != 0;
-    }
-    return counters.of[counter] != 0 ? dd_in_row(DD_CSD, csd, FIELD_COUNTER, nth)
-                                     : dd_in_row(DD_CSD, csd, FIELD_MASK, 0);
+    dd_record record;
+    DD_ASSERT(c->log->task,
+              dd_decode_record(&c->locator, dd_offset_of(c->reading, DD_CSD, csd), &record));
+    const dd_spot spot = dd_spot_of(&record.csd, counter);
+    return dd_in_row(DD_CSD, csd, spot.field, spot.nth);
 }
 
 /* A sum is shown by its first counter, and a group with no CSD by the slot that would list one. */
-static dd_where where_value(const dd_profile *profile, const dd_flow_unit *unit, uint32_t value)
+static dd_where where_value(dd_checker *c, const dd_flow_unit *unit, uint32_t value)
 {
     const dd_flow_plan *plan = unit->plan;
     while (value >= plan->first_step) {
@@ -32,11 +32,11 @@ static dd_where where_value(const dd_profile *profile, const dd_flow_unit *unit,
                : unit->kind == DD_PD    ? dd_in_row(DD_PD, unit->row, FIELD_CALL_KIND, group - 1)
                                         : dd_in_row(DD_PS, unit->row, FIELD_SITE, group - 1);
     }
-    const dd_counters stored = dd_counters_of(profile, csd);
+    const dd_counters stored = dd_counters_of(c->profile, csd);
     const dd_counter calls = stored.of[DD_CALL_SEQS] != 0 ? DD_CALL_SEQS
                              : stored.of[DD_EXITS] != 0   ? DD_EXITS
                                                           : DD_FAILS;
-    return where_counter(profile, csd,
+    return where_counter(c, csd,
                          port == FLOW_CALLS   ? calls
                          : port == FLOW_EXITS ? DD_EXITS
                                               : DD_REDOS);
@@ -113,7 +113,7 @@ static bool is_stored_at(const dd_checker *c, dd_place place, uint64_t number)
 static dd_place add_side(dd_checker *c, dd_finding *finding, const dd_flow_unit *unit,
                          uint32_t value, const char *words)
 {
-    const dd_place place = place_of(c, where_value(c->profile, unit, value));
+    const dd_place place = place_of(c, where_value(c, unit, value));
     dd_amend(finding, " %" PRId64 " %s", (int64_t)unit->values[value], words);
     if (value != 0) {
         dd_amend(finding, " (%s 0x%zx)",
@@ -142,8 +142,8 @@ static void add_culprit(dd_checker *c, dd_finding *finding, const dd_flow_unit *
 {
     const bool is_point = dd_is_point(unit->plan, culprit.value);
     const uint32_t csd = is_point ? 0 : unit->groups[(culprit.value - 1) / FLOW_PORTS].csd;
-    const dd_place place = place_of(c, is_point ? where_value(c->profile, unit, culprit.value)
-                                                : where_counter(c->profile, csd, culprit.counter));
+    const dd_place place = place_of(c, is_point ? where_value(c, unit, culprit.value)
+                                                : where_counter(c, csd, culprit.counter));
     dd_amend(finding, "; one change makes them add up: ");
     if (is_point) {
         dd_amend(finding, "coverage count %" PRIu32, culprit.value - unit->plan->first_point);

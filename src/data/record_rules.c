@@ -97,8 +97,7 @@ unsigned dd_csd_faults(const dd_csd *csd, dd_counting counting)
            ((csd->mask & DD_KNOWN_MASK) != dd_mask_for(csd->counters) ? DD_CSD_ZERO_COUNTER : 0U);
 }
 
-/* A counter that is not written is blamed on the mask. */
-static dd_spot spot_of(const dd_csd *csd, dd_counter counter)
+dd_spot dd_spot_of(const dd_csd *csd, dd_counter counter)
 {
     const bool written = (csd->mask & dd_counter_bits[counter]) != 0;
     return written ? (dd_spot){FIELD_COUNTER, dd_counter_position(csd->mask, counter)}
@@ -114,11 +113,11 @@ static void describe_spelling(dd_judge *j, const dd_csd *csd, unsigned faults)
     }
     for (dd_counter i = 0; i < DD_COUNTER_COUNT; i++) {
         if ((faults & DD_CSD_ZERO_COUNTER) != 0 && csd->counters[i] == 0 &&
-            spot_of(csd, i).field != FIELD_MASK) {
-            fault(j, DD_ZERO_COUNTER, spot_of(csd, i), NULL,
+            dd_spot_of(csd, i).field != FIELD_MASK) {
+            fault(j, DD_ZERO_COUNTER, dd_spot_of(csd, i), NULL,
                   "%s is written as 0; the runtime leaves such a counter out", dd_counter_name(i));
         } else if ((faults & DD_CSD_OUT_OF_RANGE) != 0 && csd->counters[i] >> 32 != 0) {
-            fault(j, DD_COUNTER_RANGE, spot_of(csd, i), NULL,
+            fault(j, DD_COUNTER_RANGE, dd_spot_of(csd, i), NULL,
                   "%s is %" PRIu64 "; expected less than 2^32", dd_counter_name(i),
                   csd->counters[i]);
         }
@@ -132,11 +131,11 @@ static void describe_calls(dd_judge *j, const dd_csd *csd, unsigned faults)
     const dd_spot ports = {
         dd_counter_position(csd->mask, DD_QUANTA) > 0 ? FIELD_COUNTER : FIELD_MASK, 0};
     if ((faults & DD_CSD_PORTS_MISFIT) != 0) {
-        fault(j, DD_CALLS_MISMATCH, spot_of(csd, DD_CALL_SEQS), &ports,
+        fault(j, DD_CALLS_MISMATCH, dd_spot_of(csd, DD_CALL_SEQS), &ports,
               "call_seqs is %" PRIu64 ", but the port counts make %" PRId64 " calls",
               c[DD_CALL_SEQS], calls);
     } else if ((faults & DD_CSD_CALL_SEQS_WRAPPED) != 0) {
-        fault(j, DD_COUNTER_WRAPPED, spot_of(csd, DD_CALL_SEQS), &ports,
+        fault(j, DD_COUNTER_WRAPPED, dd_spot_of(csd, DD_CALL_SEQS), &ports,
               "call_seqs has wrapped at 2^32, and is truly %" PRId64 " by the port counts", calls);
     } else if ((faults & DD_CSD_TOO_FEW_CALLS) == 0) {
         return;
@@ -161,11 +160,11 @@ static void judge_csd(dd_judge *j, const dd_csd *csd, dd_counting counting)
     }
     describe_calls(j, csd, faults);
     if ((faults & DD_CSD_TOO_FEW_WORDS) != 0) {
-        fault(j, DD_COUNTER_WRAPPED, spot_of(csd, DD_WORDS), NULL,
+        fault(j, DD_COUNTER_WRAPPED, dd_spot_of(csd, DD_WORDS), NULL,
               "words is %" PRIu64 " and allocs is %" PRIu64 ", so words may have wrapped at 2^32",
               csd->counters[DD_WORDS], csd->counters[DD_ALLOCS]);
     } else if ((faults & DD_CSD_NO_ALLOCS) != 0) {
-        fault(j, DD_WORDS_WITHOUT_ALLOCS, spot_of(csd, DD_WORDS), NULL,
+        fault(j, DD_WORDS_WITHOUT_ALLOCS, dd_spot_of(csd, DD_WORDS), NULL,
               "words is %" PRIu64 ", but allocs is 0; expected both or neither",
               csd->counters[DD_WORDS]);
     }

@@ -82,4 +82,7 @@ DD_INLINE bool dd_is_plainly_faultless(dd_kind kind, const dd_record *record)
            (kind == DD_CSD && dd_usual_csd_faults(&record->csd, DD_COUNTED_ORDINARILY) == 0);
 }
 
+/* Where a counter stands in its CSD. One that is not written is blamed on the mask. */
+dd_spot dd_spot_of(const dd_csd *csd, dd_counter counter);
+
 #endif

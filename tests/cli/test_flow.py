@@ -124,6 +124,12 @@ class Findings(FlowCase):
                            f"4 starts (at {point:#x}) should equal 3 calls (at {calls:#x}); one change makes them add up: "
                            f"coverage count 0 (at {point:#x}) should be 3, not 4"})
 
+    def test_a_counter_that_is_written_as_0_does_not_move_the_offset(self):
+        profile, bodies = flow.pair(flow.example(then=4))
+        codec.tables(profile)["csd"][3].update(fails=0)
+        [finding] = [f for f in self.drawn(profile, bodies) if f["code"] == "flow-mismatch"]
+        self.assertEqual(finding["other_offset"], codec.write(profile).at("csd", 3, "call_seqs"))
+
     def test_it_fails_only_strict(self):
         path = CORPUS / "pairs/flow-mismatch.data"
         self.run_tool("validate", "--pair", path)
