@@ -3,7 +3,6 @@
 #include "account.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
 #include <stdio.h>
 
 #include "data/label.h"
@@ -18,16 +17,6 @@ enum {
 
 static const char *const sum_names[SUMS] = {"exits",     "fails",  "redos", "excps",   "quanta",
                                             "call_seqs", "allocs", "words", "contexts"};
-
-__attribute__((format(printf, 2, 3))) static void say(buffer *out, const char *format, ...)
-{
-    char line[512];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-    append(out, dd_bytes_of(line));
-}
 
 static dd_excerpt name_of(const ref_ps *ps)
 {

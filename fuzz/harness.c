@@ -21,6 +21,16 @@ void append(buffer *b, dd_bytes bytes)
     }
 }
 
+void say(buffer *out, const char *format, ...)
+{
+    char line[512];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    append(out, dd_bytes_of(line));
+}
+
 static bool write_into(void *context, dd_bytes bytes)
 {
     append(context, bytes);

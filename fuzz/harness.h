@@ -19,6 +19,7 @@ typedef struct {
 } buffer;
 
 void append(buffer *b, dd_bytes bytes);
+__attribute__((format(printf, 2, 3))) void say(buffer *out, const char *format, ...);
 dd_sink sink_into(buffer *b);
 
 static inline dd_bytes bytes_of(buffer b)

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "reference/procrep.h"
 
 enum {
     CONJUNCTION = 1,
@@ -51,16 +52,6 @@ typedef struct {
     size_t promised; /* The goals that are written or due. */
     bool is_chain;   /* The goals nest deeper than a listing shows. */
 } writer;
-
-DD_PRINTF(2, 3) static void say(buffer *out, const char *format, ...)
-{
-    char text[200];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(text, sizeof text, format, arguments);
-    va_end(arguments);
-    append(out, dd_bytes_of(text));
-}
 
 static void put(writer *w, size_t value, size_t size)
 {
@@ -230,25 +221,6 @@ static void say_path(writer *w, const char *path)
 /* A goal's line starts with the offset of its tag, though the functors of its case come first. */
 static void open_next_goal(writer *w)
 {
-    static const char *const names[] = {"conjunction",
-                                        "disjunction",
-                                        "switch",
-                                        "if-then-else",
-                                        "negation",
-                                        "scope",
-                                        "construct",
-                                        "deconstruct",
-                                        "partial construct",
-                                        "partial deconstruct",
-                                        "assign",
-                                        "cast",
-                                        "test",
-                                        "foreign code",
-                                        "higher-order call",
-                                        "method call",
-                                        "call",
-                                        "builtin call",
-                                        "event"};
     buffer *listing = &w->body->listing;
     open_goal opened = {.goal = w->body->goal_count++};
     made_goal *goal = &w->body->goals[opened.goal];
@@ -265,7 +237,7 @@ static void open_next_goal(writer *w)
     memcpy(listing->data + line_start, offset, 8);
     goal->tag = any_tag(w);
     put(w, goal->tag, 1);
-    say(listing, "%s", names[goal->tag - 1]);
+    say(listing, "%s", ref_goal_names[goal->tag]);
     if (goal->tag >= FIRST_ATOMIC) {
         put_atomic(w, goal);
     } else {
