@@ -1,13 +1,16 @@
 /* The canonical form has the reference's bytes, and a check names the first byte that differs from
- * them. It is a fixed point, and is the same (or is refused alike) after a respelling. An input
- * that is not valid gives way to a profile made from its hash. */
+ * them. It takes a search just where the reference does, is a fixed point, and is the same (or is
+ * refused alike) after a respelling. An input that is not valid gives way to a profile made from
+ * its hash. */
 #include "hook_search.h"
+#include "hook_work.h"
 #include "judged.h"
 #include "lookalikes.h"
 #include "respell.h"
 
 enum {
     TURNS = 4,
+    MOST_ROUNDS = 16,
     LARGEST_RING = 1847, /* That spec/canonical.md says the budget allows. */
     JUDGED_RING = 50,    /* The reference does not give up on one of this size. */
     RING_ONE_IN = 600
@@ -60,7 +63,10 @@ static void check_valid(dd_bytes input, uint64_t seed, dd_status status, buffer 
 {
     ref_whole model = model_of(input);
     const ref_string expected = ref_canonical(&model);
+    const ordering_work work = take_work();
+    REQUIRE(work.searches == 0 ? work.rounds <= MOST_ROUNDS : work.rounds == MOST_ROUNDS);
     if (expected.bytes != NULL) {
+        REQUIRE(work.searches == work.reference_searches);
         REQUIRE(dd_same_bytes(bytes_of(*canonical), bytes_in(expected)));
     } else if (status == DD_OK) {
         REQUIRE(fingerprint(bytes_of(*canonical)) == fingerprint(input));
@@ -81,6 +87,7 @@ static void check_valid(dd_bytes input, uint64_t seed, dd_status status, buffer 
 static bool check(dd_bytes input, uint64_t seed)
 {
     buffer canonical = {0};
+    take_work();
     const dd_status status = canonicalize(input, &canonical);
     const bool is_valid = status == DD_OK || status == DD_AMBIGUOUS;
     if (is_valid) {

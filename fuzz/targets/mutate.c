@@ -1,6 +1,6 @@
 /* Any file: mutate refuses just those without a profile's first line. For the rest it writes other
  * bytes, the same ones each time, in bounded memory. Each of its ways of changing a valid file is
- * also called alone, and must do what its name says and no more. */
+ * also called alone, and must do all that its name says and no more. */
 #include "synth/mutate.h"
 #include "check/validate.h"
 #include "judged.h"
@@ -10,8 +10,24 @@
 enum {
     MOST_EDITS = 8,
     MOST_COPIED = 24,
-    LONGEST_STRETCH = 256
+    LONGEST_STRETCH = 256,
+    REPERTOIRE_ONE_IN = 128,
+    MOST_TRIES = 10000 /* The rarest outcome takes about 100. */
 };
+
+/* A judge returns a bit for each of the things that a result shows its way to do. */
+typedef uint64_t outcomes;
+
+#define OUTCOMES(...) outcomes_of((const bool[]){__VA_ARGS__}, sizeof((bool[]){__VA_ARGS__}))
+
+static outcomes outcomes_of(const bool *shown, size_t count)
+{
+    outcomes bits = 0;
+    for (size_t i = 0; i < count; i++) {
+        bits |= (outcomes)shown[i] << i;
+    }
+    return bits;
+}
 
 typedef void change(dd_output *out, dd_bytes file, dd_random *random);
 
@@ -57,7 +73,7 @@ static void spell_plainly(dd_output *out, dd_bytes file, dd_random *random)
     dd_append_spelled(out, profile, (dd_spelling){.mend_sums = true}, random);
 }
 
-static void judge_plain_spelling(dd_bytes file, ref_whole *m, dd_bytes out)
+static outcomes judge_plain_spelling(dd_bytes file, ref_whole *m, dd_bytes out)
 {
     ref_profile *p = &m->p;
     (void)file;
@@ -66,6 +82,7 @@ static void judge_plain_spelling(dd_bytes file, ref_whole *m, dd_bytes out)
         p->user_quanta += p->csds[i].counters[QUANTA];
     }
     REQUIRE(dd_same_bytes(out, bytes_in(ref_encode_laid_out(m, NULL))));
+    return 0;
 }
 
 static void scramble(dd_output *out, dd_bytes file, dd_random *random)
@@ -74,13 +91,17 @@ static void scramble(dd_output *out, dd_bytes file, dd_random *random)
     dd_append_spelled(out, profile, (dd_spelling){.scrambled = true}, random);
 }
 
-static void judge_scrambling(dd_bytes file, ref_whole *m, dd_bytes out)
+static outcomes judge_scrambling(dd_bytes file, ref_whole *m, dd_bytes out)
 {
     (void)file;
     ref_whole q = model_of(out);
     REQUIRE(reference_check(out.data, out.size).valid);
+    const outcomes seen =
+        OUTCOMES(q.p.has_padded_number, q.p.has_zero_counter, q.p.has_end_token, q.p.root == 1,
+                 q.p.root == q.p.pd_count, q.p.records[1].tag == TAG_CSS);
     REQUIRE(dd_same_bytes(bytes_in(ref_canonical(m)), bytes_in(ref_canonical(&q))));
     reference_release(&q.p);
+    return seen;
 }
 
 static bool has_ps_like(const ref_profile *p, const ref_ps *ps)
@@ -93,8 +114,31 @@ static bool has_ps_like(const ref_profile *p, const ref_ps *ps)
     return has;
 }
 
-/* Ids, owners and the lengths of lists still fit, and nothing is cut off from the root. */
-static void judge_graph_edit(dd_bytes file, ref_whole *m, dd_bytes out)
+static bool is_tree_numbered_downwards(const ref_profile *p)
+{
+    bool is = p->csd_count + 1 == p->pd_count;
+    for (const ref_pd *pd = p->pds; pd < p->pds + p->pd_count; pd++) {
+        for (const ref_slot *slot = pd->slots; slot < pd->slots + pd->slot_count; slot++) {
+            for (size_t i = 0; i < slot->csds.count; i++) {
+                is &= p->csds[slot->csds.items[i] - 1].callee > pd->id;
+            }
+        }
+    }
+    return is;
+}
+
+/* The first draw decides whether a second edit follows. This says which the last call made. */
+static bool made_one_edit;
+
+static void edit_graph(dd_output *out, dd_bytes file, dd_random *random)
+{
+    made_one_edit = !dd_chance(&(dd_random){random->state}, 40);
+    dd_mutate_graph(out, file, random);
+}
+
+/* Ids, owners and the lengths of lists still fit, and nothing is cut off from the root. Where one
+ * edit adds to a small tree, it copies a whole subtree. */
+static outcomes judge_graph_edit(dd_bytes file, ref_whole *m, dd_bytes out)
 {
     ref_profile *p = &m->p;
     static const bool may_break[RULE_COUNT] = {
@@ -118,28 +162,49 @@ static void judge_graph_edit(dd_bytes file, ref_whole *m, dd_bytes out)
     for (size_t i = 0; i < q.ps_count; i++) {
         REQUIRE(has_ps_like(p, &q.pss[i]));
     }
+    REQUIRE(!made_one_edit || q.pd_count <= p->pd_count || p->pd_count > MOST_COPIED ||
+            !is_tree_numbered_downwards(p) || q.csd_count + 1 == q.pd_count);
+    const bool *broken = q.breaches.broken;
+    const bool same_pds = q.pd_count == p->pd_count;
+    const outcomes seen = OUTCOMES(q.pd_count<p->pd_count, q.pd_count> p->pd_count + 1,
+                                   q.ps_count > p->ps_count, same_pds && q.csd_count > p->csd_count,
+                                   broken[RULE_CALL_SEQS_SUM], broken[RULE_CALLS_MISMATCH],
+                                   same_pds && q.csd_count == p->csd_count &&
+                                       q.call_seqs != p->call_seqs && !broken[RULE_CALLS_MISMATCH],
+                                   q.root != 1);
     reference_release(&q);
+    return made_one_edit ? seen : 0;
 }
 
-/* Nothing changes outside one record, or the header. */
-static void judge_field_edit(dd_bytes file, ref_whole *m, dd_bytes out)
+/* Nothing changes outside one field, or the version. The outcome is the kind of that field. */
+static outcomes judge_field_edit(dd_bytes file, ref_whole *m, dd_bytes out)
 {
-    ref_profile *p = &m->p;
+    const size_t version = strlen("Mercury deep profiler data version ");
     const size_t start = common_start(file, out);
     const size_t end = file.size - common_end(file, out);
-    REQUIRE(start >= strlen("Mercury deep profiler data version "));
-    for (size_t i = 0; i < p->starts.count; i++) {
-        REQUIRE(p->starts.items[i] <= start || p->starts.items[i] >= end);
+    bool is_explained = start >= version && end <= version + 1;
+    outcomes seen = (outcomes)1 << FIELD_STORED_CALLS; /* No valid file has that one. */
+    for (const ref_field *f = m->p.fields; f < m->p.fields + m->p.field_count; f++) {
+        if (f->place.offset <= start && end <= f->place.offset + f->place.size) {
+            is_explained = true;
+            for (dd_field kind = FIELD_PROGRAM; kind <= FIELD_LIST_END && start < end; kind++) {
+                seen |= (outcomes)(strcmp(dd_field_name(kind), f->name) == 0) << kind;
+            }
+        }
     }
+    REQUIRE(is_explained);
+    return seen;
 }
 
-/* The records but one are as they were, in their order, and the sizes grow only for a new one. */
-static void judge_record_edit(dd_bytes file, ref_whole *m, dd_bytes out)
+/* The records but one are as they were, in their order, and the sizes grow only for a new one.
+ * The outcome is a record of some tag that is dropped, repeated, added or moved, or else a PS or a
+ * PD that shrinks or grows. */
+static outcomes judge_record_edit(dd_bytes file, ref_whole *m, dd_bytes out)
 {
     ref_profile *p = &m->p;
     ref_profile q = {0};
-    if (p->has_end_token || p->has_padded_number) {
-        return;
+    if (p->has_end_token || p->has_padded_number || dd_same_bytes(file, out)) {
+        return 0;
     }
     REQUIRE(reference_decode(&q, out.data, out.size) && q.root == p->root);
     const size_t before = p->starts.count - 1;
@@ -155,6 +220,7 @@ static void judge_record_edit(dd_bytes file, ref_whole *m, dd_bytes out)
     const dd_bytes now = dd_after(out, (size_t)q.starts.items[same]);
     const dd_bytes gone = same < before ? record_at(file, p, same) : rest;
     const dd_bytes come = same < after ? record_at(out, &q, same) : now;
+    size_t outcome = (after > before ? come.data[0] + 4 * (1 + (size_t)growth) : gone.data[0]) - 1U;
     if (after == before + 1) {
         REQUIRE(same > 0 && dd_same_bytes(dd_after(now, come.size), rest));
         REQUIRE(growth == !dd_same_bytes(come, record_at(file, p, same - 1)));
@@ -169,8 +235,10 @@ static void judge_record_edit(dd_bytes file, ref_whole *m, dd_bytes out)
         const bool resized = dd_same_bytes(others, dd_after(now, come.size)) && come.size > 0 &&
                              come.data[0] >= TAG_PS && common_start(come, gone) >= 2;
         REQUIRE(after == before && growth == 0 && (moved || resized));
+        outcome += moved ? 12U : come.size < gone.size ? 14U : 16U;
     }
     reference_release(&q);
+    return (outcomes)1 << outcome;
 }
 
 /* Whether `out` is `original` with the table sizes 0, as far as it goes. */
@@ -196,7 +264,7 @@ static bool is_as_text(dd_bytes file, dd_bytes out)
     return at == out.size;
 }
 
-static void judge_accident(dd_bytes file, ref_whole *m, dd_bytes out)
+static outcomes judge_accident(dd_bytes file, ref_whole *m, dd_bytes out)
 {
     ref_profile *p = &m->p;
     const size_t start = common_start(file, out);
@@ -214,6 +282,13 @@ static void judge_accident(dd_bytes file, ref_whole *m, dd_bytes out)
     const bool is_joined = end == file.size && start + end >= out.size;
     REQUIRE(is_cut || is_near || is_overwritten || is_padded || is_joined ||
             is_unsized(file, p, out) || is_as_text(file, out));
+    const bool has_zeros = is_overwritten && start < out.size && out.data[start] == 0;
+    return OUTCOMES(is_cut && !is_near, is_near && !is_cut && out.size < file.size,
+                    is_near && !is_joined && !is_padded && out.size > file.size,
+                    has_zeros && start + end + 16 < out.size && out.data[out.size - end - 1] == 0,
+                    is_overwritten && !has_zeros && !is_cut, is_padded && zeros > 0,
+                    is_joined && !is_near && out.size < 2 * file.size, out.size == 2 * file.size,
+                    !is_cut && is_unsized(file, p, out), !is_near && is_as_text(file, out));
 }
 
 static void tie(dd_output *out, dd_bytes file, dd_random *random)
@@ -223,7 +298,7 @@ static void tie(dd_output *out, dd_bytes file, dd_random *random)
 }
 
 /* Under the root, one PD calls 2 to 5 others, and each of those calls it back. */
-static void judge_ties(dd_bytes file, ref_whole *m, dd_bytes out)
+static outcomes judge_ties(dd_bytes file, ref_whole *m, dd_bytes out)
 {
     (void)file, (void)m;
     ref_profile q = {0};
@@ -241,32 +316,51 @@ static void judge_ties(dd_bytes file, ref_whole *m, dd_bytes out)
     }
     REQUIRE(members >= 2 && members <= 5 && slots[1].csds.count == 0);
     REQUIRE(q.pd_count == 2 + members && calls == 1 + members && counted - q.csd_count <= 1);
+    const outcomes seen = OUTCOMES(members == 2, members == 5, counted == q.csd_count,
+                                   counted > q.csd_count, q.csd_count > calls + members);
     reference_release(&q);
+    return seen;
 }
 
-static void check_ways(dd_bytes file, uint64_t seed)
+static const struct {
+    change *how;
+    outcomes (*judge)(dd_bytes file, ref_whole *m, dd_bytes out);
+    size_t outcome_count;
+} ways[] = {{edit_graph, judge_graph_edit, 8},
+            {dd_mutate_field, judge_field_edit, FIELD_LIST_END + 1},
+            {dd_mutate_record, judge_record_edit, 20},
+            {dd_mutate_bytes, judge_accident, 10},
+            {scramble, judge_scrambling, 6},
+            {tie, judge_ties, 5},
+            {spell_plainly, judge_plain_spelling, 0}};
+
+static outcomes try_way(unsigned way, dd_bytes file, ref_whole *m, uint64_t seed)
 {
-    static const struct {
-        change *how;
-        void (*judge)(dd_bytes file, ref_whole *m, dd_bytes out);
-    } ways[] = {{dd_mutate_graph, judge_graph_edit},   {dd_mutate_field, judge_field_edit},
-                {dd_mutate_record, judge_record_edit}, {dd_mutate_bytes, judge_accident},
-                {scramble, judge_scrambling},          {tie, judge_ties},
-                {spell_plainly, judge_plain_spelling}};
-    for (unsigned turn = 0; turn < DD_COUNT_OF(ways); turn++) {
-        if (has_turn(seed, turn, DD_COUNT_OF(ways))) {
-            ref_whole m = model_of(file);
-            buffer out = {0};
-            REQUIRE(apply(ways[turn].how, file, ~seed, &out) == DD_OK);
-            if (out.size > 0) {
-                ways[turn].judge(file, &m, bytes_of(out));
-            }
-            REQUIRE(out.size > 0 || ways[turn].how == dd_mutate_bytes ||
-                    (ways[turn].how == dd_mutate_record && m.p.csd_count == 0));
-            free(out.data);
-            reference_release(&m.p);
-        }
+    buffer out = {0};
+    REQUIRE(apply(ways[way].how, file, seed, &out) == DD_OK);
+    REQUIRE(out.size > 0 || ways[way].how == dd_mutate_bytes ||
+            (ways[way].how == dd_mutate_record && m->p.csd_count == 0));
+    const outcomes seen = out.size > 0 ? ways[way].judge(file, m, bytes_of(out)) : 0;
+    free(out.data);
+    return seen;
+}
+
+/* Given enough seeds, a way has each of its outcomes. */
+static void check_repertoire(unsigned way, uint64_t first_seed)
+{
+    /* This profile has every kind of field and of list, and much recursion. */
+    const dd_recipe recipe = {
+        .program_seed = 2144, .csds = 24, .version = 9, .coverage = DD_COVERAGE_BY_PD};
+    buffer file = {0};
+    REQUIRE(dd_generate(&recipe, sink_into(&file), NULL) == DD_OK);
+    ref_whole m = model_of(bytes_of(file));
+    outcomes missing = ((outcomes)1 << ways[way].outcome_count) - 1;
+    for (uint64_t tries = 0; missing != 0; tries++) {
+        REQUIRE(tries < MOST_TRIES);
+        missing &= ~try_way(way, bytes_of(file), &m, first_seed + tries);
     }
+    reference_release(&m.p);
+    free(file.data);
 }
 
 static bool has_first_line(dd_bytes input)
@@ -302,7 +396,17 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         check_whole(input, seed);
     }
     const buffer made = reference_check(data, size).valid ? (buffer){0} : lookalikes(seed, 0);
-    check_ways(made.size > 0 ? bytes_of(made) : input, seed);
+    const dd_bytes file = made.size > 0 ? bytes_of(made) : input;
+    for (unsigned way = 0; way < DD_COUNT_OF(ways); way++) {
+        if (has_turn(seed, way, DD_COUNT_OF(ways))) {
+            ref_whole m = model_of(file);
+            try_way(way, file, &m, ~seed);
+            reference_release(&m.p);
+        }
+    }
     free(made.data);
+    if (seed % REPERTOIRE_ONE_IN == 0) {
+        check_repertoire((unsigned)(seed / REPERTOIRE_ONE_IN % DD_COUNT_OF(ways)), seed);
+    }
     return 0;
 }

@@ -1,7 +1,7 @@
 /* Each step of shrinking, taken alone on a valid file, gives the bytes that editing the reference
- * model does, and so does the list of text. The search ends on the last file that its predicate
- * accepted, having tried every step on that. With no predicate, the result has the same first
- * finding, is no larger, and has no word that is not listed. */
+ * model does, and so does the list of text. In a damaged file, each step keeps to its own part. The
+ * search ends on the last file that its predicate accepted, having tried every step on that. With
+ * no predicate, the result has the same first finding, is no larger, and has no unlisted word. */
 #include "check/validate.h"
 #include "lookalikes.h"
 #include "respell.h"
@@ -15,9 +15,8 @@ enum {
     LARGE_ONE_IN = 200,
     MOST_ALLOCATIONS = 100000,
 
-    /* Within these, a search does not reach its limits on rounds and on misses. */
-    MOST_ACCEPTED = 10,
-    MOST_ITEMS = 300,
+    MOST_ACCEPTED = 10, /* With no more, a search does not reach its limit on rounds. */
+    MOST_MISSES = 1000,
 
     TURNS = STEP_COUNT + 1,
     SHORTEST_WORD = 3
@@ -105,19 +104,6 @@ static void check_list(dd_specimen *specimen)
     reference_release(&m.p);
 }
 
-static void check_steps(dd_specimen *specimen, void *context)
-{
-    const uint64_t seed = *(const uint64_t *)context;
-    for (shrink_step step = 0; step < STEP_COUNT; step++) {
-        if (has_turn(seed, step, TURNS)) {
-            check_step(specimen, step, &(dd_random){~seed});
-        }
-    }
-    if (has_turn(seed, STEP_COUNT, TURNS)) {
-        check_list(specimen);
-    }
-}
-
 static dd_code first_code(dd_bytes file)
 {
     dd_findings findings;
@@ -168,30 +154,96 @@ static void check_words(dd_specimen *specimen)
     free(listed.data);
 }
 
-/* In any file, dropping bytes takes out as many as it is asked to. Overwriting changes as many. */
-static void check_damaged(dd_specimen *specimen, void *context)
+static bool is_in_gap(const dd_reading *reading, size_t offset)
 {
-    dd_random random = {~*(const uint64_t *)context};
-    const dd_bytes file = specimen->bytes;
-    const shrink_step step = dd_chance(&random, 50) ? DROP_BYTES : OVERWRITE_TEXT;
-    const size_t count = steps[step]->count(specimen);
-    const dd_range range = any_range(&random, count);
-    const dd_bytes out = count > 0 ? candidate(specimen, step, range) : file;
-    size_t kept = 0;
-    for (size_t i = 0; i < file.size; i++) {
-        const size_t at = step == DROP_BYTES ? kept : i;
-        kept += at < out.size && out.data[at] == file.data[i];
+    bool is = false;
+    for (size_t i = 0; i < reading->gap_count; i++) {
+        is |= offset >= reading->gaps[i].start && offset < reading->gaps[i].end;
     }
-    REQUIRE(out.size == (step == DROP_BYTES ? kept : file.size));
-    REQUIRE(file.size - kept == (count > 0 ? range.end - range.start : 0));
-    check_words(specimen);
+    return is;
+}
+
+/* The parts tile the file, and the fields tile each part that decodes. Those that do not are the
+ * gaps, and a damaged header. Returns by byte whether it is in one of them. */
+static const bool *check_parts(const dd_specimen *specimen)
+{
+    const dd_reading *reading = &specimen->reading;
+    bool *is_undecoded = dd_alloc(specimen->task, specimen->bytes.size, sizeof(bool));
+    size_t at = 0;
+    for (dd_parts parts = dd_parts_of(specimen); dd_next_part(&parts);) {
+        const size_t end = at + parts.place.size;
+        const bool decodes = parts.field_count > 0;
+        REQUIRE(parts.place.offset == at && end > at);
+        REQUIRE(decodes || parts.record.kind == DD_END);
+        REQUIRE(at > 0 || !decodes || !reading->start_damaged);
+        /* A record that only a lenient reading accepts takes the rest of the file with it. */
+        const bool is_rest = !decodes && !is_in_gap(reading, at) && end == specimen->bytes.size;
+        for (size_t i = at; i < end && at > 0 && !is_rest; i++) {
+            REQUIRE(decodes != is_in_gap(reading, i));
+        }
+        memset(is_undecoded + at, !decodes, end - at);
+        at = !decodes ? end : at > 0 ? at : parts.fields[0].place.offset;
+        for (size_t i = 0; i < parts.field_count; at += parts.fields[i++].place.size) {
+            REQUIRE(parts.fields[i].place.offset == at);
+        }
+        REQUIRE(at == end);
+    }
+    REQUIRE(at == specimen->bytes.size);
+    return is_undecoded;
+}
+
+/* Dropping bytes takes out those that it is asked to, and overwriting changes as many as it is
+ * asked to. The other steps leave alone what does not decode. */
+static void check_damaged_step(dd_specimen *specimen, shrink_step step, dd_random *random)
+{
+    const dd_bytes file = specimen->bytes;
+    const bool *is_undecoded = check_parts(specimen);
+    const size_t count = steps[step]->count(specimen);
+    const dd_range range = count > 0 ? any_range(random, count) : (dd_range){0, 0};
+    const dd_bytes out = count > 0 ? candidate(specimen, step, range) : file;
+    size_t items = 0;
+    size_t at = 0;
+    for (size_t i = 0; i < file.size; i++) {
+        if (step == OVERWRITE_TEXT) {
+            REQUIRE(out.size == file.size && (out.data[i] == file.data[i] || out.data[i] == 'x'));
+            items += out.data[i] != file.data[i];
+        } else if (step == DROP_BYTES) {
+            const bool goes = is_undecoded[i] && dd_in_range(range, items++);
+            REQUIRE(goes || (at < out.size && out.data[at++] == file.data[i]));
+        } else if (is_undecoded[i]) {
+            while (at < out.size && out.data[at] != file.data[i]) {
+                at++;
+            }
+            REQUIRE(at++ < out.size);
+        }
+    }
+    REQUIRE(step != OVERWRITE_TEXT || items == range.end - range.start);
+    REQUIRE(step != DROP_BYTES || (items == count && at == out.size));
+    REQUIRE(count == 0 || step == DROP_CALLERS ||
+            dd_same_bytes(candidate(specimen, step, (dd_range){range.start, range.start}), file));
+}
+
+static void check_steps(dd_specimen *specimen, void *context)
+{
+    const uint64_t seed = *(const uint64_t *)context;
+    const bool is_valid = reference_check(specimen->bytes.data, specimen->bytes.size).valid;
+    for (shrink_step step = 0; step < STEP_COUNT; step++) {
+        if (has_turn(seed, step, TURNS)) {
+            (is_valid ? check_step : check_damaged_step)(specimen, step, &(dd_random){~seed});
+        }
+    }
+    if (!is_valid) {
+        check_words(specimen);
+    } else if (has_turn(seed, STEP_COUNT, TURNS)) {
+        check_list(specimen);
+    }
 }
 
 /* A predicate that accepts the input, and then a few candidates at random. */
 typedef struct {
     dd_bytes input;
     dd_random random;
-    size_t accepted;
+    size_t accepted, most_accepted;
     buffer best;
     buffer refused; /* The hashes of the candidates since the last that it accepted. */
 } referee;
@@ -202,7 +254,7 @@ static bool judge_candidate(void *context, dd_bytes file)
     REQUIRE(r->accepted == 0 ? dd_same_bytes(file, r->input)
                              : !dd_same_bytes(file, bytes_of(r->best)));
     REQUIRE(file.size <= r->input.size);
-    if (r->accepted > MOST_ACCEPTED || (r->accepted > 0 && dd_chance(&r->random, 70))) {
+    if (r->accepted > r->most_accepted || (r->accepted > 0 && dd_chance(&r->random, 70))) {
         append(&r->refused, (dd_bytes){(const uint8_t *)&(uint64_t){seed_from(file)}, 8});
         return false;
     }
@@ -212,26 +264,38 @@ static bool judge_candidate(void *context, dd_bytes file)
     return true;
 }
 
-static void require_tried(const referee *r, dd_bytes file)
+/* Lists the hashes of a step's candidates: all its items, their halves and so on, from the end. */
+static void list_trials(dd_specimen *specimen, shrink_step step, size_t largest, buffer *hashes)
 {
-    const dd_bytes hash = {(const uint8_t *)&(uint64_t){seed_from(file)}, 8};
-    REQUIRE(file.size > r->input.size || dd_same_bytes(file, bytes_of(r->best)) ||
-            contains(bytes_of(r->refused), hash));
-}
-
-/* Each step was tried on all its items, on their last half, and on the first, the last and another
- * one alone. */
-static void check_minimal(dd_specimen *specimen, void *context)
-{
-    referee *r = context;
-    for (shrink_step step = 0; step < STEP_COUNT; step++) {
-        const size_t n = steps[step]->count(specimen);
-        const size_t any = dd_below(&r->random, (uint32_t)n);
-        const dd_range ranges[] = {{0, n}, {n / 2, n}, {0, 1}, {n - 1, n}, {any, any + 1}};
-        for (size_t i = 0; n > 0 && n <= MOST_ITEMS && i < DD_COUNT_OF(ranges); i++) {
-            require_tried(r, candidate(specimen, step, ranges[i]));
+    const size_t count = steps[step]->count(specimen);
+    size_t trials = 0;
+    for (size_t width = count; width > 0; width = width > 1 ? width - width / 2 : 0) {
+        for (size_t done = 0; done < count && trials++ <= MOST_MISSES; done += width) {
+            const dd_range range = {count - dd_min(done + width, count), count - done};
+            const dd_bytes file = candidate(specimen, step, range);
+            if (file.size <= largest && !dd_same_bytes(file, specimen->bytes)) {
+                append(hashes, (dd_bytes){(const uint8_t *)&(uint64_t){seed_from(file)}, 8});
+            }
         }
     }
+}
+
+/* The search ends with one whole round that does not help. It makes no other if none helps. */
+static void check_last_round(dd_specimen *specimen, void *context)
+{
+    static const shrink_step order[STEP_COUNT] = {
+        DROP_PDS,     DROP_PSS,   DROP_CSDS,       DROP_CSSS,       DROP_POINTS,
+        DROP_CALLERS, DROP_BYTES, REPLACE_STRINGS, SHORTEN_STRINGS, OVERWRITE_TEXT};
+    const referee *r = context;
+    buffer round = {0};
+    for (size_t i = 0; i < STEP_COUNT; i++) {
+        list_trials(specimen, order[i], r->input.size, &round);
+    }
+    REQUIRE(r->accepted > 1 ? r->refused.size >= round.size : r->refused.size == round.size);
+    REQUIRE(round.size == 0 ||
+            dd_same_bytes(dd_after(bytes_of(r->refused), r->refused.size - round.size),
+                          bytes_of(round)));
+    free(round.data);
 }
 
 static bool refuse(void *context, dd_bytes file)
@@ -245,12 +309,13 @@ static void check_search(dd_bytes input, uint64_t seed)
     const dd_sink none = {0};
     REQUIRE(dd_shrink(input, (dd_predicate){refuse, NULL}, none, none, NULL) == DD_BAD_ARGUMENT);
     referee r = {.input = input, .random = {seed}};
+    r.most_accepted = dd_chance(&r.random, 25) ? 0 : MOST_ACCEPTED;
     buffer out = {0};
     buffer listed = {0};
     REQUIRE(dd_shrink(input, (dd_predicate){judge_candidate, &r}, sink_into(&out),
                       sink_into(&listed), NULL) == DD_OK);
     REQUIRE(dd_same_bytes(bytes_of(out), bytes_of(r.best)));
-    REQUIRE(out.size == 0 || with_specimen(bytes_of(out), check_minimal, &r) == DD_OK);
+    REQUIRE(out.size == 0 || with_specimen(bytes_of(out), check_last_round, &r) == DD_OK);
     require_words_listed(out, bytes_of(listed));
     free(out.data);
     free(listed.data);
@@ -306,10 +371,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     } else if (size <= LARGEST_INPUT && roll == 1) {
         check_search(input, seed);
     }
-    if (reference_check(data, size).valid) {
+    if (seed % 2 == 0 || reference_check(data, size).valid) {
         REQUIRE(with_specimen(input, check_steps, &seed) == DD_OK);
-    } else if (seed % 2 == 0) {
-        REQUIRE(with_specimen(input, check_damaged, &seed) == DD_OK);
     } else {
         const buffer made = lookalikes(seed, 0);
         const buffer other = seed % 8 == 1 ? respelled(bytes_of(made), seed) : (buffer){0};
