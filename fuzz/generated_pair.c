@@ -1,234 +1,212 @@
 #include "generated_pair.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 
 #include "base/random.h"
-#include "reference/model.h"
+#include "flow_judge.h"
+#include "linked_file.h"
 
-/* One coverage count, and its replacement. */
+enum {
+    FIRST_WITH_BODY = 4 /* The root, unify and the catch have none. */
+};
+
 typedef struct {
-    dd_kind kind;
-    uint64_t id;
-    size_t nth;
-    uint64_t old;
-    uint64_t new;
-    dd_header header;
-    buffer out;
-} change;
+    dd_random random;
+    buffer data, procrep;
+    linked_file run;
+    ref_profile read; /* Of the procrep. */
+    body *bodies;     /* By PS. */
+    dd_pairing pairing;
+} pair;
 
-static bool copy_header(void *context, const dd_header *header, dd_padding padding)
+static goal *goal_at(const body *b, ref_string path)
 {
-    change *c = context;
-    c->header = *header;
-    return dd_encode_header(header, padding, sink_into(&c->out), NULL) == DD_OK;
-}
-
-static bool copy_record(void *context, const dd_record *record, dd_padding padding)
-{
-    change *c = context;
-    dd_record copy = *record;
-    buffer list = {0};
-    if (record->kind == DD_PD && c->kind == DD_PD && record->id == c->id) {
-        append(&list,
-               (dd_bytes){(const uint8_t *)copy.pd.counts, copy.pd.point_count * sizeof(uint64_t)});
-        uint64_t *counts = (void *)list.data;
-        counts[c->nth] = c->new;
-        copy.pd.counts = counts;
-    } else if (record->kind == DD_PS && c->kind == DD_PS && record->id == c->id) {
-        append(&list,
-               (dd_bytes){(const uint8_t *)copy.ps.points, copy.ps.point_count * sizeof(dd_point)});
-        dd_point *points = (void *)list.data;
-        points[c->nth].count = c->new;
-        copy.ps.points = points;
+    char plain[sizeof b->goals->path] = "";
+    for (size_t i = 0, size = 0; i < path.size; i++) {
+        plain[size++] = (char)(i > 0 && path.bytes[i - 1] == '-' ? '|' : path.bytes[i]);
     }
-    const dd_status status = dd_encode_record(&c->header, &copy, padding, sink_into(&c->out), NULL);
-    free(list.data);
-    return status == DD_OK;
-}
-
-static const ref_ps *ps_with_id(const ref_profile *p, uint64_t id)
-{
-    const ref_ps *ps = p->pss;
-    while (ps->id != id) {
-        ps++;
+    goal *g = b->goals;
+    while (!ref_is(g->path, plain)) {
+        REQUIRE(++g < b->goals->end);
     }
-    return ps;
+    return g;
 }
 
-static dd_bytes text_of(ref_string string)
+static void link_goals(pair *p, body *b, const ref_ps *ps)
 {
-    return (dd_bytes){string.bytes, string.size};
+    b->goals = reference_allocate(&p->read, b->read.goal_count, sizeof *b->goals);
+    for (size_t i = 0; i < b->read.goal_count; i++) {
+        goal *g = &b->goals[i];
+        *g = (goal){&b->read.goals[i], .end = g + 1};
+        goal *outer = &b->goals[g->read->parent];
+        const size_t tag = outer->read->tag;
+        if (i > 0) {
+            char *step = stpcpy(g->path, outer->path);
+            *step++ = (tag == IF_THEN_ELSE ? "?te" + outer->parts : " cds ~q" + tag)[0];
+            outer->parts++;
+            step += tag <= SWITCH ? sprintf(step, "%zu", outer->parts) : 0;
+            stpcpy(step, tag == SWITCH ? "-|;" : outer->read->flag == 1 ? "!;" : ";");
+        }
+        for (; g != b->goals; g = &b->goals[g->read->parent]) {
+            b->goals[g->read->parent].end = g->end;
+        }
+    }
+    for (size_t i = 0; i < ps->csss.count; i++, p->pairing.sites++) {
+        goal_at(b, p->run.by_id[TAG_CSS][ps->csss.items[i]]->css->goal_path)->slot = i + 1;
+    }
+    for (size_t i = 0; i < ps->point_count; i++, p->pairing.points++) {
+        goal_at(b, ps->points[i].goal_path)->points[ps->points[i].type] = i + 1;
+    }
 }
 
-/* A closure that leads to a compiler-made procedure exempts all the contexts below it. The runtime
- * numbers PDs in file order. */
-static bool has_closure_of_unify(const ref_profile *p)
+/* The bodies are those of the last procedures, in order. */
+static void read_bodies(pair *p, const dd_recipe *recipe)
 {
-    bool *is_closure = calloc(p->csd_count + 1, sizeof *is_closure);
-    REQUIRE(is_closure != NULL);
-    for (const ref_pd *pd = p->pds; pd < p->pds + p->pd_count; pd++) {
-        for (size_t slot = 0; slot < pd->slot_count; slot++) {
-            for (size_t i = 0; i < pd->slots[slot].csds.count; i++) {
-                is_closure[pd->slots[slot].csds.items[i]] =
-                    pd->slots[slot].kind == CALL_HIGHER_ORDER;
+    ref_findings faults = {.profile = &p->read};
+    const ref_listing listing =
+        ref_expect_of_procrep(&faults, (ref_string){p->procrep.data, p->procrep.size});
+    const char *const dialects[] = {"dialect 5b", "dialect 5c", "dialect 6"};
+    ref_module module = {.dialect = (ref_dialect)(DIALECT_5B + recipe->procrep - DD_PROCREP_5B)};
+    REQUIRE(faults.first == NULL &&
+            has_phrases(listing.lines->words, dialects[module.dialect - DIALECT_5B]));
+    p->bodies = reference_allocate(&p->read, recipe->procs + 1, sizeof *p->bodies);
+    for (const ref_line *line = listing.lines; line < listing.lines + listing.count; line++) {
+        ref_reader in = {&p->read, p->procrep.data, line->offset, p->procrep.size, {0}};
+        if (line->words[0] == 'd') {
+            REQUIRE(dd_has_prefix(text_of(ref_read_str(&in, "name")), DD_GENERATED_MODULE));
+            module.strings = ref_read_str(&in, "string table");
+        } else if (line->words[0] == 'i') {
+            const ref_ps *ps = &p->run.model.pss[FIRST_WITH_BODY - 1 + p->pairing.bodies++];
+            body *b = &p->bodies[ps->id];
+            b->read = (ref_body){.offset = line->offset, .label = ref_read_label(&in)};
+            in = ref_read_block(&in);
+            ref_read_body(&in, &module, &b->read);
+            link_goals(p, b, ps);
+        }
+    }
+    REQUIRE(FIRST_WITH_BODY + p->pairing.bodies == recipe->procs + 1);
+}
+
+/* Adds to one byte of the profile. If the profile stays valid, that must draw one finding at
+ * `offset` with these words, or none if they are NULL. */
+static void check_match(pair *p, const uint8_t *at, int change, const body *b, size_t offset,
+                        const char *words)
+{
+    uint8_t *byte = p->data.data + (at - p->data.data);
+    dd_profile *profile = NULL;
+    dd_pairing pairing;
+    dd_findings findings;
+    *byte = (uint8_t)(*byte + change);
+    if (dd_load(bytes_of(p->data), &profile, NULL, NULL) == DD_OK) {
+        const dd_status status =
+            dd_validate_pair(bytes_of(p->procrep), profile, &pairing, &findings, NULL);
+        const dd_finding *f = findings.items;
+        REQUIRE(findings.count == (words != NULL) &&
+                pairing.bodies + findings.count == p->pairing.bodies);
+        REQUIRE(words ||
+                (pairing.sites == p->pairing.sites && pairing.points == p->pairing.points));
+        REQUIRE(!words ||
+                (f->code == DD_ANOTHER_BUILD && f->place.offset == offset && f->place.size == 1 &&
+                 has_phrases(f->message, words) && has_phrases(f->message, "1 of its|differs") &&
+                 ref_is(f->procedure, ref_label_excerpt(&b->read.label).text)));
+        require_sound_findings(&findings, status, p->procrep.size);
+    }
+    *byte = (uint8_t)(*byte - change);
+    dd_profile_free(profile);
+}
+
+/* Moves a step to just past the last part of its goal, or gives a switch fewer functors. */
+static void change_path(pair *p, const body *b, ref_string path)
+{
+    const size_t i = dd_below(&p->random, (uint32_t)path.size);
+    const uint8_t *at = path.bytes + i;
+    if (path.size > 0 && *at >= '1' && *at <= '9') {
+        const bool is_functors = at[-1] == '-';
+        const goal *g = goal_at(b, (ref_string){path.bytes, i - (is_functors ? 3 : 1)});
+        const int change = '0' + (int)g->parts + (is_functors ? -1 : 1) - *at;
+        check_match(p, at, change, b, g->read->offset, "leads to no goal");
+    }
+}
+
+static void change_the_build(pair *p, const ref_ps *ps)
+{
+    const body *b = &p->bodies[ps->id];
+    check_match(p, ps->label.def_module.bytes, 1, b, b->read.offset, "no such procedure");
+    if (ps->point_count > 0) {
+        change_path(p, b, ps->points[dd_below(&p->random, (uint32_t)ps->point_count)].goal_path);
+    }
+    if (ps->csss.count > 0) {
+        const uint64_t id = ps->csss.items[dd_below(&p->random, (uint32_t)ps->csss.count)];
+        const ref_string path = p->run.by_id[TAG_CSS][id]->css->goal_path;
+        const ref_goal *g = goal_at(b, path)->read;
+        char words[80];
+        snprintf(words, sizeof words, "line %" PRIu64 " here|line %" PRIu64, g->line, g->line ^ 1);
+        check_match(p, path.bytes - 2, g->line % 2 == 0 ? 1 : -1, b, g->offset, words);
+        change_path(p, b, path);
+    }
+}
+
+/* Changes some coverage counts and port counts. A call may lose its call_seqs, unless that would
+ * look like deep tail recursion. */
+static buffer with_other_counts(pair *p, uint32_t percent)
+{
+    const ref_profile *model = &p->run.model;
+    const ref_field *f = model->fields + model->field_count;
+    uint64_t call_seqs = model->call_seqs;
+    buffer out = {0};
+    append(&out, bytes_of(p->data));
+    for (const record *r = p->run.end; r-- != p->run.records;) {
+        for (; f[-1].place.offset >= r->start; f--) {
+            const uint64_t old = f[-1].value;
+            const uint64_t counts[] = {old + 1, old + 2, old / 2, old - (old > 0)};
+            if (ref_is(f[-1].name, "coverage count") && dd_chance(&p->random, percent)) {
+                set_number(&out, f[-1].place.offset, 0,
+                           counts[dd_below(&p->random, DD_COUNT_OF(counts))]);
             }
         }
-    }
-    bool any = false;
-    for (size_t i = 0; i < p->csd_count; i++) {
-        any |= is_closure[p->csds[i].id] &&
-               ps_with_id(p, p->pds[p->csds[i].callee - 1].ps)->label.kind == LABEL_COMPILER_MADE;
-    }
-    free(is_closure);
-    return any;
-}
-
-/* Whether a point counts the starts of an ordinary call, or of a conjunction that begins with one.
- * A catch is none, since its call_seqs does not confirm its ports. */
-static bool repeats_calls(const ref_profile *p, const ref_ps *ps, const ref_point *point)
-{
-    bool repeats = false;
-    for (const ref_css *css = p->csss; css < p->csss + p->css_count; css++) {
-        dd_bytes path = text_of(css->goal_path);
-        const dd_bytes start = text_of(point->goal_path);
-        const bool is_own = ps->csss.count > 0 && css->id - ps->csss.items[0] < ps->csss.count;
-        if (is_own && css->kind == CALL_NORMAL && path.size >= start.size &&
-            dd_same_bytes(dd_slice(path, 0, start.size), start)) {
-            path = dd_after(path, start.size);
-            repeats |= (path.size == 0 || dd_is_text(path, "c1;")) &&
-                       !dd_is_text(text_of(ps_with_id(p, css->callee)->label.module), "exception");
+        if (r->csd != NULL && ref_ports_match(r->csd) && dd_chance(&p->random, percent)) {
+            ref_csd csd = *r->csd;
+            const uint32_t port = dd_below(&p->random, ref_port_sum(&csd) > 1 ? 3 : 2);
+            const bool is_confirmed = r->target == r->parent || dd_chance(&p->random, 40);
+            csd.counters[port] += dd_chance(&p->random, 80);
+            csd.counters[CALL_SEQS] = is_confirmed ? (uint64_t)ref_port_sum(&csd) : 0;
+            call_seqs += csd.counters[CALL_SEQS] - r->csd->counters[CALL_SEQS];
+            set_counters(&out, r, csd.counters);
         }
     }
-    return repeats && point->type == 1 && !has_closure_of_unify(p);
-}
-
-/* Returns the finding about flow, or one with an empty message. There may be no other. */
-static dd_finding flow_finding(dd_bytes data, dd_bytes procrep)
-{
-    meter m;
-    start_meter(&m, data.size + procrep.size);
-    dd_profile *profile = NULL;
-    dd_flow flow;
-    dd_findings findings;
-    REQUIRE(dd_load_pair(data, procrep, &profile, &flow, &findings, &m.options) == DD_OK);
-    REQUIRE(flow.exemption == NULL &&
-            flow.checked + flow.skipped == dd_profile_header(profile)->sizes[DD_PD]);
-    dd_finding found = {0};
-    for (const dd_finding *f = findings.items; f < findings.items + findings.count; f++) {
-        REQUIRE(f->code == DD_STATIC_COVERAGE || (f->code == DD_FLOW_MISMATCH && found.id == 0));
-        found = f->code == DD_FLOW_MISMATCH ? *f : found;
-    }
-    require_sound_findings(&findings, DD_OK, data.size);
-    dd_profile_free(profile);
-    stop_meter(&m);
-    return found;
-}
-
-static void check_change(dd_bytes data, dd_bytes procrep, change c, bool is_pinned)
-{
-    REQUIRE(dd_decode(data, &(dd_visitor){copy_header, copy_record, &c}, NULL) == DD_OK);
-    const dd_finding found = flow_finding(bytes_of(c.out), procrep);
-    const char *blame = strstr(found.message, "one change makes them add up: ");
-    REQUIRE(found.id == 0 || (found.kind == c.kind && found.id == c.id));
-    REQUIRE(blame != NULL || !is_pinned);
-    if (blame != NULL) {
-        char expected[160];
-        snprintf(expected, sizeof expected,
-                 "coverage count %zu (at 0x%zx) should be %" PRIu64 ", not %" PRIu64, c.nth,
-                 found.place.offset, c.old, c.new);
-        REQUIRE(strcmp(strchr(blame, ':') + 2, expected) == 0);
-        REQUIRE(memcmp(data.data, c.out.data, found.place.offset) == 0 &&
-                memcmp(data.data, c.out.data, found.place.offset + found.place.size) != 0);
-    }
-    free(c.out.data);
-}
-
-static void change_a_count(dd_bytes data, dd_bytes procrep, dd_random *random)
-{
-    ref_profile p = {0};
-    REQUIRE(reference_decode(&p, data.data, data.size));
-    const ref_pd *pd = &p.pds[dd_below(random, (uint32_t)p.pd_count)];
-    const ref_ps *ps = ps_with_id(&p, pd->ps);
-    if (ps->point_count > 0) {
-        const bool is_static = p.coverage == COVERAGE_STATIC;
-        change c = {.kind = is_static ? DD_PS : DD_PD,
-                    .id = is_static ? ps->id : pd->id,
-                    .nth = dd_below(random, (uint32_t)ps->point_count)};
-        c.old = is_static ? ps->points[c.nth].count : pd->coverage_counts.items[c.nth];
-        c.new = c.old ^ UINT64_C(1) << dd_below(random, 10);
-        check_change(data, procrep, c, repeats_calls(&p, ps, &ps->points[c.nth]));
-    }
-    reference_release(&p);
-}
-
-/* Returns a byte of the profile that the procrep repeats, for a procedure that has a body: one of
- * its label's names, or the line of one of its calls. */
-static size_t repeated_byte(const ref_profile *p, dd_bytes data, dd_random *random)
-{
-    const ref_ps *ps = &p->pss[dd_below(random, (uint32_t)p->ps_count)];
-    if (!dd_has_prefix(text_of(ps->label.module), DD_GENERATED_MODULE)) {
-        return 0;
-    }
-    const ref_string names[] = {ps->label.module, ps->label.def_module};
-    const ref_string name = names[dd_below(random, 2)];
-    const bool in_call = ps->csss.count > 0 && dd_chance(random, 50);
-    for (size_t i = 0; in_call && i < p->css_count; i++) {
-        if (p->csss[i].id == ps->csss.items[0] && p->csss[i].goal_path.size > 0) {
-            return (size_t)(p->csss[i].goal_path.bytes - data.data) - 2;
-        }
-    }
-    return (size_t)(name.bytes - data.data);
-}
-
-static dd_status verdict_on_pair(dd_bytes data, dd_bytes procrep, dd_findings *findings)
-{
-    dd_profile *profile = NULL;
-    REQUIRE(dd_load(data, &profile, NULL, NULL) == DD_OK);
-    const dd_status status = dd_validate_pair(procrep, profile, &(dd_pairing){0}, findings, NULL);
-    dd_profile_free(profile);
-    return status;
-}
-
-static void change_the_build(dd_bytes data, dd_bytes procrep, dd_random *random)
-{
-    ref_profile p = {0};
-    REQUIRE(reference_decode(&p, data.data, data.size));
-    const size_t at = repeated_byte(&p, data, random);
-    if (at != 0) {
-        buffer other = {0};
-        dd_findings findings;
-        append(&other, data);
-        other.data[at] ^= 1;
-        REQUIRE(verdict_on_pair(bytes_of(other), procrep, &findings) == DD_INVALID);
-        REQUIRE(findings.count == 1 && findings.items->code == DD_ANOTHER_BUILD);
-        dd_findings_free(&findings);
-        free(other.data);
-    }
-    reference_release(&p);
+    set_number(&out, p->run.totals, AT_CALL_SEQS, call_seqs);
+    return out;
 }
 
 void check_generated_pair(uint64_t seed)
 {
-    dd_random random = {seed};
+    pair p = {.random = {seed}};
     dd_recipe recipe = {.program_seed = seed, .run_seed = seed};
-    recipe.procs = DD_FEWEST_PROCS + dd_below(&random, 10);
-    recipe.csds = dd_below(&random, 60);
-    recipe.version = 8 + dd_below(&random, 2);
-    recipe.coverage = (dd_coverage)dd_below(&random, DD_COVERAGE_BY_PD + 1);
-    recipe.procrep = DD_PROCREP_5B + dd_below(&random, 3);
-    buffer data = {0};
-    buffer procrep = {0};
-    dd_findings findings;
-    REQUIRE(dd_generate(&recipe, sink_into(&data), NULL) == DD_OK);
-    REQUIRE(dd_generate_procrep(&recipe, sink_into(&procrep), NULL) == DD_OK);
-    const reference_verdict verdict = reference_check(data.data, data.size);
-    REQUIRE(verdict.valid && verdict.records[DD_CSD] == recipe.csds);
-    REQUIRE(verdict_on_pair(bytes_of(data), bytes_of(procrep), &findings) == DD_OK);
-    REQUIRE(findings.count == 0 && flow_finding(bytes_of(data), bytes_of(procrep)).id == 0);
-    (dd_chance(&random, 70) ? change_a_count : change_the_build)(bytes_of(data), bytes_of(procrep),
-                                                                 &random);
-    dd_findings_free(&findings);
-    free(data.data);
-    free(procrep.data);
+    recipe.procs = DD_FEWEST_PROCS + dd_below(&p.random, 10);
+    recipe.csds = dd_below(&p.random, 60);
+    recipe.version = 8 + dd_below(&p.random, 2);
+    recipe.coverage = (dd_coverage)dd_below(&p.random, DD_COVERAGE_BY_PD + 1);
+    recipe.procrep = DD_PROCREP_5B + dd_below(&p.random, 3);
+    const dd_recipe other_run = {seed, .procs = recipe.procs, .version = 9,
+                                 .procrep = recipe.procrep};
+    REQUIRE(dd_generate(&recipe, sink_into(&p.data), NULL) == DD_OK);
+    REQUIRE(dd_generate_procrep(&other_run, sink_into(&p.procrep), NULL) == DD_OK);
+    p.run = link_file(bytes_of(p.data));
+    const ref_profile *run = &p.run.model;
+    REQUIRE(run->version == recipe.version && run->coverage == recipe.coverage);
+    REQUIRE(run->csd_count == recipe.csds && run->ps_count == recipe.procs);
+    read_bodies(&p, &recipe);
+    REQUIRE(judge_flow(bytes_of(p.data), bytes_of(p.procrep), p.bodies) == 0);
+    check_match(&p, p.data.data, 0, NULL, 0, NULL);
+    change_the_build(
+        &p, &run->pss[FIRST_WITH_BODY - 1 + dd_below(&p.random, (uint32_t)p.pairing.bodies)]);
+    for (uint32_t percent = 4; percent < 20; percent *= 4) {
+        const buffer other = with_other_counts(&p, percent);
+        judge_flow(bytes_of(other), bytes_of(p.procrep), p.bodies);
+        free(other.data);
+    }
+    reference_release(&p.run.model);
+    reference_release(&p.read);
+    free(p.data.data);
+    free(p.procrep.data);
 }

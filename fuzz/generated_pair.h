@@ -4,9 +4,8 @@
 
 #include "harness.h"
 
-/* Generates a pair from the seed, which must draw no finding. Then changes one coverage count: no
- * other may be blamed, and a count that just repeats a number of calls must be. Or it changes a
- * name or a line, which must show as another build. */
+/* Generates a pair from the seed, which must be as its recipe asks and draw no finding. A change to
+ * a name, line or path must show as another build. Then its flow is judged with other counts. */
 void check_generated_pair(uint64_t seed);
 
 #endif

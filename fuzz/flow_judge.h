@@ -1,0 +1,35 @@
+/* Holds the library to spec/flow.md, on a generated pair whose counts may have been changed. */
+#ifndef FUZZ_FLOW_JUDGE_H
+#define FUZZ_FLOW_JUDGE_H
+
+#include "finding_judge.h"
+#include "reference/procrep.h"
+#include "reference/rules.h"
+
+enum {
+    CONJUNCTION = 1,
+    DISJUNCTION,
+    SWITCH,
+    IF_THEN_ELSE,
+    NEGATION,
+    SCOPE,
+    FOREIGN_CODE = 14,
+    PLAIN_CALL = 17
+};
+
+typedef struct goal {
+    ref_goal *read;
+    struct goal *end; /* The goals within this one follow it, up to here. */
+    char path[80];    /* With '|' for the number of functors in a step into a switch. */
+    size_t parts, slot, points[2]; /* A slot or point counts from 1, and is 0 for none. */
+} goal;
+
+typedef struct {
+    ref_body read;
+    goal *goals; /* NULL if the procedure has no body. */
+} body;
+
+/* `bodies` goes by the id of a PS. Returns how many contexts and procedures break a rule. */
+size_t judge_flow(dd_bytes data, dd_bytes procrep, const body *bodies);
+
+#endif
