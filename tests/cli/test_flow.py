@@ -8,7 +8,7 @@ import flow
 import procrep
 import samples
 from cli.support import CORPUS, Case, shared
-from flow import AND, CALL, DET, NONDET, SEMIDET, SWITCH, TEST, Goal
+from flow import AND, CALL, DET, ERRONEOUS, FAILURE, IF, MULTI, NONDET, NOT, OR, SEMIDET, SWITCH, TEST, Goal
 
 MOST = 4
 
@@ -144,7 +144,7 @@ class Findings(FlowCase):
             self.assertRegex(finding["message"], ending)
 
     def test_a_goal_without_a_line_or_a_counter_is_placed_by_the_procrep(self):
-        empty = Goal(SWITCH, DET, [Goal(AND, flow.FAILURE)])
+        empty = Goal(SWITCH, DET, [Goal(AND, FAILURE)])
         [finding] = self.drawn(*flow.pair({"main": ((2, 2), Goal(AND, DET, [Goal(TEST, DET), Goal(AND, DET, [empty], after=2)]))}))
         self.assertRegex(finding["message"], r'"c2;c1;(s1-na;)?" \(after demo.m:101\)')
 
@@ -174,7 +174,7 @@ class Findings(FlowCase):
         self.assertIn('semidet switch "c1;"', finding["message"])
 
     def test_a_number_that_is_not_stored_says_so(self):
-        choice = Goal(flow.IF, DET, [Goal(CALL, SEMIDET, ports=(5, 3)), Goal(TEST, DET), Goal(CALL, DET, ports=(4, 4))])
+        choice = Goal(IF, DET, [Goal(CALL, SEMIDET, ports=(5, 3)), Goal(TEST, DET), Goal(CALL, DET, ports=(4, 4))])
         [finding] = self.drawn(*flow.pair({"main": ((5, 5), choice)}))
         self.assertRegex(finding["message"], r"2 starts \(worked out from 0x\w+\) should equal 4 calls \(at ")
 
@@ -202,6 +202,121 @@ class Findings(FlowCase):
         self.assertRegex(out, r'duplicate-goal-path.* point 1 at "s1-8;" .* point 0 at "s1-9;"')
 
 
+def some(det=NONDET, **counts):
+    return Goal(TEST, det, **counts)
+
+
+def call(calls, exits, det=NONDET, **more):
+    return Goal(CALL, det, ports=(calls, exits), **more)
+
+
+class Wording(FlowCase):
+    """Offsets are replaced by the names of their fields. CSD 1 enters the context, which is PD 2."""
+
+    def told(self, entered, body, edit=lambda b, body: None, **layout):
+        b, modules = flow.builder({"main": (entered, body)}, **layout)
+        edit(b, modules[0]["bodies"][0])
+        profile = b.build()
+        names = {offset: " ".join(map(str, key)) + f"[{nth}]" * (key[-1] in ["count", "kind", "site"])
+                 for key, offsets in codec.write(profile).places.items() for nth, offset in enumerate(offsets)}
+        [f] = [f for f in self.drawn(profile, procrep.write(modules, "6").data) if " at the " in f["message"]]
+        offsets = [int(offset, 16) for offset in re.findall(r"0x\w+", f["message"])]
+        self.assertEqual((f["offset"], f.get("other_offset")), (offsets[-1], next((o for o in offsets[::-1] if o != offsets[-1]), None)))
+        return re.sub(r"0x\w+", lambda m: names[int(m[0], 16)], f["message"]).split(" at the ", 1)[1]
+
+    def test_each_rule_names_its_goal_and_its_two_sides(self):
+        entries, exits, first, second = "(at csd 1 call_seqs)", "(at csd 1 exits)", "(at pd 2 count[0])", "(at pd 2 count[1])"
+        for entered, body, goal, sides in [
+            ((5, 5), call(4, 5), 'call "" (demo.m:100)', f"5 starts {entries} should equal 4 calls (at csd 2 call_seqs)"),
+            ((5, 5), call(0, 0), "call", f"5 starts {entries} should equal 0 calls (at pd 2 kind[0])"),
+            ((5, 3), call(5, 4), "call", f"4 successes (at csd 2 exits) should equal 3 exits of the procedure {exits}"),
+            ((5, 3), call(5, 0), "call", "0 successes (worked out from csd 2 mask) should equal 3 exits"),
+            ((5, 3), some(before=4), "test", f"5 starts {entries} should equal 4 at its coverage point {first}"),
+            ((5, 3), some(DET), "det test", f"5 successes {entries} should equal 3 exits"),
+            ((5, 3), some(MULTI), "multi test", f"5 starts {entries} should be at most 3 successes {exits}"),
+            ((5, 7), some(SEMIDET, after=7), "semidet test", f"7 successes {first} should be at most 5 starts {entries}"),
+            ((5, 0), call(5, 2, FAILURE), "failure call", "2 successes (at csd 2 exits) should equal 0 by its determinism"),
+            ((5, 0), some(ERRONEOUS), "erroneous test", f"5 starts {entries} should equal 0 by its determinism"),
+            ((5, 6), Goal(OR, NONDET, [some(after=9), some()]), 'disjunction "" (demo.m:101)',
+             f"9 successes of its parts {first} should be at most 6 successes {exits}"),
+            ((5, 6), Goal(OR, NONDET, [some(), some(before=7)]), 'test "d1;"', f"7 failures {first} should be at most 5 starts {entries}"),
+            ((5, 5), Goal(IF, NONDET, [some(after=1), some(), some(before=2)]), 'test "?;"',
+             "5 starts (at csd 1 call_seqs) should be at most 3 successes and failures (worked out from pd 2 count["),
+            ((5, 5), Goal(NOT, NONDET, [some(after=7)]), 'test "~;"', f"7 successes and failures {first} should be at most 5 starts {entries}"),
+            ((5, 5), Goal(SWITCH, NONDET, [some(), some(before=6)]), "switch", f"6 starts of its cases {first} should be at most 5 starts {entries}"),
+            ((5, 5), Goal(SWITCH, MULTI, [some(), some(before=6), some()]), "switch", f"6 starts of its cases {first} should be at most 5 starts"),
+            ((5, 5), Goal(AND, NONDET, [some(after=2), some(before=3)]), 'test "c2;"', f"2 starts {first} should equal 3 at its coverage point {second}"),
+        ]:
+            self.assertRegex(self.told(entered, body), f"{re.escape(goal)}.*: {re.escape(sides)}")
+
+    def test_calls_without_call_seqs_are_shown_by_a_port(self):
+        for ports, field in [((4, 4), "exits"), ((4, 0), "fails")]:
+            self.assertIn(f"4 calls (at csd 2 {field})", self.told((5, 9), call(*ports, sequenced=False)))
+
+    def test_static_counts_are_shown_in_the_procedure(self):
+        told = self.told((5, 0), Goal(SWITCH, NONDET, [call(0, 0, before=2)]), coverage=1)
+        self.assertRegex(told, r"2 starts \(at ps 2 count\[0]\) should equal 0 calls \(worked out from ps 2 site\[0]\)")
+        def never_run(b, _):
+            b.records = [r for r in b.records if r["record"] != "csd" and r is not b.nodes["main"]]
+            b.nodes["root"]["slots"][0]["csds"], b.header["call_seqs"] = [], 0
+        self.assertIn("0 starts (worked out from ps 3 id) should equal 2", self.told((5, 0), some(before=2), never_run, coverage=1))
+
+    def test_a_procedure_keeps_to_its_own_determinism(self):
+        self.assertIn("3 successes (at csd 1 exits) should equal 5 starts", self.told((5, 3), some(), lambda _, body: body.update(det=DET)))
+
+    def test_a_goal_has_the_first_line_within_it_or_else_the_last_before_it(self):
+        empty = lambda **counts: Goal(AND, NONDET, **counts)
+        for parts, place in [([Goal(AND, NONDET, [empty(), some(), some()], before=4), some()], '"c1;" (demo.m:103):'),
+                             ([some(DET), some(DET), empty(), empty(before=4), some()], '"c4;" (after demo.m:102):'),
+                             ([empty(before=4), some()], '"c1;":'), ([empty(), empty(before=4)], '"c2;":')]:
+            self.assertIn(place, self.told((5, 5), Goal(AND, NONDET, parts)))
+
+    def test_a_wrap_gives_the_true_value_only_by_a_coverage_count_that_is_too_wide_to_wrap(self):
+        wide = 2**32 + 5
+        for entered, body, ending in [
+            ((5, 5), some(before=wide), f"5 starts (at csd 1 call_seqs) equal {wide} at its coverage point (at pd 2 count[0]) "
+                                        f"only modulo 2^32; by the coverage count, the true value is {wide}"),
+            ((5, 0), some(after=2**32), f"the true value is {2**32}"),
+            ((5, 5), Goal(OR, NONDET, [some(after=2**32 - 1), some(after=6)]), "only modulo 2^32"),
+            ((5, 5), Goal(OR, NONDET, [some(after=2**32 - 1), some(after=6)], after=5), "only modulo 2^32"),
+            ((5, 5), Goal(OR, NONDET, [some(after=2**32 - 1), some(after=6)], before=wide), f"the true value is {wide}"),
+            ((5, 5), Goal(AND, NONDET, [Goal(OR, NONDET, [some(after=2**32 - 1), some(after=6)]), call(5, 5, after=wide)]), f"the true value is {wide}"),
+        ]:
+            self.assertRegex(self.told(entered, body), re.escape(ending) + "$")
+
+    def test_only_a_wide_count_or_a_wrap_excuses_an_inequality(self):
+        for count, unrelated, coverage, breaches in [(2**32 - 1, 1, 2, 1), (2**32, 1, 2, 0), (2**32, 1, 1, 0), (7, 2**32 + 1, 2, 0), (7, 2**32 + 1, 1, 0)]:
+            findings = self.drawn(*flow.pair({"a": ((2, 2), Goal(AND, NONDET, [some(SEMIDET, after=count), some()])),
+                                              "b": ((1, 1), some(before=unrelated))}, coverage=coverage))
+            self.assertEqual([f["code"] for f in findings].count("flow-mismatch"), breaches)
+
+    def test_no_port_count_is_blamed_where_either_of_two_calls_could_be_wrong(self):
+        def enter_again(b, _):
+            next(r for r in b.records if r["record"] == "csd").pop("call_seqs")
+            b.header["call_seqs"] -= 2
+            b.call("root", 0, "main", exits=3)
+        self.assertNotIn("one change", self.told((2, 2), call(6, 6), enter_again))
+
+    def test_the_work_of_naming_counters_is_limited(self):
+        body = lambda: Goal(AND, DET, [some(DET, before=2), *(call(1, 1, DET) for _ in range(1000))])
+        findings = self.drawn(*flow.pair({f"p{i}": ((1, 1), body()) for i in range(5)}))
+        self.assertEqual(["one change" in f["message"] for f in findings], [True, True, True, False, False])
+
+    def test_the_two_places_of_a_duplicate_path(self):
+        b, modules = flow.builder({"main": ((1, 1), Goal(SWITCH, DET, [call(0, 0, before=0), call(1, 1, before=1, after=1), call(0, 0, after=0)]))})
+        profile, bodies = b.build(), procrep.write(modules, "6").data
+        t = codec.tables(profile)
+        t["css"][4].update(goal_path=b"s2-8;")
+        t["ps"][2]["points"][3].update(goal_path=b"s2-7;")
+        w = codec.write(profile)
+        point, site = self.verdicts(profile, bodies)[0]["findings"]
+        self.assertEqual([(f["offset"], f["other_offset"], f["procedure"]) for f in [point, site]],
+                         [(w.at("ps", 2, "goal_path", nth=3), w.at("ps", 2, "goal_path", nth=2), "demo.main/2-0"),
+                          (w.at("css", 4, "goal_path"), w.at("css", 3, "goal_path"), "demo.main/2-0")])
+        self.assertIn('point 3 at "s2-7;" has the goal and the type of point 2 at "s2-9;"', point["message"])
+        self.assertIn('its path "s2-8;"', site["message"])
+
+
 class Exemptions(FlowCase):
     def summary(self, edit):
         b, modules = flow.builder(flow.example(then=4))
@@ -217,6 +332,12 @@ class Exemptions(FlowCase):
                             ("threads", lambda b, _: (b.proc("spawn", module=b"thread"), b.call("root", 0, "t", "spawn")))]:
             self.assertIn(words, self.summary(edit)["exemption"])
         self.assertEqual(self.summary(lambda b, _: b.proc("spawn", module=b"thread"))["checked"], 1)
+
+    def test_a_label_that_stands_twice_in_either_file(self):
+        self.assertEqual(self.summary(lambda b, _: b.proc("twin", name=b"main"))["checked"], 0)
+        b, modules = flow.builder(flow.example(then=4))
+        other = self.verdicts(b.build(), procrep.write([*modules, {**modules[0], "name": b"other"}], "6").data, status=0)[1]
+        self.assertEqual((other["flow"]["checked"], other["resolved"]["procedures"]), (0, 1))
 
     def test_a_closure_of_unify(self):
         def enter_by(kind, label):
@@ -253,9 +374,9 @@ class Exemptions(FlowCase):
     def test_a_body_whose_rules_outweigh_its_counters(self):
         body = Goal(CALL, SEMIDET, ports=(3, 1))
         for depth in range(1, 301):
-            body = Goal(flow.NOT, SEMIDET, [body])
-            if depth in (2, 300):
-                self.assertEqual(self.verdicts(*flow.pair({"main": ((3, 1), body)}), status=0)[1]["flow"]["checked"], depth == 2)
+            body = Goal(NOT, SEMIDET, [body])
+            if depth in (2, 72, 76, 300):  # Each negation takes a sum and two comparisons, and there are 7 numbers.
+                self.assertEqual(self.verdicts(*flow.pair({"main": ((3, 1), body)}), status=0)[1]["flow"]["checked"], depth < 74)
 
 
 class Generated(FlowCase):

@@ -1,5 +1,6 @@
 import codec
 import procrep
+import samples
 from cli.support import CORPUS, SAMPLE, Case, shared
 
 SIX = CORPUS / "valid/dialect-6.procrep"
@@ -84,6 +85,68 @@ class Pairs(Case):
             [finding] = self.verdict(codec.encode(profile), procrep.write(modules, "6").data, 1)["findings"]
             self.assertRegex(finding["message"], "another build.* 1 of its 10 .*demo.main/2-0: .*" + words)
 
+    def difference(self, goals, edit=lambda b: None, sites=("callee",), points=()):
+        """Main has these goals in a conjunction. Returns its finding's goal, from 0, and its words; or the resolved counts."""
+        b = samples.Builder()
+        b.proc("callee")
+        b.proc("main", sites)
+        b.procs["main"]["points"] = [{"goal_path": path, "type": 0} for path in points]
+        edit(b)
+        bodies = [{"key": key, "label": b.procs[key]["label"], "goal": (1, 6, *parts)} for key, parts in [("callee", []), ("main", goals)]]
+        w = procrep.write([{"name": b"demo", "bodies": [body for body in bodies if body["label"]["def_module"] == b"demo"]}], "6")
+        verdict = self.verdict(codec.encode(b.build()), w.data, (0, 1))
+        if verdict["valid"]:
+            return tuple(verdict["resolved"].values())
+        [finding] = verdict["findings"]
+        self.assertEqual((finding["procedure"], finding["size"]), ("demo.main/2-0", 1))
+        places = [w.at("main", "label"), *w.places["main", "goal"]]
+        return places.index(finding["offset"]) - 1, finding["message"].split("demo.main/2-0: ")[1]
+
+    def test_what_counts_as_the_same_callee(self):
+        other, long = (1, "the call on line 11 has another callee in the profile"), b"x" * 256
+        for site, module, name, arguments, label, expected in [
+            ("callee", b"demo", b"callee", [1, 2], {}, (2, 1, 0)),
+            ("callee", b"demo", b"other", [1, 2], {}, other),
+            ("callee", b"other", b"callee", [1, 2], {}, other),
+            ("callee", b"demo", b"callee", [1], {}, other),
+            ("callee", b"demo", b"callee", [1], {"def_module": b"elsewhere"}, (1, 1, 0)),
+            ("callee", b"demo", b"IntroducedFrom__x", [1, 2], {}, (2, 1, 0)),
+            ("callee", b"other", b"IntroducedFrom__x", [1, 2], {}, other),
+            ("callee", b"other", b"__Unify__", [1, 2], samples.UNIFY, (2, 1, 0)),
+            ("callee", b"demo", long + b"a", [1, 2], {"name": long + b"b"}, (2, 1, 0)),
+            ("callee", b"demo", long[1:] + b"a", [1, 2], {"name": long[1:] + b"b"}, other),
+            *[("special", b"builtin", name, [], {}, (2, 1, 0)) for name in [b"unify", b"compare", b"compare_representation"]],
+            ("special", b"builtin", b"other", [], {}, other),
+            ("special", b"other", b"unify", [], {}, other),
+        ]:
+            self.assertEqual(self.difference([(17, 6, module, name, arguments, 11)], lambda b: b.procs["callee"]["label"].update(label), [site]), expected)
+
+    def test_where_a_difference_is_and_which_is_shown(self):
+        closure, method, foreign = lambda line: (15, 6, 1, [], line), lambda line: (16, 6, 1, 1, [], line), lambda line: (14, 6, [], line)
+        switch = (3, 6, ([b"a"], (1, 6)), ([b"b", b"c"], (1, 6)))
+        def sites(*places):
+            return lambda b: [site.update(goal_path=path, line=line) for site, (path, line) in zip(b.records[-len(places):], places)]
+        for goals, kinds, edit, points, expected in [
+            ([closure(11)], ["method"], sites(), [b"c9;"], (1, 'the profile has a method call where the body has the goal "higher-order call"')),
+            ([(1, 6)], ["callback"], sites(), [], (1, 'the profile has a callback call where the body has the goal "conjunction"')),
+            ([foreign(11), method(12)], ["callback"], sites(), [], (-1, "it has 1 calls here, and 0 in the profile")),
+            ([closure(11), closure(12), (17, 6, b"m", b"p", [], 13)], ["higher-order"] * 2, sites((b"c1;", 11), (b"o0;", 0)), [], (-1, "it has 3 calls here, and 2 in the profile")),
+            ([closure(11), closure(12)], ["higher-order"] * 2, sites((b"o0;", 0), (b"c2;", 12)), [b"o0;", b"c1;"], (2, 1, 1)),
+            ([closure(11), closure(12)], ["higher-order"] * 2, sites((b"c2;", 12), (b"c1;", 11)), [], (1, "its calls are in another order in the profile")),
+            ([switch], [], sites(), [b"c1;s2-3;", b"c1;s1-na;"], (2, 0, 2)),
+            ([switch], [], sites(), [b"c1;s2-2;"], (1, 'the path "c1;s2-2;" of a coverage point leads to no goal')),
+            ([switch], [], sites(), [b"c0;"], (0, 'the path "c0;" of a coverage point leads to no goal')),
+        ]:
+            self.assertEqual(self.difference(goals, edit, kinds, points), expected)
+
+    def test_each_procedure_that_differs_counts_once_and_the_first_is_shown(self):
+        profile, modules = procrep.pair("6")
+        for site in list(codec.tables(profile)["css"].values())[1:]:
+            site["line"] += 1
+        differing = sum(bool(ps["sites"]) for ps in codec.tables(profile)["ps"].values()) - 1
+        [finding] = self.verdict(codec.encode(profile), procrep.write(modules, "6").data, 1)["findings"]
+        self.assertIn(f": {differing} of its 10 procedures differ; for example demo.main/2-0: a call is on line 11 here", finding["message"])
+
     def test_calls_that_the_profile_lacks_or_has_in_another_order(self):
         profile, modules = procrep.pair("6")
         modules[0]["bodies"][0]["goal"] += ((15, 6, 1, [], 5),)
@@ -107,7 +170,11 @@ class Pairs(Case):
         self.assertEqual(self.verdict(SAMPLE.read_bytes(), SAMPLE.read_bytes(), 1)["findings"][0]["code"], "wrong-file")
 
     def test_nothing_passes_for_want_of_a_comparison(self):
-        self.assertEqual(self.verdict(SAMPLE.read_bytes(), procrep.write([], "6").data, 1)["findings"][0]["code"], "another-build")
+        b = samples.Builder()
+        self.verdict(codec.encode(b.build()), procrep.write([], "6").data)
+        b.proc("main", ["method"])
+        [finding] = self.verdict(codec.encode(b.build()), procrep.write([], "6").data, 1)["findings"]
+        self.assertEqual((finding["code"], finding["offset"], finding["size"]), ("another-build", 0, 1))
         self.assertFalse(self.verdict(b"", SAMPLE.read_bytes(), 1)["valid"])
         self.assertNotIn("resolved", self.verdict(b"", SIX.read_bytes(), 1))
 
