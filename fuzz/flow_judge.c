@@ -280,25 +280,27 @@ static size_t count_mends(unit *u, size_t index, size_t port, int64_t worst, cha
     return 0;
 }
 
+/* Whether `i` is three times the number of a counter that may be blamed, plus its port. */
+static bool is_suspect(const unit *u, size_t i)
+{
+    return i / 3 < u->first_point ? u->unconfirmed[i / 3] != NULL : i % 3 == FAILS;
+}
+
 /* No counter need be named if one stands twice in a rule, which a large change to it shows. */
 static void judge_blame(unit *u, const char *blame)
 {
     const int64_t worst = solve(u);
-    const int64_t large = INT64_C(1) << 40;
     char words[200];
     size_t ways = 0;
-    int64_t most = 0;
-    for (size_t i = 1; i < u->first_goal && ways < 2; i++) {
-        for (size_t port = EXITS; port <= REDOS; port++) {
-            if (i < u->first_point ? u->unconfirmed[i] != NULL : port == FAILS) {
-                ways += count_mends(u, i, port, worst, words);
-                most |=
-                    blame ? 0
-                          : solve_with(u, i, port, 3 * large) | solve_with(u, i, port, -3 * large);
-            }
-        }
+    for (size_t i = 0; i < 3 * u->first_goal && ways < 2; i++) {
+        ways += is_suspect(u, i) ? count_mends(u, i / 3, i % 3, worst, words) : 0;
     }
-    REQUIRE(blame == NULL ? ways != 1 || most > 4 * large : ways == 1 && has_phrases(blame, words));
+    for (size_t i = 0; i < 3 * u->first_goal && ways == 1 && blame == NULL; i++) {
+        ways += is_suspect(u, i) &&
+                (solve_with(u, i / 3, i % 3, INT32_MAX) > 3 * (int64_t)INT32_MAX / 2 ||
+                 solve_with(u, i / 3, i % 3, INT32_MIN) > 3 * (int64_t)INT32_MAX / 2);
+    }
+    REQUIRE(blame == NULL ? ways != 1 : ways == 1 && has_phrases(blame, words));
 }
 
 static void judge_finding(unit *u, const dd_finding *f)
@@ -320,7 +322,7 @@ static void judge_finding(unit *u, const dd_finding *f)
     }
     say(&words, ": %" PRId64 "|should %s %" PRId64, r->sides[0],
         r->at_most ? "be at most" : "equal", r->sides[1]);
-    say(&words, blame ? "|up:|0x%zx) should" : r->sides[1] != 0 ? "|0x%zx)" : "", f->place.offset);
+    say(&words, blame ? "|up:|0x%zx) should" : r->sides[1] != 0 ? "|0x%zx)" : "|", f->place.offset);
     append(&words, (dd_bytes){(const uint8_t *)"", 1});
     /* That 0 is at most a negative number may be passed over for the rule that made it negative. */
     REQUIRE(has_phrases(f->message, (const char *)words.data) || (r->at_most && r->sides[0] == 0));

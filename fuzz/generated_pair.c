@@ -42,7 +42,7 @@ static void link_goals(pair *p, body *b, const ref_ps *ps)
         const size_t tag = outer->read->tag;
         if (i > 0) {
             char *step = stpcpy(g->path, outer->path);
-            *step++ = (tag == IF_THEN_ELSE ? "?te" + outer->parts : " cds ~q" + tag)[0];
+            *step++ = " cds ~q?te"[tag == IF_THEN_ELSE ? SCOPE + 1 + outer->parts : tag];
             outer->parts++;
             step += tag <= SWITCH ? sprintf(step, "%zu", outer->parts) : 0;
             stpcpy(step, tag == SWITCH ? "-|;" : outer->read->flag == 1 ? "!;" : ";");

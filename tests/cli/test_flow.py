@@ -291,11 +291,12 @@ class Wording(FlowCase):
             self.assertEqual([f["code"] for f in findings].count("flow-mismatch"), breaches)
 
     def test_no_port_count_is_blamed_where_either_of_two_calls_could_be_wrong(self):
-        def enter_again(b, _):
-            next(r for r in b.records if r["record"] == "csd").pop("call_seqs")
-            b.header["call_seqs"] -= 2
-            b.call("root", 0, "main", exits=3)
-        self.assertNotIn("one change", self.told((2, 2), call(6, 6), enter_again))
+        for call_seqs, ending in [(2, "exits of call site dynamic 2 (at csd 2 exits) should be 4, not 3"), (0, "(at ps 2 count[0])")]:
+            def enter_again(b, _):
+                next(r for r in b.records if r["record"] == "csd").update(call_seqs=call_seqs)
+                b.header["call_seqs"] = call_seqs
+                b.call("root", 0, "again", "main", exits=3)
+            self.assertRegex(self.told((2, 2), some(DET, before=6, after=6), enter_again, coverage=1), re.escape(ending) + "$")
 
     def test_the_work_of_naming_counters_is_limited(self):
         body = lambda: Goal(AND, DET, [some(DET, before=2), *(call(1, 1, DET) for _ in range(1000))])
