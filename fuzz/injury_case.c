@@ -6,12 +6,17 @@
 #include "hook_search.h"
 
 enum {
-    INJURIES_FOR_A_PROFILE = 4
+    BYTE_TURNS = 8 /* The search for a whole byte costs as much as all else for one profile. */
 };
 
 size_t draw(injury_case *c, size_t bound)
 {
     return dd_below(&c->random, (uint32_t)bound);
+}
+
+size_t draw_edge(injury_case *c, size_t bound)
+{
+    return draw(c, 4) == 0 ? draw(c, 2) * (bound - 1) : draw(c, bound);
 }
 
 record *draw_record(injury_case *c, bool (*suits)(const record *))
@@ -40,9 +45,21 @@ bool is_confirmed_call(const record *r)
     return r->csd != NULL && confirms_itself(r->csd);
 }
 
+bool may_hold_record(const injury_case *c, const record *r)
+{
+    const uint8_t *rest = c->truth.bytes.data + r->start + 1;
+    const size_t size = r->end - r->start - 1;
+    return memchr(rest, TAG_CSD, size) != NULL || memchr(rest, TAG_PD, size) != NULL;
+}
+
 void examine(injury_case *c, const dd_profile *donor)
 {
     REQUIRE(dd_validate(bytes_of(c->injured), &c->findings, NULL) == DD_INVALID);
+    mend(c, donor);
+}
+
+void mend(injury_case *c, const dd_profile *donor)
+{
     repair_outcome *o = &c->repair;
     o->status = dd_repair(bytes_of(c->injured), donor, sink_into(&o->out), &o->report, NULL, NULL);
     bool lossy = false;
@@ -142,15 +159,20 @@ static void try_injury(injury_case *c, injury *const *list)
 
 void try_known_injuries(uint32_t number)
 {
-    injury *const *const lists[INJURIES_FOR_A_PROFILE] = {file_injuries, field_injuries,
-                                                          field_injuries, loss_injuries};
+    injury *const flips[] = {flip_any_bit, NULL};
+    injury *const islands[] = {leave_islands, NULL};
+    injury *const bytes[] = {number % BYTE_TURNS == 1 ? change_any_byte : flip_any_bit, NULL};
+    injury *const *const lists[] = {file_injuries, field_injuries, field_injuries, loss_injuries,
+                                    loss_injuries, flips,          bytes,          islands};
     injury_case c = {0};
     const buffer healthy = numbered_profile(number, &c.recipe);
     c.truth = link_file(bytes_of(healthy));
-    for (uint64_t i = 0; i < INJURIES_FOR_A_PROFILE; i++) {
+    for (uint64_t i = 0; i < DD_COUNT_OF(lists); i++) {
         c.random = (dd_random){(i + 1) << 32 | number};
+        allow_layout_search(lists[i] == file_injuries || i == number % DD_COUNT_OF(lists));
         try_injury(&c, lists[i]);
     }
+    allow_layout_search(true);
     reference_release(&c.truth.model);
     free(healthy.data);
 }

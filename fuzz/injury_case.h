@@ -5,6 +5,11 @@
 #include "linked_file.h"
 #include "repair_judge.h"
 
+enum {
+    VERSION_OFFSET = 35,
+    FIRST_LINE_SIZE = 37
+};
+
 typedef struct {
     dd_random random;
     dd_recipe recipe;
@@ -16,14 +21,20 @@ typedef struct {
 } injury_case;
 
 size_t draw(injury_case *c, size_t bound);
+/* The same, but often the first or the last. */
+size_t draw_edge(injury_case *c, size_t bound);
 /* A random record that `suits`, or NULL if there is none. */
 record *draw_record(injury_case *c, bool (*suits)(const record *));
 bool is_call(const record *r);
 bool is_context(const record *r);
 bool is_confirmed_call(const record *r);
+/* The end of a record can decode as another, which damage just after it makes look true. */
+bool may_hold_record(const injury_case *c, const record *r);
 
 /* Validates and repairs the injured file. */
 void examine(injury_case *c, const dd_profile *donor);
+/* Only repairs it. */
+void mend(injury_case *c, const dd_profile *donor);
 
 /* Requires that the injury draws just one error, which has this code and starts here. */
 void require_error(const injury_case *c, dd_code code, size_t offset);
@@ -52,6 +63,8 @@ typedef void injury(injury_case *c);
 extern injury *const file_injuries[];  /* injury_files.c */
 extern injury *const field_injuries[]; /* injury_fields.c */
 extern injury *const loss_injuries[];  /* injury_losses.c */
+injury flip_any_bit, change_any_byte;  /* injury_edits.c */
+injury leave_islands;                  /* injury_islands.c */
 
 /* Repair is heuristic, and chance can make any injury look like another. So the exact checks keep
  * to this many profiles, all of which `make exhaustive` tries. */

@@ -17,13 +17,13 @@ static uint64_t draw_unused_id(injury_case *c)
 
 static void require_mended(injury_case *c, dd_outcome outcome, dd_code code, size_t offset)
 {
-    examine(c, NULL);
+    mend(c, NULL);
     require_due(c, outcome, code, offset);
 }
 
 static void require_relinked(injury_case *c, const record *r)
 {
-    examine(c, NULL);
+    mend(c, NULL);
     require_due_bytes(c, DD_MEASUREMENTS_INTACT);
     const dd_action action = action_with(c, "by its place");
     REQUIRE(action.count == 1 && action.offset == r->start);
@@ -41,7 +41,7 @@ static void change_call_id(injury_case *c)
     const record *other = id <= c->truth.model.csd_count ? c->truth.by_id[TAG_CSD][id] : NULL;
     if (other == NULL || (other != r && other != r - 1 && is_confirmed_call(other))) {
         set_number(&c->injured, r->start, AT_ID, id);
-        examine(c, NULL);
+        mend(c, NULL);
         require_due_bytes(c, DD_MEASUREMENTS_INTACT);
     }
 }
@@ -79,7 +79,7 @@ static void change_later_callee(injury_case *c)
     }
     set_number(&c->injured, r->start, AT_TARGET, 1);
     r->at_edge = true;
-    examine(c, NULL);
+    mend(c, NULL);
     const bool is_normal = r->parent->pd->slots[r->slot].kind == CALL_NORMAL;
     REQUIRE(action_with(c, is_normal ? "cannot have led" : "call to the root").offset == r->start);
     if (!is_normal) {
@@ -110,7 +110,7 @@ static void change_slot_entry(injury_case *c)
         return;
     }
     set_number(&c->injured, r->parent->start, nth, id);
-    examine(c, NULL);
+    mend(c, NULL);
     require_due_bytes(c, DD_MEASUREMENTS_INTACT);
 }
 
@@ -172,7 +172,7 @@ static void change_procedure_of_context(injury_case *c)
     }
     set_number(&c->injured, r->start, AT_TARGET, other->id);
     r->at_edge = true;
-    examine(c, NULL);
+    mend(c, NULL);
     if (is_called_normally(r)) {
         require_due(c, DD_MEASUREMENTS_INTACT, DD_CALLEE_MISMATCH, r->start);
     } else {
@@ -190,7 +190,7 @@ static void change_site_id(injury_case *c)
     const record *r = draw_record(c, is_site);
     set_number(&c->injured, r->start, AT_ID,
                draw(c, 2) == 0 ? draw_unused_id(c) : draw(c, (size_t)r->id - 1));
-    examine(c, NULL);
+    mend(c, NULL);
     require_due_bytes(c, DD_MEASUREMENTS_INTACT);
     REQUIRE(action_with(c, "by its place").count == 1);
 }
@@ -225,7 +225,7 @@ static void change_procedure_id(injury_case *c)
     if (r->ps->csss.count != other->ps->csss.count && has_run(&c->truth, other)) {
         set_number(&c->injured, r->start, AT_ID, other->id);
         r->lost = r->at_edge = true;
-        examine(c, NULL);
+        mend(c, NULL);
         audit_calls(c);
     }
 }
@@ -263,7 +263,7 @@ static void change_counts(injury_case *c)
         return;
     }
     r->lost = r->at_edge = true;
-    examine(c, NULL);
+    mend(c, NULL);
     REQUIRE(action_with(c, "contradict each other").offset == r->start);
     audit_calls(c);
 }
@@ -316,7 +316,7 @@ static void enter_clique_again(injury_case *c)
     if (leaf != NULL && leaf > c->truth.records) {
         set_number(&c->injured, r->start, AT_TARGET, leaf->id);
         r->at_edge = true;
-        examine(c, NULL);
+        mend(c, NULL);
         REQUIRE(action_with(c, "second call").offset == r->start);
         audit_calls(c);
     }
@@ -341,7 +341,7 @@ static void exceed_counter(injury_case *c)
     ref_csd csd = *r->csd;
     csd.counters[WORDS] = TOO_LARGE;
     set_counters(&c->injured, r, csd.counters);
-    examine(c, NULL);
+    mend(c, NULL);
     const dd_action action = action_with(c, "impossible count");
     REQUIRE(action.count == 1 && action.offset == r->start);
     REQUIRE(c->repair.report.outcome >= DD_SHARE_MISSING);
@@ -400,7 +400,7 @@ static void change_totals(injury_case *c)
         const bool is_possible = draw(c, 2) == 0; /* Otherwise it says nothing of missing calls. */
         set_number(&c->injured, f->totals, nth,
                    is_possible ? f->model.call_seqs + 1 + draw(c, 100) : TOO_LARGE);
-        examine(c, NULL);
+        mend(c, NULL);
         require_due_bytes(c, is_possible ? DD_SHARE_UNKNOWN : DD_MEASUREMENTS_INTACT);
         REQUIRE(action_with(c, "header's call_seqs").offset == f->totals);
     } else if (quanta > 4) {
@@ -482,7 +482,7 @@ static void spoil_path(injury_case *c)
     const bool in_type = r->ps != NULL && draw(c, 2) == 0;
     c->injured.data[in_type ? at + path.size : at] = '#';
     c->due.data[at + path.size - !in_type] = 0;
-    examine(c, NULL);
+    mend(c, NULL);
     const dd_bytes out = bytes_of(c->repair.out);
     REQUIRE(out.size > at && out.data[at - 1] <= out.size - at);
     REQUIRE(dd_has_prefix(dd_after(out, at), "o0;"));

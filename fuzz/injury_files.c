@@ -2,11 +2,6 @@
 #include "hook_search.h"
 #include "injury_case.h"
 
-enum {
-    VERSION_OFFSET = 35,
-    FIRST_LINE_SIZE = 37
-};
-
 static void clear_sizes(injury_case *c)
 {
     memset(c->injured.data + c->truth.sizes, 0, c->truth.totals - c->truth.sizes);
@@ -134,76 +129,59 @@ static void repeat_call_later(injury_case *c)
 {
     const record *r = draw_record(c, is_confirmed_call);
     const size_t at = c->truth.statics->start;
-    if (r->end < at) {
+    if (r->end < at && !may_hold_record(c, c->truth.statics - 1)) {
         splice(&c->injured, at, at, dd_slice(c->truth.bytes, r->start, r->end));
         examine(c, NULL);
         require_due(c, DD_RESTORED, DD_DUPLICATE_ID, at);
     }
 }
 
-/* All is kept that follows the damage. */
-static void damage_first_line(injury_case *c)
-{
-    const size_t size = 2 + draw(c, 20);
-    memset(c->injured.data, 0, size);
-    examine(c, NULL);
-    require_error(c, DD_DAMAGED_START, 0);
-    REQUIRE(c->findings.items->other.offset == c->truth.records->start);
-    REQUIRE(says(c, "measurements are whole"));
-    require_due_bytes(c, DD_MEASUREMENTS_INTACT);
-    REQUIRE(action_with(c, "new header").count == 1 && action_with(c, "ticks").count == 0);
-}
-
-/* One byte can make the first line that of version 0 or 1, or that of the format of 2001. */
-static void imitate_other_version(injury_case *c)
-{
-    c->injured.data[draw(c, 2) == 0 ? VERSION_OFFSET : strlen("Mercury deep profiler data")] ^= 8;
-    examine(c, NULL);
-    require_error(c, DD_DAMAGED_START, 0);
-    require_due_bytes(c, DD_MEASUREMENTS_INTACT);
-}
-
-/* A hole can leave that first line of 2001 too, with no header after it. */
-static void lose_header_after_data(injury_case *c)
-{
-    splice(&c->injured, strlen("Mercury deep profiler data"), c->truth.records->start,
-           dd_bytes_of(""));
-    examine(c, NULL);
-    require_error(c, DD_DAMAGED_START, 0);
-    REQUIRE(c->repair.status == DD_OK && c->repair.report.csds == c->truth.model.csd_count);
-}
-
-/* The totals are read backwards too, and the flags are the usual ones. */
-static void zero_up_to_totals(injury_case *c)
+/* Sets the due header to what is left from `end` on. The totals need two zeros before them. */
+static void expect_header_from(injury_case *c, size_t end, bool totals_stay)
 {
     const linked_file *f = &c->truth;
-    memset(c->injured.data, 0, f->flags + draw(c, f->totals - f->flags + 1));
-    splice(&c->due, FIRST_LINE_SIZE, f->flags, (dd_bytes){(const uint8_t *)"", 1});
-    examine(c, NULL);
-    require_error(c, DD_DAMAGED_START, 0);
-    require_due(c, DD_MEASUREMENTS_INTACT, DD_DAMAGED_START, 0);
-}
-
-static void lose_header(injury_case *c)
-{
-    const linked_file *f = &c->truth;
-    const size_t size = f->records->start;
     uint64_t quanta = 0;
     for (size_t i = 0; i < f->model.csd_count; i++) {
         quanta += f->model.csds[i].counters[QUANTA];
     }
-    set_number(&c->due, f->totals, AT_USER_QUANTA, quanta);
-    set_number(&c->due, f->totals, AT_INSTRUMENT_QUANTA, 0);
-    splice(&c->due, FIRST_LINE_SIZE, f->flags, (dd_bytes){(const uint8_t *)"", 1});
-    const size_t zeros = draw(c, 2) == 0 ? size : size - 4;
-    memset(c->injured.data, 0, size);
-    splice(&c->injured, zeros, size, dd_bytes_of(""));
+    if (!totals_stay) {
+        set_number(&c->due, f->totals, AT_USER_QUANTA, quanta);
+        set_number(&c->due, f->totals, AT_INSTRUMENT_QUANTA, 0);
+        set_number(&c->due, f->totals, AT_TICKS, 100);
+    }
+    if (end > f->flags) {
+        c->due.data[f->flags] = 8;
+    }
+    if (end > FIRST_LINE_SIZE) {
+        splice(&c->due, FIRST_LINE_SIZE, f->flags, (dd_bytes){(const uint8_t *)"", 1});
+    }
+}
+
+/* The start is zeroed or garbled, often just up to a field. All after it is kept. */
+static void damage_start(injury_case *c)
+{
+    const linked_file *f = &c->truth;
+    const size_t size = f->records->start;
+    const size_t fields[] = {FIRST_LINE_SIZE, f->flags, f->totals - 2, f->totals, size - 1};
+    const size_t end = draw(c, 2) == 0 ? fields[draw(c, 5)] + draw(c, 2) : 2 + draw(c, size - 1);
+    const bool zeroed = draw(c, 2) == 0;
+    const bool totals_stay = end + (zeroed ? 0 : 2) <= f->totals;
+    c->injured.data[f->flags] = c->due.data[f->flags] = draw(c, 2) == 0 ? 4 : 8;
+    c->injured.data[f->totals] = c->due.data[f->totals] = (uint8_t)(1 + draw_edge(c, 127));
+    expect_header_from(c, end, totals_stay);
+    memset(c->injured.data, zeroed ? 0 : 0xaa, end);
+    if (memchr(c->injured.data + f->totals, TAG_PD, size - f->totals) != NULL) {
+        return; /* The totals can pass for a context. */
+    }
     examine(c, NULL);
     require_error(c, DD_DAMAGED_START, 0);
-    REQUIRE(c->findings.items->place.size == zeros && says(c, "(at 0x%zx)", zeros));
-    REQUIRE(c->repair.report.skipped_count == 1 && c->repair.report.skipped->size == zeros);
+    REQUIRE(c->findings.items->place.size == size && c->findings.items->other.offset == size);
+    REQUIRE(c->findings.items->other.size == 1 && says(c, "measurements are whole"));
     require_due_bytes(c, DD_MEASUREMENTS_INTACT);
-    REQUIRE(action_with(c, "new header").count == 1 && action_with(c, "ticks").count == 1);
+    REQUIRE(action_with(c, "new header").count == 1 &&
+            action_with(c, "ticks").count == !totals_stay);
+    REQUIRE(c->repair.report.skipped_count == 0 ? end <= FIRST_LINE_SIZE
+                                                : c->repair.report.skipped->size == size);
 }
 
 typedef enum {
@@ -242,14 +220,16 @@ static uint8_t *put_character(uint8_t *at, unsigned character, conversion kind)
 static void convert(injury_case *c, conversion kind)
 {
     const bool as_windows = kind != CRLF && draw(c, 2) == 0;
-    const bool marked = kind == UTF16_BIG || (kind == UTF16_LITTLE && draw(c, 2) == 0);
-    uint8_t *text = malloc(3 * (c->injured.size + 1));
+    const bool marked = kind == UTF16_BIG || (kind != CRLF && draw(c, 2) == 0);
+    uint8_t *text = malloc(3 * (c->injured.size + 2));
     REQUIRE(text != NULL);
     uint8_t *end = marked ? put_character(text, 0xfeff, kind) : text;
     for (size_t i = 0; i < c->injured.size; i++) {
         const uint8_t byte = c->injured.data[i];
         end = put_character(end, as_windows ? in_windows_1252(byte) : byte, kind);
     }
+    *end = '\n';
+    end += kind >= UTF16_LITTLE && draw(c, 4) == 0; /* Half a character is dropped. */
     splice(&c->injured, 0, c->injured.size, (dd_bytes){text, (size_t)(end - text)});
     free(text);
 }
@@ -263,6 +243,7 @@ static void convert_as_text(injury_case *c)
         sign++;
     }
     convert(c, kind);
+    sign += kind == UTF8 && c->injured.data[0] != 'M' ? strlen("\ufeff") : 0;
     const bool twice = kind == CRLF && draw(c, 2) == 0;
     if (twice) {
         convert(c, UTF16_LITTLE);
@@ -303,19 +284,6 @@ static bool is_regular_record(const record *r)
     return r->tag == TAG_PS || r->tag == TAG_CSS || is_context(r) || is_confirmed_call(r);
 }
 
-/* The offset of a byte in a field that the file says twice. */
-static size_t draw_checked_byte(injury_case *c, const record *r)
-{
-    size_t nth = draw(c, is_call(r) && r[1].pd != NULL ? 3 : 2);
-    if (is_confirmed_call(r) && draw(c, 2) == 0) {
-        nth = AT_MASK + 1;
-        for (size_t i = 0; i < CALL_SEQS; i++) {
-            nth += r->csd->counters[i] != 0;
-        }
-    }
-    return skip_numbers(c->truth.bytes, r->start, nth + 1) - 1;
-}
-
 static void require_flip_undone(injury_case *c, const record *r, size_t at, size_t bit)
 {
     c->injured.data[at] ^= (uint8_t)(1U << bit);
@@ -335,62 +303,10 @@ static void require_flip_undone(injury_case *c, const record *r, size_t at, size
 static void flip_bit(injury_case *c)
 {
     const record *r = draw_record(c, is_regular_record);
-    const size_t at = draw(c, 8) == 0 ? draw(c, VERSION_OFFSET) : draw_checked_byte(c, r);
+    const size_t at = draw(c, 8) == 0 ? draw(c, VERSION_OFFSET)
+                                      : skip_numbers(c->truth.bytes, r->start, 1 + draw(c, 2)) - 1;
     /* Of two procedures with one id, the search does not always look at the right one. */
     require_flip_undone(c, r, at, r->ps != NULL ? 5 + draw(c, 2) : draw(c, 7));
-}
-
-static bool is_context_or_site(const record *r)
-{
-    if (r->id <= TAG_PD || r->pd == NULL) {
-        return r->id > TAG_PD && r->css != NULL && r->slot > 0;
-    }
-    /* A count that equals its mask can be read as one. */
-    return is_confirmed_call(r - 1) && r[-1].csd->counters[EXITS] != r[-1].csd->mask;
-}
-
-/* Whether the file is valid without one of a call's counts, whose place an added byte then takes.
- */
-static bool has_rival_deletion(const injury_case *c, const record *r)
-{
-    bool valid = false;
-    for (size_t at = r->start; is_call(r) && at < r->end && !valid; at++) {
-        buffer file = {0};
-        append(&file, bytes_of(c->injured));
-        splice(&file, at, at + 1, dd_bytes_of(""));
-        valid = reference_check(file.data, file.size).valid;
-        free(file.data);
-    }
-    return valid;
-}
-
-/* Adds a byte before a tag, or drops the tag, or changes several of its bits. No rule vouches for
- * the words that may end the call before it. */
-static void change_byte(injury_case *c)
-{
-    const record *r = draw_record(c, is_context_or_site);
-    const size_t at = r->start;
-    const size_t edit = draw(c, 3);
-    const uint8_t changes[] = {0x7f, 0xff, (uint8_t)(0x30 + draw(c, 0x10))};
-    const uint8_t wrong = edit == 2 ? r->tag ^ changes[draw(c, sizeof changes)] : 0x7b;
-    const bool after_words = r->pd != NULL && r[-1].csd->counters[WORDS] != 0;
-    const bool is_put_off = draw(c, 2) == 0; /* This search costs as much as twenty injuries. */
-    if (is_put_off || c->due.data[at - 1] == r->tag || c->due.data[at - 1] == wrong) {
-        return;
-    }
-    splice(&c->injured, at, at + (edit != 0), (dd_bytes){&wrong, edit != 1});
-    allow_search(true);
-    examine(c, NULL);
-    if (edit == 0 && has_rival_deletion(c, r - 1)) {
-        REQUIRE(!says(c, "one edit"));
-        return;
-    }
-    REQUIRE(edit == 0   ? says(c, "byte %zu (0x%zx) should not", at, at)
-            : edit == 1 ? says(c, "%02x is missing before byte %zu ", r->tag, at)
-                        : says(c, "(0x%zx) should be %02x, not %02x", at, r->tag, wrong));
-    require_edit_at(c, at);
-    REQUIRE(!after_words || c->repair.report.lossy);
-    REQUIRE(r->pd != NULL || !c->repair.report.lossy);
 }
 
 /* The first block of the file stands before it, with one table size changed. */
@@ -401,18 +317,6 @@ static void repeat_start(injury_case *c)
     c->injured.data[c->truth.sizes] ^= 1;
     examine(c, NULL);
     require_due(c, DD_MEASUREMENTS_UNCONFIRMED, DD_JOINED_FILES, 0);
-}
-
-/* Any bit of a context but those of its coverage counts, which no rule checks. */
-static void flip_bit_of_slots(injury_case *c)
-{
-    const record *r = draw_record(c, is_context);
-    const size_t counts = c->truth.model.coverage == COVERAGE_DYNAMIC;
-    const size_t slots = skip_numbers(c->truth.bytes, r->start,
-                                      AT_SLOT_COUNT + 1 + counts + r->pd->coverage_counts.count);
-    const size_t at = slots < r->end ? slots + draw(c, r->end - slots)
-                                     : skip_numbers(c->truth.bytes, r->start, AT_SLOT_COUNT);
-    require_flip_undone(c, r, at, draw(c, 8));
 }
 
 static void flip_bit_of_totals(injury_case *c)
@@ -431,27 +335,8 @@ static void flip_bit_of_totals(injury_case *c)
     }
 }
 
-injury *const file_injuries[] = {zero_up_to_totals,
-                                 flip_bit_of_slots,
-                                 flip_bit_of_totals,
-                                 clear_sizes,
-                                 swap_blocks,
-                                 change_size,
-                                 change_layout,
-                                 add_tail,
-                                 join_second_file,
-                                 repeat_block,
-                                 repeat_call_later,
-                                 damage_first_line,
-                                 lose_header,
-                                 convert_as_text,
-                                 convert_as_text,
-                                 flip_bit,
-                                 flip_bit,
-                                 change_byte,
-                                 reverse_records,
-                                 repeat_start,
-                                 imitate_other_version,
-                                 lose_header_after_data,
-                                 convert_as_lines,
-                                 NULL};
+injury *const file_injuries[] = {
+    damage_start,       convert_as_text, change_layout,     damage_start,     damage_start,
+    flip_bit_of_totals, clear_sizes,     swap_blocks,       change_size,      add_tail,
+    join_second_file,   repeat_block,    repeat_call_later, convert_as_text,  flip_bit,
+    flip_bit,           reverse_records, repeat_start,      convert_as_lines, NULL};

@@ -1,6 +1,8 @@
 /* Injuries that take whole records. */
 #include <inttypes.h>
 
+#include "data/format.h"
+#include "hook_search.h"
 #include "injury_case.h"
 
 enum {
@@ -196,19 +198,45 @@ static record *draw_gap(injury_case *c, record **first)
     return end;
 }
 
-static void require_gap(const injury_case *c, const record *first, const record *end)
+static bool is_later_procedure(const record *r)
 {
-    require_skipped(c, first->start, end->start);
-    REQUIRE(c->findings.items->other.offset == end->start);
+    return r->ps != NULL && r->id > 1;
+}
+
+/* The same as draw_gap, for a few procedures. */
+static record *draw_gap_in_statics(injury_case *c, record **first)
+{
+    *first = draw_record(c, is_later_procedure);
+    record *end = *first + 1 + draw(c, MOST_GAP);
+    while (end < c->truth.end && end->ps == NULL) {
+        end++;
+    }
+    if (end >= c->truth.end || c->truth.bytes.data[(*first)->start - 1] == 0 ||
+        !has_run(&c->truth, *first)) {
+        return NULL;
+    }
+    for (record *r = *first; r < end; r++) {
+        r->lost = true;
+    }
+    return end;
+}
+
+static void require_gap(const injury_case *c, const record *first, size_t size)
+{
+    require_skipped(c, first->start, first->start + size);
+    REQUIRE(c->findings.items->other.offset == first->start + size);
+    REQUIRE(c->findings.items->other.size == 1);
     require_account(c, true);
     audit_calls(c);
-    audit_actions(c, first->start);
+    if (c->injured.size == c->truth.bytes.size) {
+        audit_actions(c, first->start);
+    }
 }
 
 static void zero_records(injury_case *c)
 {
     record *first = NULL;
-    const record *end = draw_gap(c, &first);
+    const record *end = draw(c, 3) == 0 ? draw_gap_in_statics(c, &first) : draw_gap(c, &first);
     if (end == NULL || end->start - first->start < ZERO_BLOCK) {
         return;
     }
@@ -218,48 +246,85 @@ static void zero_records(injury_case *c)
     REQUIRE(c->findings.items->place.size == end->start - first->start);
     REQUIRE(says(c, "%zu zero bytes", end->start - first->start));
     REQUIRE(c->repair.report.missing_bytes == 0);
-    require_gap(c, first, end);
+    require_gap(c, first, end->start - first->start);
 }
 
-/* The first tag and id stay, and vouch for the record before them. */
-static void garble_records(injury_case *c)
-{
-    record *first = NULL;
-    const record *end = draw_gap(c, &first);
-    if (end == NULL || end->start - first->start < ZERO_BLOCK) {
-        return;
-    }
-    const size_t from = skip_numbers(c->truth.bytes, first->start, AT_TARGET);
-    memset(c->injured.data + from, 0xaa, end->start - from);
-    examine(c, NULL);
-    if (c->findings.items->code == DD_GARBLED_BYTES) {
-        require_error(c, DD_GARBLED_BYTES, first->start);
-        REQUIRE(says(c, "the %zu bytes from here are", end->start - first->start));
-    } else if (c->findings.items->code != DD_MISSING_BYTES) {
-        require_error(c, DD_NUMBER_TOO_LARGE, from);
-        REQUIRE(c->findings.items->id == first->id);
-    }
-    require_gap(c, first, end);
-}
-
-/* The end of a record can decode as another, which a hole just after it makes look true. */
-static bool may_hold_record(const injury_case *c, const record *r)
-{
-    const uint8_t *rest = c->truth.bytes.data + r->start + 1;
-    const size_t size = r->end - r->start - 1;
-    return memchr(rest, TAG_CSD, size) != NULL || memchr(rest, TAG_PD, size) != NULL;
-}
-
-static size_t count_contexts(const record *first, const record *end)
+static size_t count_records(const record *first, const record *end, unsigned tag)
 {
     size_t count = 0;
     for (const record *r = first; r < end; r++) {
-        count += r->pd != NULL;
+        count += r->tag == tag;
     }
     return count;
 }
 
-/* The size of a hole is estimated from the bytes for each context so far, if there are enough. */
+/* How far the ids of contexts, or among the statics those of call sites, are seen to jump. */
+static size_t count_lost_ids(const linked_file *f, const record *first, const record *end)
+{
+    return first < f->statics                        ? count_records(first, end, TAG_PD)
+           : count_records(end, f->end, TAG_CSS) > 0 ? count_records(first, end, TAG_CSS)
+                                                     : 0;
+}
+
+/* The report's estimate of a hole, where `size` bytes stand for these records, or 0 if they are too
+ * many for one. It goes by the size of the contexts or call sites so far, or else by usual sizes.
+ */
+static size_t estimate_hole(const linked_file *f, const record *first, const record *end,
+                            size_t size)
+{
+    const uint8_t tag = first <= f->statics ? TAG_PD : TAG_CSS;
+    const record *from = first <= f->statics ? f->records : f->statics;
+    const size_t before = count_records(from, first, tag);
+    const size_t lost = count_lost_ids(f, first, end);
+    const size_t by_ids = lost * (before > 8 ? (first->start - from->start) / before : 30);
+    if (lost > 1 && size < by_ids / 2 && size < 16 * (lost - 1)) {
+        return by_ids;
+    }
+    size_t least = 0;
+    bool several = false;
+    for (unsigned kind = TAG_CSS; kind <= TAG_PD; kind++) {
+        least += count_records(first, end, kind) * (size_t[]){0, 8, 6, 32, 5}[kind];
+        several |= count_records(first, end, kind) > 1;
+    }
+    return several && size < least ? 2 * least : 0;
+}
+
+/* The first tag may stay, or its id too, to vouch for the record before them. The garbage is often
+ * just as long as a hole can be, or one byte longer. */
+static void garble_records(injury_case *c)
+{
+    record *first = NULL;
+    const record *end = draw(c, 3) == 0 ? draw_gap_in_statics(c, &first) : draw_gap(c, &first);
+    if (end == NULL) {
+        return;
+    }
+    const size_t kept = first[-1].pd != NULL || first[-1].css != NULL ? draw(c, 3) : 1 + draw(c, 2);
+    const size_t from = skip_numbers(c->truth.bytes, first->start, kept);
+    size_t size = draw(c, 2) == 0 ? dd_max(ZERO_BLOCK, end->start - first->start) : ZERO_BLOCK;
+    const size_t shortest = estimate_hole(&c->truth, first, end, size);
+    if (shortest != 0 && draw(c, 4) != 0) {
+        while (estimate_hole(&c->truth, first, end, size + 1) == shortest) {
+            size++;
+        }
+        size += draw(c, 2);
+    }
+    put_garbage(&c->injured, from, end->start, first->start + size - from);
+    examine(c, NULL);
+    const size_t estimate = estimate_hole(&c->truth, first, end, size);
+    REQUIRE(c->repair.report.missing_bytes == estimate);
+    if (estimate != 0) {
+        REQUIRE(c->findings.items->code == DD_MISSING_BYTES &&
+                says(c, "about %zu bytes", estimate));
+    } else if (kept == 0 || count_lost_ids(&c->truth, first, end) > 1) {
+        require_error(c, DD_GARBLED_BYTES, first->start);
+        REQUIRE(says(c, "the %zu bytes from here are", size));
+    } else {
+        require_error(c, first->ps != NULL && kept == 2 ? DD_BAD_KIND : DD_NUMBER_TOO_LARGE, from);
+        REQUIRE(c->findings.items->id == (kept == 2 ? first->id : 0));
+    }
+    require_gap(c, first, size);
+}
+
 static void remove_records(injury_case *c)
 {
     record *first = NULL;
@@ -267,7 +332,7 @@ static void remove_records(injury_case *c)
     if (end == NULL || may_hold_record(c, first - 1)) {
         return;
     }
-    const size_t contexts = count_contexts(first, end);
+    const size_t contexts = count_records(first, end, TAG_PD);
     first[-1].at_edge = true;
     splice(&c->injured, first->start, end->start, dd_bytes_of(""));
     examine(c, NULL);
@@ -280,9 +345,7 @@ static void remove_records(injury_case *c)
     REQUIRE(says(c, "proc dynamics jump by %zu ", contexts));
     const uint64_t estimate = c->repair.report.missing_bytes;
     REQUIRE(says(c, "about %" PRIu64 " bytes", estimate));
-    const uint64_t before = count_contexts(c->truth.records, first);
-    const uint64_t each = before > 8 ? (first->start - c->truth.records->start) / before : 30;
-    REQUIRE(estimate == contexts * each);
+    REQUIRE(estimate == estimate_hole(&c->truth, first, end, 0));
     require_account(c, true);
 }
 
@@ -325,11 +388,12 @@ static void cut_with_wrong_mode(injury_case *c)
 {
     const size_t mode = (c->truth.model.coverage + 1 + draw(c, 2)) % 3;
     record *first = draw_cut(c, c->truth.statics);
-    if (first < c->truth.statics + 20) {
+    if (first < c->truth.statics + 30) {
         return;
     }
     cut_in(c, first);
     c->injured.data[c->truth.flags + 1] = (uint8_t)(mode << 4 | 1);
+    allow_layout_search(true);
     examine(c, NULL);
     REQUIRE(action_with(c, "coverage mode of the records").offset == c->truth.flags);
     audit_calls(c);
@@ -355,39 +419,100 @@ static void cut_and_join(injury_case *c)
     }
 }
 
-static bool is_later_procedure(const record *r)
-{
-    return r->ps != NULL && r->id > 1;
-}
-
-static void zero_procedures(injury_case *c)
-{
-    record *first = draw_record(c, is_later_procedure);
-    record *end = first + 1 + draw(c, MOST_GAP);
-    while (end < c->truth.end && end->ps == NULL) {
-        end++;
-    }
-    if (end >= c->truth.end || c->truth.bytes.data[first->start - 1] == 0 ||
-        !has_run(&c->truth, first)) {
-        return;
-    }
-    for (record *r = first; r < end; r++) {
-        r->lost = true;
-    }
-    memset(c->injured.data + first->start, 0, end->start - first->start);
-    examine(c, NULL);
-    require_error(c, DD_ZEROED_BYTES, first->start);
-    require_gap(c, first, end);
-}
-
 /* Nothing can be said of the share that is missing. */
 static void keep_only_statics(injury_case *c)
 {
     splice(&c->injured, 0, c->truth.statics->start, dd_bytes_of(""));
+    allow_layout_search(true);
     examine(c, NULL);
     require_error(c, DD_DAMAGED_START, 0);
     REQUIRE(c->repair.status == DD_OK && c->repair.report.outcome == DD_SHARE_UNKNOWN);
     REQUIRE(c->repair.report.pds + c->repair.report.csds + c->repair.report.names_kept == 0);
+}
+
+static bool starts_fragment(const record *r)
+{
+    return r->ps != NULL || (is_confirmed_call(r) && r[1].pd != NULL);
+}
+
+/* A few records follow what is left of a first line, or the first line of another version. Only if
+ * they are enough is the file a profile with a damaged start. */
+static void keep_fragment(injury_case *c)
+{
+    static const struct {
+        const char *start;
+        dd_code otherwise;
+    } lines[] = {{"", DD_NOT_A_PROFILE},
+                 {"Mercury deep", DD_NOT_A_PROFILE},
+                 {"profiler data", DD_NOT_A_PROFILE},
+                 {"data version", DD_NOT_A_PROFILE},
+                 {"Mercury deep profiler data\n", DD_OLD_VERSION},
+                 {DD_DATA_MAGIC "0\n", DD_OLD_VERSION},
+                 {DD_DATA_MAGIC "1\n", DD_OLD_VERSION},
+                 {DD_DATA_MAGIC "88\n", DD_NEW_VERSION},
+                 {DD_DATA_MAGIC "99\n", DD_NEW_VERSION}};
+    const size_t line = draw(c, DD_COUNT_OF(lines));
+    const record *first = draw_record(c, starts_fragment);
+    const record *end =
+        first + dd_min(1 + is_call(first) + draw(c, 5), (size_t)(c->truth.end - first));
+    uint64_t call_seqs = 0;
+    for (const record *r = first; r < end; r++) {
+        call_seqs += is_call(r) ? r->csd->counters[CALL_SEQS] : 0;
+    }
+    const size_t calls = count_records(first, end, TAG_CSD);
+    const size_t procedures = count_records(first, end, TAG_PS);
+    const bool is_enough = line < 2   ? calls + procedures >= 2 && end - first >= 4
+                           : line < 4 ? true
+                                      : procedures > 1 || (calls > 0 && call_seqs >= calls);
+    splice(&c->injured, end[-1].end, c->injured.size, dd_bytes_of(""));
+    put_garbage(&c->injured, 0, first->start, 100); /* No header reaches further. */
+    memcpy(c->injured.data, lines[line].start, strlen(lines[line].start));
+    allow_layout_search(true);
+    examine(c, NULL);
+    REQUIRE(c->findings.items->code == (is_enough ? DD_DAMAGED_START : lines[line].otherwise));
+    REQUIRE(c->repair.status == (is_enough ? DD_OK : DD_INVALID));
+}
+
+/* The last calls and contexts of a longer run of another program stand in garbage before the
+ * statics. */
+static void mix_in_other_run(injury_case *c)
+{
+    const linked_file *f = &c->truth;
+    dd_recipe recipe = c->recipe;
+    recipe.program_seed++;
+    recipe.csds = (uint32_t)f->model.csd_count + 40;
+    buffer bytes = {0};
+    REQUIRE(dd_generate(&recipe, sink_into(&bytes), NULL) == DD_OK);
+    linked_file other = link_file(bytes_of(bytes));
+    const record *first = other.statics;
+    uint64_t reshaped = 0; /* Bits for the procedures that have another number of call sites. */
+    for (const record *r = other.statics - 1;
+         r > other.records && (is_call(r) || r->id > f->model.pd_count); r--) {
+        first = starts_fragment(r) && r->id > f->model.csd_count ? r : first;
+    }
+    for (const record *r = first; r < other.statics; r++) {
+        const record *ps =
+            r->pd != NULL && r->pd->ps <= f->model.ps_count ? f->by_id[TAG_PS][r->pd->ps] : NULL;
+        reshaped |= ps != NULL && has_run(f, ps) && ps->ps->csss.count != r->pd->slot_count
+                        ? UINT64_C(1) << ps->id % 64
+                        : 0;
+    }
+    const dd_bytes block = dd_slice(other.bytes, first->start, other.statics->start);
+    const size_t conflicts = (size_t)__builtin_popcountll(reshaped);
+    if (conflicts >= 3 && 4 * conflicts >= count_records(first, other.statics, TAG_PD)) {
+        const size_t at = f->statics->start + ZERO_BLOCK;
+        put_garbage(&c->injured, f->statics->start, f->statics->start, 2 * (size_t)ZERO_BLOCK);
+        splice(&c->injured, at, at, block);
+        examine(c, NULL);
+        REQUIRE(c->findings.items->code == DD_MIXED_PROFILES);
+        REQUIRE(c->findings.items->place.offset == at);
+        REQUIRE(says(c, "the %zu bytes from here are another", block.size));
+        REQUIRE(c->findings.items->other.offset == at + block.size + ZERO_BLOCK);
+        REQUIRE(c->repair.report.csds + 1 >= f->model.csd_count &&
+                c->repair.report.csds <= f->model.csd_count);
+    }
+    reference_release(&other.model);
+    free(bytes.data);
 }
 
 static bool has_large_number(const injury_case *c, const record *r)
@@ -417,6 +542,7 @@ static void replace_high_bytes(injury_case *c)
     if (f->model.csd_count >= 0x80) {
         return; /* Then nearly every record is lost. */
     }
+    allow_layout_search(true);
     examine(c, NULL);
     require_error(c, DD_TEXT_CONVERSION, first);
     REQUIRE(c->repair.status == DD_OK && c->repair.report.missing_bytes == 0);
@@ -424,21 +550,9 @@ static void replace_high_bytes(injury_case *c)
     REQUIRE(c->repair.report.call_seqs_kept == call_seqs);
 }
 
-injury *const loss_injuries[] = {zero_records_and_cut,
-                                 zero_tail,
-                                 cut_with_wrong_mode,
-                                 cut_and_join,
-                                 cut,
-                                 kill_writer,
-                                 cut_with_donor,
-                                 cut_with_donor,
-                                 cut_with_wrong_donor,
-                                 zero_records,
-                                 garble_records,
-                                 remove_records,
-                                 remove_records,
-                                 zero_procedures,
-                                 remove_records,
-                                 keep_only_statics,
-                                 replace_high_bytes,
-                                 NULL};
+injury *const loss_injuries[] = {
+    garble_records,       keep_fragment, mix_in_other_run,     zero_records,   garble_records,
+    keep_fragment,        zero_records,  zero_records_and_cut, zero_tail,      cut_with_wrong_mode,
+    cut_and_join,         cut,           kill_writer,          cut_with_donor, cut_with_donor,
+    cut_with_wrong_donor, zero_records,  remove_records,       remove_records, keep_only_statics,
+    replace_high_bytes,   NULL};

@@ -79,6 +79,14 @@ void splice(buffer *file, size_t start, size_t end, dd_bytes bytes)
     *file = (buffer){data, size};
 }
 
+void put_garbage(buffer *file, size_t start, size_t end, size_t size)
+{
+    uint8_t *garbage = malloc(size);
+    REQUIRE(garbage != NULL);
+    splice(file, start, end, (dd_bytes){memset(garbage, 0xaa, size), size});
+    free(garbage);
+}
+
 size_t skip_numbers(dd_bytes file, size_t offset, size_t count)
 {
     for (; count > 0; offset++) {

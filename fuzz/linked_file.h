@@ -75,6 +75,8 @@ enum {
 };
 
 void splice(buffer *file, size_t start, size_t end, dd_bytes bytes);
+/* Splices in bytes that start no record, and end no number. */
+void put_garbage(buffer *file, size_t start, size_t end, size_t size);
 size_t skip_numbers(dd_bytes file, size_t offset, size_t count);
 /* Replaces the `nth` number from `offset` on. */
 void set_number(buffer *file, size_t offset, size_t nth, uint64_t value);
