@@ -112,12 +112,31 @@ static void try_island(const shore *s, dd_reading reading, const dd_sequence *be
     free(bytes.data);
 }
 
-/* Takes a sequence along the shore. It must expect each record, and refuse it under another id. */
-static void walk_shore(shore *s, dd_decoder decoder, dd_sequence *sequence)
+/* A record that was read may come again, but no other may have its id. */
+static void require_known(const dd_reading *reading, dd_record copy)
 {
+    REQUIRE(!dd_is_new(reading, &copy) && !dd_clashes(reading, &copy));
+    if (copy.kind == DD_CSD) {
+        copy.csd.callee++;
+    } else if (copy.kind == DD_PD) {
+        copy.pd.ps += copy.id % 2;
+        copy.pd.entry_count += 1 - (size_t)(copy.id % 2);
+    } else if (copy.kind == DD_CSS) {
+        copy.css.line++;
+    } else {
+        copy.ps.label.name.size--;
+    }
+    REQUIRE(dd_clashes(reading, &copy));
+}
+
+/* Takes a sequence along the shore. It must expect each record, and refuse it under another id. */
+static void walk_shore(shore *s, const dd_reading *reading, dd_sequence *sequence)
+{
+    dd_decoder decoder = dd_decoder_for(reading->task, s->c->truth.bytes, &reading->stated);
     for (const record *r = s->c->truth.records; r < s->lost; r++) {
         dd_record found;
         REQUIRE(dd_decode_record(&decoder, r->start, &found));
+        require_known(reading, found);
         dd_record other = found;
         other.id += r->id % 2 == 0 ? 1 : UINT64_MAX;
         REQUIRE(dd_follows(sequence, found.kind, &found));
@@ -140,7 +159,7 @@ static dd_status try_islands(dd_task *task, shore *s)
     const dd_bytes file = s->c->truth.bytes;
     const dd_reading reading = dd_read_file(task, dd_slice(file, 0, s->lost->start), false);
     dd_sequence before = dd_sequence_from_start(task);
-    walk_shore(s, dd_decoder_for(task, file, &reading.stated), &before);
+    walk_shore(s, &reading, &before);
     for (size_t i = 0; i < ISLANDS; i++) {
         try_island(s, reading, &before);
     }
