@@ -11,7 +11,7 @@ DECODERS := src/base/cursor.h src/base/cursor.c src/data/decoder.c src/data/gram
 
 UNIT_SRC := $(wildcard tests/unit/test_*.c)
 UNIT_TESTS := $(UNIT_SRC:%.c=$(B)/%)
-INJURY_PROGRAMS := $(addprefix $(B)/tests/helpers/,repair_rates known_injuries)
+INJURY_PROGRAMS := $(B)/tests/rates/main $(B)/tests/helpers/known_injuries
 C_FILES := $(wildcard include/*.h include/*/*.h src/*/*.[ch] tests/*/*.[ch] fuzz/*.[ch] fuzz/*/*.[ch])
 
 # A sanitizer's exit status must not pass for "invalid".
@@ -26,8 +26,10 @@ $(B)/tests/%.o: OWN_CFLAGS := $(TEST_CFLAGS)
 $(B)/tests/unit/test_%: $(B)/tests/unit/test_%.o $(B)/tests/unit/support.o $(B)/libdeepdata.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka -o $@
 
+$(B)/tests/rates/main: $(B)/tests/rates/damage.o $(B)/tests/rates/measures.o
+
 $(INJURY_PROGRAMS): %: %.o $(B)/fuzz/hook_search.o $(B)/libfuzzsupport.a $(B)/libdeepdata.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(SEARCH_HOOK) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(SEARCH_HOOK) -o $@
 
 programs: $(B)/deepdata $(INJURY_PROGRAMS) $(UNIT_TESTS) fuzz-programs
 
@@ -96,8 +98,10 @@ repair-judge: $(B)/deepdata ## Repair random injuries (INJURIES=20000 SEED=0), a
 repair-sample: $(B)/deepdata ## Judge a fixed sample of injuries, as CI does
 	python3 tests/judge.py $< 600 --seed 0 $(if $(DEEPDATA_PROFILES),--flips --holes --stride 47)
 
-repair-rates: $(B)/tests/helpers/repair_rates ## Count what repair loses of a fixed sample of small profiles
-	@$<
+repair-rates: $(B)/tests/rates/main ## Count what repair gets wrong in a fixed sample, and compare with the record
+	@$< >$(B)/rates.tsv
+	@diff tests/rates/expected.tsv $(B)/rates.tsv || \
+	    { echo "If these changes are for the better: cp $(B)/rates.tsv tests/rates/expected.tsv"; false; }
 
 conformance: ## Run a reader over the conformance suite (READER=COMMAND)
 	@python3 tools/conformance.py $(READER)
