@@ -106,13 +106,14 @@ static buffer converted(const subject *s, dd_random *random)
     return perhaps_injured(file, random);
 }
 
-/* A block of another run replaces the same bytes, or that run follows from some place on. */
+/* A block of another run replaces the same bytes, or that run follows from some place on. The
+ * header and the root are spared, since the file would otherwise be that run's. */
 static buffer mixed_runs(const subject *s, dd_random *random)
 {
     buffer file = copy_of(s->truth.bytes);
     const dd_bytes other = bytes_of(dd_chance(random, 80) ? s->other_run : s->other_build);
     const size_t size = dd_min(file.size, other.size);
-    const size_t start = dd_min(size, draw_offset(&s->truth, random));
+    const size_t start = dd_min(size, s->truth.records->end + draw_offset(&s->truth, random));
     const size_t end = start + below(random, (size - start) >> below(random, 4));
     if (dd_chance(random, 75)) {
         splice(&file, start, end, dd_slice(other, start, end));

@@ -38,15 +38,34 @@ TEST(a_seed_gives_the_same_bytes_on_every_machine)
 TEST(a_recipe_gives_the_same_bytes_on_every_machine)
 {
     uint64_t hash = 0;
-    for (uint32_t seed = 0; seed < 6; seed++) {
+    for (uint32_t seed = 0; seed < 200; seed++) {
+        const bool is_large = seed < 6;
         const dd_recipe recipe = {.program_seed = seed,
                                   .run_seed = seed,
-                                  .csds = 3000 * seed,
+                                  .procs = is_large ? 0 : DD_FEWEST_PROCS + seed % 50,
+                                  .csds = is_large ? 3000 * seed : seed,
                                   .version = 8 + seed % 2,
                                   .coverage = (dd_coverage)(seed % 3)};
         assert_int_equal(dd_generate(&recipe, (dd_sink){add_to_hash, &hash}, NULL), DD_OK);
     }
-    assert_int_equal(hash, 0x8f97008136d7b22d);
+    assert_int_equal(hash, 0x8cefaed4ef220c65);
+}
+
+TEST(a_recipe_gives_the_same_pair_on_every_machine)
+{
+    uint64_t hash = 0;
+    for (uint32_t seed = 0; seed < 90; seed++) {
+        const dd_recipe recipe = {.program_seed = seed,
+                                  .run_seed = seed,
+                                  .procs = seed % 4 == 0 ? 0 : DD_FEWEST_PROCS + seed,
+                                  .csds = seed * seed / 2,
+                                  .version = 8 + seed % 2,
+                                  .coverage = (dd_coverage)(seed % 3),
+                                  .procrep = DD_PROCREP_5B + seed / 3 % 3};
+        assert_int_equal(dd_generate(&recipe, (dd_sink){add_to_hash, &hash}, NULL), DD_OK);
+        assert_int_equal(dd_generate_procrep(&recipe, (dd_sink){add_to_hash, &hash}, NULL), DD_OK);
+    }
+    assert_int_equal(hash, 0xb013bbec813e88e4);
 }
 
 int main(void)
@@ -54,6 +73,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_seed_gives_the_same_bytes_on_every_machine),
         cmocka_unit_test(a_recipe_gives_the_same_bytes_on_every_machine),
+        cmocka_unit_test(a_recipe_gives_the_same_pair_on_every_machine),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
