@@ -120,7 +120,35 @@ static buffer mixed_runs(const subject *s, dd_random *random)
     } else {
         splice(&file, dd_chance(random, 70) ? start : file.size, file.size, other);
     }
+    return perhaps_injured(file, random);
+}
+
+/* Runs of whole records are dropped, repeated or moved. */
+static buffer misplaced_records(const subject *s, dd_random *random)
+{
+    const linked_file *f = &s->truth;
+    const size_t count = (size_t)((dd_chance(random, 70) ? f->statics : f->end) - f->records);
+    buffer file = copy_of(dd_slice(f->bytes, 0, f->records->start));
+    size_t next = 0;
+    for (uint32_t jumps = 1 + dd_streak(random, 60); jumps > 0; jumps--) {
+        const size_t end = next + below(random, (count - next) >> below(random, 3));
+        append(&file, dd_slice(f->bytes, f->records[next].start, f->records[end].start));
+        next = dd_chance(random, 50) ? below(random, count) : dd_min(end + 1, count - 1);
+    }
+    append(&file, dd_after(f->bytes, f->records[next].start));
     return file;
+}
+
+static buffer added_tail(const subject *s, dd_random *random)
+{
+    buffer file = copy_of(s->truth.bytes);
+    const uint32_t zeros = dd_chance(random, 50) ? 100 : 30;
+    file.size -= dd_chance(random, 50) ? below(random, 200) : 0;
+    for (uint32_t size = 1 + dd_streak(random, 90); size > 0; size--) {
+        const uint8_t byte = (uint8_t)(dd_chance(random, zeros) ? 0 : dd_random_bits(random));
+        append(&file, (dd_bytes){&byte, 1});
+    }
+    return perhaps_injured(file, random);
 }
 
 static buffer other_order(const subject *s, dd_random *random)
@@ -137,10 +165,16 @@ static buffer wrong_fields(const subject *s, dd_random *random)
                                  : mutated(s->truth.bytes, dd_random_bits(random));
 }
 
-const family families[FAMILY_COUNT] = {
-    {"one", one_injury, 12, 5, false},       {"several", several_injuries, 4, 5, false},
-    {"header", injured_header, 4, 5, false}, {"bit", one_bit, 4, 70, false},
-    {"byte", one_byte, 2, 50, false},        {"killed", killed_writer, 2, 5, false},
-    {"text", converted, 2, 5, false},        {"mixed", mixed_runs, 3, 5, false},
-    {"order", other_order, 2, 5, false},     {"fields", wrong_fields, 4, 5, false},
-    {"donor", several_injuries, 4, 0, true}};
+const family families[FAMILY_COUNT] = {{"one", one_injury, 10, 5, false},
+                                       {"several", several_injuries, 4, 5, false},
+                                       {"header", injured_header, 4, 5, false},
+                                       {"bit", one_bit, 4, 70, false},
+                                       {"byte", one_byte, 2, 50, false},
+                                       {"killed", killed_writer, 2, 5, false},
+                                       {"text", converted, 2, 5, false},
+                                       {"mixed", mixed_runs, 3, 5, false},
+                                       {"order", other_order, 2, 5, false},
+                                       {"fields", wrong_fields, 4, 5, false},
+                                       {"records", misplaced_records, 4, 5, false},
+                                       {"tail", added_tail, 1, 5, false},
+                                       {"donor", several_injuries, 4, 0, true}};

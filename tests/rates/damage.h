@@ -22,7 +22,7 @@ typedef struct {
 } family;
 
 enum {
-    FAMILY_COUNT = 11
+    FAMILY_COUNT = 13
 };
 
 extern const family families[FAMILY_COUNT];

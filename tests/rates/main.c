@@ -8,7 +8,7 @@
 #include "measures.h"
 
 enum {
-    PROFILES = 700,
+    PROFILES = 600,
     LARGE_EVERY = 20, /* Some searches sample a file, or need ids and counts of several bytes. */
     NARROW_EVERY = 7  /* These have a word size of 4. */
 };
