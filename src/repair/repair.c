@@ -125,6 +125,23 @@ static void note_layout(attempt *a)
     }
 }
 
+/* Zeros or garbage in the last table size may run on into the ticks per second, which no rule can
+ * confirm. Returns whether they seem to, and then assumes the usual number. */
+static bool replace_damaged_ticks(attempt *a)
+{
+    const dd_reading *r = &a->checked.reading;
+    const uint64_t size = r->stated.sizes[DD_PS];
+    const uint64_t ticks = r->profile->header.ticks_per_second;
+    const bool are_damaged = ticks == 0 ? size == 0 || size > DD_MAX_RECORDS
+                                        : ticks != DD_USUAL_TICKS && size >> 56 != 0;
+    if (r->start_damaged || !are_damaged) {
+        return false;
+    }
+    r->profile->header.ticks_per_second = DD_USUAL_TICKS;
+    dd_note_fix_at(&a->journal, FIX_TICKS, dd_totals_offset(&r->stated));
+    return true;
+}
+
 /* Where only the layout and the table sizes are wrong, or padding follows, every other byte is
  * kept. */
 static void restore_header(attempt *a)
@@ -225,7 +242,8 @@ static dd_status repair(dd_task *task, dd_bytes input, const dd_profile *donor, 
     drop_repeated_start(&a);
     drop_doubled_blocks(&a);
     correct_byte(&a);
-    if (a.checked.verdict == DD_INVALID && a.checked.reading.profile != NULL) {
+    if (a.checked.verdict == DD_INVALID && a.checked.reading.profile != NULL &&
+        !replace_damaged_ticks(&a)) {
         restore_header(&a);
     }
     const dd_status status = a.checked.reading.profile == NULL ? DD_INVALID

@@ -247,6 +247,21 @@ class Totals(RepairCase):
         w.data[w.at("header", "ticks_per_second")] ^= 0x80
         self.assertEqual(self.repaired(bytes(w.data))[1]["summary"]["call_seqs_total"], 80664)
 
+    def test_damage_that_runs_from_the_sizes_into_the_ticks_is_not_restored_exactly(self):
+        w = codec.write(samples.sample())
+        ticks = w.at("header", "ticks_per_second")
+        for junk in [bytes(9), bytes(33), b"\x55" * 2, b"\x55" * 20, b"\x55\0\0\0\0"]:
+            with self.subTest(junk=junk):
+                out, report = self.repaired(bytes(w.data[:ticks + 1 - len(junk)] + junk + w.data[ticks + 1:]))
+                self.assertEqual(codec.decode(out)[0], codec.decode(bytes(w.data))[0])
+                self.assertEqual(report["outcome"], "measurements-intact")
+
+    def test_unusual_ticks_stay_where_the_sizes_were_never_written(self):
+        w = codec.write(samples.sample())
+        ticks = w.at("header", "ticks_per_second")
+        w.data[ticks] = 60
+        self.assertEqual(self.repaired(bytes(w.data[:ticks - 32] + bytes(32) + w.data[ticks:]), status=0)[0], w.data)
+
     def test_no_wrap_is_guessed_for_a_loss_from_a_wrapped_run(self):
         b = samples.Builder()
         b.proc("main")
