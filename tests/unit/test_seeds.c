@@ -57,7 +57,7 @@ TEST(a_recipe_gives_the_same_pair_on_every_machine)
     for (uint32_t seed = 0; seed < 90; seed++) {
         const dd_recipe recipe = {.program_seed = seed,
                                   .run_seed = seed,
-                                  .procs = seed % 4 == 0 ? 0 : DD_FEWEST_PROCS + seed,
+                                  .procs = seed % 4 == 0 ? 0 : DD_FEWEST_PROCS + 5 * seed,
                                   .csds = seed * seed / 2,
                                   .version = 8 + seed % 2,
                                   .coverage = (dd_coverage)(seed % 3),
@@ -65,7 +65,7 @@ TEST(a_recipe_gives_the_same_pair_on_every_machine)
         assert_int_equal(dd_generate(&recipe, (dd_sink){add_to_hash, &hash}, NULL), DD_OK);
         assert_int_equal(dd_generate_procrep(&recipe, (dd_sink){add_to_hash, &hash}, NULL), DD_OK);
     }
-    assert_int_equal(hash, 0xb013bbec813e88e4);
+    assert_int_equal(hash, 0x9b6d27416780586e);
 }
 
 int main(void)
