@@ -1,4 +1,5 @@
 /* Injuries to a file's bytes that cost no record. */
+#include "conversions.h"
 #include "hook_search.h"
 #include "injury_case.h"
 
@@ -9,6 +10,17 @@ static void clear_sizes(injury_case *c)
     require_error(c, DD_WRITER_INTERRUPTED, c->truth.sizes);
     REQUIRE(says(c, "are whole, and so is every procedure"));
     require_due(c, DD_RESTORED, DD_WRITER_INTERRUPTED, c->truth.sizes);
+}
+
+/* Zeros or garbage run from the table sizes into the ticks per second. The number of calls is
+ * spared, since it vouches for the other totals. */
+static void damage_ticks(injury_case *c)
+{
+    const size_t size = 9 + draw(c, 17);
+    memset(c->injured.data + c->truth.totals + 1 - size, 0x55 * (int)draw(c, 2), size);
+    examine(c, NULL);
+    require_due_bytes(c, DD_MEASUREMENTS_INTACT);
+    REQUIRE(action_with(c, "ticks").offset == c->truth.totals);
 }
 
 /* Any order is valid, so swapped blocks are an injury only together with another. */
@@ -184,54 +196,14 @@ static void damage_start(injury_case *c)
                                                 : c->repair.report.skipped->size == size);
 }
 
-typedef enum {
-    CRLF,
-    UTF8,
-    UTF16_LITTLE,
-    UTF16_BIG,
-    CONVERSION_COUNT
-} conversion;
-
-static unsigned in_windows_1252(uint8_t byte)
-{
-    static const uint16_t characters[] = u"€\x81‚ƒ„…†‡ˆ‰Š‹Œ\x8dŽ\x8f\x90‘’“”•–—˜™š›œ\x9džŸ";
-    return byte >= 0x80 && byte < 0xa0 ? characters[byte - 0x80] : byte;
-}
-
-static uint8_t *put_character(uint8_t *at, unsigned character, conversion kind)
-{
-    if (kind >= UTF16_LITTLE) {
-        at[kind == UTF16_BIG] = (uint8_t)character;
-        at[kind != UTF16_BIG] = (uint8_t)(character >> 8);
-        return at + 2;
-    }
-    if (kind == CRLF && character == '\n') {
-        *at++ = '\r';
-    } else if (kind == UTF8 && character >= 0x800) {
-        *at++ = (uint8_t)(0xe0 | character >> 12);
-        *at++ = (uint8_t)(0x80 | (character >> 6 & 0x3f));
-    } else if (kind == UTF8 && character >= 0x80) {
-        *at++ = (uint8_t)(0xc0 | character >> 6);
-    }
-    *at = (uint8_t)(kind == UTF8 && character >= 0x80 ? 0x80 | (character & 0x3f) : character);
-    return at + 1;
-}
-
 static void convert(injury_case *c, conversion kind)
 {
     const bool as_windows = kind != CRLF && draw(c, 2) == 0;
     const bool marked = kind == UTF16_BIG || (kind != CRLF && draw(c, 2) == 0);
-    uint8_t *text = malloc(3 * (c->injured.size + 2));
-    REQUIRE(text != NULL);
-    uint8_t *end = marked ? put_character(text, 0xfeff, kind) : text;
-    for (size_t i = 0; i < c->injured.size; i++) {
-        const uint8_t byte = c->injured.data[i];
-        end = put_character(end, as_windows ? in_windows_1252(byte) : byte, kind);
+    convert_file(&c->injured, kind, as_windows ? WINDOWS_1252 : LATIN_1, marked);
+    if (kind >= UTF16_LITTLE && draw(c, 4) == 0) {
+        append(&c->injured, dd_bytes_of("\n")); /* Half a character is dropped. */
     }
-    *end = '\n';
-    end += kind >= UTF16_LITTLE && draw(c, 4) == 0; /* Half a character is dropped. */
-    splice(&c->injured, 0, c->injured.size, (dd_bytes){text, (size_t)(end - text)});
-    free(text);
 }
 
 static void convert_as_text(injury_case *c)
@@ -335,8 +307,10 @@ static void flip_bit_of_totals(injury_case *c)
     }
 }
 
-injury *const file_injuries[] = {
-    damage_start,       convert_as_text, change_layout,     damage_start,     damage_start,
-    flip_bit_of_totals, clear_sizes,     swap_blocks,       change_size,      add_tail,
-    join_second_file,   repeat_block,    repeat_call_later, convert_as_text,  flip_bit,
-    flip_bit,           reverse_records, repeat_start,      convert_as_lines, NULL};
+injury *const file_injuries[] = {damage_start, convert_as_text,   change_layout,
+                                 damage_start, damage_start,      flip_bit_of_totals,
+                                 clear_sizes,  damage_ticks,      swap_blocks,
+                                 change_size,  add_tail,          join_second_file,
+                                 repeat_block, repeat_call_later, convert_as_text,
+                                 flip_bit,     flip_bit,          reverse_records,
+                                 repeat_start, convert_as_lines,  NULL};

@@ -13,6 +13,15 @@ static void require_restored(dd_bytes original, buffer damaged)
     free(damaged.data);
 }
 
+/* Zeros that run from the table sizes into the ticks per second are taken for one injury. */
+static bool has_ticks(dd_bytes valid)
+{
+    ref_profile p = {0};
+    const bool has = reference_decode(&p, valid.data, valid.size) && p.ticks_per_second != 0;
+    reference_release(&p);
+    return has;
+}
+
 /* What is done to a valid input. Most is promised of a single injury, so the kinds with a promise
  * of their own each have a turn. */
 typedef enum {
@@ -58,7 +67,8 @@ static void check_damage_to(dd_bytes input, damage kind, uint64_t seed)
     dd_random random = {seed + 1 + kind};
     buffer other = {0};
     if (kind == AS_TEXT || kind == UNSIZED) {
-        require_restored(input, kind == AS_TEXT ? as_text(input) : unsized(input));
+        const bool is_unsized = kind == UNSIZED && has_ticks(input);
+        require_restored(input, is_unsized ? unsized(input) : as_text(input));
     } else if (kind == WITH_DONOR) {
         other = injured(input, &random);
         free(repaired_with_donor(bytes_of(other), input).out.data);
