@@ -3,19 +3,9 @@
 #define FUZZ_FLOW_JUDGE_H
 
 #include "finding_judge.h"
+#include "goal_tags.h"
 #include "reference/procrep.h"
 #include "reference/rules.h"
-
-enum {
-    CONJUNCTION = 1,
-    DISJUNCTION,
-    SWITCH,
-    IF_THEN_ELSE,
-    NEGATION,
-    SCOPE,
-    FOREIGN_CODE = 14,
-    PLAIN_CALL = 17
-};
 
 typedef struct goal {
     ref_goal *read;

@@ -4,17 +4,10 @@
 #include <stdio.h>
 
 #include "base/text.h"
+#include "goal_tags.h"
 #include "reference/procrep.h"
 
 enum {
-    CONJUNCTION = 1,
-    DISJUNCTION,
-    SWITCH,
-    IF_THEN_ELSE,
-    NEGATION,
-    SCOPE,
-    FIRST_ATOMIC,
-    LAST_ATOMIC = 19,
     VARIABLES = 6,
     MOST_LEVELS_SHOWN = 60
 };

@@ -24,7 +24,9 @@ export PYTHONDONTWRITEBYTECODE := 1
 $(B)/tests/%.o: OWN_CFLAGS := $(TEST_CFLAGS)
 
 $(B)/tests/unit/test_%: $(B)/tests/unit/test_%.o $(B)/tests/unit/support.o $(B)/libdeepdata.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -lcmocka -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(WRAP) -lcmocka -o $@
+
+$(B)/tests/unit/test_shortcuts: WRAP := -Wl,--wrap=dd_decode_record
 
 $(B)/tests/rates/main: $(B)/tests/rates/damage.o $(B)/tests/rates/measures.o
 

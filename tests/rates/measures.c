@@ -134,6 +134,8 @@ static bool count_findings(uint64_t *counts, dd_bytes truth, dd_bytes file)
     for (size_t i = 0; i < findings.count; i++) {
         const dd_finding *f = &findings.items[i];
         counts[FINDING_BYTES] += f->place.size + f->other.size;
+        counts[OTHER_DISTANCE] +=
+            f->other.offset != 0 ? distance(f->place.offset, f->other.offset) : 0;
         counts[FINDING_TEXT] += strlen(f->message) + strlen(f->procedure);
     }
     dd_findings_free(&findings);

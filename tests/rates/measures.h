@@ -28,6 +28,7 @@
     X(FALSE_CREDITS, "calls that lead to a wrong or misspelled procedure")                         \
     X(FALSE_COUNTS, "calls to a real procedure with false counts")                                 \
     X(FINDING_BYTES, "bytes that findings point to")                                               \
+    X(OTHER_DISTANCE, "bytes from findings to the fields that they disagree with")                 \
     X(FINDING_TEXT, "characters in findings")                                                      \
     X(ACTIONS, "actions taken")                                                                    \
     X(ACTION_TEXT, "characters in reports")                                                        \
