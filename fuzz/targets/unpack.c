@@ -71,6 +71,23 @@ static buffer doubled(dd_bytes bytes)
     return b;
 }
 
+/* libzstd decodes a frame in one pass if it fits its buffers, and piece by piece if not. The two
+ * ways refuse different malformed frames, such as one that states a false size and ends in an empty
+ * block. So a copy of a zstd stream may be refused, but it never gives other contents. */
+static void check_concatenation(dd_bytes stream, dd_bytes whole)
+{
+    const buffer streams = doubled(stream);
+    const buffer both = doubled(whole);
+    const outcome o = unpack(bytes_of(streams), LONG_READ, both.size);
+    if (o.fault != NO_FAULT && compression_of(stream) == &compressions[ZSTD]) {
+        require_part(o, o.fault, bytes_of(both));
+    } else {
+        require_whole(o, bytes_of(both));
+    }
+    free(streams.data);
+    free(both.data);
+}
+
 static void check_whole_stream(dd_bytes stream, dd_bytes whole, uint64_t seed)
 {
     require_whole(unpack(stream, 1 + whole.size / 64 + seed % 100, whole.size), whole);
@@ -79,11 +96,7 @@ static void check_whole_stream(dd_bytes stream, dd_bytes whole, uint64_t seed)
     }
     require_part(unpack((dd_bytes){stream.data, stream.size - 1}, LONG_READ, LIMIT), FAULT_DAMAGE,
                  whole);
-    const buffer streams = doubled(stream);
-    const buffer both = doubled(whole);
-    require_whole(unpack(bytes_of(streams), LONG_READ, both.size), bytes_of(both));
-    free(streams.data);
-    free(both.data);
+    check_concatenation(stream, whole);
 }
 
 static buffer gzipped(dd_bytes bytes)
