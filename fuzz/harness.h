@@ -27,6 +27,16 @@ static inline dd_bytes bytes_of(buffer b)
     return (dd_bytes){b.data, b.size};
 }
 
+/* How many bytes at the start two files share. */
+static inline size_t common_start(dd_bytes a, dd_bytes b)
+{
+    size_t n = 0;
+    while (n < a.size && n < b.size && a.data[n] == b.data[n]) {
+        n++;
+    }
+    return n;
+}
+
 /* A seed that depends only on the input, so that every run can be replayed. */
 uint64_t seed_from(dd_bytes input);
 

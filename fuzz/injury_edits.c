@@ -108,10 +108,7 @@ static bool is_original(dd_task *task, dd_bytes edited)
 {
     (void)task;
     const dd_bytes truth = in_hand->truth.bytes;
-    size_t at = 0;
-    while (at < dd_min(edited.size, truth.size) && edited.data[at] == truth.data[at]) {
-        at++;
-    }
+    const size_t at = common_start(edited, truth);
     if (edited.size == truth.size && in_hand->injured.size == truth.size && at < truth.size &&
         dd_same_bytes(dd_after(edited, at + 1), dd_after(truth, at + 1))) {
         require_plausible(&in_hand->truth, at, edited.data[at]);

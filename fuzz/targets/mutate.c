@@ -44,15 +44,6 @@ static dd_status apply(change *how, dd_bytes file, uint64_t seed, buffer *result
     DD_RETURN_AS_TASK(NULL, NULL, gather(task, how, file, seed, result));
 }
 
-static size_t common_start(dd_bytes a, dd_bytes b)
-{
-    size_t n = 0;
-    while (n < a.size && n < b.size && a.data[n] == b.data[n]) {
-        n++;
-    }
-    return n;
-}
-
 static size_t common_end(dd_bytes a, dd_bytes b)
 {
     size_t n = 0;

@@ -10,15 +10,6 @@ static uint64_t distance(uint64_t a, uint64_t b)
     return gap < GREATEST_ERROR ? gap : GREATEST_ERROR;
 }
 
-static size_t first_damaged_byte(dd_bytes truth, dd_bytes file)
-{
-    size_t at = 0;
-    while (at < dd_min(truth.size, file.size) && truth.data[at] == file.data[at]) {
-        at++;
-    }
-    return at;
-}
-
 static bool same_site(const linked_file *f, const record *a, const linked_file *g, const record *b)
 {
     const record *x = f->by_id[TAG_CSS][a->parent->target->ps->csss.items[a->slot]];
@@ -102,7 +93,7 @@ static void count_output(uint64_t *counts, const subject *s, dd_bytes file, dd_b
 static void count_report(uint64_t *counts, const linked_file *truth, dd_bytes file,
                          const dd_repair_report *r)
 {
-    const size_t damage = first_damaged_byte(truth->bytes, file);
+    const size_t damage = common_start(truth->bytes, file);
     const size_t missing = truth->bytes.size - dd_min(truth->bytes.size, file.size);
     counts[SHARE_UNKNOWN] += r->outcome == DD_SHARE_UNKNOWN;
     counts[TOTAL_ERROR] += distance(r->call_seqs_total, truth->model.call_seqs);
@@ -130,7 +121,7 @@ static bool count_findings(uint64_t *counts, dd_bytes truth, dd_bytes file)
     counts[PASSED] += !invalid && !dd_same_bytes(truth, file);
     counts[ERRORS] += dd_count_findings(&findings, DD_ERROR);
     counts[FINDING_DISTANCE] +=
-        invalid ? distance(findings.items->place.offset, first_damaged_byte(truth, file)) : 0;
+        invalid ? distance(findings.items->place.offset, common_start(truth, file)) : 0;
     for (size_t i = 0; i < findings.count; i++) {
         const dd_finding *f = &findings.items[i];
         counts[FINDING_BYTES] += f->place.size + f->other.size;
