@@ -29,6 +29,15 @@ record *draw_record(injury_case *c, bool (*suits)(const record *))
     return chosen;
 }
 
+size_t count_records(const record *first, const record *end, unsigned tag)
+{
+    size_t count = 0;
+    for (const record *r = first; r < end; r++) {
+        count += r->tag == tag;
+    }
+    return count;
+}
+
 bool is_call(const record *r)
 {
     return r->csd != NULL;

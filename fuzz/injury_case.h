@@ -7,7 +7,8 @@
 
 enum {
     VERSION_OFFSET = 35,
-    FIRST_LINE_SIZE = 37
+    FIRST_LINE_SIZE = 37,
+    ZERO_BLOCK = 16
 };
 
 typedef struct {
@@ -25,6 +26,7 @@ size_t draw(injury_case *c, size_t bound);
 size_t draw_edge(injury_case *c, size_t bound);
 /* A random record that `suits`, or NULL if there is none. */
 record *draw_record(injury_case *c, bool (*suits)(const record *));
+size_t count_records(const record *first, const record *end, unsigned tag);
 bool is_call(const record *r);
 bool is_context(const record *r);
 bool is_confirmed_call(const record *r);
@@ -60,11 +62,12 @@ bool has_run(const linked_file *file, const record *ps);
 
 /* Each of these makes one injury and checks its result. The lists end in NULL. */
 typedef void injury(injury_case *c);
-extern injury *const file_injuries[];  /* injury_files.c */
-extern injury *const field_injuries[]; /* injury_fields.c */
-extern injury *const loss_injuries[];  /* injury_losses.c */
-injury flip_any_bit, change_any_byte;  /* injury_edits.c */
-injury leave_islands;                  /* injury_islands.c */
+extern injury *const file_injuries[];                      /* injury_files.c */
+extern injury *const field_injuries[];                     /* injury_fields.c */
+extern injury *const loss_injuries[];                      /* injury_losses.c */
+injury flip_any_bit, change_any_byte;                      /* injury_edits.c */
+injury leave_islands;                                      /* injury_islands.c */
+injury keep_only_statics, keep_fragment, mix_in_other_run; /* injury_fragments.c */
 
 /* Repair is heuristic, and chance can make any injury look like another. So the exact checks keep
  * to this many profiles, all of which `make exhaustive` tries. */
