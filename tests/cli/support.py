@@ -15,11 +15,21 @@ TOOL = str(TOP / os.environ.get("DEEPDATA", "build/deepdata"))
 PLAIN_TOOL = str(TOP / "build/deepdata")
 
 
-def shared(name=""):
-    folder = os.environ.get("DEEPDATA_PROFILES")
+def outside(variable, name):
+    folder = os.environ.get(variable)
     if not folder:
-        raise unittest.SkipTest("DEEPDATA_PROFILES is not set")
+        raise unittest.SkipTest(f"{variable} is not set")
     return pathlib.Path(folder).resolve() / name
+
+
+def shared(name=""):
+    """A file among the profiles of an old Mercury, and those that its writer wrote again."""
+    return outside("DEEPDATA_PROFILES", name)
+
+
+def real(name=""):
+    """A file among the profiles of today's Mercury, such as healthy/parse.data."""
+    return outside("DEEPDATA_REAL", name)
 
 
 class Case(unittest.TestCase):
