@@ -254,7 +254,7 @@ static void find_caveats(figures *f)
     c->calls_lost =
         sum_placeholder(f, "placeholder_for_lost_calls", CALL_SEQS, &c->call_seqs_missing);
     const bool long_run =
-        f->model.call_seqs >= 1 << 29 || (quanta > 0 && quanta / 5 >= f->model.ticks_per_second);
+        f->model.call_seqs >= 1 << 29 || (quanta > 0 && quanta >= f->model.ticks_per_second);
     c->of_survivors[DD_COST_QUANTA] = c->calls_lost && quanta == 0;
     c->of_survivors[DD_COST_CALL_SEQS] = c->calls_lost && (c->call_seqs_missing == 0 || long_run);
     c->of_survivors[DD_COST_ALLOCS] = c->of_survivors[DD_COST_WORDS] = c->calls_lost;

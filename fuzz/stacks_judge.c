@@ -305,7 +305,7 @@ static bool has_sample_cost(dd_cost cost, const void *read)
 {
     const pprof *p = read;
     if (p->has_clock) {
-        const double exact = (double)cost.of[DD_COST_QUANTA] * 1e9 / (double)p->ticks_per_second;
+        const double exact = (double)cost.of[DD_COST_QUANTA] * 5e9 / (double)p->ticks_per_second;
         const double error = (double)p->values.of[DD_COST_QUANTA] - exact;
         const double allowed = 0.5 + exact * 1e-15;
         if (error > allowed || error < -allowed) {
@@ -394,9 +394,11 @@ void judge_pprof(const report_trial *t)
             (refused ? DD_BAD_ARGUMENT : DD_OK));
     REQUIRE(refused == (out.size == 0));
     if (!refused) {
-        /* The quanta of a valid file are below 2^32, so their nanoseconds always fit. */
+        /* Nanoseconds must fit in 63 bits, with room for pprof to add two profiles. */
         pprof p = {.ticks_per_second = s.f->model.ticks_per_second};
-        p.has_clock = p.ticks_per_second > 0 && p.ticks_per_second <= 1000000000;
+        p.has_clock =
+            p.ticks_per_second > 0 && p.ticks_per_second <= 1000000000 &&
+            5 * s.f->whole.of[DD_COST_QUANTA] / p.ticks_per_second < INT64_MAX / 2 / 1000000000;
         read_fields(&p, t->right, bytes_of(out));
         index_by_id(p.fields[LOCATION]);
         index_by_id(p.fields[FUNCTION]);

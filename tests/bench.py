@@ -20,6 +20,8 @@ from bench_files import Files, real_profile
 RUNS = os.environ.get("BENCH_RUNS", "5")
 WRITING_COMMANDS = ["canonicalize", "repair"]
 MOST_BYTES_FOR_HUGE = 9 * 10**9
+TODAYS = ["mutual", "overlap-b"]
+TODAYS_COMMANDS = ["validate", "validate --pair", "top", "canonicalize"]
 DONOR_PROCEDURES = [3_000, 30_000, 100_000]
 
 
@@ -128,6 +130,19 @@ def measure_profiles(files: Files, pattern: str) -> None:
         measure_row(files.tool, title, row, files.path(source, row.state))
 
 
+def measure_todays(tool: str, pattern: str) -> None:
+    """A usual profile is small, and nearly all statics."""
+    folder = Path(os.environ.get("DEEPDATA_REAL", "build/real"), "healthy")
+    rows = [(f"today {command} {name}", command, folder / f"{name}.data") for name in TODAYS for command in TODAYS_COMMANDS]
+    rows = [row for row in rows if re.search(pattern, row[0]) and row[2].exists()]
+    if rows:
+        print(f"\nProfiles of today's Mercury\n{'':<44}{'MB':>6}{'seconds':>9}{'x md5sum':>10}")
+    for title, command, path in rows:
+        read = [path, path.with_suffix(".procrep")] if "--pair" in command else [path]
+        md5, ours = timed(f"md5sum {' '.join(map(str, read))}").best, timed(command_line(tool, command, path)).best
+        print(f"{title:<44}{sum(file.stat().st_size for file in read) / 1e6:>6.0f}{ours:>9.3f}{ours / md5:>10.2f}", flush=True)
+
+
 def measure_shapes(files: Files, pattern: str) -> None:
     rows = [(title, make, command) for title, make, commands in SHAPES for command in commands
             if re.search(pattern, f"shape {title} {command}")]
@@ -200,6 +215,7 @@ def main() -> None:
         measure_huge(files)
     else:
         measure_profiles(files, options.rows)
+        measure_todays(files.tool, options.rows)
         measure_shapes(files, options.rows)
         measure_donors(files, options.rows)
 

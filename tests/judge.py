@@ -1,7 +1,7 @@
 """Injures healthy profiles at random, repairs them, and compares each repair with its original.
 
 The tool is only run, to generate and to repair. A seed decides a case, given the same generator and
-the same setting of DEEPDATA_PROFILES. The exit status is 1 if a limit is missed.
+the same settings of DEEPDATA_PROFILES and DEEPDATA_REAL. The exit status is 1 if a limit is missed.
 """
 
 import argparse
@@ -27,6 +27,7 @@ from rules import Counts
 SEEDS_IN_A_SERIES = 10**6
 SEEDS_FOR_AN_ORIGINAL = 100
 MOST_SHARE_LOST = 0.03
+MOST_REAL_BYTES = 4 * 10**6
 MOST_SECONDS = 60
 TIMED_OUT = 124
 MANDELBROT_MEASUREMENTS = range(98, 4802)
@@ -76,9 +77,23 @@ class Verdict:
 
 
 @functools.cache
-def shared_original(name: str) -> Original:
-    data = Path(os.environ["DEEPDATA_PROFILES"], "healthy", name).read_bytes()
-    return Original(name, data, MANDELBROT_MEASUREMENTS.stop if name == "mandelbrot.data" else None)
+def real_paths() -> list[Path]:
+    """The largest are left out, since the judge would take seconds over each case."""
+    today = sorted(Path(os.environ["DEEPDATA_REAL"], "healthy").glob("*.data")) if os.environ.get("DEEPDATA_REAL") else []
+    old = [old_path(name) for name in ["mandelbrot.data", "recursive.data"] if os.environ.get("DEEPDATA_PROFILES")]
+    return [path for path in today + old if path.stat().st_size <= MOST_REAL_BYTES]
+
+
+def old_path(name: str) -> Path:
+    return Path(os.environ["DEEPDATA_PROFILES"], "healthy", name)
+
+
+@functools.lru_cache(maxsize=2)
+def real_original(path: Path) -> Original:
+    """The measurements are a hundredth of a real profile, so half of the injuries aim at them."""
+    original = Original(path.name, path.read_bytes())
+    original.focus = min(ps.at for ps in original.tables["ps"].values())
+    return original
 
 
 @functools.lru_cache(maxsize=2)
@@ -90,11 +105,11 @@ def generated_original(tool: str, number: int) -> Original:
 
 
 def original_for(tool: str, seed: int) -> Original:
-    """Neighbouring seeds share a generated original, because decoding one costs more than a case."""
-    chance = random.Random(f"source {seed}").random()
-    if os.environ.get("DEEPDATA_PROFILES") and chance < 0.1:
-        return shared_original("mandelbrot.data" if chance < 0.08 else "recursive.data")
-    return generated_original(tool, seed // SEEDS_FOR_AN_ORIGINAL)
+    """Neighbouring seeds share an original, because decoding one costs more than a case. Every other one is real."""
+    number = seed // SEEDS_FOR_AN_ORIGINAL
+    if real_paths() and number % 2 == 1:
+        return real_original(random.Random(f"source {number}").choice(real_paths()))
+    return generated_original(tool, number // 2)
 
 
 def case_for(tool: str, seed: int) -> Case:
@@ -243,7 +258,7 @@ def judge_one(options: argparse.Namespace) -> bool:
 
 def is_flip_undone(tool: str, bit: int) -> bool | None:
     """Returns None for a flip that breaks no rule."""
-    data = shared_original("mandelbrot.data").data
+    data = real_original(old_path("mandelbrot.data")).data
     injured = injuries.apply(data, [injuries.flip(*divmod(bit, 8))])[0].file()
     return None if rules.is_valid(injured) else repair(tool, injured).stdout == data
 
@@ -261,7 +276,7 @@ def judge_flips(options: argparse.Namespace) -> bool:
 
 def undue_fall_of_main(tool: str, at: int) -> int:
     """Returns how much further the total of main falls than by the calls that a hole touches."""
-    original = shared_original("mandelbrot.data")
+    original = real_original(old_path("mandelbrot.data"))
     [main] = (original.summary.labels[key - 1] for key, ps in original.tables["ps"].items() if ps.fields["label"]["name"] == b"main")
     touched = (csd for csd in original.tables["csd"].values() if at - len(csd.data) < csd.at < at + HOLE_SIZE)
     least = comparison.total_below(original.summary, main) - sum(csd.fields.get("call_seqs", 0) for csd in touched)

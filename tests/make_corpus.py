@@ -90,6 +90,10 @@ def warnings():
 
     edited("zero-calls", no_calls, "csd", 5, "mask", **ok)
 
+    quitting = codec.write(samples.quitting())
+    add("open-calls", quitting.data, "open-calls", quitting.at("pd", 5, "id"), **ok)
+    changed("duplicate-goal-path", "css", 4, "goal_path", goal_path=b"c1;", **ok)
+
     def blank(header, t, _):
         del t["csd"][8]["exits"], t["csd"][8]["fails"]
 
@@ -347,7 +351,7 @@ def seeds():
 
 
 def pairs():
-    """A healthy pair, and one for each finding that only a pair draws."""
+    """A healthy pair, and one for each finding that stops the rules of flow or that they draw."""
     doubled = flow.pair({"main": ((1, 1), flow.Goal(flow.SWITCH, flow.DET, [flow.Goal(flow.TEST, flow.DET, before=1, after=1)]))})
     codec.tables(doubled[0])["ps"][2]["points"][1].update(goal_path=b"s1-8;", type=1)
     for name, (profile, bodies) in {"healthy": flow.pair(flow.example()), "flow-mismatch": flow.pair(flow.example(then=4)),

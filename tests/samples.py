@@ -110,6 +110,27 @@ def one_call(label, kind, **counters):
     return b.build()
 
 
+def quitting(**changes):
+    """main calls loop, which calls itself 50 times and then leave, where the program shuts Mercury down.
+
+    A change replaces the counters of one call.
+    """
+    calls = {"main": {"call_seqs": 1}, "done": {"exits": 2, "call_seqs": 2}, "loop": {"call_seqs": 1, "allocs": 1, "words": 2},
+             "again": {"call_seqs": 50}, "leave": {"exits": 3, "call_seqs": 4}, "done_again": {"exits": 7, "call_seqs": 7}, **changes}
+    b = Builder()
+    b.proc("main", ["done", "loop"])
+    b.proc("done", ["done"])
+    b.proc("loop", ["loop", "leave"])
+    b.proc("leave")
+    b.call("root", 0, "main", "main", **calls["main"])
+    b.call("main", 0, "done", "done", **calls["done"])
+    b.call("done", 0, "done", **calls["done_again"])
+    b.call("main", 1, "loop", "loop", **calls["loop"])
+    b.call("loop", 0, "loop", **calls["again"])
+    b.call("loop", 1, "leave", "leave", **calls["leave"])
+    return b.build()
+
+
 def wide(count, **layout):
     """A profile with room for damage in mid-file: `count` procedures, each in three contexts."""
     b = Builder(**layout)

@@ -158,6 +158,12 @@ DD_API dd_status dd_encode_header(const dd_header *header, dd_padding padding, d
 DD_API dd_status dd_encode_record(const dd_header *header, const dd_record *record,
                                   dd_padding padding, dd_sink sink, const dd_options *options);
 
+/* The runtime counts one quantum at every fifth tick of its clock. */
+#define DD_TICKS_A_QUANTUM 5
+
+/* The time that these quanta stand for, or 0 if the header has no clock rate. */
+DD_API double dd_seconds(const dd_header *header, uint64_t quanta);
+
 /* The coverage mode in a header's flags. */
 DD_API dd_coverage dd_coverage_of(const dd_header *header);
 

@@ -49,7 +49,8 @@ typedef struct {
     char objection[320];    /* Why the donor was refused. */
     uint64_t outcome;       /* A dd_outcome. */
     uint64_t missing_bytes; /* An estimate of the size of the holes in the input. */
-    DD_RESERVED(30, 24);
+    uint64_t coverage;      /* The result's dd_coverage. */
+    DD_RESERVED(29, 24);
 } dd_repair_report;
 
 /* Writes a valid profile: `input` itself if that is one. `donor` may be NULL, or a profile of

@@ -7,8 +7,8 @@ static const char other_writer[] =
     "Mercury's runtime never writes this; another tool did, or a byte was damaged.";
 static const char runtime_or_damage[] =
     "Either a byte was damaged, or the runtime counted wrongly, as it does when a program uses "
-    "thread.spawn, applies compare_representation to tuples, re-enters Mercury from C undeclared, "
-    "or shuts Mercury down from inside a call.";
+    "thread.spawn, applies compare_representation to tuples, or re-enters Mercury from C "
+    "undeclared.";
 static const char refuses[] = "mdprof would refuse this file without saying where.";
 static const char aborts[] = "mdprof would abort with an internal message.";
 static const char stops_or_loads[] =
@@ -17,6 +17,8 @@ static const char can_throw[] = "mdprof would load it, and can throw on the page
 static const char aborts_or_throws[] = "mdprof can abort, or load it and throw on a later page.";
 static const char can_abort[] = "mdprof can abort with an internal message, or refuse the file.";
 static const char procrep_refused[] = "mdprof can abort, or go on without the procrep.";
+static const char coverage_throws[] =
+    "mdprof would load it, and can throw on its coverage and recursion pages.";
 static const char misleads[] = "mdprof would load this file and show wrong numbers.";
 static const char wrong_menu[] =
     "mdprof would load it, and can show wrong figures on its menu page.";
@@ -77,17 +79,21 @@ static const dd_code_info table[] = {
     [DD_OVER_LIMIT] =
         {"over-limit", FOREIGN_CAUSE, "The input is larger than deepdata's limit.",
          "The file may be healthy. It was not read, and the exit status is 2.",
-         "mdprof would need several times the file's size in memory.",
+         "mdprof would need 30 to 39 times the file's size in memory.",
          "Check that this is the file you meant. A library caller can raise max_input."},
 
     [DD_WRITER_INTERRUPTED] =
         {"writer-interrupted", FATAL_CAUSE,
          "The table sizes, which the runtime fills in last, are all 0.",
-         "The program was killed or crashed while it wrote the profile, or is writing it still. A "
-         "large profile takes minutes to write.",
+         "The program was killed or crashed while it wrote the profile, or is writing it still: a "
+         "large profile takes minutes to write. Or the runtime printed \"Deep profiling assertion "
+         "failed\" and stopped. It does that when a memoed nondet procedure is asked twice, and on "
+         "a "
+         "32-bit machine for a counter of 2^31 or more. No rerun helps then: take the memo pragma "
+         "off that procedure, or profile less work.",
          "mdprof would abort with an array bounds violation.",
-         TOOL("Try: deepdata repair; if names are lost, --donor takes them from another run's "
-              "profile.")},
+         TOOL("Try: deepdata repair; if names are lost, --donor takes them from the profile of a "
+              "run that ended well.")},
     [DD_TRUNCATED] = {"truncated", FATAL_CAUSE, "The file ends before its contents do.",
                       "A copy was cut short, or a disk filled up.", stops_or_loads,
                       TOOL("Copy it again if you can. If not, try: deepdata repair")},
@@ -114,8 +120,11 @@ static const dd_code_info table[] = {
          TOOL("Split the file at this offset, or try: deepdata repair, which keeps the first.")},
     [DD_MIXED_PROFILES] =
         {"mixed-profiles", FATAL_CAUSE, "Some records belong to another profile.",
-         "Two runs in one directory wrote the same file at once.", stops_or_loads,
-         TOOL("Try: deepdata repair, which keeps the run that the file starts with.")},
+         "Two runs in one directory wrote the same file at once. Runs of one program get one name "
+         "if they end in the same second, or under --deep-std-name.",
+         "mdprof can abort, or refuse the file without saying where.",
+         TOOL("Give each run a directory of its own. deepdata repair takes a tail off a whole "
+              "profile, but cannot fully part runs whose blocks are mixed.")},
     [DD_DATA_AFTER_END] =
         {"data-after-end", FATAL_CAUSE, "Bytes follow the end token.",
          "The file was padded to a block size, or a tag was damaged into 00.",
@@ -148,21 +157,19 @@ static const dd_code_info table[] = {
          TOOL("Try: deepdata repair, which keeps the usual counters.")},
     [DD_COUNTER_RANGE] = {"counter-range", FATAL,
                           "A counter is larger than the runtime's variable for it can hold.",
-                          damaged, misleads,
+                          damaged, "mdprof would load this file, and show the number as it stands.",
                           TOOL("Try: deepdata repair, which drops the impossible count.")},
     [DD_NUL_IN_STRING] = {"nul-in-string", ALLOWABLE, "A string holds a NUL byte.", damaged, aborts,
                           TOOL(repair_field)},
     [DD_BAD_NAME] = {"bad-name", ALLOWABLE, "A name has a form that the compiler never makes.",
                      damaged, aborts, TOOL(repair_field)},
     [DD_BAD_GOAL_PATH] = {"bad-goal-path", ALLOWABLE, "A goal path is not a sequence of steps.",
-                          damaged, "mdprof can abort, though it lets a few misspellings through.",
-                          TOOL(repair_field)},
+                          damaged, aborts_or_throws, TOOL(repair_field)},
     [DD_BAD_INTERFACE_FLAG] = {"bad-interface-flag", ALLOWABLE,
                                "A procedure's interface flag is neither 0 nor 1.", damaged,
                                "mdprof would take it as 1.", TOOL(repair_field)},
     [DD_BAD_COVERAGE_TYPE] = {"bad-coverage-type", ALLOWABLE,
-                              "A coverage point's type is neither 0 nor 1.", damaged,
-                              "mdprof would load it without checking the type.",
+                              "A coverage point's type is neither 0 nor 1.", damaged, can_throw,
                               TOOL(repair_field)},
     [DD_DUPLICATE_COVERAGE_POINT] = {"duplicate-coverage-point", ALLOWABLE,
                                      "A procedure has two coverage points with one path and type.",
@@ -171,7 +178,8 @@ static const dd_code_info table[] = {
     [DD_TABLE_SIZE] =
         {"table-size", FATAL, "A table size in the header is not the number of records.",
          "The size was damaged, or the file lost its last procedures and nothing refers to them.",
-         "mdprof can abort, allocate until memory runs out, or load it with dummy records.",
+         "mdprof would abort on a size that is too small. With one that is too large it can crash, "
+         "run out of memory, or load the file silently short of data.",
          TOOL("Try: deepdata repair, which counts the records.")},
     [DD_BAD_ID] = {"bad-id", FATAL, "An id is 0 or above its table's size.", damaged,
                    aborts_or_throws, TOOL(repair_relinks)},
@@ -186,10 +194,12 @@ static const dd_code_info table[] = {
          TOOL(repair_relinks)},
     [DD_UNWRITTEN_PROCS] =
         {"unwritten-procs", FATAL, "Procedures are referred to but never defined.",
-         "Most often a module is missing from the program's init list, and the runtime printed "
-         "\"UNWRITTEN nodes\". The file may also have lost its last records.",
+         "The runtime printed \"UNWRITTEN nodes\", because the program has a memoed nondet "
+         "procedure "
+         "or because a module is missing from its init list. Or the file lost its last records.",
          "mdprof can load this file silently short of data.",
-         TOOL("Rebuild the program's init file and run it again, or try: deepdata repair")},
+         TOOL("Try: deepdata repair, which keeps every count. Rebuilding the init file brings back "
+              "a missing module, but not a memoed nondet procedure.")},
     [DD_SHARED_CSD] = {"shared-csd", FATAL, "A call site dynamic stands in two slots.", damaged,
                        aborts, TOOL(repair_relinks)},
     [DD_UNOWNED_CSD] = {"unowned-csd", FATAL, "A call site dynamic stands in no slot.", damaged,
@@ -309,16 +319,17 @@ static const dd_code_info table[] = {
     [DD_PLACEHOLDERS] =
         {"placeholders", WARNING, "The profile holds placeholders for what was lost.",
          "deepdata repair made it from a damaged file.",
-         "mdprof would show them in the module lost+found, and its coverage and "
-         "recursion pages can throw.",
+         "mdprof would show them in the module lost+found. If calls were lost, its coverage and "
+         "recursion pages usually throw, and so can mdprof_create_feedback.",
          TOOL("deepdata convert --coverage none stops that. Pass --allow placeholders "
               "to accept the file.")},
     [DD_UNREADABLE_TABLE] =
         {"unreadable-table", WARNING, "A procrep has a table that mdprof cannot read.",
          "An oisu declaration involves a function type or a name that is not ASCII, and Mercury's "
          "writer and reader disagree on those.",
-         "mdprof would abort the whole load while this procrep is beside the profile.",
-         "The profile itself is still usable; for the rest, build without that declaration."},
+         "mdprof would load the profile and go on without the procrep.",
+         "The profile itself is still usable; for coverage and feedback, build without that "
+         "declaration."},
     [DD_ODD_PROCREP] = {"odd-procrep", WARNING, "A procrep has what no compiler is known to write.",
                         damaged, loads, run_again},
     [DD_COUNTER_WRAPPED] =
@@ -334,7 +345,7 @@ static const dd_code_info table[] = {
     [DD_TEXT_CONVERSION] =
         {"text-conversion", FATAL_CAUSE, "The file was converted to UTF-8 or UTF-16.",
          "It was saved by a text editor, sent as text, or redirected with > in PowerShell.",
-         can_abort,
+         "mdprof can abort or refuse the file, or if bytes became U+FFFD, load it without a word.",
          TOOL(
              "Copy it again as binary, or try: deepdata repair, which undoes what can be undone.")},
     [DD_FLOW_MISMATCH] =
@@ -342,14 +353,19 @@ static const dd_code_info table[] = {
          "The counts of a context cannot have come from running its procedure's body.",
          "A count was damaged, or the runtime counted wrongly, as it does when a program re-enters "
          "Mercury from C undeclared. Or the profile was made up, or has lost measurements.",
-         "mdprof would show these counts, and can throw on the procedure's coverage page.",
-         "Distrust the counts of this context, or profile again."},
+         coverage_throws, "Distrust the counts of this context, or profile again."},
     [DD_DUPLICATE_GOAL_PATH] =
         {"duplicate-goal-path", WARNING,
          "Two call sites of a procedure, or two of its coverage points of "
          "one type, are at one goal.",
-         other_writer, "mdprof would load it, and throw on the procedure's coverage page.",
-         "Avoid mdprof's coverage page for this procedure. No other figure is affected."},
+         other_writer, coverage_throws,
+         "Avoid those pages for this procedure. No other figure is affected."},
+    [DD_OPEN_CALLS] =
+        {"open-calls", WARNING, "The run ended while calls were still open.",
+         "Foreign code shut Mercury down from inside a call, as by mercury_runtime_terminate. The "
+         "file is undamaged, and its costs are right up to that moment.",
+         "mdprof would load it, and leave the open calls out of its numbers of calls.",
+         "Pass --allow open-calls if the run was meant to end there."},
 };
 
 _Static_assert(DD_COUNT_OF(table) <= DD_CODE_COUNT, "more codes need a new soname");

@@ -138,9 +138,15 @@ static void describe_gap(dd_bytes input, dd_finding *finding, const dd_gap *gap)
         describe_after_end(input, finding, start);
         return;
     case DD_MIXED_PROFILES:
-        dd_amend(finding,
-                 "two profiles are mixed: the %zu bytes from here are another run's records",
-                 gap->symptom.size);
+        dd_amend(
+            finding,
+            gap->after_whole
+                ? "a whole profile ends here, and the %zu bytes after it are another run's tail"
+                : "two profiles are mixed: the %zu bytes from here are another run's records",
+            gap->symptom.size);
+        if (gap->after_whole) {
+            return;
+        }
         break;
     case DD_ZEROED_BYTES:
         dd_amend(finding, "%zu zero bytes stand where records should", gap->symptom.size);
@@ -188,6 +194,10 @@ static void report_interruption(const causes *x, const dd_gap *cut)
         dd_amend(finding, ", and ");
         add_cut(finding, cut);
         finding->other = cut->symptom;
+    }
+    if (x->reading->gap_count == 0 && !measurements_whole(x) && x->reading->records[DD_PS] == 0) {
+        dd_amend(finding, ", and the file ends between two calls, as when the runtime fails its "
+                          "own assertion, which no rerun avoids, or is killed just there");
     }
     add_account(x, finding);
     if (x->reading->gap_count == 0 && !x->checker->anything_missing) {
@@ -238,6 +248,21 @@ static void report_layout(dd_checker *c)
     }
 }
 
+/* The blocks of the two runs meet in several places, and each looks like other damage. */
+static void report_mixing(const causes *x)
+{
+    const dd_gap *gap = x->reading->gaps;
+    while (gap->cause != DD_MIXED_PROFILES) {
+        gap++;
+    }
+    dd_finding *finding = report_gap(x, gap);
+    if (x->reading->gap_count > 1) {
+        dd_amend(finding, ", and break off in %zu other place%s", x->reading->gap_count - 1,
+                 dd_plural(x->reading->gap_count - 1));
+    }
+    dd_amend(finding, "; any of them may be of either run");
+}
+
 /* Returns whether a finding explains why records are missing. */
 static bool report_causes(const causes *x)
 {
@@ -249,6 +274,10 @@ static bool report_causes(const causes *x)
         report_damaged_start(x);
     } else {
         report_layout(x->checker);
+    }
+    if (dd_is_mixed(r)) {
+        report_mixing(x);
+        return true;
     }
     if (interrupted) {
         report_interruption(x, cut ? &r->gaps[r->gap_count - 1] : NULL);

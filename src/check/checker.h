@@ -12,6 +12,7 @@ enum {
     DD_IN_HIGHER_ORDER = DD_FIRST_FREE_MARK << 2, /* The slot of this CSD is a higher-order one. */
     DD_RAN = DD_FIRST_FREE_MARK << 3,             /* This PS has a PD. */
     DD_REPORTED = DD_FIRST_FREE_MARK << 4, /* A finding names this row; more are only counted. */
+    DD_HAS_GOAL_TWICE = DD_FIRST_FREE_MARK << 5, /* This PS draws duplicate-goal-path. */
 };
 
 typedef struct {
@@ -82,6 +83,7 @@ void dd_check_links(dd_checker *checker);   /* links.c: references, owners and s
 void dd_check_ids(dd_checker *checker);     /* ids.c: each id has exactly one record. */
 void dd_check_graph(dd_checker *checker);   /* graph.c: the root and the cliques. */
 void dd_check_records(dd_checker *checker); /* records.c: each record alone, and the labels. */
+void dd_check_paths(dd_checker *checker);   /* paths.c: no goal has two call sites or points. */
 void dd_check_sums(dd_checker *checker, uint64_t call_seqs, uint64_t quanta); /* records.c */
 
 /* ids.c: reports a reference that leads to no record. */

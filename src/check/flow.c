@@ -259,7 +259,7 @@ static void check_with_bodies(dd_finding_log *log, dd_reading *reading, dd_bytes
     f.reporter.checker.locator = dd_decoder_for(task, reading->input, &p->header);
     for (uint32_t ps = 1; ps <= dd_last(p, DD_PS); ps++) {
         f.has_rules[ps] = dd_body_of(f.reporter.matcher, ps) != NULL &&
-                          dd_check_paths(&f.reporter.checker, f.reporter.matcher, ps);
+                          !dd_is_marked(p, DD_PS, ps, DD_HAS_GOAL_TWICE);
     }
     dd_check_pair(&others, &procrep, p);
     if (others.kept[DD_ANOTHER_BUILD] == 0) {

@@ -177,8 +177,4 @@ typedef struct {
 /* The only counter that can be changed so that every test holds, if there is just one. */
 dd_flow_culprit dd_find_culprit(dd_flow_reporter *r, const dd_flow_unit *unit);
 
-/* paths.c: warns of two call sites, or two points of one type, at one goal of this PS. Returns
- * whether there are none. */
-bool dd_check_paths(dd_checker *checker, dd_matcher *matcher, uint32_t ps);
-
 #endif

@@ -7,6 +7,7 @@
 enum {
     SHARED = 1,
     TAIL_RECURSIVE = 2,
+    OPEN = 4, /* The run ended inside it, part of the way through its body. */
 };
 
 typedef struct {
@@ -55,6 +56,9 @@ static void look_for_exemptions(survey *s, uint32_t pd, uint32_t entry, const dd
     } else if (counters->of[DD_CALL_SEQS] == 0 && kind == DD_NORMAL && callee == pd &&
                dd_ps_of(p, pd)->points.count == 0) {
         s->scope.skips[pd] |= TAIL_RECURSIVE;
+    }
+    if (p->has_open_calls && counters->of[DD_CALL_SEQS] > dd_port_sum(counters->of)) {
+        s->scope.skips[callee] |= OPEN;
     }
     s->has_exceptions |= counters->of[DD_EXCPS] != 0;
 }

@@ -30,14 +30,19 @@ static dd_procrep decode_version_5(dd_finding_log *log, dd_bytes input)
     return best;
 }
 
-static void advise(const dd_finding_log *log)
+/* The runtime writes the first line before the profile, and the rest after the measurements. */
+static void advise(const dd_finding_log *log, dd_bytes input)
 {
     dd_finding *first = NULL;
     for (size_t i = log->count; i-- > 0;) {
         dd_finding *finding = &log->items[i];
         first = dd_describe(finding->code)->is_damage ? finding : first;
     }
-    dd_amend(first, "; " DD_PROCREP_ADVICE);
+    dd_amend(
+        first, "; %s",
+        input.size == DD_PROCREP_VERSION_OFFSET + 2
+            ? "it has only its first line, as when the runtime stops at an assertion of its own"
+            : DD_PROCREP_ADVICE);
 }
 
 dd_procrep dd_check_procrep(dd_finding_log *log, dd_bytes input)
@@ -48,7 +53,7 @@ dd_procrep dd_check_procrep(dd_finding_log *log, dd_bytes input)
                                                                : decode_version_5(log, input);
         dd_check_procrep_model(log, input, &procrep);
     }
-    advise(log);
+    advise(log, input);
     return procrep;
 }
 

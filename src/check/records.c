@@ -3,6 +3,7 @@
 #include "data/label.h"
 #include "data/locate.h"
 #include "data/lookup.h"
+#include "data/open_calls.h"
 #include "data/record_rules.h"
 
 typedef struct {
@@ -85,6 +86,34 @@ static void note_if_loose(dd_checker *c, uint32_t csd, dd_counters counters)
     }
 }
 
+/* The runtime leaves out the port count of a call that never returned, so one that is written as 0
+ * is damage. */
+static void check_open_calls(dd_checker *c)
+{
+    const dd_reading *reading = c->reading;
+    dd_open_calls open = {.task = reading->task, .profile = c->profile};
+    if (c->sums_unknown || (uint32_t)reading->call_seqs != c->profile->header.call_seqs) {
+        return;
+    }
+    for (size_t i = 0; i < reading->faulty.count && !open.any_excess; i++) {
+        const dd_located at = reading->faulty.items[i];
+        dd_record record;
+        if (dd_ref_kind(at.ref) == DD_CSD && dd_decode_record(&c->locator, at.offset, &record)) {
+            const dd_counters counters = dd_narrowed(&record.csd);
+            const dd_counting counting = counting_of(c, dd_ref_row(at.ref));
+            dd_note_if_open(&open, dd_ref_row(at.ref), &counters, counting);
+            open.any_excess |= !dd_ports_fit(counters.of, counting) &&
+                               record.csd.mask != dd_mask_for(record.csd.counters);
+        }
+    }
+    c->profile->has_open_calls = dd_find_open_chain(&open);
+    if (c->profile->has_open_calls) {
+        dd_blame(c, DD_OPEN_CALLS, dd_in_row(DD_PD, open.last_pd, FIELD_ID, 0),
+                 "the run ended here, with %" PRIu64 " call%s still open on the way from the root",
+                 open.calls, dd_plural(open.calls));
+    }
+}
+
 static void report_faults(dd_checker *c, bool repaired)
 {
     const dd_reading *reading = c->reading;
@@ -103,12 +132,13 @@ static void report_faults(dd_checker *c, bool repaired)
             (dd_where){.kind = dd_ref_kind(at.ref), .row = dd_ref_row(at.ref), .offset = at.offset};
         r.record = &record;
         dd_decode_record(&decoder, at.offset, &record);
-        const bool is_csd = record.kind == DD_CSD;
-        if (is_csd) {
-            note_if_loose(c, r.where.row, dd_narrowed(&record.csd));
+        dd_counting counting = DD_COUNTED_ORDINARILY;
+        if (record.kind == DD_CSD) {
+            const dd_counters counters = dd_narrowed(&record.csd);
+            note_if_loose(c, r.where.row, counters);
+            counting = dd_counting_if_open(c->profile, &counters, counting_of(c, r.where.row));
         }
-        dd_judge_record(&judge, &record,
-                        is_csd ? counting_of(c, r.where.row) : DD_COUNTED_ORDINARILY);
+        dd_judge_record(&judge, &record, counting);
         if (record.padded) {
             dd_trace_at(&decoder, at.offset, &padding);
         }
@@ -157,6 +187,7 @@ static void check_labels_differ(dd_checker *c)
 
 void dd_check_records(dd_checker *checker)
 {
+    check_open_calls(checker);
     report_faults(checker, check_placeholders(checker));
     check_labels_differ(checker);
     if (checker->reading->end_token != 0) {

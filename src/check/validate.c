@@ -4,6 +4,7 @@
 
 #include "check/checker.h"
 #include "check/identify.h"
+#include "data/open_calls.h"
 #include "data/record_rules.h"
 #include "data/writer.h"
 #include "deepdata/check.h"
@@ -14,17 +15,21 @@ enum {
     LEAST_RECORDS = 4
 };
 
+/* Where two runs are mixed, every rule is broken and none says more than the cause does. */
 static void apply_rules(dd_finding_log *log, dd_checked *checked)
 {
     dd_reading *reading = &checked->reading;
     dd_checker c = dd_checker_for(log, reading, reading->profile);
     c.locator = dd_decoder_for(log->task, reading->input, &reading->profile->header);
     dd_check_causes(&c);
-    dd_check_links(&c);
-    dd_check_ids(&c);
-    dd_check_graph(&c);
-    dd_check_records(&c);
-    dd_check_sums(&c, reading->call_seqs, reading->quanta);
+    if (!dd_is_mixed(reading)) {
+        dd_check_links(&c);
+        dd_check_ids(&c);
+        dd_check_graph(&c);
+        dd_check_records(&c);
+        dd_check_paths(&c);
+        dd_check_sums(&c, reading->call_seqs, reading->quanta);
+    }
     checked->suspects = c.suspects;
     checked->anything_missing = c.anything_missing;
     dd_decoder_free(&c.locator);
@@ -256,7 +261,9 @@ bool dd_model_is_valid(dd_task *task, dd_profile *profile)
     dd_finding_log log = {.task = task};
     dd_checker c = dd_checker_for(&log, NULL, profile);
     dd_judge judge = {.task = task, .header = &p->header};
+    dd_open_calls open = {.task = task, .profile = p};
     uint64_t sums[2] = {0, 0};
+    profile->has_open_calls = false;
     dd_judge_header(&judge);
     dd_check_links(&c);
     dd_check_graph(&c);
@@ -265,7 +272,8 @@ bool dd_model_is_valid(dd_task *task, dd_profile *profile)
     for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
         for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
             const dd_counters counters = dd_counters_at(p, i);
-            valid &= dd_ports_fit(counters.of, dd_counting_at(p, pd, i, &counters));
+            dd_note_if_open(&open, p->entries[i].csd, &counters,
+                            dd_counting_at(p, pd, i, &counters));
             valid &= i == p->pd[pd].entries.first || p->entries[i - 1].slot < p->entries[i].slot ||
                      (p->entries[i - 1].slot == p->entries[i].slot &&
                       dd_slot_kind(p, pd, p->entries[i].slot) != DD_NORMAL);
@@ -273,6 +281,8 @@ bool dd_model_is_valid(dd_task *task, dd_profile *profile)
             sums[1] += counters.of[DD_QUANTA];
         }
     }
+    profile->has_open_calls = dd_find_open_chain(&open);
+    valid &= !open.any_misfit || profile->has_open_calls;
     dd_check_sums(&c, sums[0], sums[1]);
     for (dd_code code = 0; code < DD_CODE_COUNT; code++) {
         valid &= log.omitted[code] == 0 || dd_describe(code)->severity != DD_ERROR;

@@ -11,6 +11,10 @@ enum {
 static const char for_mdprof[] =
     "mdprof needs a name that ends in .data, with the run's .procrep beside it under the same name";
 
+static const char for_coverage_pages[] = "without the lost calls, mdprof's coverage pages and "
+                                         "mdprof_create_feedback usually throw; this "
+                                         "cures it: deepdata convert --coverage none";
+
 static const char *const outcome_names[] = {[DD_WAS_VALID] = "valid",
                                             [DD_RESTORED] = "restored",
                                             [DD_MEASUREMENTS_UNCONFIRMED] = "unconfirmed",
@@ -101,16 +105,27 @@ static bool needs_other_name(const arguments *args)
     return ending == NULL || strcmp(ending, ".data") != 0;
 }
 
+static bool has_coverage_of_lost_calls(const dd_repair_report *r)
+{
+    return r->coverage != DD_NO_COVERAGE &&
+           (r->outcome == DD_SHARE_MISSING || r->outcome == DD_SHARE_UNKNOWN);
+}
+
 static void print_advice(FILE *stream, const arguments *args, const dd_repair_report *r)
 {
     if (r->names_lost > 0 && r->action_count > 0 && !given(args, OPT_DONOR)) {
-        fputs("--donor, with a profile of any other run of this executable, can bring names back\n",
+        fputs("--donor, with a healthy profile of any other run of this executable, can bring "
+              "names back\n",
               stream);
     }
     if (r->action_count == 0 && r->names_lost > 0 && given(args, OPT_DONOR)) {
         fputs(
             "the donor was not used: give it with the damaged original, not with a repaired file\n",
             stream);
+    }
+    if (has_coverage_of_lost_calls(r)) {
+        fprintf(stream, "%s %s -o plain.data\n", for_coverage_pages,
+                given(args, OPT_DRY_RUN) ? "OUT" : shown(args->values[OPT_OUTPUT]));
     }
     if (needs_other_name(args)) {
         fprintf(stream, "%s\n", for_mdprof);
@@ -173,6 +188,8 @@ static json_t *report_json(const arguments *args, const input *in, const dd_repa
         "call_seqs_total", (json_int_t)r->call_seqs_total, "call_seqs_share",
         r->outcome == DD_SHARE_UNKNOWN ? json_null() : json_real(share_kept(r)), "missing_bytes",
         (json_int_t)r->missing_bytes, "advice", needs_other_name(args) ? for_mdprof : "");
+    json_object_set_new(object, "coverage_advice",
+                        json_string(has_coverage_of_lost_calls(r) ? for_coverage_pages : ""));
     add_offset_note_json(object, in);
     return object;
 }

@@ -3,11 +3,6 @@
 #include "findings.h"
 #include "text_form.h"
 
-static double run_time(const dd_header *h)
-{
-    return share(h->user_quanta + h->instrument_quanta, h->ticks_per_second);
-}
-
 static double bytes_a_node(const input *in, const dd_census *c)
 {
     return share(in->bytes.size, c->records[DD_PD] + c->records[DD_CSD]);
@@ -25,7 +20,7 @@ static void print_run(const dd_header *h)
            coverage_names[dd_coverage_of(h)]);
     free(program);
     printf("run time      %.2f s, of which %.2f s in the program and the rest in profiling\n",
-           run_time(h), share(h->user_quanta, h->ticks_per_second));
+           run_seconds(h), dd_seconds(h, h->user_quanta));
 }
 
 static void print_counts(const dd_census *c, bool valid)
@@ -150,13 +145,13 @@ static void add_counts_json(json_t *object, const dd_census *c)
 static void print_census_json(const input *in, const dd_census *c, bool valid)
 {
     char *program = escaped(c->header.program);
-    json_t *object =
-        must(json_pack("{ss sb ss si ss sf sI so sf so so}", "file", shown(in->name), "valid",
-                       valid, "program", program, "version", (int)c->header.version, "coverage",
-                       coverage_names[dd_coverage_of(&c->header)], "seconds", run_time(&c->header),
-                       "size", (json_int_t)in->bytes.size, "bytes", bytes_json(c), "bytes_per_node",
-                       bytes_a_node(in, c), "heaviest_modules", heaviest_json(c->heaviest_modules),
-                       "heaviest_procedures", heaviest_json(c->heaviest_procs)));
+    json_t *object = must(
+        json_pack("{ss sb ss si ss sf sI so sf so so}", "file", shown(in->name), "valid", valid,
+                  "program", program, "version", (int)c->header.version, "coverage",
+                  coverage_names[dd_coverage_of(&c->header)], "seconds", run_seconds(&c->header),
+                  "size", (json_int_t)in->bytes.size, "bytes", bytes_json(c), "bytes_per_node",
+                  bytes_a_node(in, c), "heaviest_modules", heaviest_json(c->heaviest_modules),
+                  "heaviest_procedures", heaviest_json(c->heaviest_procs)));
     free(program);
     add_counts_json(object, c);
     add_caveats_json(object, c->caveats);

@@ -40,6 +40,14 @@ static void print_bytes(FILE *stream, dd_bytes bytes, dd_place place, char mark,
     fprintf(stream, "%s\n", c.off);
 }
 
+/* The table's texts are about a profile, unless a code is drawn only by a procrep. */
+static const char *mdprof_text_for(const input *in, const dd_code_info *info)
+{
+    return dd_is_procrep(in->bytes) && info->remedy_runs_tool
+               ? "mdprof can abort, or go on without the procrep."
+               : info->mdprof;
+}
+
 const char *remedy_for(const input *in, const dd_code_info *info)
 {
     return dd_is_procrep(in->bytes) && info->remedy_runs_tool ? "" : info->remedy;
@@ -59,7 +67,8 @@ static void print_finding(FILE *stream, const input *in, const dd_finding *findi
     }
     const char *remedy = remedy_for(in, info);
     if (advise) {
-        fprintf(stream, "  %s%s%s\n", info->mdprof, *remedy != '\0' ? " " : "", remedy);
+        fprintf(stream, "  %s%s%s\n", mdprof_text_for(in, info), *remedy != '\0' ? " " : "",
+                remedy);
     }
 }
 
@@ -166,6 +175,11 @@ void add_caveats_json(json_t *object, const dd_caveats *caveats)
     json_object_set_new(object, "lost", json_boolean(caveats->calls_lost));
     json_object_set_new(object, "of_survivors", metrics);
     json_object_set_new(object, "counter_wrapped", json_boolean(caveats->wrapped));
+}
+
+double run_seconds(const dd_header *header)
+{
+    return dd_seconds(header, header->user_quanta + header->instrument_quanta);
 }
 
 void mention_if_zero(const input *in, dd_metric metric, uint64_t whole)

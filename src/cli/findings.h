@@ -49,4 +49,7 @@ void add_findings_json(json_t *object, const input *in, const dd_findings *findi
 /* Prints an object as one line, and frees it. */
 void print_json_line(FILE *stream, json_t *object);
 
+/* The time of the whole run, with what profiling took. */
+double run_seconds(const dd_header *header);
+
 #endif

@@ -24,3 +24,9 @@ const char *dd_call_kind_name(dd_call_kind kind)
     static const char *const names[] = {"normal", "special", "higher-order", "method", "callback"};
     return DD_NAME_IN(names, kind);
 }
+
+double dd_seconds(const dd_header *header, uint64_t quanta)
+{
+    const double ticks = (double)quanta * DD_TICKS_A_QUANTUM;
+    return header->ticks_per_second > 0 ? ticks / (double)header->ticks_per_second : 0;
+}

@@ -126,7 +126,7 @@ static inline uint64_t dd_most_coverage(const dd_header *header)
 static inline bool dd_total_may_have_wrapped(const dd_header *header, uint64_t lost_quanta)
 {
     return header->call_seqs >= 1 << 29 ||
-           (lost_quanta > 0 && lost_quanta >= 5 * header->ticks_per_second);
+           (lost_quanta > 0 && lost_quanta * DD_TICKS_A_QUANTUM >= 5 * header->ticks_per_second);
 }
 
 static inline uint64_t dd_flags_with_coverage(uint64_t flags, dd_coverage coverage)

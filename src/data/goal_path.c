@@ -63,6 +63,36 @@ bool dd_leads_nowhere(dd_bytes path)
     return dd_has_prefix(path, DD_NOWHERE);
 }
 
+/* The place of the next byte that says which goal is meant, which leaves out the "-M" of a step. */
+static size_t skip_functors(dd_bytes path, size_t at)
+{
+    for (const bool skips = at < path.size && path.data[at] == '-';
+         skips && at < path.size && path.data[at] != ';';) {
+        at++;
+    }
+    return at;
+}
+
+int dd_compare_goals(dd_bytes a, dd_bytes b)
+{
+    size_t i = skip_functors(a, 0);
+    size_t j = skip_functors(b, 0);
+    while (i < a.size && j < b.size && a.data[i] == b.data[j]) {
+        i = skip_functors(a, i + 1);
+        j = skip_functors(b, j + 1);
+    }
+    return dd_compare_numbers(i < a.size ? a.data[i] + 1U : 0, j < b.size ? b.data[j] + 1U : 0);
+}
+
+uint64_t dd_hash_goal(dd_bytes path)
+{
+    uint64_t hash = 0;
+    for (size_t at = skip_functors(path, 0); at < path.size; at = skip_functors(path, at + 1)) {
+        hash = hash * 33 + path.data[at];
+    }
+    return hash;
+}
+
 int dd_compare_points(const void *context, uint32_t a, uint32_t b)
 {
     const dd_point *points = context;

@@ -19,6 +19,12 @@ bool dd_take_step(dd_bytes *path, dd_step *step);
 bool dd_is_goal_path(dd_bytes path);
 bool dd_leads_nowhere(dd_bytes path);
 
+/* An order and a hash under which two paths to one goal are equal. Their steps sN-M may differ in
+ * M.
+ */
+int dd_compare_goals(dd_bytes a, dd_bytes b);
+uint64_t dd_hash_goal(dd_bytes path);
+
 /* A dd_comparison by path and type, whose context is an array of dd_point. */
 int dd_compare_points(const void *context, uint32_t a, uint32_t b);
 

@@ -69,8 +69,9 @@ struct dd_profile {
     uint8_t *kinds;
     dd_slot_entry *entries;
 
-    bool wrapped;      /* Validation noted a wrap, */
-    bool wrap_remains; /* and in a count that nothing gives back. */
+    bool has_open_calls; /* The run ended inside a chain of calls. */
+    bool wrapped;        /* Validation noted a wrap, */
+    bool wrap_remains;   /* and in a count that nothing gives back. */
 
     /* Validation needs none of the rest, and leaves it out. */
     bool has_numbers;
@@ -183,6 +184,14 @@ static inline dd_counters dd_counters_at(const dd_profile *profile, uint32_t ent
     return dd_counters_of(profile, profile->entries[entry].csd);
 }
 
+/* In a run that ended inside calls, those are the ones that `counting` does not explain. */
+static inline dd_counting dd_counting_if_open(const dd_profile *profile,
+                                              const dd_counters *counters, dd_counting counting)
+{
+    return profile->has_open_calls && !dd_ports_fit(counters->of, counting) ? DD_COUNTED_AS_OPEN
+                                                                            : counting;
+}
+
 /* How the runtime counted one of the entries of `caller`, which has these counters. */
 static inline dd_counting dd_counting_at(const dd_profile *profile, uint32_t caller, uint32_t entry,
                                          const dd_counters *counters)
@@ -190,8 +199,10 @@ static inline dd_counting dd_counting_at(const dd_profile *profile, uint32_t cal
     if (DD_LIKELY(dd_ports_fit(counters->of, DD_COUNTED_ORDINARILY))) {
         return DD_COUNTED_ORDINARILY;
     }
-    return dd_counting_of(&dd_ps_of(profile, dd_callee_at(profile, entry))->label,
-                          dd_slot_kind(profile, caller, profile->entries[entry].slot));
+    const dd_counting counting =
+        dd_counting_of(&dd_ps_of(profile, dd_callee_at(profile, entry))->label,
+                       dd_slot_kind(profile, caller, profile->entries[entry].slot));
+    return dd_counting_if_open(profile, counters, counting);
 }
 
 /* A CSS's file, whether or not it is spelled out. */

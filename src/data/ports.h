@@ -20,12 +20,13 @@ static inline dd_counters dd_narrowed(const dd_csd *csd)
     return narrow;
 }
 
-/* How the runtime counts a call. All but two kinds of call are counted in the ordinary way. */
+/* How the runtime counts a call. Nearly all are counted in the ordinary way. */
 typedef enum {
     DD_COUNTED_ORDINARILY,
     DD_COUNTED_AS_CATCH,   /* Only the last redo of each call is counted. */
     DD_COUNTED_AS_CLOSURE, /* A call on a built-in type adds to the ports and not to call_seqs. */
     DD_COUNTED_EITHER_WAY, /* Repair lost the callee's name, which would have told. */
+    DD_COUNTED_AS_OPEN,    /* The run ended inside some of the calls (data/open_calls.h). */
 } dd_counting;
 
 dd_counting dd_counting_of(const dd_label *callee, uint8_t slot_kind);
@@ -44,7 +45,8 @@ static inline bool dd_ports_fit(const uint32_t *counters, dd_counting counting)
     return call_seqs == 0 || call_seqs == (uint32_t)dd_port_sum(counters) ||
            ((counting & DD_COUNTED_AS_CLOSURE) != 0 && call_seqs <= dd_port_sum(counters)) ||
            ((counting & DD_COUNTED_AS_CATCH) != 0 && counters[DD_FAILS] == counters[DD_REDOS] &&
-            counters[DD_REDOS] <= call_seqs);
+            counters[DD_REDOS] <= call_seqs) ||
+           (counting == DD_COUNTED_AS_OPEN && call_seqs > dd_port_sum(counters));
 }
 
 /* Whether the port counts repeat call_seqs, which other bytes seldom do by chance. */

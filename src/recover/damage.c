@@ -411,9 +411,29 @@ static bool skip_spoiled_records(dd_reader *r, dd_gap *gap)
     return true;
 }
 
+/* Two runs that write one file at once leave the end of the longer one after the shorter. A copy of
+ * the file's own end is only a repeated block. */
+static bool skip_other_runs_tail(dd_reader *r, dd_gap *gap)
+{
+    const dd_bytes input = r->reading.input;
+    const dd_place tail = {r->offset, r->searcher.limit - r->offset};
+    const dd_bytes sample =
+        dd_slice(input, tail.offset, tail.offset + dd_min(tail.size, LONGEST_COMPARED));
+    if (!gap->after_whole || tail.size <= (size_t)FEW_RECORDS * LONG_RECORD ||
+        (tail.size <= tail.offset && dd_repeats(input, tail.offset - tail.size, tail)) ||
+        dd_bytes_in_runs(r->reading.task, sample, &r->reading.profile->header) < sample.size / 2) {
+        return false;
+    }
+    gap->end = r->searcher.limit;
+    gap->cause = DD_MIXED_PROFILES;
+    gap->symptom = tail;
+    add_gap(r, gap);
+    return true;
+}
+
 static void get_past_damage(dd_reader *r, dd_gap *gap)
 {
-    if (skip_spoiled_records(r, gap)) {
+    if (skip_other_runs_tail(r, gap) || skip_spoiled_records(r, gap)) {
         return;
     }
     beginning begun = next_record_begins(r, gap);

@@ -55,6 +55,15 @@ size_t dd_offset_of(dd_reading *reading, dd_kind kind, uint32_t row)
     return known->of_row[row];
 }
 
+bool dd_is_mixed(const dd_reading *reading)
+{
+    bool mixed = false;
+    for (size_t i = 0; i < reading->gap_count; i++) {
+        mixed |= reading->gaps[i].cause == DD_MIXED_PROFILES && !reading->gaps[i].after_whole;
+    }
+    return mixed;
+}
+
 void dd_reading_free(dd_reading *reading)
 {
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {

@@ -112,6 +112,9 @@ static inline bool dd_has_every_csd(const dd_reading *reading)
     return reading->records[DD_CSD] == reading->profile->header.sizes[DD_CSD];
 }
 
+/* Whether blocks of another run stand among the records, which then may be of either run. */
+bool dd_is_mixed(const dd_reading *reading);
+
 /* Where a row's record starts, or 0 if the file has none for it. */
 size_t dd_offset_of(dd_reading *reading, dd_kind kind, uint32_t row);
 

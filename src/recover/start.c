@@ -77,7 +77,7 @@ static bool layout_is_in_doubt(const dd_reading *r)
 static dd_place rival_block(const dd_reading *r)
 {
     for (const dd_gap *gap = r->gaps; gap < r->gaps + r->gap_count; gap++) {
-        if (gap->cause == DD_MIXED_PROFILES && gap->run_start != 0 &&
+        if (gap->cause == DD_MIXED_PROFILES && !gap->after_whole && gap->run_start != 0 &&
             gap->start - gap->run_start < gap->symptom.size) {
             return (dd_place){gap->run_start, gap->start - gap->run_start};
         }

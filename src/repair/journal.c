@@ -65,7 +65,9 @@ static const char *text_for(const dd_gap *gap)
         return "left out the record that the file ends in";
     case DD_JOINED_FILES:
     case DD_MIXED_PROFILES:
-        return "left out the other profile's bytes";
+        return gap->cause == DD_JOINED_FILES || gap->after_whole
+                   ? "left out the other profile's bytes"
+                   : "left out bytes of another run; what is kept may still be of both runs";
     default:
         return "skipped damaged bytes, up to the next true record";
     }
@@ -83,14 +85,16 @@ void dd_note_reading(dd_journal *journal, const dd_reading *reading)
                        header->version != reading->stated.version ? DD_VERSION_OFFSET
                                                                   : header->flags_offset);
     }
+    const bool mixed = dd_is_mixed(reading);
     r->skipped = dd_alloc(journal->task, reading->gap_count, sizeof *r->skipped);
     for (const dd_gap *gap = reading->gaps; r->skipped_count < reading->gap_count; gap++) {
         const bool padding = dd_is_padding(reading->input, gap);
         if (gap->cause != DD_DAMAGED_START) {
-            add_action(journal, gap->cause, !padding, gap->symptom.offset,
+            add_action(journal, mixed ? DD_MIXED_PROFILES : gap->cause, !padding,
+                       gap->symptom.offset,
                        padding ? "removed zero bytes that stood for nothing" : text_for(gap));
         }
         r->skipped[r->skipped_count++] = (dd_place){gap->start, gap->end - gap->start};
-        r->missing_bytes += gap->cause == DD_MISSING_BYTES ? gap->missing_bytes : 0;
+        r->missing_bytes += gap->cause == DD_MISSING_BYTES && !mixed ? gap->missing_bytes : 0;
     }
 }

@@ -191,6 +191,7 @@ static void sum_up(dd_journal *journal, const dd_profile *p, unsigned made_up)
         *(dd_is_placeholder(&p->ps[ps].label) ? &report->names_lost : &report->names_kept) +=
             ran[ps];
     }
+    report->coverage = dd_coverage_of(&p->header);
     report->names_kept -= dd_min((size_t)report->names_kept, report->inferred_count);
     dd_free(ran);
 }

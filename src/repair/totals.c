@@ -1,13 +1,15 @@
 /* Makes the counters agree with each other and with the header, and keeps what was lost visible. */
 #include "base/bytes.h"
 #include "data/label.h"
+#include "data/open_calls.h"
 #include "repair/salvage.h"
 
 typedef struct {
     uint64_t call_seqs;
     uint64_t quanta;
-    uint32_t most_quanta; /* The CSD that has most. */
-    dd_rows misfits;      /* The CSDs whose port counts contradict their call_seqs. */
+    uint32_t most_quanta;  /* The CSD that has most. */
+    dd_rows misfits;       /* The CSDs whose port counts contradict their call_seqs. */
+    bool misfits_are_open; /* They are one chain of calls that the run ended in. */
     dd_rows loose; /* The calls to a catch with more call_seqs than their ports account for. */
     uint32_t
         surplus; /* What the sum of call_seqs would gain if the misfits' port counts were right. */
@@ -16,7 +18,8 @@ typedef struct {
 /* The rules excuse any call to a placeholder that could be to a catch. Damage can look like that
  * too, so it is believed only of a callee with a catch's one call site, or with its typical counts.
  */
-static bool ports_fit(const dd_profile *p, uint32_t pd, uint32_t entry, const dd_counters *counters)
+static dd_counting counting_at(const dd_profile *p, uint32_t pd, uint32_t entry,
+                               const dd_counters *counters)
 {
     const dd_ps_row *callee = dd_ps_of(p, dd_callee_at(p, entry));
     dd_counting counting =
@@ -26,7 +29,12 @@ static bool ports_fit(const dd_profile *p, uint32_t pd, uint32_t entry, const dd
     if (dd_is_placeholder(&callee->label) && !has_catch_shape && counters->of[DD_REDOS] == 0) {
         counting &= DD_COUNTED_AS_CLOSURE;
     }
-    return dd_ports_fit(counters->of, counting);
+    return counting;
+}
+
+static bool ports_fit(const dd_profile *p, uint32_t pd, uint32_t entry, const dd_counters *counters)
+{
+    return dd_ports_fit(counters->of, counting_at(p, pd, entry, counters));
 }
 
 /* Counts that only a catch can have, in a call to what is nearly one, show that its label is
@@ -41,6 +49,7 @@ static sums add_up(dd_salvage *s)
 {
     const dd_profile *p = s->profile;
     sums sum = {0};
+    dd_open_calls open = {.task = s->task, .profile = p};
     uint32_t most = 0;
     for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
         for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
@@ -56,6 +65,7 @@ static sums add_up(dd_salvage *s)
             if (!ports_fit(p, pd, i, &c) && is_misspelled_catch(&p->ps[ps].label, &c)) {
                 dd_unname_ps(s, ps);
             }
+            dd_note_if_open(&open, p->entries[i].csd, &c, counting_at(p, pd, i, &c));
             if (!ports_fit(p, pd, i, &c)) {
                 dd_push_row(s->task, &sum.misfits, p->entries[i].csd);
                 sum.surplus += (uint32_t)dd_port_sum(c.of) - c.of[DD_CALL_SEQS];
@@ -65,6 +75,7 @@ static sums add_up(dd_salvage *s)
             }
         }
     }
+    sum.misfits_are_open = dd_find_open_chain(&open);
     return sum;
 }
 
@@ -111,6 +122,9 @@ static void mend_misfits(dd_salvage *s, sums *sum)
     const bool ports_are_right = (uint32_t)(sum->call_seqs + sum->surplus) == stated;
     const bool is_too_high = !s->reading->totals_lost && sum->call_seqs <= UINT32_MAX &&
                              sum->call_seqs > s->profile->header.call_seqs;
+    if (sum->misfits_are_open && !is_too_high && (call_seqs_are_right || s->calls_lost)) {
+        return;
+    }
     if (is_too_high && !ports_are_right && sum->loose.count == 1) {
         dd_push_row(s->task, &sum->misfits, sum->loose.items[0]);
     }

@@ -149,14 +149,15 @@ static bool has_clock(const dd_header *header, uint64_t quanta)
 {
     const uint64_t ticks = header->ticks_per_second;
     return ticks > 0 && ticks <= NANOSECONDS_A_SECOND &&
-           quanta / ticks < INT64_MAX / 2 / NANOSECONDS_A_SECOND;
+           quanta * DD_TICKS_A_QUANTUM / ticks < INT64_MAX / 2 / NANOSECONDS_A_SECOND;
 }
 
 static uint64_t nanoseconds(const dd_header *header, uint64_t quanta)
 {
-    const uint64_t ticks = header->ticks_per_second;
-    return quanta / ticks * NANOSECONDS_A_SECOND +
-           (quanta % ticks * NANOSECONDS_A_SECOND + ticks / 2) / ticks;
+    const uint64_t rate = header->ticks_per_second;
+    const uint64_t ticks = quanta * DD_TICKS_A_QUANTUM;
+    return ticks / rate * NANOSECONDS_A_SECOND +
+           (ticks % rate * NANOSECONDS_A_SECOND + rate / 2) / rate;
 }
 
 static bool is_time(const exporter *e, dd_metric metric)

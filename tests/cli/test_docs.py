@@ -6,7 +6,7 @@ import re
 import subprocess
 import tempfile
 
-from cli.support import CORPUS, TOOL, TOP, Case
+from cli.support import CORPUS, TOOL, TOP, Case, real
 
 PAGES = [TOP / "README.md", *sorted(TOP.glob("docs/*.md"))]
 GUIDE = TOP / "docs/guide.md"
@@ -50,7 +50,7 @@ class Docs(Case):
         self.assertGreater(count, 20)
 
     def test_each_job_of_the_guide_works_in_an_empty_folder(self):
-        jobs = GUIDE.read_text().split("\n## ")[1:]
+        jobs = GUIDE.read_text().split("\n## ")[2:]
         self.assertEqual(len(jobs), 5)
         for job in jobs:
             self.assertGreater(self.check_examples(job, self.new_folder()), 2)
@@ -70,6 +70,19 @@ class Docs(Case):
                 done = [self.shell(step, self.dir) for step in steps]
                 self.assertEqual([step.returncode for step in done], statuses)
                 self.assertIn(shown, "".join(step.stdout for step in done))
+
+    def test_the_steps_that_need_mercury_find_the_files_that_a_run_writes(self):
+        """A script stands in for mmc, and the program that it makes leaves a real pair under today's names."""
+        pair = real("healthy/mutual")
+        self.file("mmc", f"""#!/bin/sh
+[ "$1 $2" = "--make --deep-profiling" ] || exit 1
+for ending in data procrep; do echo "cp {pair}.$ending $3_on_2026-08-22_at_14-52-26.$ending"; done > "$3"
+chmod +x "$3"
+""".encode()).chmod(0o755)
+        [steps] = re.findall(r"(?s)```sh\n(mmc .*?)```", GUIDE.read_text())
+        [job] = re.findall(r"run: \|\n((?: {10}.*\n)+)", GUIDE.read_text())
+        done = self.shell(f"set -e; PATH=.:$PATH\n{steps}{job}deepdata validate profiles/benchmark.data", self.dir)
+        self.assertEqual((done.returncode, done.stdout.count(": valid")), (0, 3), done.stdout)
 
     def test_links_lead_somewhere(self):
         for page in PAGES + sorted(TOP.glob("spec/*.md")):

@@ -197,7 +197,7 @@ class Totals(Exporting):
                 stacks = self.folded(data, "--by", metric, "--depth", 2000)
                 self.assertEqual(inclusive(stacks), truth.totals(metric))
                 self.assertLessEqual({pair for frames, _ in stacks for pair in zip(frames, frames[1:])}, pairs)
-                unit = 10**9 // profile[0]["ticks_per_second"] if metric == "quanta" else 1
+                unit = 5 * 10**9 // profile[0]["ticks_per_second"] if metric == "quanta" else 1
                 self.assertEqual(pprof.stacks(metric), [(frames, cost * unit) for frames, cost in stacks])
             called = self.annotated(data, "--inclusive=yes")
             totals = truth.totals("call_seqs")
@@ -244,7 +244,7 @@ class Stacks(Exporting):
                          [[(main, "demo.m", 10)], [(main, "demo.m", 11), leaf], [(main, "other.m", 12), leaf]])
 
     def test_time(self):
-        for ticks, kind, value in [(100, ("time", "nanoseconds"), 90_000_000), (7, ("time", "nanoseconds"), 1_285_714_286),
+        for ticks, kind, value in [(100, ("time", "nanoseconds"), 450_000_000), (7, ("time", "nanoseconds"), 6_428_571_429),
                                    (0, ("quanta", "count"), 9), (2**31, ("quanta", "count"), 9)]:
             profile = samples.tiny()
             profile[0]["ticks_per_second"] = ticks
@@ -360,12 +360,12 @@ class Viewers(Exporting):
         run = self.saved("run.pb", shared("healthy/mandelbrot.data").read_bytes())
         self.assertEqual(self.top(run)["mandelbrot.draw_row/3-0"], ("200", "202352872"))
         self.assertEqual(self.top("-lines", run)["mandelbrot.escape/7-0 mandelbrot.m:255"], ("0", "100956624"))
-        self.assertEqual(self.top("-sample_index=time", "-unit=s", run)["math.sqrt/2+1-0"], ("0.58s", "0.58s"))
+        self.assertEqual(self.top("-sample_index=time", "-unit=s", run)["math.sqrt/2+1-0"], ("2.90s", "2.90s"))
 
     def test_pprof_on_the_sample(self):
         run = self.saved("run.pb", SAMPLE.read_bytes())
         self.assertEqual(self.top(run)["list.map/2-0"], ("40008", "80015"))
-        self.assertEqual(self.top("-sample_index=time", run)["list.map/2-0"], ("0", "40ms"))
+        self.assertEqual(self.top("-sample_index=time", run)["list.map/2-0"], ("0", "200ms"))
         self.assertEqual(self.top("-lines", run)["demo.main/2-0 demo.m:12"], ("0", "80015"))
         self.assertRegex(self.go("-peek", "list.map/2-0", run), r"80015 +100% \| +demo.main/2-0\n.*\n +40007 .* demo.main lambda")
         self.file("list.m", b"".join(b"line %d\n" % (i + 1) for i in range(20)))

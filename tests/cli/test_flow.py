@@ -199,7 +199,7 @@ class Findings(FlowCase):
 
     def test_two_points_that_differ_only_in_the_number_of_functors(self):
         out = self.run_tool("validate", "--strict", "--pair", CORPUS / "pairs/duplicate-goal-path.data", status=1).out
-        self.assertRegex(out, r'duplicate-goal-path.* point 1 at "s1-8;" .* point 0 at "s1-9;"')
+        self.assertRegex(out, r'duplicate-goal-path.* "s1-8;" .* "s1-9;" of another coverage point')
 
 
 def some(det=NONDET, **counts):
@@ -314,7 +314,7 @@ class Wording(FlowCase):
         self.assertEqual([(f["offset"], f["other_offset"], f["procedure"]) for f in [point, site]],
                          [(w.at("ps", 2, "goal_path", nth=3), w.at("ps", 2, "goal_path", nth=2), "demo.main/2-0"),
                           (w.at("css", 4, "goal_path"), w.at("css", 3, "goal_path"), "demo.main/2-0")])
-        self.assertIn('point 3 at "s2-7;" has the goal and the type of point 2 at "s2-9;"', point["message"])
+        self.assertIn('"s2-7;" leads to the same goal as the path "s2-9;" of another coverage point', point["message"])
         self.assertIn('its path "s2-8;"', site["message"])
 
 

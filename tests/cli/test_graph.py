@@ -207,7 +207,7 @@ class Stats(Case):
         [stats] = self.lines("stats", "--json", SAMPLE)
         expected = {"modules": 3, "procedures": 11, "procedures_run": 10, "contexts": 11, "edges": 12, "cliques": 10,
                     "largest_clique": 2, "depth": 4, "branches": 5, "leaves": 6, "coverage_points": 7,
-                    "coverage_points_reached": 3, "seconds": 0.11, "valid": True}
+                    "coverage_points_reached": 3, "seconds": 0.55, "valid": True}
         self.assertEqual({key: stats[key] for key in expected}, expected)
         profile, ends = codec.decode_with_offsets(SAMPLE.read_bytes())
         sizes = collections.Counter(other=0)
