@@ -315,7 +315,7 @@ class Wording(FlowCase):
                          [(w.at("ps", 2, "goal_path", nth=3), w.at("ps", 2, "goal_path", nth=2), "demo.main/2-0"),
                           (w.at("css", 4, "goal_path"), w.at("css", 3, "goal_path"), "demo.main/2-0")])
         self.assertIn('"s2-7;" leads to the same goal as the path "s2-9;" of another coverage point', point["message"])
-        self.assertIn('its path "s2-8;"', site["message"])
+        self.assertIn('the path "s2-8;"', site["message"])
 
 
 class Exemptions(FlowCase):
