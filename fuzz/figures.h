@@ -99,8 +99,8 @@ shown_name name_of_function(const figures *f, size_t proc, bool is_clique);
 /* The name that stands for this procedure alone: it ends in " #1" if it has no other number. */
 shown_name name_with_number(const proc_figures *proc);
 
-/* Sets, by PS, whether a name that a user typed stands for it. */
-dd_naming resolve_name(const figures *f, const char *typed, bool named[MOST_IDS]);
+/* Whether `typed` is the name, perhaps cut before its arity or, if it has that, before its mode. */
+bool is_short_for(const char *typed, const char *name);
 
 /* A procedure's name, or a part of it, and now and then misspelled. */
 shown_name typed_name(const figures *f, dd_random *random);

@@ -456,7 +456,7 @@ void judge_graph(const report_trial *t)
     dd_naming naming = DD_NAMES_ONE;
     if (dd_chance(t->random, 60)) {
         p.query.root = root.text;
-        naming = resolve_name(f, root.text, p.is_root);
+        naming = look_up(t, root.text, p.is_root);
     } else {
         p.is_root[f->contexts[f->model.root].proc] = true;
     }
@@ -475,7 +475,7 @@ void judge_graph(const report_trial *t)
         plan_picture(&p, t);
         require_picture(&p, bytes_of(out));
     } else {
-        require_candidates(f, root.text, &notes.candidates);
+        require_candidates(t, root.text, &notes.candidates);
     }
     dd_candidates_free(&notes.candidates);
     free(out.data);

@@ -1,4 +1,4 @@
-/* The names that reports show, and what a typed name stands for, as docs/show.md has them. */
+/* The names that reports show, and names that a user might type. */
 #include <stdio.h>
 
 #include "base/random.h"
@@ -88,8 +88,7 @@ shown_name name_with_number(const proc_figures *proc)
     return name;
 }
 
-/* Whether `typed` is the name, perhaps cut before its arity or, if it has that, before its mode. */
-static bool is_short_for(const char *typed, const char *name)
+bool is_short_for(const char *typed, const char *name)
 {
     const size_t length = strlen(typed);
     if (strncmp(typed, name, length) != 0) {
@@ -104,60 +103,6 @@ static size_t lead_of(const proc_figures *proc)
 {
     return proc->label.kind == DD_COMPILER_MADE ? strcspn(proc->plain.text, " ") + strlen(" for ")
                                                 : 0;
-}
-
-typedef enum {
-    NO_FIT,
-    FIT_LESS_MODULE,
-    FIT_IN_FULL,
-    FIT_BY_NUMBER
-} fit;
-
-static fit fit_of(const char *typed, const proc_figures *proc)
-{
-    const char *name = proc->plain.text;
-    if (strcmp(typed, name_with_number(proc).text) == 0) {
-        return FIT_BY_NUMBER;
-    }
-    if (is_short_for(typed, name)) {
-        return FIT_IN_FULL;
-    }
-    const size_t lead = lead_of(proc);
-    const size_t module_end = lead + dd_escape(proc->label.module, NULL, 0);
-    for (size_t at = lead; strncmp(typed, name, lead) == 0 && at <= module_end && name[at]; at++) {
-        if (name[at] == '.' && is_short_for(typed + lead, name + at + 1)) {
-            return FIT_LESS_MODULE;
-        }
-    }
-    return NO_FIT;
-}
-
-dd_naming resolve_name(const figures *f, const char *typed, bool named[MOST_IDS])
-{
-    fit fits[MOST_IDS] = {NO_FIT};
-    fit best = FIT_LESS_MODULE;
-    for (size_t id = 1; id <= f->proc_count; id++) {
-        fits[id] = fit_of(typed, &f->procs[id]);
-        best = fits[id] > best ? fits[id] : best;
-    }
-    size_t linked = 0;
-    size_t ran = 0;
-    bool several_modules = false;
-    dd_bytes module = {0};
-    for (size_t id = 1; id <= f->proc_count; id++) {
-        linked += fits[id] == best;
-        if (fits[id] == best && f->procs[id].ran) {
-            several_modules |= ran++ > 0 && !dd_same_bytes(module, f->procs[id].label.module);
-            module = f->procs[id].label.module;
-        }
-    }
-    for (size_t id = 1; id <= f->proc_count; id++) {
-        named[id] = fits[id] == best && (f->procs[id].ran || ran == 0);
-    }
-    if (ran > 1) {
-        return several_modules && best == FIT_LESS_MODULE ? DD_NAMES_SEVERAL : DD_NAMES_FAMILY;
-    }
-    return ran == 1 ? DD_NAMES_ONE : linked > 0 ? DD_NAMES_UNUSED : DD_NAMES_NOTHING;
 }
 
 shown_name typed_name(const figures *f, dd_random *random)

@@ -98,30 +98,52 @@ void judge_tallies(const report_trial *t)
     REQUIRE(all.items == NULL && all.count == 0);
 }
 
-static bool stands_alone_for(const figures *f, const char *typed, size_t proc)
+dd_naming look_up(const report_trial *t, const char *typed, bool named[MOST_IDS])
 {
-    bool named[MOST_IDS] = {false};
-    return resolve_name(f, typed, named) == DD_NAMES_ONE && named[proc];
+    dd_candidates found;
+    REQUIRE(dd_find_procedures(t->profile, typed, &found, NULL) == DD_OK);
+    for (size_t i = 0; i < found.count; i++) {
+        named[found.items[i].proc] = true;
+    }
+    const dd_naming naming = found.naming;
+    dd_candidates_free(&found);
+    return naming;
 }
 
-void require_candidates(const figures *f, const char *typed, const dd_candidates *found)
+/* A name that is shortened at its end still finds its procedure, unless it is another's number. */
+static void require_none_missed(const figures *f, const char *typed, const bool *named)
 {
+    for (size_t id = 1; strchr(typed, '#') == NULL && id <= f->proc_count; id++) {
+        REQUIRE(named[id] || !f->procs[id].ran || !is_short_for(typed, f->procs[id].plain.text));
+    }
+}
+
+void require_candidates(const report_trial *t, const char *typed, const dd_candidates *found)
+{
+    const figures *f = t->right;
+    REQUIRE((found->count == 0) == (found->naming == DD_NAMES_NOTHING));
+    REQUIRE(found->naming == DD_NAMES_UNUSED ||
+            (found->count == 1) == (found->naming == DD_NAMES_ONE));
     bool named[MOST_IDS] = {false};
-    REQUIRE(found->naming == resolve_name(f, typed, named));
     const char *previous = "";
-    for (size_t i = 0; i < found->count; i++) {
-        const dd_candidate *c = &found->items[i];
-        REQUIRE(c->proc <= f->proc_count && named[c->proc]);
-        named[c->proc] = false;
+    for (const dd_candidate *c = found->items; found->count > 0 && c < found->items + found->count;
+         c++) {
+        REQUIRE(c->proc <= f->proc_count);
+        named[c->proc] = true;
         const proc_figures *proc = &f->procs[c->proc];
+        REQUIRE(proc->ran == (found->naming != DD_NAMES_UNUSED));
         REQUIRE(c->line == proc->line && strcmp(c->file, shown_string(proc->file).text) == 0);
         REQUIRE(strcmp(previous, proc->numbered.text) < 0);
         previous = proc->numbered.text;
-        const bool as_shown = strcmp(c->name, proc->numbered.text) == 0;
-        REQUIRE(as_shown || strcmp(c->name, name_with_number(proc).text) == 0);
-        REQUIRE(!proc->ran || as_shown == stands_alone_for(f, proc->numbered.text, c->proc));
+        REQUIRE(strcmp(c->name, proc->numbered.text) == 0 ||
+                strcmp(c->name, name_with_number(proc).text) == 0);
     }
-    REQUIRE(memchr(named, true, sizeof named) == NULL);
+    require_none_missed(f, typed, named);
+    if (found->count > 0 && found->naming != DD_NAMES_UNUSED) {
+        const dd_candidate *c = &found->items[dd_below(t->random, (uint32_t)found->count)];
+        bool alone[MOST_IDS] = {false};
+        REQUIRE(look_up(t, c->name, alone) == DD_NAMES_ONE && alone[c->proc]);
+    }
 }
 
 void judge_finding(const report_trial *t)
@@ -129,7 +151,7 @@ void judge_finding(const report_trial *t)
     const shown_name typed = typed_name(t->right, t->random);
     dd_candidates found;
     REQUIRE(dd_find_procedures(t->profile, typed.text, &found, t->options) == DD_OK);
-    require_candidates(t->right, typed.text, &found);
+    require_candidates(t, typed.text, &found);
     dd_candidates_free(&found);
     REQUIRE(found.items == NULL && found.count == 0);
 }

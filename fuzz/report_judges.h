@@ -25,7 +25,10 @@ report_judge judge_folded, judge_pprof, judge_callgrind;
 report_judge judge_graph;
 
 /* Requires that these are the candidates for a typed name. */
-void require_candidates(const figures *f, const char *typed, const dd_candidates *found);
+void require_candidates(const report_trial *t, const char *typed, const dd_candidates *found);
+
+/* Asks the library what a name stands for, and sets `named` by PS. judge_finding judges that. */
+dd_naming look_up(const report_trial *t, const char *typed, bool named[MOST_IDS]);
 
 /* Now and then this is DD_METRIC_COUNT, which a report must refuse. */
 static inline dd_metric any_metric_or_none(const report_trial *t)

@@ -1,6 +1,7 @@
 /* Goal paths, escaped text, labels and their names, against plain definitions. */
 #include "data/goal_path.h"
 #include "data/label.h"
+#include "data/origin.h"
 #include "data/ports.h"
 #include "pieces.h"
 #include "reference/rules.h"
@@ -120,6 +121,43 @@ static void check_made_up_name(dd_bytes text, dd_random *random)
     free(name.data);
 }
 
+/* However the compiler's wrappings nest, the name inside them comes back. */
+static void check_origin(dd_bytes text, dd_random *random)
+{
+    static const char *const wrappings[][2] = {{"", "__ho12"},
+                                               {"UnusedArgs__func__", "__[1, 2]_0"},
+                                               {"loop_inv__pred__", "__54__1_0"},
+                                               {"tupling__pred__", "__5__2_1"},
+                                               {"untupling__func__", "__5__2_1"},
+                                               {"AccFrom__pred__", "__9__0"},
+                                               {"DeforestationIn__pred__", "__9__3"},
+                                               {"LCMC__func__", "__1"},
+                                               {"TypeSpecOf__pred_or_func__", "__[T = int]_0_1"}};
+    static const char *const originals[] = {"f", "a__b_2", "lambda_lift_2", "lambda2_a_b_m_7",
+                                            "IntroducedFrom__pred__f__7__2"};
+    const size_t chosen = dd_below(random, DD_COUNT_OF(originals));
+    const uint32_t depth = dd_below(random, 5);
+    buffer name = {0};
+    append(&name, dd_bytes_of(originals[chosen]));
+    for (uint32_t i = 0; i < depth; i++) {
+        const char *const *wrapping = wrappings[dd_below(random, DD_COUNT_OF(wrappings))];
+        buffer wrapped = {0};
+        append(&wrapped, dd_bytes_of(wrapping[0]));
+        append(&wrapped, bytes_of(name));
+        append(&wrapped, dd_bytes_of(wrapping[1]));
+        free(name.data);
+        name = wrapped;
+    }
+    dd_origin origin = dd_origin_of(&(dd_label){.name = bytes_of(name)});
+    REQUIRE(dd_is_text(origin.original, originals[chosen]) && origin.is_copy == (depth > 0));
+    REQUIRE(chosen < 3 ? origin.lambda == DD_NO_LAMBDA : origin.line == 7 && origin.nth == 2);
+    name.size = dd_below(random, (uint32_t)name.size);
+    append(&name, text);
+    origin = dd_origin_of(&(dd_label){.name = bytes_of(name)});
+    REQUIRE(dd_is_made_up(&origin) == (origin.source.size < name.size));
+    free(name.data);
+}
+
 /* A label that a rule names, or one that differs from it in a field or two. */
 static dd_label notable_label(dd_random *random)
 {
@@ -189,6 +227,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     check_text(bytes_of(text), 1 + dd_below(&random, 20));
     free(text.data);
     check_made_up_name(input, &random);
+    check_origin(input, &random);
     for (int i = 0; i < 16; i++) {
         const dd_label label = notable_label(&random);
         check_counting(&label, &random);

@@ -23,7 +23,7 @@ typedef struct {
 } report;
 
 typedef struct {
-    char text[LONGEST_TEXT + sizeof "...:18446744073709551615"];
+    char text[LONGEST_TEXT + sizeof "...:18446744073709551615*"];
 } clipped;
 
 /* A string may stand in many rows, so an absurdly long one is cut. */
@@ -41,7 +41,8 @@ static clipped place_of(dd_bytes file, uint64_t line)
 {
     clipped place = clip(file);
     const size_t used = strlen(place.text);
-    snprintf(place.text + used, sizeof place.text - used, ":%" PRIu64, line);
+    snprintf(place.text + used, sizeof place.text - used, ":%" PRIu64 "%s", line,
+             is_source(file) ? "" : "*");
     return place;
 }
 
@@ -142,6 +143,21 @@ static void print_points(const dd_procedure *p)
     }
 }
 
+static bool is_all_in_source(const dd_procedure *p)
+{
+    bool all = is_source(p->file);
+    for (size_t i = 0; i < p->caller_count; i++) {
+        all &= is_source(p->callers[i].file);
+    }
+    for (size_t i = 0; i < p->callee_count; i++) {
+        all &= is_source(p->callees[i].file);
+    }
+    for (size_t i = 0; i < p->point_count; i++) {
+        all &= is_source(p->points[i].file);
+    }
+    return all;
+}
+
 static void print_text(const report *r)
 {
     const dd_procedure *p = r->procedure;
@@ -154,6 +170,9 @@ static void print_text(const report *r)
     }
     if (p->point_count > 0) {
         print_points(p);
+    }
+    if (!is_all_in_source(p)) {
+        puts(not_source_note);
     }
     if (r->files_are_callers) {
         puts("In version 8 an inlined call's line may be of another file than the one shown.");
@@ -169,11 +188,11 @@ static json_t *sites_json(const dd_site_calls *sites, size_t count)
     for (size_t i = 0; i < count; i++) {
         const dd_site_calls *s = &sites[i];
         json_array_append_new(
-            list,
-            json_pack("{ss ss sI ss ss sI so sb sb}", "name", s->name, "file", clip(s->file).text,
-                      "line", (json_int_t)s->line, "goal_path", clip(s->goal_path).text, "kind",
-                      dd_call_kind_name(s->kind), "calls", (json_int_t)s->calls, "cost",
-                      cost_json(&s->cost), "at_least", s->at_least, "wrapped", s->wrapped));
+            list, json_pack("{ss ss sI sb ss ss sI so sb sb}", "name", s->name, "file",
+                            clip(s->file).text, "line", (json_int_t)s->line, "in_source",
+                            is_source(s->file), "goal_path", clip(s->goal_path).text, "kind",
+                            dd_call_kind_name(s->kind), "calls", (json_int_t)s->calls, "cost",
+                            cost_json(&s->cost), "at_least", s->at_least, "wrapped", s->wrapped));
     }
     return list;
 }
@@ -185,10 +204,11 @@ static json_t *points_json(const dd_procedure *p)
         const dd_located_point *at = &p->points[i];
         json_array_append_new(
             list,
-            json_pack("{ss ss sI ss? so?}", "goal_path", clip(at->point.goal_path).text, "type",
+            json_pack("{ss ss sI ss? so? so?}", "goal_path", clip(at->point.goal_path).text, "type",
                       point_types[at->point.type], "count", (json_int_t)at->point.count, "file",
                       at->line != 0 ? clip(at->file).text : NULL, "line",
-                      at->line != 0 ? json_integer((json_int_t)at->line) : NULL));
+                      at->line != 0 ? json_integer((json_int_t)at->line) : NULL, "in_source",
+                      at->line != 0 ? json_boolean(is_source(at->file)) : NULL));
     }
     return list;
 }
@@ -198,14 +218,15 @@ static void print_json(const report *r)
     const dd_procedure *p = r->procedure;
     const dd_tally *t = &p->tally;
     json_t *object = must(json_pack(
-        "{ss ss sI sI sI s{sI sI sI sI} so so so so sb so so so}", "name", p->name, "file",
-        clip(p->file).text, "line", (json_int_t)p->line, "contexts", (json_int_t)t->contexts,
-        "calls", (json_int_t)t->calls, "ports", "exits", (json_int_t)p->ports.exits, "fails",
-        (json_int_t)p->ports.fails, "redos", (json_int_t)p->ports.redos, "excps",
-        (json_int_t)p->ports.excps, "own", cost_json(&t->own), "total", cost_json(&t->total),
-        "total_at_most", cost_json(&t->total_at_most), "whole", cost_json(&p->whole), "wrapped",
-        t->wrapped, "callers", sites_json(p->callers, p->caller_count), "callees",
-        sites_json(p->callees, p->callee_count), "points", points_json(p)));
+        "{ss ss sI sb sI sI s{sI sI sI sI} so so so so sb so so so}", "name", p->name, "file",
+        clip(p->file).text, "line", (json_int_t)p->line, "in_source", is_source(p->file),
+        "contexts", (json_int_t)t->contexts, "calls", (json_int_t)t->calls, "ports", "exits",
+        (json_int_t)p->ports.exits, "fails", (json_int_t)p->ports.fails, "redos",
+        (json_int_t)p->ports.redos, "excps", (json_int_t)p->ports.excps, "own", cost_json(&t->own),
+        "total", cost_json(&t->total), "total_at_most", cost_json(&t->total_at_most), "whole",
+        cost_json(&p->whole), "wrapped", t->wrapped, "callers",
+        sites_json(p->callers, p->caller_count), "callees", sites_json(p->callees, p->callee_count),
+        "points", points_json(p)));
     add_caveats_json(object, &r->caveats);
     print_json_line(stdout, object);
 }

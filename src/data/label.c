@@ -109,7 +109,7 @@ static bool print_specialised(dd_text *text, const dd_label *label)
 }
 
 /* Pieces are separated by "__" and, as in mdprof, are never empty. The line is the last but one. */
-bool dd_split_lambda(const dd_label *label, dd_bytes *parent, dd_bytes *line)
+static bool split_lambda(const dd_label *label, dd_bytes *parent, dd_bytes *line)
 {
     dd_bytes name = label->name;
     if (label->kind == DD_COMPILER_MADE || !strip_lambda(&name)) {
@@ -133,7 +133,7 @@ static bool print_lambda(dd_text *text, const dd_label *label)
 {
     dd_bytes parent;
     dd_bytes line;
-    if (!dd_split_lambda(label, &parent, &line)) {
+    if (!split_lambda(label, &parent, &line)) {
         return false;
     }
     dd_print_escaped(text, parent);

@@ -26,10 +26,6 @@ void dd_append_label(dd_output *out, const dd_label *label);
 /* The order of spec/canonical.md. */
 int dd_compare_labels(const dd_label *a, const dd_label *b);
 
-/* Whether a label is a lambda's. If so, gives the name of the procedure that it stands in, and its
- * line. */
-bool dd_split_lambda(const dd_label *label, dd_bytes *parent, dd_bytes *line);
-
 dd_label dd_root_label(void);
 bool dd_is_root_label(const dd_label *label);
 

@@ -1,145 +1,24 @@
-/* An edit changes a lambda's label, which holds its line. So procedures are sorted into families by
- * the rest of their labels, and the members of a family are paired in the order of their lines.
- *
- * If a family gained or lost a member, order alone would mislead. Say main had lambdas on lines 10
- * and 14, and now has them on 12, 15 and 19. A shift by 5 pairs two of them, and no other pairs as
- * many, so 10 is now 15, 14 is now 19, and the one on line 12 is new. */
+/* Sets the costs of two builds side by side. report/pairing.c says which procedures are the same.
+ */
 #include "deepdata/builds.h"
 
-#include "base/bytes.h"
-#include "base/sort.h"
 #include "data/label.h"
-#include "data/model.h"
-
-typedef struct {
-    dd_label family;
-    bool is_lambda;
-    uint64_t line; /* A lambda's, and otherwise 0. */
-    const dd_label *label;
-} procedure;
-
-/* A run of procedures in sorted order. */
-typedef struct {
-    const procedure *all;
-    const uint32_t *order;
-    size_t count;
-} list;
-
-typedef struct {
-    dd_match_found *found;
-    void *context;
-} listener;
-
-/* A lambda's arity counts the variables that it captures, which an edit can change too. */
-static procedure describe(const dd_label *label)
-{
-    procedure p = {.family = *label, .label = label};
-    dd_bytes line = {0};
-    p.is_lambda = dd_split_lambda(label, &p.family.name, &line);
-    if (p.is_lambda) {
-        p.family.arity = p.family.mode = 0;
-    } else if (dd_has_prefix(label->name, "TypeSpecOf__")) {
-        p.family.name.size = dd_find(label->name, 0, "]_");
-    }
-    for (size_t i = 0; i < line.size; i++) {
-        p.line = p.line * 10 + (line.data[i] & 0xfU);
-    }
-    return p;
-}
-
-static int compare_families(const procedure *a, const procedure *b)
-{
-    const int order = dd_compare_labels(&a->family, &b->family);
-    return order != 0 ? order : dd_compare_numbers(a->is_lambda, b->is_lambda);
-}
-
-static int compare_procedures(const void *context, uint32_t a, uint32_t b)
-{
-    const procedure *all = context;
-    int order = compare_families(&all[a], &all[b]);
-    order = order != 0 ? order : dd_compare_numbers(all[a].line, all[b].line);
-    return order != 0 ? order : dd_compare_labels(all[a].label, all[b].label);
-}
-
-/* A placeholder's number means nothing in another profile. */
-static list sorted_procedures(dd_task *task, const dd_profile *p)
-{
-    procedure *all = dd_alloc(task, dd_last(p, DD_PS), sizeof *all);
-    uint32_t count = 0;
-    for (uint32_t ps = 1; ps <= dd_last(p, DD_PS); ps++) {
-        all[count] = describe(&p->ps[ps].label);
-        count += !dd_is_placeholder(&p->ps[ps].label);
-    }
-    return (list){all, dd_sorted_range(task, 0, count, compare_procedures, all), count};
-}
-
-static const procedure *nth(list l, size_t index)
-{
-    return &l.all[l.order[index]];
-}
-
-/* Removes the first family from a list, and returns it. */
-static list take_family(list *l)
-{
-    list family = {l->all, l->order, 1};
-    while (family.count < l->count && compare_families(nth(*l, 0), nth(*l, family.count)) == 0) {
-        family.count++;
-    }
-    *l = (list){l->all, l->order + family.count, l->count - family.count};
-    return family;
-}
-
-/* Returns how many members pair when lines move by `shift`, and reports them unless `to` is NULL.
- */
-static size_t pair_shifted(list before, list after, uint64_t shift, const listener *to)
-{
-    size_t pairs = 0;
-    for (size_t i = 0, j = 0; i < before.count && j < after.count;) {
-        const procedure *a = nth(before, i);
-        const procedure *b = nth(after, j);
-        const int64_t order = a->is_lambda ? (int64_t)(a->line + shift - b->line)
-                                           : dd_compare_labels(a->label, b->label);
-        if (order == 0 && to != NULL) {
-            to->found(to->context, a->label, b->label);
-        }
-        pairs += order == 0;
-        i += order <= 0;
-        j += order >= 0;
-    }
-    return pairs;
-}
-
-static void pair_family(list before, list after, const listener *to)
-{
-    if (before.count == after.count) {
-        for (size_t i = 0; i < before.count; i++) {
-            to->found(to->context, nth(before, i)->label, nth(after, i)->label);
-        }
-        return;
-    }
-    const uint64_t shifts[] = {nth(after, 0)->line - nth(before, 0)->line,
-                               nth(after, after.count - 1)->line -
-                                   nth(before, before.count - 1)->line};
-    const size_t pairs[] = {pair_shifted(before, after, shifts[0], NULL),
-                            pair_shifted(before, after, shifts[1], NULL)};
-    const size_t best = pairs[1] > pairs[0];
-    const bool is_sure = pairs[best] > pairs[!best] || shifts[0] == shifts[1];
-    const bool beats_no_shift = pairs[best] > pair_shifted(before, after, 0, NULL);
-    pair_shifted(before, after, is_sure && beats_no_shift ? shifts[best] : 0, to);
-}
+#include "report/kin.h"
+#include "report/names.h"
+#include "report/tally.h"
 
 static dd_status match_builds(dd_task *task, const dd_profile *before, const dd_profile *after,
-                              const listener *to)
+                              dd_match_found *found, void *context)
 {
-    list earlier = sorted_procedures(task, before);
-    list later = sorted_procedures(task, after);
-    while (earlier.count > 0 && later.count > 0) {
-        const int order = compare_families(nth(earlier, 0), nth(later, 0));
-        if (order == 0) {
-            const list family = take_family(&earlier);
-            pair_family(family, take_family(&later), to);
-        } else {
-            take_family(order < 0 ? &earlier : &later);
+    dd_kin kin = dd_gather_kin(task, before, after);
+    dd_pair_kin(task, &kin);
+    uint32_t *earlier = dd_alloc(task, (size_t)kin.count + 1, sizeof *earlier); /* By pair. */
+    for (uint32_t i = 0; i < kin.count; i++) {
+        const dd_relative *r = &kin.all[i];
+        if (dd_build_of(&kin, i) == DD_BEFORE) {
+            earlier[r->pair] = i;
+        } else if (r->pair != 0) {
+            found(context, &kin.all[earlier[r->pair]].ps->label, &r->ps->label);
         }
     }
     return DD_OK;
@@ -148,6 +27,143 @@ static dd_status match_builds(dd_task *task, const dd_profile *before, const dd_
 dd_status dd_match_builds(const dd_profile *before, const dd_profile *after, dd_match_found *found,
                           void *context, const dd_options *options)
 {
-    const listener to = {found, context};
-    DD_RETURN_AS_TASK(options, NULL, match_builds(task, before, after, &to));
+    DD_RETURN_AS_TASK(options, NULL, match_builds(task, before, after, found, context));
+}
+
+/* Row 0 takes the procedures that never ran. */
+typedef struct {
+    dd_task *task;
+    dd_kin kin;
+    uint32_t *row_of; /* By index in `kin`, plus 1. So each build's part is by PS. */
+    dd_build_row *rows;
+    uint32_t row_count;
+    dd_output names;
+} comparer;
+
+/* By index in `kin`. */
+static bool *find_those_that_ran(const comparer *c)
+{
+    bool *ran = dd_alloc(c->task, c->kin.count, sizeof *ran);
+    for (size_t build = 0; build < DD_BUILDS; build++) {
+        const dd_profile *p = c->kin.profiles[build];
+        for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
+            ran[dd_kin_index(&c->kin, build, p->pd[pd].ps)] = true;
+        }
+    }
+    return ran;
+}
+
+/* By family, a bit for each build in which an unpaired member ran. */
+static uint8_t *find_leftovers(const comparer *c, const bool *ran)
+{
+    uint8_t *builds = dd_alloc(c->task, c->kin.count, sizeof *builds);
+    for (uint32_t i = 0; i < c->kin.count; i++) {
+        const dd_relative *r = &c->kin.all[i];
+        if (ran[i] && r->pair == 0 && !dd_is_placeholder(&r->ps->label)) {
+            builds[r->family] |= (uint8_t)(1U << dd_build_of(&c->kin, i));
+        }
+    }
+    return builds;
+}
+
+static void append_source_name(dd_output *out, const dd_relative *r)
+{
+    const dd_label *label = &r->ps->label;
+    if (dd_is_made_up(&r->origin)) {
+        dd_append(out, dd_bytes_of(dd_name_from(label->module).text));
+        dd_append(out, dd_bytes_of(r->origin.lambda == DD_LAMBDA_OF_FILE ? ".lambda_" : "."));
+        dd_append(out, dd_bytes_of(dd_name_from(r->origin.source).text));
+        dd_append(out, dd_bytes_of(r->origin.lambda == DD_LAMBDA_OF_PROCEDURE ? " lambda" : ""));
+    } else {
+        dd_append(out, dd_bytes_of(dd_name_of(label).text));
+    }
+    dd_append_byte(out, 0);
+}
+
+static uint32_t add_row(comparer *c, const dd_relative *r, bool is_sum)
+{
+    c->rows = dd_grow(c->task, c->rows, (size_t)c->row_count + 1, sizeof *c->rows);
+    c->rows[c->row_count] = (dd_build_row){.is_sum = is_sum};
+    if (is_sum) {
+        append_source_name(&c->names, r);
+    }
+    return c->row_count++;
+}
+
+/* Leftovers that ran in only one build need no sum, since none of them can have a partner that
+ * ran. */
+static void assign_rows(comparer *c)
+{
+    const bool *ran = find_those_that_ran(c);
+    const uint8_t *leftovers = find_leftovers(c, ran);
+    uint32_t *of_pair = dd_alloc(c->task, (size_t)c->kin.count + 1, sizeof *of_pair);
+    uint32_t *of_family = dd_alloc(c->task, c->kin.count, sizeof *of_family);
+    add_row(c, NULL, false);
+    for (uint32_t i = 0; i < c->kin.count; i++) {
+        const dd_relative *r = &c->kin.all[i];
+        const bool is_sum = r->pair == 0 && leftovers[r->family] == (1U << DD_BUILDS) - 1;
+        uint32_t alone = 0;
+        uint32_t *row = is_sum ? &of_family[r->family] : r->pair != 0 ? &of_pair[r->pair] : &alone;
+        if (ran[i]) {
+            *row = *row != 0 ? *row : add_row(c, r, is_sum);
+            c->row_of[i + 1] = *row;
+            c->rows[*row].procs[dd_build_of(&c->kin, i)]++;
+        }
+    }
+}
+
+static dd_tally *tally_build(const comparer *c, size_t build, dd_cost *whole)
+{
+    const dd_profile *p = c->kin.profiles[build];
+    const uint32_t *row_of = c->row_of + dd_kin_index(&c->kin, build, 1);
+    dd_tally *tallies = dd_alloc(c->task, c->row_count, sizeof *tallies);
+    for (uint32_t ps = 1; ps <= dd_last(p, DD_PS); ps++) {
+        tallies[row_of[ps]].label = &p->ps[ps].label;
+        c->rows[row_of[ps]].of[build] = &tallies[row_of[ps]];
+    }
+    *whole = dd_tally_rows(c->task, p, row_of, tallies, c->row_count);
+    return tallies;
+}
+
+static dd_status compare_builds(dd_task *task, const dd_profile *before, const dd_profile *after,
+                                dd_build_rows *result)
+{
+    comparer c = {.task = task, .kin = dd_gather_kin(task, before, after), .names.task = task};
+    dd_pair_kin(task, &c.kin);
+    c.row_of = dd_alloc(task, (size_t)c.kin.count + 1, sizeof *c.row_of);
+    assign_rows(&c);
+    dd_build_rows made = {.items = c.rows, .count = c.row_count - 1, .names = (char *)c.names.data};
+    for (size_t build = 0; build < DD_BUILDS; build++) {
+        made.tallies[build] = tally_build(&c, build, &made.whole[build]);
+    }
+    const char *name = made.names;
+    for (size_t i = 0; i < made.count; i++) {
+        made.items[i] = c.rows[i + 1];
+        if (made.items[i].is_sum) {
+            made.items[i].source = name;
+            name += strlen(name) + 1;
+        }
+    }
+    dd_keep(made.items);
+    dd_keep(made.names);
+    dd_keep(made.tallies[DD_BEFORE]);
+    dd_keep(made.tallies[DD_AFTER]);
+    *result = made;
+    return DD_OK;
+}
+
+dd_status dd_compare_builds(const dd_profile *before, const dd_profile *after, dd_build_rows *rows,
+                            const dd_options *options)
+{
+    *rows = (dd_build_rows){0};
+    DD_RETURN_AS_TASK(options, NULL, compare_builds(task, before, after, rows));
+}
+
+void dd_build_rows_free(dd_build_rows *rows)
+{
+    dd_free(rows->items);
+    dd_free(rows->names);
+    dd_free(rows->tallies[DD_BEFORE]);
+    dd_free(rows->tallies[DD_AFTER]);
+    *rows = (dd_build_rows){0};
 }

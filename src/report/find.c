@@ -5,6 +5,7 @@
 #include "base/bytes.h"
 #include "base/sort.h"
 #include "data/cliques.h"
+#include "data/origin.h"
 #include "report/names.h"
 
 /* dd_frame_names numbers all but the first of the procedures that display alike. This is how a user
@@ -41,7 +42,7 @@ static bool abbreviates_without_module(const char *wanted, const char *name, con
     return false;
 }
 
-dd_fit dd_fit_of(const char *wanted, const dd_label *label)
+static dd_fit fit_as_shown(const char *wanted, const dd_label *label)
 {
     const dd_name name = dd_name_of(label);
     if (abbreviates(wanted, name.text)) {
@@ -49,6 +50,40 @@ dd_fit dd_fit_of(const char *wanted, const dd_label *label)
     }
     return abbreviates_without_module(wanted, name.text, label) ? DD_FITS_WITHOUT_MODULE
                                                                 : DD_FITS_NOT;
+}
+
+static dd_fit better(dd_fit a, dd_fit b)
+{
+    return a > b ? a : b;
+}
+
+/* The source knows no modes, so a name with one is only as shown. That lets a user ask for a
+ * procedure without its copies. A lambda's whole name ends with its arity, which serves likewise.
+ */
+static bool may_be_as_in_source(const char *wanted, const dd_origin *origin)
+{
+    const char *arity = strrchr(wanted, '/');
+    return arity == NULL || (strchr(arity, '-') == NULL && !origin->has_other_arity &&
+                             origin->lambda == DD_NO_LAMBDA);
+}
+
+dd_fit dd_fit_of(const char *wanted, const dd_label *label)
+{
+    dd_fit fit = fit_as_shown(wanted, label);
+    const dd_origin origin = dd_origin_of(label);
+    if (!may_be_as_in_source(wanted, &origin)) {
+        return fit;
+    }
+    dd_label source = *label;
+    source.name = origin.original;
+    fit = origin.is_copy ? better(fit, fit_as_shown(wanted, &source)) : fit;
+    /* A function's label counts its result, and its declaration does not. */
+    if (source.kind == DD_FUNCTION && source.arity > 0) {
+        source.kind = DD_PREDICATE;
+        source.arity--;
+        fit = better(fit, fit_as_shown(wanted, &source));
+    }
+    return fit;
 }
 
 /* What a frame name needs after it to stand for its procedure alone, whatever the others' names. */
@@ -105,7 +140,7 @@ dd_resolution dd_resolve_name(dd_task *task, const dd_profile *profile, const ch
     dd_fit best = DD_FITS_NOT;
     for (size_t ps = 1; ps < rows; ps++) {
         fits[ps] = fit_in_profile(wanted, &profile->ps[ps].label, r.names[ps]);
-        best = fits[ps] > best ? fits[ps] : best;
+        best = better(best, fits[ps]);
     }
     r.naming = best == DD_FITS_NOT ? DD_NAMES_NOTHING : naming_of(profile, fits, best, r.ran);
     for (size_t ps = 1; best != DD_FITS_NOT && ps < rows; ps++) {

@@ -8,11 +8,12 @@
  * gains 15, however many PDs of that row lie in between. In the same way `total_at_most` gathers
  * what `whole` gains while the row is only in a clique above, and has the total added at the end.
  */
+#include "report/tally.h"
+
 #include "base/bytes.h"
 #include "base/sort.h"
 #include "data/label.h"
 #include "data/lookup.h"
-#include "deepdata/report.h"
 #include "report/costs.h"
 
 enum {
@@ -60,9 +61,9 @@ typedef struct {
     dd_cost whole;
 
     dd_tally *rows;
-    uint32_t *row_of;   /* By PS. */
-    uint8_t *standings; /* By row. */
-    raised_row *raised; /* The latest is last. A row is raised at most twice. */
+    const uint32_t *row_of; /* By PS. */
+    uint8_t *standings;     /* By row. */
+    raised_row *raised;     /* The latest is last. A row is raised at most twice. */
     uint32_t raised_count;
 } tallier;
 
@@ -227,6 +228,25 @@ DD_FLATTEN static void visit_cliques(tallier *t)
     }
 }
 
+dd_cost dd_tally_rows(dd_task *task, const dd_profile *profile, const uint32_t *row_of,
+                      dd_tally *rows, uint32_t row_count)
+{
+    tallier t = {.task = task,
+                 .profile = profile,
+                 .repaired = dd_has_placeholders(profile),
+                 .place = dd_alloc(task, (size_t)dd_last(profile, DD_PD) + 1, sizeof *t.place),
+                 .rows = rows,
+                 .row_of = row_of,
+                 .standings = dd_alloc(task, row_count, sizeof *t.standings),
+                 .raised = dd_alloc(task, 2 * (size_t)row_count, sizeof *t.raised)};
+    visit_cliques(&t);
+    for (uint32_t i = 0; i < row_count; i++) {
+        dd_add_cost(&rows[i].total_at_most, &rows[i].total);
+    }
+    dd_free(t.place);
+    return t.whole;
+}
+
 static int compare_pss(const void *context, uint32_t a, uint32_t b)
 {
     const dd_ps_row *pss = context;
@@ -235,18 +255,17 @@ static int compare_pss(const void *context, uint32_t a, uint32_t b)
 }
 
 /* Returns the number of rows. */
-static uint32_t assign_rows(tallier *t, bool by_module)
+static uint32_t assign_rows(dd_task *task, const dd_profile *p, bool by_module, dd_tally *rows,
+                            uint32_t *row_of)
 {
-    const dd_profile *p = t->profile;
-    const uint32_t *order = dd_sorted_range(t->task, 1, dd_last(p, DD_PS), compare_pss, p->ps);
+    const uint32_t *order = dd_sorted_range(task, 1, dd_last(p, DD_PS), compare_pss, p->ps);
     uint32_t count = 0;
     for (uint32_t i = 0; i < dd_last(p, DD_PS); i++) {
         const dd_label *label = &p->ps[order[i]].label;
-        if (i == 0 || !by_module ||
-            !dd_same_bytes(label->module, t->rows[count - 1].label->module)) {
-            t->rows[count++].label = label;
+        if (i == 0 || !by_module || !dd_same_bytes(label->module, rows[count - 1].label->module)) {
+            rows[count++].label = label;
         }
-        t->row_of[order[i]] = count - 1;
+        row_of[order[i]] = count - 1;
     }
     return count;
 }
@@ -255,25 +274,18 @@ static dd_status tally_up(dd_task *task, const dd_profile *profile, bool by_modu
                           dd_tallies *tallies)
 {
     const size_t pss = dd_last(profile, DD_PS);
-    tallier t = {.task = task,
-                 .profile = profile,
-                 .repaired = dd_has_placeholders(profile),
-                 .place = dd_alloc(task, (size_t)dd_last(profile, DD_PD) + 1, sizeof *t.place),
-                 .rows = dd_alloc(task, pss, sizeof *t.rows),
-                 .row_of = dd_alloc(task, pss + 1, sizeof *t.row_of),
-                 .standings = dd_alloc(task, pss, sizeof *t.standings),
-                 .raised = dd_alloc(task, 2 * pss, sizeof *t.raised)};
-    const uint32_t row_count = assign_rows(&t, by_module);
-    visit_cliques(&t);
+    dd_tally *rows = dd_alloc(task, pss, sizeof *rows);
+    uint32_t *row_of = dd_alloc(task, pss + 1, sizeof *row_of);
+    const uint32_t row_count = assign_rows(task, profile, by_module, rows, row_of);
+    const dd_cost whole = dd_tally_rows(task, profile, row_of, rows, row_count);
     size_t kept = 0;
     for (uint32_t i = 0; i < row_count; i++) {
-        if (t.rows[i].contexts > 0) {
-            dd_add_cost(&t.rows[i].total_at_most, &t.rows[i].total);
-            t.rows[kept++] = t.rows[i];
+        if (rows[i].contexts > 0) {
+            rows[kept++] = rows[i];
         }
     }
-    dd_keep(t.rows);
-    *tallies = (dd_tallies){.items = t.rows, .count = kept, .whole = t.whole};
+    dd_keep(rows);
+    *tallies = (dd_tallies){.items = rows, .count = kept, .whole = whole};
     return DD_OK;
 }
 

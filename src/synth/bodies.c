@@ -14,6 +14,7 @@ enum {
     MULTI = DET | DD_SUCCEEDS_OFTEN,
     UNIFY_COLUMN = 4,
     MODULE_SIZE = 16,
+    LINES_APART = 100,
     DEEPEST = 3,
 };
 
@@ -56,6 +57,12 @@ static uint32_t row_of(uint32_t proc)
     return proc < DD_FIRST_IN_ROWS ? 0 : (proc - DD_FIRST_IN_ROWS) / DD_ROW_LENGTH;
 }
 
+/* A lambda's name holds its line, and a call may need the name before the body is made. */
+static uint32_t line_of(uint32_t proc)
+{
+    return 3 + proc % MODULE_SIZE * LINES_APART;
+}
+
 static dd_label label_of(const inventor *v, uint32_t proc)
 {
     static const char *const fixed[DD_FIRST_IN_ROWS][2] = {
@@ -76,6 +83,9 @@ static dd_label label_of(const inventor *v, uint32_t proc)
         label.kind = DD_COMPILER_MADE;
         label.type_name = dd_format_bytes(v->task, "type%" PRIu32, proc);
         label.name = dd_bytes_of("__Unify__");
+    }
+    if (proc >= DD_FIRST_IN_ROWS) {
+        dd_make_up_name(v->task, &label, proc, line_of(proc));
     }
     label.def_module = label.module;
     return label;
@@ -423,7 +433,8 @@ static void invent_proc(inventor *v)
 {
     static const uint32_t head[] = {2, 1, 1, 1, 2, 0, 1};
     dd_procrep *m = &v->x.procrep;
-    v->ps = (dd_ps){.label = label_of(v, v->proc), .line = v->line += 3, .in_interface = 1};
+    v->ps = (dd_ps){
+        .label = label_of(v, v->proc), .line = v->line = line_of(v->proc), .in_interface = 1};
     v->ps.file = dd_format_bytes(v->task, "%.*s.m", (int)v->ps.label.module.size,
                                  (const char *)v->ps.label.module.data);
     dd_body body = {.label = v->ps.label, .flags = DD_HAS_TABLE, .det = det_of(v->proc)};
@@ -442,7 +453,6 @@ static void invent_proc(inventor *v)
 static dd_module invent_module(inventor *v, uint32_t first, uint32_t end)
 {
     v->strings = (dd_output){.task = v->task};
-    v->line = 0;
     ref_to(v, dd_bytes_of(""));
     ref_to(v, dd_bytes_of(DD_FIRST_STRING));
     for (v->proc = first; v->proc < end; v->proc++) {

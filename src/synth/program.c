@@ -31,7 +31,7 @@ static dd_bytes invent_name(inventor *v, uint32_t id, uint8_t kind)
                                         "type", "token", "map",  "state"};
     const char *verb = pick(v, verbs, DD_COUNT_OF(verbs));
     const char *noun = pick(v, nouns, DD_COUNT_OF(nouns));
-    if (id % 20 == 7) {
+    if (id % 40 == 7) {
         return dd_format_bytes(v->task, "IntroducedFrom__%s__%s_%s__%" PRIu32 "__1",
                                kind == DD_FUNCTION ? "func" : "pred", verb, noun, id);
     }
@@ -41,6 +41,51 @@ static dd_bytes invent_name(inventor *v, uint32_t id, uint8_t kind)
     }
     return id == DD_MAIN_PROC ? dd_bytes_of("main")
                               : dd_format_bytes(v->task, "%s_%s_%" PRIu32, verb, noun, id);
+}
+
+void dd_make_up_name(dd_task *task, dd_label *label, uint32_t id, uint32_t line)
+{
+    const char *kind = label->kind == DD_FUNCTION ? "func" : "pred";
+    const char *source = id % 3 == 0 ? "map_all" : "fold_all";
+    const int module_size = (int)label->module.size;
+    const char *module = (const char *)label->module.data;
+    switch (label->kind == DD_COMPILER_MADE ? 0 : id % 40) {
+    case 6:
+    case 8:
+    case 27:
+        label->name = dd_format_bytes(task, "lambda%s_%.*s_m_%" PRIu32, id % 80 == 8 ? "2" : "",
+                                      module_size, module, line);
+        break;
+    case 12:
+    case 16:
+    case 24:
+        label->name = dd_format_bytes(task, "%s__ho%" PRIu32, source, id);
+        break;
+    case 15:
+        label->name =
+            dd_format_bytes(task, "UnusedArgs__%s__%s__ho%" PRIu32 "__ho%" PRIu32 "__[1]_0", kind,
+                            source, id - 3, id);
+        break;
+    case 18:
+        label->name = dd_format_bytes(task, "loop_inv__%s__%s__ho%" PRIu32 "__%" PRIu32 "__1_0",
+                                      kind, source, id, line);
+        break;
+    case 22:
+        label->name = dd_format_bytes(
+            task, "UnusedArgs__%s__IntroducedFrom__%s__%s__%" PRIu32 "__1__ho%" PRIu32 "__[1]_0",
+            kind, kind, source, line, id);
+        break;
+    case 33:
+        label->name = dd_format_bytes(task, "LCMC__%s__%s__%" PRIu32, kind, source, id);
+        break;
+    default:
+        break;
+    }
+}
+
+static uint32_t line_of(uint32_t id)
+{
+    return 10 + id % MODULE_SIZE * 25;
 }
 
 static dd_label invent_label(inventor *v, uint32_t id)
@@ -58,6 +103,7 @@ static dd_label invent_label(inventor *v, uint32_t id)
     } else {
         label.kind = id % 4 == 3 ? DD_FUNCTION : DD_PREDICATE;
         label.name = invent_name(v, id, label.kind);
+        dd_make_up_name(v->task, &label, id, line_of(id));
     }
     if (id == DD_CATCH_PROC) {
         const dd_bytes module = dd_bytes_of("exception");
@@ -128,7 +174,7 @@ static uint64_t invent_site(inventor *v, uint32_t proc, uint32_t slot, uint64_t 
 
 static void invent_proc(inventor *v, uint32_t id)
 {
-    dd_ps ps = {.label = invent_label(v, id), .line = 10 + id % MODULE_SIZE * 25};
+    dd_ps ps = {.label = invent_label(v, id), .line = line_of(id)};
     ps.file = dd_format_bytes(v->task, "unit%" PRIu32 ".m", id / MODULE_SIZE);
     ps.in_interface = dd_chance(&v->random, 40);
     ps.site_count = id == DD_MAIN_PROC ? 8 : dd_streak(&v->random, 75);

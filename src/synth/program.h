@@ -15,6 +15,10 @@ enum {
 /* Stores a CSS under the next id, and returns that. */
 uint64_t dd_add_site(dd_task *task, dd_profile *profile, const dd_css *css);
 
+/* Gives some labels, by `id`, a name such as the compiler makes up for a lambda on `line` or for a
+ * copy. The copies in one module have a few sources between them. */
+void dd_make_up_name(dd_task *task, dd_label *label, uint32_t id, uint32_t line);
+
 void dd_add_root_proc(dd_task *task, dd_profile *profile);
 
 /* Fills the empty tables of procedures and call sites. All coverage counts are 0. */

@@ -87,8 +87,9 @@ class Compare(Case):
 
     def test_a_new_lambda_does_not_take_the_place_of_an_old_one(self):
         old = {at_line(10): 1, at_line(14): 2}
-        self.assertEqual(self.pairs(old, {at_line(12): 5, at_line(15): 10, at_line(19): 20}), {(0, 5), (1, 10), (2, 20)})
-        self.assertEqual(self.pairs(old, {at_line(10): 10, at_line(14): 20, at_line(30): 5}), {(0, 5), (1, 10), (2, 20)})
+        self.assertEqual(self.pairs(old, {at_line(12): 5, at_line(15): 10, at_line(19): 20}), {(3, 35)})
+        old[at_line(20)] = 4
+        self.assertEqual(self.pairs(old, {at_line(14): 2, at_line(20): 4, at_line(30): 50}), {(7, 56)})
 
     def test_a_renumbered_specialisation_is_the_same(self):
         name = "TypeSpecOf__pred__f__[T = int]_0_%d"

@@ -6,7 +6,7 @@ import re
 import codec
 import procrep
 import samples
-from cli.support import CORPUS, SAMPLE, Case, shared
+from cli.support import CORPUS, SAMPLE, Case, real, shared
 
 METRICS = ["quanta", "call_seqs", "allocs", "words"]
 PORTS = ["exits", "fails", "redos", "excps"]
@@ -68,7 +68,7 @@ class Plain:
                 "total_at_most": self.sums(self.into(set().union(*map(self.reach.get, mine)))),
                 "callers": self.rows(lambda _, callee: callee in mine), "callees": self.rows(lambda caller, _: caller in mine),
                 "points": [{"goal_path": point["goal_path"].decode(), "type": ["after", "entry"][point["type"]], "count": count,
-                            "file": None, "line": None} for point, count in zip(ps.get("points", []), counts)]}
+                            "file": None, "line": None, "in_source": None} for point, count in zip(ps.get("points", []), counts)]}
 
 
 def comparable(shown):
@@ -228,6 +228,39 @@ class Names(Show):
         self.assertEqual(self.candidates("f lambda line 9", program(lambdas[0], {**lambdas[0], "kind": "function"})), [1, 2])
         self.assertEqual(self.candidates("a.b.c", program({"module": b"a.b", "name": b"c"}, {"module": b"a", "name": b"b.c"})), [1, 2])
         self.assertEqual(self.candidates("f", program(*({"module": b"m", "name": b"f/" + b"x" * 500 + end} for end in [b"1", b"2"]))), [1, 2])
+
+    def test_a_source_name_finds_the_copies(self):
+        copies = [b"f__ho3", b"UnusedArgs__pred__f__ho1__ho7__[1, 2]_0", b"loop_inv__pred__f__54__1_0", b"LCMC__pred__f__1"]
+        others = [b"f__hot", b"ff__ho3", b"UnusedArgs__pred__IntroducedFrom__pred__f__9__1__[1]_0"]
+        data = program(*({"name": name} for name in [b"f", *copies, *others]))
+        self.assertEqual((self.candidates("f", data), self.candidates("demo.f/2", data)), ([1, 2, 3, 4, 5], [1, 2, 3]))
+        self.assertEqual([self.show(name, data)["line"] for name in ["f/2-0", "f__ho3", "f lambda line 9"]], [1, 2, 8])
+        drawn = self.run_tool("graph", "--root", "f", "-", stdin=data).out
+        self.assertEqual([name.decode() for name in copies + others if f"demo.{name.decode()}/" in drawn], [name.decode() for name in copies])
+
+    def test_a_function_by_its_declared_arity(self):
+        data = program(*({"name": name, "kind": "function", "arity": n} for name, n in [(b"f", 3), (b"f", 2), (b"g__ho1", 3)]), {"name": b"p"})
+        self.assertEqual([self.show(name, data)["line"] for name in ["f/3", "f/1", "f/2+1", "demo.g/2"]], [1, 2, 2, 3])
+        self.assertEqual(self.candidates("f/2", data), [1, 2])
+        self.run_tool("show", "--proc", "p/1", "-", stdin=data, status=2)
+
+    def test_real_copies_and_functions(self):
+        err = self.run_tool("show", "--proc", "hospec.total", real("healthy/ho-old.data"), status=2).err
+        self.assertEqual(re.findall(r"(?m)^  (\S+)", err), [f"hospec.total__ho{n}/3+1-0" for n in (2, 3, 4)])
+        self.assertEqual(self.show("total/2", real("healthy/lambda-old.data"))["name"], "lambdas.total/3+1-0")
+        listing = self.run_tool("dump", "--proc", "hospec.total/2", real("healthy/ho-old.procrep")).out
+        self.assertEqual(set(re.findall(r"total__ho(\d)/", listing)), set("234"))
+
+    def test_a_line_that_is_not_the_sources_is_marked(self):
+        data = program({"file": b"/lib/list.opt"}, {"file": b"opt.m"})
+        self.assertEqual([self.show(name, data)["in_source"] for name in ["p1", "p2"]], [False, True])
+        self.assertRegex(self.run_tool("show", "--proc", "p1", "-", stdin=data).out, r"(?s)list.opt:1\*\n.*not a line of the source")
+        self.assertNotIn("*", self.run_tool("show", "--proc", "p2", "-", stdin=data).out)
+
+    def test_real_inlined_calls_are_marked(self):
+        callees = self.show("main", real("healthy/inl.data"))["callees"]
+        self.assertEqual({(row["file"].rpartition(".")[2], row["in_source"]) for row in callees}, {("m", True), ("opt", False)})
+        self.assertIn("list.opt:79*", self.run_tool("show", "--proc", "main", real("healthy/inl.data")).out)
 
     def test_names_stay_text(self):
         data = program({"module": b"\x1b[2J", "name": b"f"}, {"module": b"\\x1b[2J", "name": b"f"}, {"name": b"g", "file": b"\n\xff" * 999})

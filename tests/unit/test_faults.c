@@ -150,8 +150,11 @@ static dd_status census(call *c)
 static dd_status tally_loaded(call *c, const dd_profile *profile)
 {
     dd_tallies result;
-    const dd_status status = dd_tally_up(profile, false, &result, c->options);
+    dd_status status = dd_tally_up(profile, false, &result, c->options);
     dd_tallies_free(&result);
+    dd_build_rows rows = {0};
+    status = status == DD_OK ? dd_compare_builds(profile, profile, &rows, c->options) : status;
+    dd_build_rows_free(&rows);
     return status;
 }
 

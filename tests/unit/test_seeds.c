@@ -17,12 +17,12 @@ TEST(a_seed_gives_the_same_bytes_on_every_machine)
     static const struct {
         const char *path;
         uint64_t seeds, hash;
-    } cases[] = {{"corpus/valid/sample.data", 2000, 0xb20214e5769d70ad},
-                 {"corpus/valid/twins.data", 500, 0x542caf60ee79b20b},
-                 {"corpus/valid/wide.data", 200, 0xcbfd3475738ad2c9},
-                 {"corpus/valid/version-8.data", 200, 0x4187912b6032ac91},
-                 {"corpus/invalid/truncated.header.data", 200, 0xbc893ff97eb72393},
-                 {"corpus/invalid/missing-bytes.data", 200, 0x2212f919d17b6291}};
+    } cases[] = {{"corpus/valid/sample.data", 2000, 0xf2d70b8fffa6eb86},
+                 {"corpus/valid/twins.data", 500, 0x643182417fc73998},
+                 {"corpus/valid/wide.data", 200, 0xc4cb99306e27649a},
+                 {"corpus/valid/version-8.data", 200, 0xe8508d9d8ed2a6ec},
+                 {"corpus/invalid/truncated.header.data", 200, 0x11c0f77eaa085d0b},
+                 {"corpus/invalid/missing-bytes.data", 200, 0x9073636f0973b076}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         const buffer file = read_file(cases[i].path);
         uint64_t hash = 0;
@@ -48,7 +48,7 @@ TEST(a_recipe_gives_the_same_bytes_on_every_machine)
                                   .coverage = (dd_coverage)(seed % 3)};
         assert_int_equal(dd_generate(&recipe, (dd_sink){add_to_hash, &hash}, NULL), DD_OK);
     }
-    assert_int_equal(hash, 0x8cefaed4ef220c65);
+    assert_int_equal(hash, 0xadcb7cae42b8a76c);
 }
 
 TEST(a_recipe_gives_the_same_pair_on_every_machine)
@@ -65,7 +65,7 @@ TEST(a_recipe_gives_the_same_pair_on_every_machine)
         assert_int_equal(dd_generate(&recipe, (dd_sink){add_to_hash, &hash}, NULL), DD_OK);
         assert_int_equal(dd_generate_procrep(&recipe, (dd_sink){add_to_hash, &hash}, NULL), DD_OK);
     }
-    assert_int_equal(hash, 0x9b6d27416780586e);
+    assert_int_equal(hash, 0x6a4cacad870eb2d);
 }
 
 int main(void)
