@@ -1,32 +1,18 @@
+#include <stdlib.h>
 #include <string.h>
 
-#include "changes.h"
 #include "findings.h"
+#include "gate.h"
 
 enum {
     ROWS = 25
 };
 
-typedef struct {
-    input in;
-    dd_profile *profile;
-    dd_caveats caveats;
-} side;
-
-typedef struct {
-    side sides[SIDES];
-    changes changes;
-} comparison;
-
-static uint64_t whole_of(const comparison *c, size_t s)
+static json_t *side_json(const comparison *c, size_t s)
 {
-    return c->changes.rows.whole[s].of[c->changes.metric];
-}
-
-static json_t *side_json(const side *s)
-{
-    json_t *object = json_pack("{ss}", "file", shown(s->in.name));
-    add_caveats_json(object, &s->caveats);
+    json_t *object =
+        json_pack("{ss sf}", "file", shown(c->sides[s].in.name), "seconds", seconds_of(c, s));
+    add_caveats_json(object, &c->sides[s].caveats);
     return object;
 }
 
@@ -34,18 +20,12 @@ static void print_json(const comparison *c, size_t listed, exit_status verdict)
 {
     static const char *const verdicts[] = {
         [EXIT_FINE] = "pass", [EXIT_INVALID] = "fail", [EXIT_NO_ANSWER] = "none"};
-    print_json_line(stdout,
-                    json_pack("{ss ss so so so sI so}", "by", dd_metric_name(c->changes.metric),
-                              "verdict", verdicts[verdict], "old", side_json(&c->sides[OLD]), "new",
-                              side_json(&c->sides[NEW]), "whole",
-                              change_json(whole_of(c, OLD), whole_of(c, NEW)), "changed",
-                              (json_int_t)c->changes.count, "procedures",
-                              changes_json(&c->changes, listed)));
-}
-
-static bool is_unsure(const side *s)
-{
-    return s->caveats.calls_lost || s->caveats.wrap_remains;
+    print_json_line(
+        stdout,
+        json_pack("{ss ss so so so sI so}", "by", dd_metric_name(c->changes.metric), "verdict",
+                  verdicts[verdict], "old", side_json(c, OLD), "new", side_json(c, NEW), "whole",
+                  change_json(whole_of(c, OLD), whole_of(c, NEW)), "changed",
+                  (json_int_t)c->changes.count, "procedures", changes_json(&c->changes, listed)));
 }
 
 static void print_side_notes(const comparison *c, size_t s)
@@ -54,8 +34,7 @@ static void print_side_notes(const comparison *c, size_t s)
     mention_if_zero(&x->in, c->changes.metric, whole_of(c, s));
     if (x->caveats.calls_lost || x->caveats.wrapped) {
         complain("%s: %s", shown(x->in.name),
-                 is_unsure(x) ? "no verdict, since its figures may be too low"
-                              : "a counter wrapped");
+                 x->caveats.calls_lost ? "it lacks measurements" : "a counter wrapped");
         print_caveats(stderr, &x->caveats, c->changes.metric);
     }
 }
@@ -64,21 +43,24 @@ static exit_status report(const arguments *args, const comparison *c, uint64_t l
 {
     const bool grew =
         given(args, OPT_MAX_INCREASE) && percent_change(whole_of(c, OLD), whole_of(c, NEW)) > most;
-    const exit_status verdict = is_unsure(&c->sides[OLD]) || is_unsure(&c->sides[NEW])
-                                    ? EXIT_NO_ANSWER
-                                : grew ? EXIT_INVALID
-                                       : EXIT_FINE;
+    char *doubt = find_doubt(c);
+    const exit_status verdict = doubt != NULL ? EXIT_NO_ANSWER : grew ? EXIT_INVALID : EXIT_FINE;
     const size_t listed = limit > 0 && limit < c->changes.count ? (size_t)limit : c->changes.count;
     if (given(args, OPT_JSON)) {
         print_json(c, listed, verdict);
     } else {
         print_changes(&c->changes, listed);
+        printf("run time: %.2f s before, %.2f s now\n", seconds_of(c, OLD), seconds_of(c, NEW));
     }
     if (!given(args, OPT_JSON) && given(args, OPT_MAX_INCREASE) && verdict != EXIT_NO_ANSWER) {
         printf("%s: the whole may grow by at most %g%%\n", grew ? "FAIL" : "pass", most);
     }
     print_side_notes(c, OLD);
     print_side_notes(c, NEW);
+    if (doubt != NULL) {
+        complain("%s", doubt);
+    }
+    free(doubt);
     return verdict;
 }
 

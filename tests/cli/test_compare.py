@@ -3,7 +3,7 @@ import random
 
 import codec
 import samples
-from cli.support import CORPUS, SAMPLE, Case, shared
+from cli.support import CORPUS, SAMPLE, Case, real, shared
 
 
 def program(costs, **counters):
@@ -63,6 +63,26 @@ class Compare(Case):
             self.assertCountEqual(found, [(before[key], after[key]) for key in {*before, *after} if before[key] != after[key]])
             self.assertEqual([abs(b - a) for a, b in found], sorted((abs(b - a) for a, b in found), reverse=True))
             self.assertEqual((report["whole"]["old"], report["whole"]["new"]), (before.total(), after.total()))
+
+    def test_a_run_whose_time_would_allow_a_wrap_gives_no_verdict(self):
+        def run(calls, quanta):
+            profile = codec.decode(program({"a": calls}))
+            profile[0].update(user_quanta=quanta, instrument_quanta=0)
+            return codec.encode(profile)
+        base, wrapped = run(10**8, 40), run(43 * 10**8 % 2**32, 1720)
+        for old, new in [(base, wrapped), (wrapped, base), (run(2 * 10**6, 0), wrapped)]:
+            done = self.run_on(old, new, "--max-increase", 5, status=2)
+            self.assertIn("may have wrapped", done.err)
+            self.assertIn("86.00 s", done.out)
+        self.run_on(base, run(10**8, 400), "--max-increase", 5)
+        self.run_on(base, run(40 * 10**8, 1720), "--max-increase", 5, status=1)
+        report = self.report(base, run(10**8, 41))
+        self.assertEqual((report["old"]["seconds"], report["new"]["seconds"]), (2.0, 2.05))
+
+    def test_a_real_wrap_does_not_pass(self):
+        done = self.run_tool("compare", "--max-increase", 5, real("healthy/wrap-base.data"), real("special/wrap-big.data"), status=2)
+        self.assertIn("run time: 6.75 s before, 283.20 s now", done.out)
+        self.assertRegex(done.err, "wrap-big.data: no verdict, since a counter may have wrapped")
 
     def test_the_gate(self):
         old = program({"a": 999})
