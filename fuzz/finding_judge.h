@@ -1,24 +1,25 @@
-/* Holds the library's findings to those that the reference checker expects. */
+/* Holds the library's findings to the breaches that the reference checker notes. */
 #ifndef FUZZ_FINDING_JUDGE_H
 #define FUZZ_FINDING_JUDGE_H
 
 #include "harness.h"
-#include "reference/findings.h"
+#include "reference/rules.h"
 
 /* Whether the phrases of `words`, which has '|' between them, stand in `text` in that order. */
 bool has_phrases(const char *text, const char *words);
 
 bool has_code(const dd_findings *findings, dd_code code);
 
-/* Requires the right severities, order, cap and counts by severity. `options` may be NULL. */
+/* Whether a finding says what befell the file. No rule confirms or refutes that. */
+bool is_cause(const dd_finding *finding);
+
+/* Whether the reference noted a breach with the finding's code and record. */
+bool is_noted(const dd_finding *finding, const ref_profile *p);
+
+/* For a valid file, requires that each warning was noted, and that each noted code is shown. */
+void require_same_warnings(const dd_findings *findings, const ref_profile *p);
+
+/* Requires that severities, order, cap and counts are as findings.h and the options say. */
 void require_orderly_findings(const dd_findings *findings, const dd_options *options);
-
-/* Requires that too, and that the findings are the expected ones: none more, and none fewer. */
-void require_expected_findings(const dd_findings *findings, const ref_findings *expected,
-                               const dd_options *options);
-
-/* agreement.c: the same for those of dd_validate, where it did not search for one wrong byte. */
-void require_findings_of_profile(dd_bytes file, const dd_findings *findings,
-                                 const dd_options *options);
 
 #endif

@@ -2,10 +2,12 @@
 #ifndef FUZZ_FLOW_JUDGE_H
 #define FUZZ_FLOW_JUDGE_H
 
+#include <inttypes.h>
+
 #include "finding_judge.h"
 #include "goal_tags.h"
 #include "reference/procrep.h"
-#include "reference/rules.h"
+#include "reference/shown.h"
 
 typedef struct goal {
     ref_goal *read;

@@ -62,27 +62,18 @@ static void link_goals(pair *p, body *b, const ref_ps *ps)
 /* The bodies are those of the last procedures, in order. */
 static void read_bodies(pair *p, const dd_recipe *recipe)
 {
-    ref_findings faults = {.profile = &p->read};
-    const ref_listing listing =
-        ref_expect_of_procrep(&faults, (ref_string){p->procrep.data, p->procrep.size});
-    const char *const dialects[] = {"dialect 5b", "dialect 5c", "dialect 6"};
-    ref_module module = {.dialect = (ref_dialect)(DIALECT_5B + recipe->procrep - DD_PROCREP_5B)};
-    REQUIRE(faults.first == NULL &&
-            has_phrases(listing.lines->words, dialects[module.dialect - DIALECT_5B]));
+    const ref_procrep read =
+        ref_check_procrep(&p->read, (ref_string){p->procrep.data, p->procrep.size});
+    REQUIRE(read.valid && p->read.noted_count == 0);
+    REQUIRE(read.dialect == DIALECT_5B + recipe->procrep - DD_PROCREP_5B);
+    for (size_t i = 0; i < read.module_count; i++) {
+        REQUIRE(dd_has_prefix(text_of(read.modules[i].name), DD_GENERATED_MODULE));
+    }
     p->bodies = reference_allocate(&p->read, recipe->procs + 1, sizeof *p->bodies);
-    for (const ref_line *line = listing.lines; line < listing.lines + listing.count; line++) {
-        ref_reader in = {&p->read, p->procrep.data, line->offset, p->procrep.size, {0}};
-        if (line->words[0] == 'd') {
-            REQUIRE(dd_has_prefix(text_of(ref_read_str(&in, "name")), DD_GENERATED_MODULE));
-            module.strings = ref_read_str(&in, "string table");
-        } else if (line->words[0] == 'i') {
-            const ref_ps *ps = &p->run.model.pss[FIRST_WITH_BODY - 1 + p->pairing.bodies++];
-            body *b = &p->bodies[ps->id];
-            b->read = (ref_body){.offset = line->offset, .label = ref_read_label(&in)};
-            in = ref_read_block(&in);
-            ref_read_body(&in, &module, &b->read);
-            link_goals(p, b, ps);
-        }
+    for (size_t i = 0; i < read.body_count; i++) {
+        const ref_ps *ps = &p->run.model.pss[FIRST_WITH_BODY - 1 + p->pairing.bodies++];
+        p->bodies[ps->id].read = read.bodies[i];
+        link_goals(p, &p->bodies[ps->id], ps);
     }
     REQUIRE(FIRST_WITH_BODY + p->pairing.bodies == recipe->procs + 1);
 }

@@ -66,7 +66,8 @@ void require_safe_text(dd_bytes text, bool lines);
  * them. */
 void require_sound_findings(dd_findings *findings, dd_status status, size_t input_size);
 
-/* Requires that the library and the reference checker say the same of a file. */
-void require_agreement(dd_bytes file);
+/* Requires that the library and the reference checker say the same of a file. Returns whether it
+ * decodes. */
+bool require_agreement(dd_bytes file);
 
 #endif

@@ -4,8 +4,8 @@
 
 #include "harness.h"
 
-/* Its findings and its listing are those that the reference checker expects. A valid one comes back
- * unless it is padded, and none of its prefixes is valid. Returns the verdict. */
+/* The reference checker gives the same verdict, and its listing is safe to show. A valid one comes
+ * back unless it is padded, and none of its prefixes is valid. Returns the verdict. */
 dd_status check_procrep(dd_bytes file);
 
 typedef enum {

@@ -26,7 +26,7 @@ static void read_magic(ref_reader *in)
     if (has_magic && in->profile->version != 0) {
         in->at = in->end - rest.size;
     } else {
-        ref_fail(in, "not-a-profile", "first line", 0, 0, 0);
+        ref_fail(in, "not-a-profile", 0);
     }
 }
 
@@ -37,7 +37,7 @@ static void read_header(ref_reader *in)
     p->flags = ref_read_u64(in, "flags word");
     p->coverage = (unsigned)(p->flags >> 12 & 3);
     if (p->coverage > COVERAGE_DYNAMIC) {
-        ref_fail(in, "bad-flags", "flags word", in->at - 8, p->flags, 0);
+        ref_fail(in, "bad-flags", in->at - 8);
     }
     p->declared_csds = ref_read_u64(in, "table size");
     p->declared_csss = ref_read_u64(in, "table size");
@@ -130,7 +130,7 @@ static ref_slot read_slot(ref_reader *in)
         if (csd != 0) {
             append_number(in, &slot.csds, csd);
         } else if (slot.kind != CALL_NORMAL && in->at - start > 1) {
-            ref_fail(in, "bad-id", "slot entry", start, 0, 0);
+            ref_fail(in, "bad-id", start);
         } else if (!ref_failed(in)) {
             in->profile->fields[in->profile->field_count - 1].name = "end of a slot";
         }
@@ -189,7 +189,7 @@ static void read_record(ref_reader *in)
     default:
         p->has_end_token = !ref_failed(in);
         if (in->at < in->end) {
-            ref_fail(in, "data-after-end", "tag", in->at - 1, 0, 0);
+            ref_fail(in, "data-after-end", in->at - 1);
         }
     }
 }

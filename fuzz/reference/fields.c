@@ -18,9 +18,9 @@ static void check_header(ref_profile *p)
 
 static void check_csd(ref_profile *p, const ref_csd *csd)
 {
-    ref_require(p, RULE_BAD_MASK, (csd->mask & ~UINT64_C(0x1fe)) == 0);
+    ref_require_of(p, TAG_CSD, csd->id, RULE_BAD_MASK, (csd->mask & ~UINT64_C(0x1fe)) == 0);
     for (size_t i = 0; i < COUNTERS; i++) {
-        ref_require(p, RULE_COUNTER_RANGE, csd->counters[i] < TWO_TO_THE_32);
+        ref_require_of(p, TAG_CSD, csd->id, RULE_COUNTER_RANGE, csd->counters[i] < TWO_TO_THE_32);
     }
 }
 
@@ -42,9 +42,9 @@ bool ref_name_ok(const ref_label *label)
     return true;
 }
 
-static void check_coverage_count(ref_profile *p, uint64_t count)
+static void check_coverage_count(ref_profile *p, uint8_t tag, uint64_t id, uint64_t count)
 {
-    ref_require(p, RULE_COUNTER_RANGE, word_size(p) != 4 || count < TWO_TO_THE_32);
+    ref_require_of(p, tag, id, RULE_COUNTER_RANGE, word_size(p) != 4 || count < TWO_TO_THE_32);
 }
 
 static bool point_repeats(const ref_point *points, size_t index)
@@ -60,21 +60,22 @@ static bool point_repeats(const ref_point *points, size_t index)
 
 static void check_ps(ref_profile *p, const ref_ps *ps)
 {
-    ref_require(p, RULE_BAD_NAME, ref_name_ok(&ps->label));
-    ref_require(p, RULE_BAD_INTERFACE_FLAG, ps->in_interface <= 1);
+    ref_require_of(p, TAG_PS, ps->id, RULE_BAD_NAME, ref_name_ok(&ps->label));
+    ref_require_of(p, TAG_PS, ps->id, RULE_BAD_INTERFACE_FLAG, ps->in_interface <= 1);
     for (size_t i = 0; i < ps->point_count; i++) {
         const ref_point *point = &ps->points[i];
-        ref_require(p, RULE_BAD_GOAL_PATH, ref_is_goal_path(point->goal_path));
-        ref_require(p, RULE_BAD_COVERAGE_TYPE, point->type <= 1);
-        ref_require(p, RULE_DUPLICATE_COVERAGE_POINT, !point_repeats(ps->points, i));
-        check_coverage_count(p, point->count);
+        ref_require_of(p, TAG_PS, ps->id, RULE_BAD_GOAL_PATH, ref_is_goal_path(point->goal_path));
+        ref_require_of(p, TAG_PS, ps->id, RULE_BAD_COVERAGE_TYPE, point->type <= 1);
+        ref_require_of(p, TAG_PS, ps->id, RULE_DUPLICATE_COVERAGE_POINT,
+                       !point_repeats(ps->points, i));
+        check_coverage_count(p, TAG_PS, ps->id, point->count);
     }
 }
 
 static void check_pd(ref_profile *p, const ref_pd *pd)
 {
     for (size_t i = 0; i < pd->coverage_counts.count; i++) {
-        check_coverage_count(p, pd->coverage_counts.items[i]);
+        check_coverage_count(p, TAG_PD, pd->id, pd->coverage_counts.items[i]);
     }
 }
 
@@ -85,7 +86,8 @@ void ref_check_fields(ref_profile *p)
         ref_require(p, RULE_NUL_IN_STRING, !ref_holds_nul(p->strings[i]));
     }
     for (size_t i = 0; i < p->css_count; i++) {
-        ref_require(p, RULE_BAD_GOAL_PATH, ref_is_goal_path(p->csss[i].goal_path));
+        ref_require_of(p, TAG_CSS, p->csss[i].id, RULE_BAD_GOAL_PATH,
+                       ref_is_goal_path(p->csss[i].goal_path));
     }
     for (size_t i = 0; i < p->csd_count; i++) {
         check_csd(p, &p->csds[i]);

@@ -93,7 +93,7 @@ static void check_csd_owners(ref_profile *p)
     }
     for (size_t i = 0; i < p->csd_count; i++) {
         ref_require(p, RULE_SHARED_CSD, uses[i] <= 1);
-        ref_require(p, RULE_UNOWNED_CSD, uses[i] >= 1);
+        ref_require_of(p, TAG_CSD, i + 1, RULE_UNOWNED_CSD, uses[i] >= 1);
     }
 }
 
@@ -105,7 +105,7 @@ static void check_css_owners(ref_profile *p)
     }
     for (size_t i = 0; i < p->css_count; i++) {
         ref_require(p, RULE_SHARED_CSS, uses[i] <= 1);
-        ref_require(p, RULE_UNOWNED_CSS, uses[i] >= 1);
+        ref_require_of(p, TAG_CSS, i + 1, RULE_UNOWNED_CSS, uses[i] >= 1);
     }
 }
 
@@ -117,23 +117,24 @@ void ref_check_owners(ref_profile *p)
 
 /* The graph */
 
-static void check_slot(ref_profile *p, const ref_slot *slot, const ref_css *css)
+static void check_slot(ref_profile *p, const ref_pd *pd, const ref_slot *slot, const ref_css *css)
 {
-    ref_require(p, RULE_SLOT_KIND_MISMATCH, slot->kind == css->kind);
+    ref_require_of(p, TAG_PD, pd->id, RULE_SLOT_KIND_MISMATCH, slot->kind == css->kind);
     if (slot->kind == CALL_NORMAL && css->kind == CALL_NORMAL && slot->csds.count > 0) {
         const ref_csd *csd = &p->csds[slot->csds.items[0] - 1];
-        ref_require(p, RULE_CALLEE_MISMATCH, p->pds[csd->callee - 1].ps == css->callee);
+        ref_require_of(p, TAG_CSD, csd->id, RULE_CALLEE_MISMATCH,
+                       p->pds[csd->callee - 1].ps == css->callee);
     }
 }
 
 static void check_against_ps(ref_profile *p, const ref_pd *pd)
 {
     const ref_ps *ps = &p->pss[pd->ps - 1];
-    ref_require(p, RULE_SLOT_COUNT_MISMATCH, pd->slot_count == ps->csss.count);
-    ref_require(p, RULE_COVERAGE_COUNT_MISMATCH,
-                p->coverage != COVERAGE_DYNAMIC || pd->coverage_counts.count == ps->point_count);
+    ref_require_of(p, TAG_PD, pd->id, RULE_SLOT_COUNT_MISMATCH, pd->slot_count == ps->csss.count);
+    ref_require_of(p, TAG_PD, pd->id, RULE_COVERAGE_COUNT_MISMATCH,
+                   p->coverage != COVERAGE_DYNAMIC || pd->coverage_counts.count == ps->point_count);
     for (size_t i = 0; i < pd->slot_count && i < ps->csss.count; i++) {
-        check_slot(p, &pd->slots[i], &p->csss[ps->csss.items[i] - 1]);
+        check_slot(p, pd, &pd->slots[i], &p->csss[ps->csss.items[i] - 1]);
     }
 }
 
@@ -254,21 +255,24 @@ static bool cliques_entered_once(ref_profile *p)
     return ok;
 }
 
-static bool all_reachable(ref_profile *p)
+static void check_reachable(ref_profile *p)
 {
     graph g = build_graph(p);
-    return search(g.forward, (size_t)p->root, g.found) == p->pd_count;
+    search(g.forward, (size_t)p->root, g.found);
+    for (size_t pd = 1; pd <= p->pd_count; pd++) {
+        ref_require_of(p, TAG_PD, pd, RULE_UNREACHABLE, g.forward[pd].reached_from == p->root);
+    }
 }
 
 void ref_check_graph(ref_profile *p)
 {
-    ref_require(p, RULE_BAD_ROOT, root_ok(p));
+    ref_require_of(p, TAG_PD, p->root, RULE_BAD_ROOT, root_ok(p));
     for (size_t i = 0; i < p->pd_count; i++) {
         check_against_ps(p, &p->pds[i]);
     }
     for (size_t i = 0; i < p->csd_count; i++) {
-        ref_require(p, RULE_ROOT_CALLED, p->csds[i].callee != p->root);
+        ref_require_of(p, TAG_CSD, i + 1, RULE_ROOT_CALLED, p->csds[i].callee != p->root);
     }
-    ref_require(p, RULE_UNREACHABLE, all_reachable(p));
+    check_reachable(p);
     ref_require(p, RULE_CLIQUE_ENTRIES, cliques_entered_once(p));
 }

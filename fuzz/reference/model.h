@@ -102,7 +102,7 @@ typedef struct {
     size_t offset, size;
 } ref_place;
 
-/* A field as it stands in the file. Its name is the one that findings use. */
+/* A field as it stands in the file. */
 typedef struct {
     const char *name;
     ref_place place;
@@ -114,10 +114,15 @@ typedef struct {
 /* Why a file does not decode. */
 typedef struct {
     const char *code; /* Null if there is no fault. */
-    const char *field;
     ref_place place;
-    uint64_t value, most;
 } ref_fault;
+
+/* An error or warning that is true of a file. */
+typedef struct {
+    const char *codes; /* Any of these may report it. Spaces stand between them. */
+    uint8_t tag;       /* Of the record at fault, or TAG_END if the spec names no single one. */
+    uint64_t id;
+} ref_breach;
 
 /* Where a record's fields are. The header counts as a record with the tag TAG_END. */
 typedef struct {
@@ -153,7 +158,9 @@ typedef struct {
     size_t field_count, record_count;
     ref_fault fault;
 
-    reference_breaches breaches;
+    reference_breaches breaches; /* By rule, */
+    ref_breach *noted;           /* and one by one. */
+    size_t noted_count;
 
     ref_block *blocks;
 } ref_profile;

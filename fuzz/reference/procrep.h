@@ -2,8 +2,8 @@
 #ifndef REFERENCE_PROCREP_H
 #define REFERENCE_PROCREP_H
 
-#include "findings.h"
 #include "reader.h"
+#include "rules.h"
 
 typedef enum {
     DIALECT_5A,
@@ -14,7 +14,6 @@ typedef enum {
 
 typedef struct {
     ref_dialect dialect;
-    size_t offset;
     ref_string name, strings;
     uint64_t type_count;
 } ref_module;
@@ -36,6 +35,18 @@ typedef struct {
     uint8_t det;
 } ref_body;
 
+typedef struct {
+    bool valid;
+    ref_dialect dialect; /* These are set if it is valid. */
+    ref_module *modules;
+    ref_body *bodies; /* Of all modules, in file order. */
+    size_t module_count, body_count;
+} ref_procrep;
+
+/* Notes in `p` the warnings of a valid file. Of any other, it notes the errors up to the first that
+ * stops the reading, in each dialect that the first line allows. */
+ref_procrep ref_check_procrep(ref_profile *p, ref_string file);
+
 extern const char *const ref_goal_names[20];
 extern const char *const ref_det_names[15];
 
@@ -49,6 +60,6 @@ void ref_read_body(ref_reader *in, const ref_module *module, ref_body *body);
 ref_reader ref_read_block(ref_reader *in);
 
 /* procrep_tables.c: `ruled_out` says which of 6c, 6a and 6b an earlier table did not fit. */
-void ref_read_tables(ref_reader *in, ref_module *module, ref_findings *all, bool *ruled_out);
+void ref_read_tables(ref_reader *in, ref_module *module, bool *ruled_out);
 
 #endif

@@ -54,7 +54,7 @@ void ref_read_sref(ref_reader *in, const ref_module *module)
     const size_t start = in->at;
     const uint64_t sref = ref_read_big_endian(in, "string reference", 4);
     if (!ref_names_string(module->dialect, module->strings, sref)) {
-        ref_fail(in, "bad-string-ref", "string reference", start, sref, 0);
+        ref_fail(in, "bad-string-ref", start);
     }
 }
 
@@ -63,7 +63,7 @@ void ref_read_type_ref(ref_reader *in, uint64_t type_count)
     const size_t start = in->at;
     const uint64_t index = ref_read_num(in, "type reference");
     if (index >= type_count) {
-        ref_fail(in, "bad-type-ref", "type reference", start, index, type_count);
+        ref_fail(in, "bad-type-ref", start);
     }
 }
 
@@ -71,9 +71,8 @@ ref_reader ref_read_block(ref_reader *in)
 {
     const size_t start = in->at;
     const uint64_t size = ref_read_big_endian(in, "block", 4);
-    const size_t content = size < 4
-                               ? (size_t)ref_fail(in, "bad-block-size", "block", start, size, 0)
-                               : ref_backed(in, "block", start, size - 4, 1);
+    const size_t content = size < 4 ? (size_t)ref_fail(in, "bad-block-size", start)
+                                    : ref_backed(in, start, size - 4, 1);
     in->at += content;
     return (ref_reader){
         .profile = in->profile, .data = in->data, .at = in->at - content, .end = in->at};
@@ -87,7 +86,7 @@ static uint64_t read_cnt(const body_reader *b, const char *field)
 static size_t read_length(const body_reader *b)
 {
     const size_t start = b->in->at;
-    return ref_backed(b->in, "list", start, read_cnt(b, "list"), 1);
+    return ref_backed(b->in, start, read_cnt(b, "list"), 1);
 }
 
 static uint64_t read_var(const body_reader *b)
@@ -96,7 +95,7 @@ static uint64_t read_var(const body_reader *b)
     const uint64_t var = b->module->dialect == DIALECT_5A && b->variable_size == 1
                              ? ref_read_u8(b->in, "variable", UINT8_MAX, NULL)
                              : ref_read_big_endian(b->in, "variable", b->variable_size);
-    return var != 0 ? var : ref_fail(b->in, "bad-variable", "variable", start, 0, 0);
+    return var != 0 ? var : ref_fail(b->in, "bad-variable", start);
 }
 
 static uint8_t read_flag(const body_reader *b)
@@ -116,9 +115,7 @@ static void read_vars(const body_reader *b, bool optional)
 static uint8_t read_det(ref_reader *in)
 {
     const uint8_t det = ref_read_u8(in, "determinism", 14, "bad-kind");
-    return ref_det_names[det] != NULL
-               ? det
-               : (uint8_t)ref_fail(in, "bad-kind", "determinism", in->at - 1, det, 0);
+    return ref_det_names[det] != NULL ? det : (uint8_t)ref_fail(in, "bad-kind", in->at - 1);
 }
 
 static void read_functor(const body_reader *b)
@@ -159,7 +156,7 @@ static void start_goal(const body_reader *b, ref_body *body, size_t parent)
     ref_goal goal = {.offset = b->in->at, .parent = parent};
     goal.tag = ref_read_u8(b->in, "kind of goal", LAST_GOAL, "bad-kind");
     if (goal.tag == 0) {
-        ref_fail(b->in, "bad-kind", "kind of goal", goal.offset, 0, 0);
+        ref_fail(b->in, "bad-kind", goal.offset);
     }
     read_fields(b, fields[goal.tag], &goal);
     read_fields(b, goal.tag >= 7 ? "sl*" : "", &goal);
@@ -179,7 +176,7 @@ static void read_goals(const body_reader *b, ref_body *body)
                 body->goals[open].last_det = goal->det;
             }
         } else if (depth++ == MOST_NESTING) {
-            ref_fail(b->in, "over-limit", "nesting of goals", b->in->at, depth, MOST_NESTING);
+            ref_fail(b->in, "over-limit", b->in->at);
         } else {
             goal->subgoals_left--;
             if (goal->tag == SWITCH) {
@@ -202,7 +199,7 @@ static void read_variables(body_reader *b, ref_body *body)
                                : 2U + 4U * ref_read_u8(b->in, "width of variables",
                                                        dialect == DIALECT_5A ? 1 : 2, "bad-kind");
     if (flags % 4 == 1) {
-        ref_fail(b->in, "bad-kind", "flags byte", b->in->at - 1, flags, 0);
+        ref_fail(b->in, "bad-kind", b->in->at - 1);
     }
     b->variable_size = (size_t)1 << flags / 4;
     const size_t count = dialect != DIALECT_6 ? read_length(b)

@@ -18,8 +18,7 @@ static inline bool ref_failed(const ref_reader *in)
 }
 
 /* Blames the bytes from `start` to where the reader stands. Returns 0. */
-uint64_t ref_fail(ref_reader *in, const char *code, const char *field, size_t start, uint64_t value,
-                  uint64_t most);
+uint64_t ref_fail(ref_reader *in, const char *code, size_t start);
 
 uint8_t ref_read_u8(ref_reader *in, const char *field, uint8_t most, const char *code_if_more);
 uint64_t ref_read_u64(ref_reader *in, const char *field);
@@ -27,8 +26,7 @@ uint64_t ref_read_big_endian(ref_reader *in, const char *field, size_t size);
 uint64_t ref_read_num(ref_reader *in, const char *field);
 
 /* A count that was read at `start`, unless the bytes left cannot hold so many items. */
-size_t ref_backed(ref_reader *in, const char *field, size_t start, uint64_t count,
-                  size_t least_size);
+size_t ref_backed(ref_reader *in, size_t start, uint64_t count, size_t least_size);
 size_t ref_read_count(ref_reader *in, const char *field, size_t least_size);
 ref_string ref_read_str(ref_reader *in, const char *field);
 ref_label ref_read_label(ref_reader *in);

@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* The errors of spec/rules.md, in its order. RULE_BAD_ID stands for both of its first two rules on
- * ids, which share their codes. */
+ * ids, which share their codes. breaches.c has the codes. */
 typedef enum {
     RULE_BAD_FLAGS,
     RULE_BAD_MASK,

@@ -21,16 +21,36 @@ bool ref_name_ok(const ref_label *label);
 bool ref_same_label(const ref_label *a, const ref_label *b);
 bool ref_is_root_label(const ref_label *label);
 
+/* This needs sound ids and sorted tables. */
+const ref_label *ref_callee_label(const ref_profile *p, const ref_csd *csd);
+
 /* These need counters below 2^32. A closure is exempt only in a higher-order slot. */
 int64_t ref_port_sum(const ref_csd *csd);
 bool ref_ports_match(const ref_csd *csd);
 bool ref_is_exempt_catch(const ref_label *callee, const ref_csd *csd);
 bool ref_is_exempt_closure(const ref_label *callee, const ref_csd *csd);
 
-static inline void ref_require(ref_profile *p, reference_rule rule, bool holds)
+/* Under a fuzzing engine strcmp is slow, and feeds it its arguments. */
+static inline bool ref_is(const char *a, const char *b)
 {
-    p->breaches.broken[rule] |= !holds;
+    while (*a == *b && *a != '\0') {
+        a++, b++;
+    }
+    return *a == *b;
 }
+
+/* breaches.c. Each of these notes a breach unless the rule holds. The first and third are for rules
+ * that name no single record. */
+void ref_require(ref_profile *p, reference_rule rule, bool holds);
+void ref_require_of(ref_profile *p, uint8_t tag, uint64_t id, reference_rule rule, bool holds);
+void ref_note(ref_profile *p, const char *code, bool holds);
+void ref_note_of(ref_profile *p, uint8_t tag, uint64_t id, const char *code, bool holds);
+
+/* Whether a breach was noted that a finding with this code, about this record, would report. */
+bool ref_is_noted(const ref_profile *p, const char *code, uint8_t tag, uint64_t id);
+
+/* Whether the code is that of a rule that has no meaning, given those that are broken. */
+bool ref_is_unjudged(const ref_profile *p, const char *code);
 
 /* Groups of rules, in the spec's order. Those after the ids rely on the ids, and the graph also
  * relies on the owners. */
@@ -44,5 +64,11 @@ bool ref_ids_ok(ref_profile *p);
 
 /* Whether a profile that decodes is valid. If it is, its tables are left sorted by id. */
 bool ref_rules_ok(ref_profile *p);
+
+/* Fills in the records and sums of a profile that decodes. */
+void ref_take_totals(reference_verdict *verdict, const ref_profile *p);
+
+/* warnings.c: notes those of a profile for which ref_rules_ok held. */
+void ref_check_warnings(ref_profile *p);
 
 #endif

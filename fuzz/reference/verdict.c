@@ -16,7 +16,7 @@ static bool is_predicate(const ref_label *label, const char *module, const char 
            ref_spells(label->name, name) && label->arity == arity;
 }
 
-static const ref_label *callee_label(const ref_profile *p, const ref_csd *csd)
+const ref_label *ref_callee_label(const ref_profile *p, const ref_csd *csd)
 {
     return &p->pss[p->pds[csd->callee - 1].ps - 1].label;
 }
@@ -48,17 +48,16 @@ bool ref_is_exempt_closure(const ref_label *callee, const ref_csd *csd)
            (int64_t)csd->counters[CALL_SEQS] <= ref_port_sum(csd);
 }
 
-static bool slot_counts_ok(const ref_profile *p, const ref_slot *slot)
+static void check_calls(ref_profile *p, const ref_slot *slot)
 {
-    bool ok = true;
     for (size_t i = 0; i < slot->csds.count; i++) {
         const ref_csd *csd = &p->csds[slot->csds.items[i] - 1];
-        ok =
-            ok &&
-            (ref_ports_match(csd) || ref_is_exempt_catch(callee_label(p, csd), csd) ||
-             (slot->kind == CALL_HIGHER_ORDER && ref_is_exempt_closure(callee_label(p, csd), csd)));
+        const ref_label *callee = ref_callee_label(p, csd);
+        const bool is_exempt =
+            ref_is_exempt_catch(callee, csd) ||
+            (slot->kind == CALL_HIGHER_ORDER && ref_is_exempt_closure(callee, csd));
+        ref_require_of(p, TAG_CSD, csd->id, RULE_CALLS_MISMATCH, ref_ports_match(csd) || is_exempt);
     }
-    return ok;
 }
 
 static uint64_t counter_sum(const ref_profile *p, size_t counter)
@@ -76,7 +75,7 @@ static void check_numbers(ref_profile *p)
     ref_require(p, RULE_QUANTA_SUM, counter_sum(p, QUANTA) <= p->user_quanta);
     for (size_t i = 0; i < p->pd_count; i++) {
         for (size_t slot = 0; slot < p->pds[i].slot_count; slot++) {
-            ref_require(p, RULE_CALLS_MISMATCH, slot_counts_ok(p, &p->pds[i].slots[slot]));
+            check_calls(p, &p->pds[i].slots[slot]);
         }
     }
 }
@@ -122,7 +121,7 @@ bool ref_rules_ok(ref_profile *p)
 
 /* The verdict */
 
-static void take_totals(reference_verdict *verdict, const ref_profile *p)
+void ref_take_totals(reference_verdict *verdict, const ref_profile *p)
 {
     verdict->records[TAG_END] = p->has_end_token;
     verdict->records[TAG_CSS] = p->css_count;
@@ -140,7 +139,7 @@ reference_verdict reference_check(const uint8_t *data, size_t size)
     ref_profile p = {0};
     verdict.decodes = reference_decode(&p, data, size);
     if (verdict.decodes) {
-        take_totals(&verdict, &p);
+        ref_take_totals(&verdict, &p);
         verdict.valid = ref_rules_ok(&p);
     }
     reference_release(&p);

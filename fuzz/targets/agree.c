@@ -1,8 +1,7 @@
 /* The library and the reference checker say the same of every input, and of copies in which a few
  * fields have values at the limits of the rules. */
-#include "finding_judge.h"
-#include "hook_search.h"
 #include "pieces.h"
+#include "reference/model.h"
 
 static void append_number(buffer *b, uint64_t value, bool padded)
 {
@@ -80,33 +79,21 @@ static buffer changed(dd_bytes file, const ref_profile *p, dd_random *random)
 }
 
 /* Each copy is made from the one before, for as long as they decode. */
-static void check_copies(dd_bytes input, dd_random *random)
-{
-    buffer file = {0};
-    append(&file, input);
-    allow_search(false);
-    for (bool decodes = true; decodes && dd_chance(random, 75);) {
-        ref_profile p = {0};
-        decodes = reference_decode(&p, file.data, file.size);
-        if (decodes) {
-            const buffer copy = changed(bytes_of(file), &p, random);
-            free(file.data);
-            file = copy;
-            dd_findings findings;
-            const dd_status status = dd_validate(bytes_of(file), &findings, NULL);
-            require_findings_of_profile(bytes_of(file), &findings, NULL);
-            require_sound_findings(&findings, status, file.size);
-        }
-        reference_release(&p);
-    }
-    allow_search(true);
-    free(file.data);
-}
-
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const dd_bytes input = {data, size};
-    require_agreement(input);
-    check_copies(input, &(dd_random){~seed_from(input)});
+    buffer file = {0};
+    append(&file, (dd_bytes){data, size});
+    dd_random random = {~seed_from(bytes_of(file))};
+    for (bool decodes = require_agreement((dd_bytes){data, size});
+         decodes && dd_chance(&random, 75);) {
+        ref_profile p = {0};
+        REQUIRE(reference_decode(&p, file.data, file.size));
+        const buffer copy = changed(bytes_of(file), &p, &random);
+        reference_release(&p);
+        free(file.data);
+        file = copy;
+        decodes = require_agreement(bytes_of(file));
+    }
+    free(file.data);
     return 0;
 }
