@@ -27,7 +27,6 @@ MUTATOR_OBJ ?=
 FUZZ_LD ?= $(CC) $(CFLAGS)
 JANSSON ?= -ljansson
 
-SEARCH_HOOK := -Wl,--wrap=dd_find_correction,--wrap=dd_bytes_in_runs
 WORK_HOOK := -Wl,--wrap=dd_find_unexchangeable,--wrap=dd_number_by_search,--wrap=ref_search
 NO_TRACING := $(if $(findstring fuzzer-no-link,$(CFLAGS)),-fno-sanitize-coverage=trace-cmp)
 FUZZ_SANITIZE := -O2 -g -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -55,8 +54,8 @@ $(PROFILE_TARGETS:%=$(B)/fuzz/%): $(MUTATOR_OBJ)
 $(B)/fuzz/unpack: $(UNPACK_OBJ)
 $(B)/fuzz/canonicalize: $(B)/fuzz/hook_work.o
 
-$(ALL_TARGETS:%=$(B)/fuzz/%): $(B)/fuzz/%: $(B)/fuzz/targets/%.o $(B)/fuzz/hook_search.o $(ENGINE_OBJ) $(B)/libfuzzsupport.a $(B)/libdeepdata.a
-	$(FUZZ_LD) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(SEARCH_HOOK) $(ENGINE_LINK) \
+$(ALL_TARGETS:%=$(B)/fuzz/%): $(B)/fuzz/%: $(B)/fuzz/targets/%.o $(ENGINE_OBJ) $(B)/libfuzzsupport.a $(B)/libdeepdata.a
+	$(FUZZ_LD) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(ENGINE_LINK) \
 	    $(if $(filter assemble,$*),$(JANSSON)) $(if $(filter unpack,$*),$(UNPACK_LIBS)) \
 	    $(if $(filter canonicalize,$*),$(WORK_HOOK)) -o $@
 

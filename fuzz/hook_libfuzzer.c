@@ -1,5 +1,4 @@
 /* Gives libFuzzer the mutator. It then calls no other, so half the calls go back to its own. */
-#include "hook_search.h"
 #include "mutator.h"
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t capacity);
@@ -7,9 +6,7 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsi
 
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t capacity, unsigned seed)
 {
-    const bool was_allowed = allow_layout_search(false);
     const buffer out = seed % 2 == 0 ? mutated((dd_bytes){data, size}, seed) : (buffer){0};
-    allow_layout_search(was_allowed);
     const bool fits = out.size > 0 && out.size <= capacity;
     if (fits) {
         memcpy(data, out.data, out.size);

@@ -1,43 +1,39 @@
 #include "injuries.h"
 
-#include "base/task.h"
+#include "conversions.h"
+#include "reference/model.h"
 
 enum {
-    MOST_NOISE = 64
+    MOST_INJURIES = 3,
+    MOST_NOISE = 64,
+    MOST_PADDING = 4096,
+    SIZES_SIZE = 4 * 8
 };
 
-static void reserve_origins(injured_file *out, size_t count)
-{
-    out->origins = realloc(out->origins, (out->bytes.size + count + 1) * sizeof *out->origins);
-    REQUIRE(out->origins != NULL);
-}
+typedef enum {
+    CUT,
+    FLIP,
+    OVERWRITE,
+    ZEROS,
+    INSERT,
+    HOLE,
+    SWAP,
+    REPEAT,
+    STRAY, /* A block from anywhere in the original takes the place of another. */
+    INJURY_COUNT
+} injury;
 
-static void append_range(injured_file *out, const injured_file *in, size_t start, size_t end)
+dd_place table_sizes_of(dd_bytes file)
 {
-    if (start < end) {
-        reserve_origins(out, end - start);
-        memcpy(out->origins + out->bytes.size, in->origins + start,
-               (end - start) * sizeof *in->origins);
-        append(&out->bytes, dd_slice(bytes_of(in->bytes), start, end));
+    ref_profile p = {0};
+    reference_decode(&p, file.data, file.size);
+    dd_place sizes = {0};
+    /* The program and the flags come first. */
+    if (p.field_count >= 2 + 4) {
+        sizes = (dd_place){p.fields[2].place.offset, SIZES_SIZE};
     }
-}
-
-/* A byte that is overwritten with its own value keeps its origin, since no reader can tell. */
-static void overwrite(injured_file *file, size_t offset, uint8_t byte)
-{
-    file->origins[offset] = file->bytes.data[offset] == byte ? file->origins[offset] : NO_ORIGIN;
-    file->bytes.data[offset] = byte;
-}
-
-static void append_noise(injured_file *out, size_t count, dd_random *random)
-{
-    uint8_t noise[MOST_NOISE];
-    reserve_origins(out, count);
-    for (size_t i = 0; i < count; i++) {
-        noise[i] = (uint8_t)dd_random_bits(random);
-        out->origins[out->bytes.size + i] = NO_ORIGIN;
-    }
-    append(&out->bytes, (dd_bytes){noise, count});
+    reference_release(&p);
+    return sizes;
 }
 
 /* Returns 1 to `most`, which is not 0. Each order of magnitude is about as likely as any other. */
@@ -51,79 +47,104 @@ static size_t draw_length(dd_random *random, size_t most)
     return 1 + (size_t)dd_below(random, (uint32_t)bound);
 }
 
-static void change_in_place(injured_file *file, injury_kind kind, size_t start, dd_random *random)
+/* Appends noise, or zeros if `random` is NULL. */
+static void append_filler(buffer *out, size_t size, dd_random *random)
 {
-    if (kind == INJURY_FLIP) {
-        overwrite(file, start, (uint8_t)(file->bytes.data[start] ^ 1U << dd_below(random, 8)));
-        return;
+    uint8_t *bytes = calloc(size, 1);
+    REQUIRE(bytes != NULL);
+    for (size_t i = 0; random != NULL && i < size; i++) {
+        bytes[i] = (uint8_t)dd_random_bits(random);
     }
-    const size_t rest = file->bytes.size - start;
-    const size_t length =
-        draw_length(random, kind == INJURY_ZEROS ? rest : dd_min(rest, MOST_NOISE));
-    for (size_t offset = start; offset < start + length; offset++) {
-        overwrite(file, offset, kind == INJURY_ZEROS ? 0 : (uint8_t)dd_random_bits(random));
-    }
+    append(out, (dd_bytes){bytes, size});
+    free(bytes);
 }
 
-static injured_file rearranged(const injured_file *in, injury_kind kind, size_t start,
-                               dd_random *random)
+/* Appends what takes the place of the start of `rest`, and returns how many of its bytes go. */
+static size_t append_injury(buffer *out, injury kind, dd_bytes rest, dd_bytes original,
+                            dd_random *random)
 {
-    const size_t size = in->bytes.size;
-    const size_t end = start + draw_length(random, size - start);
-    injured_file out = {0};
-    append_range(&out, in, 0, kind == INJURY_REPEAT ? end : start);
-    if (kind == INJURY_SWAP) {
-        const size_t second_end = dd_min(size, end + (end - start));
-        append_range(&out, in, end, second_end);
-        append_range(&out, in, start, end);
-        append_range(&out, in, second_end, size);
-    } else if (kind == INJURY_INSERT) {
-        append_noise(&out, draw_length(random, MOST_NOISE), random);
-        append_range(&out, in, start, size);
-    } else if (kind != INJURY_CUT) {
-        append_range(&out, in, kind == INJURY_HOLE ? end : start, size);
+    const size_t size =
+        draw_length(random, kind == OVERWRITE ? dd_min(rest.size, MOST_NOISE) : rest.size);
+    switch (kind) {
+    case FLIP:
+        append(out, (dd_bytes){&(uint8_t){(uint8_t)(rest.data[0] ^ 1U << dd_below(random, 8))}, 1});
+        return 1;
+    case OVERWRITE:
+    case ZEROS:
+        append_filler(out, size, kind == ZEROS ? NULL : random);
+        return size;
+    case INSERT:
+        append_filler(out, draw_length(random, MOST_NOISE), random);
+        return 0;
+    case SWAP:
+        append(out, dd_slice(rest, size / 2, size));
+        append(out, dd_slice(rest, 0, size / 2));
+        return size;
+    case REPEAT:
+        append(out, dd_slice(rest, 0, size));
+        return 0;
+    case STRAY: {
+        const dd_bytes source = dd_after(original, draw_length(random, original.size) - 1);
+        append(out, dd_slice(source, 0, dd_min(size, source.size)));
+        return size;
     }
-    return out;
+    default:
+        return kind == HOLE ? size : rest.size;
+    }
 }
 
 /* The file must not be empty. */
-static void injure(injured_file *file, injury_kind kind, dd_random *random)
+static void injure_once(injured_file *file, dd_bytes original, dd_random *random)
 {
-    const size_t start = dd_below(random, (uint32_t)file->bytes.size);
-    if (kind == INJURY_FLIP || kind == INJURY_OVERWRITE || kind == INJURY_ZEROS) {
-        change_in_place(file, kind, start, random);
-        return;
-    }
-    const injured_file after = rearranged(file, kind, start, random);
-    free_injured_file(file);
-    *file = after;
+    const injury kind = (injury)dd_below(random, INJURY_COUNT);
+    const dd_bytes before = bytes_of(file->plain);
+    const size_t start = dd_below(random, (uint32_t)before.size);
+    buffer after = {0};
+    append(&after, dd_slice(before, 0, start));
+    const size_t gone = append_injury(&after, kind, dd_after(before, start), original, random);
+    append(&after, dd_after(before, start + gone));
+    free(file->plain.data);
+    file->plain = after;
+    file->has_repeat |= kind == REPEAT;
+    file->is_prefix &= kind == CUT;
 }
 
-injured_file with_injury(dd_bytes file, injury_kind kind, dd_random *random)
+static void convert(injured_file *file, dd_random *random)
 {
-    injured_file out = {0};
-    reserve_origins(&out, file.size);
-    for (uint32_t offset = 0; offset < file.size; offset++) {
-        out.origins[offset] = offset;
-    }
-    append(&out.bytes, file);
-    injure(&out, kind, random);
-    out.kind = kind;
-    return out;
+    const conversion kind = (conversion)dd_below(random, CONVERSION_COUNT);
+    const code_page page = (code_page)dd_below(random, CODE_PAGE_COUNT);
+    const bool marked = dd_chance(random, 50);
+    convert_file(&file->bytes, kind, page, marked);
+    /* Without a mark, UTF-8 may change a few counts and break no rule. */
+    file->is_prefix &= kind == CRLF || (page <= WINDOWS_1252 && (marked || kind != UTF8));
 }
 
-injured_file with_random_injuries(dd_bytes file, dd_random *random)
+injured_file injure(dd_bytes original, dd_random *random)
 {
-    injured_file out = with_injury(file, (injury_kind)dd_below(random, INJURY_SEVERAL), random);
-    for (uint32_t more = dd_below(random, 3); more > 0 && out.bytes.size > 0; more--) {
-        injure(&out, (injury_kind)dd_below(random, INJURY_SEVERAL), random);
-        out.kind = INJURY_SEVERAL;
+    injured_file file = {.is_prefix = true};
+    append(&file.plain, original);
+    if (dd_chance(random, 15)) {
+        const dd_place sizes = table_sizes_of(original);
+        memset(file.plain.data + sizes.offset, 0, sizes.size);
     }
-    return out;
+    size_t count = dd_chance(random, 10) ? 0 : draw_length(random, MOST_INJURIES);
+    for (; count > 0 && file.plain.size > 0; count--) {
+        injure_once(&file, original, random);
+    }
+    if (dd_chance(random, 5)) {
+        /* After a cut, zeros complete the last record with false values. */
+        file.is_prefix &= file.plain.size == original.size;
+        append_filler(&file.plain, draw_length(random, MOST_PADDING), NULL);
+    }
+    append(&file.bytes, bytes_of(file.plain));
+    if (dd_chance(random, 15)) {
+        convert(&file, random);
+    }
+    return file;
 }
 
 void free_injured_file(injured_file *file)
 {
     free(file->bytes.data);
-    free(file->origins);
+    free(file->plain.data);
 }

@@ -1,7 +1,5 @@
 #include "linked_file.h"
 
-#include "base/random.h"
-
 static void list_records(linked_file *f)
 {
     ref_profile *p = &f->model;
@@ -61,13 +59,12 @@ linked_file link_file(dd_bytes bytes)
     for (record *r = f.records; r < f.end; r++) {
         link_record(&f, r);
     }
-    f.flags = (size_t)(p->program.bytes - bytes.data) + p->program.size;
-    f.sizes = f.flags + sizeof(uint64_t);
-    f.totals = f.sizes + 4 * sizeof(uint64_t);
+    /* The flags and the four table sizes follow the program's name. */
+    f.totals = (size_t)(p->program.bytes - bytes.data) + p->program.size + 5 * sizeof(uint64_t);
     return f;
 }
 
-void splice(buffer *file, size_t start, size_t end, dd_bytes bytes)
+static void splice(buffer *file, size_t start, size_t end, dd_bytes bytes)
 {
     const size_t size = file->size - (end - start) + bytes.size;
     uint8_t *data = malloc(size);
@@ -79,15 +76,7 @@ void splice(buffer *file, size_t start, size_t end, dd_bytes bytes)
     *file = (buffer){data, size};
 }
 
-void put_garbage(buffer *file, size_t start, size_t end, size_t size)
-{
-    uint8_t *garbage = malloc(size);
-    REQUIRE(garbage != NULL);
-    splice(file, start, end, (dd_bytes){memset(garbage, 0xaa, size), size});
-    free(garbage);
-}
-
-size_t skip_numbers(dd_bytes file, size_t offset, size_t count)
+static size_t skip_numbers(dd_bytes file, size_t offset, size_t count)
 {
     for (; count > 0; offset++) {
         count -= file.data[offset] < 0x80;
@@ -129,101 +118,4 @@ void set_counters(buffer *file, const record *call, const uint64_t *counters)
     }
     splice(file, skip_numbers(bytes_of(*file), call->start, AT_MASK), call->end,
            (dd_bytes){numbers, size});
-}
-
-bool same_procedure(const record *a, const record *b)
-{
-    const ref_label *x = &a->ps->label;
-    const ref_label *y = &b->ps->label;
-    return x->kind == y->kind && x->arity == y->arity && x->mode == y->mode &&
-           same_text(x->name, y->name) && same_text(x->type_name, y->type_name) &&
-           same_text(x->module, y->module) && same_text(x->def_module, y->def_module);
-}
-
-bool is_placeholder(const record *ps)
-{
-    return dd_is_text(text_of(ps->ps->label.module), "lost+found");
-}
-
-bool is_link(const record *call)
-{
-    static const uint64_t link[COUNTERS] = {[EXITS] = 1};
-    return memcmp(call->csd->counters, link, sizeof link) == 0;
-}
-
-const record *call_above(const record *r)
-{
-    do {
-        r = r->parent;
-    } while (r != NULL && (r->csd == NULL || r->lost || is_link(r)));
-    return r;
-}
-
-bool same_call(const record *a, const record *b)
-{
-    return a == NULL || b == NULL
-               ? a == b
-               : memcmp(a->csd->counters, b->csd->counters, sizeof a->csd->counters) == 0;
-}
-
-const record *call_like(const linked_file *file, const record *call)
-{
-    for (const record *r = file->records; r < file->statics; r++) {
-        if (r->csd != NULL && same_call(r, call)) {
-            return r;
-        }
-    }
-    return NULL;
-}
-
-static bool is_like_another_call(const ref_profile *p, size_t nth)
-{
-    static const uint64_t link[COUNTERS] = {[EXITS] = 1};
-    bool alike = memcmp(p->csds[nth].counters, link, sizeof link) == 0;
-    for (size_t i = nth + 1; i < p->csd_count; i++) {
-        alike |= memcmp(p->csds[nth].counters, p->csds[i].counters, sizeof link) == 0;
-    }
-    return alike;
-}
-
-/* More calls get quanta too,
- * and now and then nearly five seconds are unaccounted for. */
-static buffer with_distinct_calls(dd_random *random, dd_bytes generated)
-{
-    linked_file f = link_file(generated);
-    buffer file = {0};
-    append(&file, generated);
-    uint64_t quanta = dd_below(random, 8) == 0 ? 494 + dd_below(random, 8) : dd_below(random, 3);
-    uint64_t call_seqs = 0;
-    for (size_t i = f.model.csd_count; i-- > 0;) {
-        uint64_t *n = f.model.csds[i].counters;
-        n[QUANTA] = dd_below(random, 5) == 0 ? 1 + dd_below(random, 4) : 0;
-        while (is_like_another_call(&f.model, i)) {
-            const size_t more = 1 + dd_below(random, 20);
-            n[EXITS] += more;
-            n[CALL_SEQS] += n[CALL_SEQS] != 0 ? more : 0;
-        }
-        quanta += n[QUANTA];
-        call_seqs += n[CALL_SEQS];
-        set_counters(&file, &f.records[f.model.csds[i].place], n);
-    }
-    set_number(&file, f.totals, AT_CALL_SEQS, call_seqs);
-    set_number(&file, f.totals, AT_USER_QUANTA, quanta);
-    reference_release(&f.model);
-    return file;
-}
-
-buffer numbered_profile(uint32_t number, dd_recipe *recipe)
-{
-    dd_random random = {number};
-    *recipe = (dd_recipe){.program_seed = number, .run_seed = number};
-    recipe->procs = DD_FEWEST_PROCS + dd_below(&random, 10);
-    recipe->csds = 20 + dd_below(&random, number % 8 == 0 ? 200 : 40);
-    recipe->version = 8 + dd_below(&random, 2);
-    recipe->coverage = (dd_coverage)dd_below(&random, 3);
-    buffer generated = {0};
-    REQUIRE(dd_generate(recipe, sink_into(&generated), NULL) == DD_OK);
-    const buffer file = with_distinct_calls(&random, bytes_of(generated));
-    free(generated.data);
-    return file;
 }

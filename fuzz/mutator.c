@@ -27,18 +27,6 @@ static buffer changed(change *how, dd_bytes file, dd_random *random)
     return result;
 }
 
-static void clear_sizes(dd_output *out, dd_bytes file, dd_random *random)
-{
-    (void)random;
-    dd_append_unsized(out, file);
-}
-
-static void convert_to_text(dd_output *out, dd_bytes file, dd_random *random)
-{
-    (void)random;
-    dd_append_as_text(out, file);
-}
-
 static void respell(dd_output *out, dd_bytes file, dd_random *random)
 {
     dd_profile *profile = dd_check_and_load(&(dd_finding_log){.task = out->task}, file);
@@ -57,21 +45,6 @@ buffer mutated(dd_bytes file, uint64_t seed)
 buffer edited(dd_bytes file, dd_random *random)
 {
     return changed(dd_mutate_graph, file, random);
-}
-
-buffer unsized(dd_bytes file)
-{
-    return changed(clear_sizes, file, NULL);
-}
-
-buffer as_text(dd_bytes file)
-{
-    return changed(convert_to_text, file, NULL);
-}
-
-buffer injured(dd_bytes file, dd_random *random)
-{
-    return changed(dd_mutate_bytes, file, random);
 }
 
 buffer respelled(dd_bytes file, uint64_t seed)

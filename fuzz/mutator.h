@@ -11,11 +11,4 @@ buffer mutated(dd_bytes file, uint64_t seed);
 /* Edits the model of a valid file, and usually mends sizes and sums. Empty for any other file. */
 buffer edited(dd_bytes file, dd_random *random);
 
-/* A copy with the table sizes 0, and one with each LF as CR LF. */
-buffer unsized(dd_bytes file);
-buffer as_text(dd_bytes file);
-
-/* Damages any file in one of the ways that real ones are damaged. */
-buffer injured(dd_bytes file, dd_random *random);
-
 #endif

@@ -11,7 +11,6 @@ DECODERS := src/base/cursor.h src/base/cursor.c src/data/decoder.c src/data/gram
 
 UNIT_SRC := $(wildcard tests/unit/test_*.c)
 UNIT_TESTS := $(UNIT_SRC:%.c=$(B)/%)
-INJURY_PROGRAMS := $(B)/tests/rates/main $(B)/tests/helpers/known_injuries
 C_FILES := $(wildcard include/*.h include/*/*.h src/*/*.[ch] tests/*/*.[ch] fuzz/*.[ch] fuzz/*/*.[ch])
 
 # A sanitizer's exit status must not pass for "invalid".
@@ -19,7 +18,7 @@ export ASAN_OPTIONS := exitcode=99
 export UBSAN_OPTIONS := exitcode=99:print_stacktrace=1
 export PYTHONDONTWRITEBYTECODE := 1
 
-.PHONY: check conformance replay-32 test-install bench coverage test exhaustive memcheck lint strict format corpus findings-list repair-judge repair-sample repair-rates programs run-unit run-cli
+.PHONY: check conformance replay-32 test-install bench coverage test exhaustive memcheck lint strict format corpus findings-list repair-judge repair-sample programs run-unit run-cli
 
 $(B)/tests/%.o: OWN_CFLAGS := $(TEST_CFLAGS)
 
@@ -28,12 +27,7 @@ $(B)/tests/unit/test_%: $(B)/tests/unit/test_%.o $(B)/tests/unit/support.o $(B)/
 
 $(B)/tests/unit/test_shortcuts: WRAP := -Wl,--wrap=dd_decode_record
 
-$(B)/tests/rates/main: $(B)/tests/rates/damage.o $(B)/tests/rates/measures.o
-
-$(INJURY_PROGRAMS): %: %.o $(B)/fuzz/hook_search.o $(B)/libfuzzsupport.a $(B)/libdeepdata.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $(filter %.o,$^) $(filter %.a,$^) $(SEARCH_HOOK) -o $@
-
-programs: $(B)/deepdata $(INJURY_PROGRAMS) $(UNIT_TESTS) fuzz-programs
+programs: $(B)/deepdata $(UNIT_TESTS) fuzz-programs
 
 run-unit: $(UNIT_TESTS)
 	@for program in $^; do $(RUNNER) $$program || exit 1; done
@@ -42,16 +36,15 @@ run-cli: $(B)/deepdata
 	DEEPDATA=$< python3 -m unittest discover -s tests -t tests
 
 test: ## Run the tests and replay the fuzz corpus, under ASan and UBSan
-	@$(MAKE) -s $(JOBS) all repair-rates
+	@$(MAKE) -s $(JOBS) all
 	@$(MAKE) -s $(JOBS) B=build/sanitized CFLAGS="$(SANITIZE)" programs
 	@$(MAKE) -s B=build/sanitized CFLAGS="$(SANITIZE)" run-replay run-unit run-cli
 
-check: all repair-rates ## Run the same tests on the ordinary build, as a packager would
+check: all ## Run the same tests on the ordinary build, as a packager would
 	@$(MAKE) -s run-replay run-unit run-cli
 
-exhaustive: $(B)/tests/unit/test_sweeps $(B)/tests/helpers/known_injuries ## Try every cut, flipped bit and known injury that `test` only samples
+exhaustive: $(B)/tests/unit/test_sweeps ## Try every cut and flipped bit that `test` only samples
 	DEEPDATA_EXHAUSTIVE=1 $<
-	$(B)/tests/helpers/known_injuries
 
 memcheck: ## Run the unit tests and replay the fuzz corpus, under Valgrind
 	@$(MAKE) -s $(JOBS) programs
@@ -99,11 +92,6 @@ repair-judge: $(B)/deepdata ## Repair random injuries (INJURIES=20000 SEED=0), a
 
 repair-sample: $(B)/deepdata ## Judge a fixed sample of injuries, as CI does
 	python3 tests/judge.py $< 600 --seed 0 $(if $(DEEPDATA_PROFILES),--flips --holes --stride 47)
-
-repair-rates: $(B)/tests/rates/main ## Count what repair gets wrong in a fixed sample, and compare with the record
-	@$< >$(B)/rates.tsv
-	@diff tests/rates/expected.tsv $(B)/rates.tsv || \
-	    { echo "If these changes are for the better: cp $(B)/rates.tsv tests/rates/expected.tsv"; false; }
 
 conformance: ## Run a reader over the conformance suite (READER=COMMAND)
 	@python3 tools/conformance.py $(READER)

@@ -2,7 +2,6 @@
  * them. It takes a search just where the reference does, is a fixed point, and is the same (or is
  * refused alike) after a respelling. An input that is not valid gives way to a profile made from
  * its hash. */
-#include "hook_search.h"
 #include "hook_work.h"
 #include "judged.h"
 #include "lookalikes.h"
@@ -122,7 +121,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const dd_bytes input = {data, size};
     const uint64_t seed = seed_from(input);
-    allow_layout_search(false);
     if (!check(input, seed)) {
         const buffer made =
             seed % 64 == 1 ? ring_of(2 + (size_t)(seed / 64 % JUDGED_RING)) : lookalikes(seed, 0);

@@ -1,94 +1,75 @@
-/* What must come back after damage to a healthy profile. Each input chooses a generated profile,
- * which gets injuries whose right result is known exactly. A valid input is also injured itself, at
- * random, and of that less is promised. */
-#include "hook_search.h"
-#include "injury_case.h"
-#include "mutator.h"
+/* What repair owes to any valid profile after any damage. An input that is not valid gives way to
+ * a profile generated from its hash. How much is saved is a rate, which tests/judge.py measures. */
+#include "injury_judge.h"
+#include "judged.h"
+#include "reference/encode.h"
 
-static void require_restored(dd_bytes original, buffer damaged)
+enum {
+    TURNS = 8
+};
+
+static buffer generated(dd_random *random)
 {
-    const repair_outcome o = repaired(bytes_of(damaged), NULL, 0);
-    REQUIRE(!o.report.lossy && dd_same_bytes(bytes_of(o.out), original));
-    free(o.out.data);
-    free(damaged.data);
+    dd_recipe recipe = {.program_seed = dd_random_bits(random)};
+    recipe.run_seed = dd_random_bits(random);
+    recipe.procs = DD_FEWEST_PROCS + dd_below(random, 10);
+    recipe.csds = 20 + dd_below(random, dd_chance(random, 10) ? 200 : 40);
+    recipe.version = 8 + dd_below(random, 2);
+    recipe.coverage = (dd_coverage)dd_below(random, 3);
+    buffer file = {0};
+    REQUIRE(dd_generate(&recipe, sink_into(&file), NULL) == DD_OK);
+    return file;
 }
 
-/* Zeros that run from the table sizes into the ticks per second are taken for one injury. */
-static bool has_ticks(dd_bytes valid)
+static bool is_in_order_of_runtime(dd_bytes valid)
 {
-    ref_profile p = {0};
-    const bool has = reference_decode(&p, valid.data, valid.size) && p.ticks_per_second != 0;
-    reference_release(&p);
-    return has;
-}
-
-/* What is done to a valid input. Most is promised of a single injury, so the kinds with a promise
- * of their own each have a turn. */
-typedef enum {
-    AS_TEXT,
-    UNSIZED,
-    CUT,
-    FLIP,
-    HOLE,
-    ZEROS,
-    SEVERAL,
-    WITH_DONOR,
-    DAMAGE_COUNT
-} damage;
-
-static repair_outcome repaired_with_donor(dd_bytes input, dd_bytes original)
-{
-    dd_profile *donor = NULL;
-    REQUIRE(dd_load(original, &donor, NULL, NULL) == DD_OK);
-    const repair_outcome o = repaired(input, donor, original.size);
-    dd_profile_free(donor);
-    return o;
-}
-
-/* A profile is the right donor for what a cut leaves of it. */
-static void judge_injury(dd_bytes input, dd_bytes laid_out, damage kind, dd_random *random)
-{
-    static const injury_kind injuries[] = {
-        [CUT] = INJURY_CUT, [FLIP] = INJURY_FLIP, [HOLE] = INJURY_HOLE, [ZEROS] = INJURY_ZEROS};
-    injured_file file = kind == SEVERAL ? with_random_injuries(laid_out, random)
-                                        : with_injury(laid_out, injuries[kind], random);
-    const repair_outcome o = kind == CUT ? repaired_with_donor(bytes_of(file.bytes), input)
-                                         : repaired(bytes_of(file.bytes), NULL, 0);
-    REQUIRE(o.status == DD_OK || o.status == DD_INVALID);
-    original_profile truth = decode_original(laid_out);
-    judge_repair(&truth, &file, &(repair_result){bytes_of(o.out), o.report.lossy, o.report.csds});
-    reference_release(&truth.profile);
-    free(o.out.data);
-    free_injured_file(&file);
-}
-
-static void check_damage_to(dd_bytes input, damage kind, uint64_t seed)
-{
-    dd_random random = {seed + 1 + kind};
-    buffer other = {0};
-    if (kind == AS_TEXT || kind == UNSIZED) {
-        const bool is_unsized = kind == UNSIZED && has_ticks(input);
-        require_restored(input, is_unsized ? unsized(input) : as_text(input));
-    } else if (kind == WITH_DONOR) {
-        other = injured(input, &random);
-        free(repaired_with_donor(bytes_of(other), input).out.data);
-    } else if (dd_canonicalize(input, sink_into(&other), NULL, NULL) == DD_OK) {
-        judge_injury(input, bytes_of(other), kind, &random);
+    ref_whole model = model_of(valid);
+    ref_numbers pss = {0};
+    for (const ref_record *r = model.p.records; r < model.p.records + model.p.record_count; r++) {
+        if (r->tag == TAG_PS) {
+            ref_push(&model.p, &pss, model.p.fields[r->first_field + 1].value);
+        }
     }
-    free(other.data);
+    const bool is_in_order = dd_same_bytes(bytes_in(ref_encode_laid_out(&model, pss.items)), valid);
+    reference_release(&model.p);
+    return is_in_order;
+}
+
+static void check_injury(dd_bytes original, dd_random *random)
+{
+    injured_file file = injure(original, random);
+    dd_profile *donor = NULL;
+    REQUIRE(dd_chance(random, 75) || dd_load(original, &donor, NULL, NULL) == DD_OK);
+    const repair_result result =
+        repaired(bytes_of(file.bytes), donor, donor != NULL ? original.size : 0);
+    const dd_bytes out = bytes_of(result.out);
+    /* Nothing in a prefix is false, and the order of writing tells its records from noise. Other
+     * damage can forge a record that rivals any true one. */
+    if (file.is_prefix && is_in_order_of_runtime(original)) {
+        REQUIRE(keeps_calls_before(original, file.plain.size, out));
+    }
+    if (result.status == DD_OK) {
+        REQUIRE(claim_is_true(original, &file, &result));
+        const repair_result again = repaired(out, NULL, 0);
+        REQUIRE(dd_same_bytes(bytes_of(again.out), out));
+        free(again.out.data);
+    }
+    free(result.out.data);
+    dd_profile_free(donor);
+    free_injured_file(&file);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const dd_bytes input = {data, size};
     const uint64_t seed = seed_from(input);
-    try_known_injuries(dd_below(&(dd_random){~seed}, KNOWN_PROFILES));
-    allow_search(true);
-    const bool valid = reference_check(data, size).valid;
-    for (damage kind = 0; valid && kind < DAMAGE_COUNT; kind++) {
-        if (has_turn(seed, kind, 3 * DAMAGE_COUNT)) {
-            check_damage_to(input, kind, seed);
+    const buffer made =
+        reference_check(data, size).valid ? (buffer){0} : generated(&(dd_random){~seed});
+    for (unsigned turn = 0; turn < TURNS; turn++) {
+        if (has_turn(seed, turn, TURNS)) {
+            check_injury(made.size > 0 ? bytes_of(made) : input, &(dd_random){seed + 1 + turn});
         }
     }
+    free(made.data);
     return 0;
 }
