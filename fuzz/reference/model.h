@@ -151,7 +151,7 @@ typedef struct {
     ref_string *strings; /* All but `program`, for the rules that hold for any string. */
     size_t string_count;
 
-    bool has_padded_number, has_zero_counter, has_end_token;
+    bool has_padded_number, has_zero_counter, has_end_token, has_open_calls;
 
     ref_field *fields; /* In file order, like the records. */
     ref_record *records;

@@ -30,6 +30,10 @@ bool ref_ports_match(const ref_csd *csd);
 bool ref_is_exempt_catch(const ref_label *callee, const ref_csd *csd);
 bool ref_is_exempt_closure(const ref_label *callee, const ref_csd *csd);
 
+/* open_calls.c. These need sound ids and owners. */
+bool ref_may_be_open(const ref_profile *p, const ref_csd *csd);
+bool ref_has_one_chain(ref_profile *p);
+
 /* Under a fuzzing engine strcmp is slow, and feeds it its arguments. */
 static inline bool ref_is(const char *a, const char *b)
 {

@@ -48,15 +48,17 @@ bool ref_is_exempt_closure(const ref_label *callee, const ref_csd *csd)
            (int64_t)csd->counters[CALL_SEQS] <= ref_port_sum(csd);
 }
 
-static void check_calls(ref_profile *p, const ref_slot *slot)
+/* Adds the ids of the CSDs that neither match nor are exempt. */
+static void find_mismatches(ref_profile *p, const ref_slot *slot, ref_numbers *found)
 {
     for (size_t i = 0; i < slot->csds.count; i++) {
         const ref_csd *csd = &p->csds[slot->csds.items[i] - 1];
         const ref_label *callee = ref_callee_label(p, csd);
-        const bool is_exempt =
-            ref_is_exempt_catch(callee, csd) ||
-            (slot->kind == CALL_HIGHER_ORDER && ref_is_exempt_closure(callee, csd));
-        ref_require_of(p, TAG_CSD, csd->id, RULE_CALLS_MISMATCH, ref_ports_match(csd) || is_exempt);
+        if (!ref_ports_match(csd) && !ref_is_exempt_catch(callee, csd) &&
+            !(slot->kind == CALL_HIGHER_ORDER && ref_is_exempt_closure(callee, csd))) {
+            found->items = reference_grow(p, found->items, found->count, sizeof *found->items);
+            found->items[found->count++] = csd->id;
+        }
     }
 }
 
@@ -73,10 +75,19 @@ static void check_numbers(ref_profile *p)
 {
     ref_require(p, RULE_CALL_SEQS_SUM, counter_sum(p, CALL_SEQS) % TWO_TO_THE_32 == p->call_seqs);
     ref_require(p, RULE_QUANTA_SUM, counter_sum(p, QUANTA) <= p->user_quanta);
+    ref_numbers mismatches = {0};
     for (size_t i = 0; i < p->pd_count; i++) {
         for (size_t slot = 0; slot < p->pds[i].slot_count; slot++) {
-            check_calls(p, &p->pds[i].slots[slot]);
+            find_mismatches(p, &p->pds[i].slots[slot], &mismatches);
         }
+    }
+    p->has_open_calls =
+        mismatches.count > 0 && !p->breaches.broken[RULE_CALL_SEQS_SUM] && ref_has_one_chain(p);
+    for (size_t i = 0; i < mismatches.count; i++) {
+        p->has_open_calls &= ref_may_be_open(p, &p->csds[mismatches.items[i] - 1]);
+    }
+    for (size_t i = 0; i < mismatches.count; i++) {
+        ref_require_of(p, TAG_CSD, mismatches.items[i], RULE_CALLS_MISMATCH, p->has_open_calls);
     }
 }
 

@@ -23,6 +23,46 @@ static void check_pd(ref_profile *p, const ref_pd *pd)
     }
 }
 
+static size_t end_of_step(ref_string path, size_t at, const char *enders)
+{
+    while (path.bytes[at] != enders[0] && path.bytes[at] != enders[1]) {
+        at++;
+    }
+    return at;
+}
+
+/* Compares two well-formed paths step by step, up to any "-". */
+static bool same_goal(ref_string a, ref_string b)
+{
+    size_t i = 0;
+    size_t j = 0;
+    while (i < a.size && j < b.size &&
+           ref_same_string((ref_string){a.bytes + i, end_of_step(a, i, "-;") - i},
+                           (ref_string){b.bytes + j, end_of_step(b, j, "-;") - j})) {
+        i = end_of_step(a, i, ";;") + 1;
+        j = end_of_step(b, j, ";;") + 1;
+    }
+    return i == a.size && j == b.size;
+}
+
+static bool has_goal_twice(const ref_profile *p, const ref_ps *ps)
+{
+    bool twice = false;
+    for (size_t i = 0; i < ps->csss.count; i++) {
+        for (size_t j = 0; j < i; j++) {
+            twice |= same_goal(p->csss[ps->csss.items[i] - 1].goal_path,
+                               p->csss[ps->csss.items[j] - 1].goal_path);
+        }
+    }
+    for (size_t i = 0; i < ps->point_count; i++) {
+        for (size_t j = 0; j < i; j++) {
+            twice |= ps->points[i].type == ps->points[j].type &&
+                     same_goal(ps->points[i].goal_path, ps->points[j].goal_path);
+        }
+    }
+    return twice;
+}
+
 static void check_ps(ref_profile *p, const ref_ps *ps)
 {
     const ref_label *label = &ps->label;
@@ -30,6 +70,7 @@ static void check_ps(ref_profile *p, const ref_ps *ps)
     for (size_t i = 0; i < p->ps_count; i++) {
         has_twin |= &p->pss[i] != ps && ref_same_label(&p->pss[i].label, label);
     }
+    ref_note(p, "duplicate-goal-path", !has_goal_twice(p, ps));
     ref_note_of(p, TAG_PS, ps->id, "duplicate-label", !has_twin);
     ref_note_of(p, TAG_PS, ps->id, "initialise-label",
                 label->kind != LABEL_COMPILER_MADE || !ref_spells(label->name, "__Initialise__"));
@@ -41,6 +82,7 @@ void ref_check_warnings(ref_profile *p)
     ref_note(p, "padded-number", !p->has_padded_number);
     ref_note(p, "zero-counter", !p->has_zero_counter);
     ref_note(p, "end-token", !p->has_end_token);
+    ref_note(p, "open-calls", !p->has_open_calls);
     ref_note(p, "zero-ticks", p->ticks_per_second != 0);
     ref_note(p, "static-coverage", p->coverage != COVERAGE_STATIC);
     for (size_t i = 0; i < p->string_count; i++) {

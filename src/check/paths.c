@@ -44,9 +44,8 @@ static void blame_second(dd_checker *c, uint32_t ps, const goal_user *first,
 {
     const bool is_site = second->sort == 0;
     if (!dd_is_goal_path(second->path) ||
-        (is_site ? first->where.row == second->where.row ||
-                       !dd_is_defined(c->profile, DD_CSS, first->where.row) ||
-                       !dd_is_defined(c->profile, DD_CSS, second->where.row)
+        (is_site ? first->where.row == second->where.row || c->css_owner[first->where.row] != ps ||
+                       c->css_owner[second->where.row] != ps
                  : dd_same_bytes(first->path, second->path))) {
         return;
     }

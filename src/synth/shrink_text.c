@@ -8,6 +8,7 @@
 
 enum {
     FILLER = 'x',    /* It overwrites text, and starts each made-up name. */
+    STEP = 'o',      /* It starts each made-up goal path. */
     MOST_DIGITS = 4, /* Of a made-up name. */
     NAME_COUNT = 10000,
     SHORT_STRING = 32, /* This much of a string is not worth the trials that would shorten it. */
@@ -52,8 +53,10 @@ static dd_bytes text_at(const dd_specimen *s, dd_place place)
 /* Whether a string is empty, made up, or the root's, which every profile has. */
 static bool is_public(dd_bytes text)
 {
-    bool is_made_up = text.size > 0 && text.size <= 1 + MOST_DIGITS && text.data[0] == FILLER;
-    for (size_t i = 1; is_made_up && i < text.size; i++) {
+    const bool is_path = text.size > 2 && text.data[0] == STEP && text.data[text.size - 1] == ';';
+    const size_t end = text.size - is_path;
+    bool is_made_up = end > 0 && end <= 1 + MOST_DIGITS && (is_path || text.data[0] == FILLER);
+    for (size_t i = 1; is_made_up && i < end; i++) {
         is_made_up = text.data[i] >= '0' && text.data[i] <= '9';
     }
     return text.size == 0 || is_made_up || dd_is_text(text, DD_ROOT_NAME);
@@ -89,12 +92,15 @@ static size_t count_strings(dd_specimen *s)
     return count;
 }
 
-/* Equal names stay equal. A name's number is its place in the file, which tells nothing of it. */
+/* Equal names stay equal, and others differ. A name's number is its place in the file, which tells
+ * nothing of it. */
 static void append_replacement(dd_output *out, dd_field field, uint32_t number)
 {
-    char name[2 + MOST_DIGITS];
+    char name[3 + MOST_DIGITS];
     dd_text text = dd_text_in(name, sizeof name);
-    if (field != FIELD_GOAL_PATH && field != FIELD_TYPE_SUBST) {
+    if (field == FIELD_GOAL_PATH) {
+        dd_print(&text, "%c%" PRIu32 ";", STEP, number % NAME_COUNT);
+    } else if (field != FIELD_TYPE_SUBST) {
         dd_print(&text, "%c%" PRIu32, FILLER, number % NAME_COUNT);
     }
     dd_append_string(out, (dd_bytes){(const uint8_t *)name, text.length});

@@ -135,7 +135,7 @@ class OpenCalls(RepairCase):
 
     def test_repair_of_a_cut_keeps_their_counts(self):
         w = codec.write(samples.quitting())
-        for end in [w.at("ps", 1, "tag"), w.at("ps", 3, "tag"), len(w.data) - 1]:
+        for end in [w.at("ps", 1, "tag"), w.at("ps", 3, "tag"), len(w.data) - 5]:
             self.assertEqual(counters(self.repaired(bytes(w.data[:end]))[0]), counters(bytes(w.data)))
 
 
