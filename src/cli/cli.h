@@ -40,7 +40,9 @@ typedef enum {
     OPT_RANK_BY,
     OPT_TOTAL,
     OPT_SPREAD,
+    OPT_GATE_BY,
     OPT_MAX_INCREASE,
+    OPT_MAX_DECREASE,
     OPT_ROWS,
     OPT_MODULE,
     OPT_MODULES,
@@ -73,6 +75,8 @@ typedef struct {
     size_t file_count;
     const char *values[OPT_COUNT]; /* NULL if not given; "" for a flag. */
     bool allowed[DD_CODE_COUNT];
+    dd_metric metrics[DD_METRIC_COUNT]; /* Of OPT_GATE_BY, in the order given and each once. */
+    size_t metric_count;                /* At least 1, since the default is call_seqs. */
     uint64_t max_input;
     dd_options library;
 } arguments;

@@ -36,7 +36,11 @@ static const option_info options[OPT_COUNT] = {
                      "call_seqs (default), quanta, allocs, words, calls, contexts"},
     [OPT_TOTAL] = {"total", 0, NULL, "rank by total cost, not by own cost"},
     [OPT_SPREAD] = {"spread", 0, NULL, "show the least, mean and most of one context"},
+    [OPT_GATE_BY] = {"by", 0, "METRIC[,METRIC]...",
+                     "call_seqs (default), quanta, allocs, words; may be repeated"},
     [OPT_MAX_INCREASE] = {"max-increase", 0, "PERCENT", "fail if the whole grew by more than this"},
+    [OPT_MAX_DECREASE] = {"max-decrease", 0, "PERCENT",
+                          "give no verdict if the whole fell by more (default 90)"},
     [OPT_ROWS] = {"limit", 0, "N", "list N rows (default 25), or all for 0"},
     [OPT_MODULE] = {"module", 0, "NAME", "list only this module and those nested in it"},
     [OPT_MODULES] = {"modules", 0, NULL, "roll the procedures up by module"},
@@ -86,7 +90,7 @@ void print_command_help(const command *cmd, FILE *stream)
             const int width = (o->letter != 0 ? fprintf(stream, "  -%c, ", o->letter)
                                               : fprintf(stream, "      "));
             const int rest = fprintf(stream, "--%s %s", o->name, o->value != NULL ? o->value : "");
-            fprintf(stream, "%*s%s\n", 30 - width - rest, "", o->help);
+            fprintf(stream, "%*s%s\n", width + rest < 30 ? 30 - width - rest : 1, "", o->help);
         }
     }
     fprintf(stream, "\nExample:\n  %s\n", cmd->example);
@@ -128,13 +132,8 @@ bool percent_option(const arguments *args, option_id option, double *percent)
     return true;
 }
 
-bool choice_option(const arguments *args, option_id option, const char *const *names,
-                   size_t *choice)
+static bool choose(option_id option, const char *text, const char *const *names, size_t *choice)
 {
-    const char *text = args->values[option];
-    if (text == NULL) {
-        return true;
-    }
     for (*choice = 0; names[*choice] != NULL; ++*choice) {
         if (strcmp(names[*choice], text) == 0) {
             return true;
@@ -144,16 +143,56 @@ bool choice_option(const arguments *args, option_id option, const char *const *n
     return false;
 }
 
-bool metric_option(const arguments *args, dd_metric *metric)
+bool choice_option(const arguments *args, option_id option, const char *const *names,
+                   size_t *choice)
+{
+    return !given(args, option) || choose(option, args->values[option], names, choice);
+}
+
+static bool choose_metric(const char *text, dd_metric *metric)
 {
     const char *names[DD_METRIC_COUNT + 1] = {NULL};
     for (dd_metric each = 0; each < DD_METRIC_COUNT; each++) {
         names[each] = dd_metric_name(each);
     }
-    size_t choice = DD_COST_CALL_SEQS;
-    const bool fine = choice_option(args, OPT_BY, names, &choice);
+    size_t choice = 0;
+    const bool fine = choose(OPT_BY, text, names, &choice);
     *metric = (dd_metric)choice;
     return fine;
+}
+
+bool metric_option(const arguments *args, dd_metric *metric)
+{
+    *metric = DD_COST_CALL_SEQS;
+    return !given(args, OPT_BY) || choose_metric(args->values[OPT_BY], metric);
+}
+
+static bool add_metric(arguments *args, const char *name)
+{
+    dd_metric metric = DD_COST_CALL_SEQS;
+    if (!choose_metric(name, &metric)) {
+        return false;
+    }
+    for (size_t i = 0; i < args->metric_count; i++) {
+        if (args->metrics[i] == metric) {
+            return true;
+        }
+    }
+    args->metrics[args->metric_count++] = metric;
+    return true;
+}
+
+static bool add_metrics(arguments *args, const char *list)
+{
+    for (const char *at = list;; at++) {
+        char *name = must(strndup(at, strcspn(at, ",")));
+        const bool fine = add_metric(args, name);
+        at += strlen(name);
+        free(name);
+        if (!fine || *at == '\0') {
+            return fine;
+        }
+    }
 }
 
 exit_status complain_of_usage(const command *cmd, const char *problem)
@@ -206,6 +245,24 @@ static option_id option_for(int found)
     return id;
 }
 
+/* The values of two options add up. A second value of any other would silently undo the first. */
+static bool take_option(arguments *args, option_id id, const char *value)
+{
+    const bool is_repeated = options[id].value != NULL && given(args, id);
+    args->values[id] = options[id].value != NULL ? value : "";
+    if (id == OPT_ALLOW) {
+        return allow(args, value);
+    }
+    if (id == OPT_GATE_BY) {
+        return add_metrics(args, value);
+    }
+    if (is_repeated) {
+        complain("%s: --%s is given twice, and takes only one value", args->command,
+                 options[id].name);
+    }
+    return !is_repeated;
+}
+
 static bool read_options(const command *cmd, int argc, char **argv, arguments *args)
 {
     struct option longs[OPT_COUNT + 1] = {{0}};
@@ -225,8 +282,7 @@ static bool read_options(const command *cmd, int argc, char **argv, arguments *a
             complain("%s: a file name must follow -o, not '%s'", cmd->name, shown(optarg));
             return false;
         }
-        args->values[id] = options[id].value != NULL ? optarg : "";
-        if (id == OPT_ALLOW && !allow(args, optarg)) {
+        if (!take_option(args, id, optarg)) {
             return false;
         }
     }
@@ -261,6 +317,9 @@ bool parse_arguments(const command *cmd, int argc, char **argv, arguments *args)
         !number_option(args, OPT_MAX_INPUT, 1, DD_MAX_INPUT, &args->max_input) ||
         !number_option(args, OPT_MAX_REPEATS, 1, MOST_REPEATS, &repeats)) {
         return false;
+    }
+    if (args->metric_count == 0) {
+        args->metrics[args->metric_count++] = DD_COST_CALL_SEQS;
     }
     args->library.max_repeats = (size_t)repeats;
     args->files = argv + optind;
