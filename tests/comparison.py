@@ -72,10 +72,6 @@ def counters_of(csd: Fields) -> Counts:
     return tuple(csd.get(name, 0) for name in COUNTER_NAMES)
 
 
-def coverage_of(fields: Fields) -> Counts:
-    return tuple(fields.get("coverage") or [point["count"] for point in fields.get("points", []) if "count" in point])
-
-
 def only_counters(calls: Counter[Call]) -> Counter[Counts]:
     return Counter(counters for counters, _ in calls.elements())
 
@@ -138,13 +134,6 @@ class Case:
             calls |= version.call_set - self.original.summary.call_set
         return calls, {counters_of(fields) for _, fields, is_torn in changes if is_torn}
 
-    def excused_coverage(self) -> Counter[Counts]:
-        table = "ps" if codec.coverage_of(self.original.header) == 1 else "pd"
-        coverage = Counter(coverage_of(fields) for _, fields, _ in self.unseen_changes(table))
-        for version in self.harmless_versions():
-            coverage |= version.coverage_set - self.original.summary.coverage_set
-        return coverage
-
 
 @dataclass
 class Outcome:
@@ -160,7 +149,7 @@ class Outcome:
     unseen: Counter[Counts] = field(default_factory=Counter)
     torn: int = 0
     names_lost: Counter[Counts] = field(default_factory=Counter)
-    changed_despite_exit_0: list[str] = field(default_factory=list)
+    false_claim: str = ""
     raised: dict[str, int] = field(default_factory=dict)
 
     def share_lost(self) -> float:
@@ -194,21 +183,20 @@ def find_lost_names(case: Case, untouched: list[Record], repaired: Summary) -> C
     return only_counters(nameable - repaired.call_set) & unnamed
 
 
-def differences(what: str, truth: Counter[Counts], found: Counter[Counts], excused: Counter[Counts]) -> list[str]:
-    """Each excused record takes the place of one of the original's, so that one may be missing."""
-    extra, missing = found - truth, truth - found
-    if extra <= excused and missing.total() <= extra.total():
-        return []
-    return [f"{what} {word}: {list(counts)[:3]}" for word, counts in [("added", extra - excused), ("missing", missing)] if counts]
+def is_true_of(claim: str, truth: bytes, output: bytes, repaired: Summary) -> bool:
+    if claim == "restored":
+        return output == truth
+    counts = rules.summarize(truth)
+    return counts is not None and (counts.counter_set, counts.coverage_set) == (repaired.counter_set, repaired.coverage_set)
 
 
-def find_changed_counts(case: Case, repaired: Summary) -> list[str]:
-    truth, found = case.original.summary, []
-    if repaired.counter_set != truth.counter_set:
-        found += differences("counters", truth.counter_set, repaired.counter_set, only_counters(case.excused_calls()[0]))
-    if repaired.packed_coverage != truth.packed_coverage:
-        found += differences("coverage counts", truth.coverage_set, repaired.coverage_set, case.excused_coverage())
-    return found
+def is_false_claim(case: Case, claim: str, output: bytes, repaired: Summary) -> bool:
+    """Injuries that break no rule make another valid profile, and a claim may be true of that one instead."""
+    data = case.original.data
+    if claim not in ("restored", "measurements-intact") or is_true_of(claim, data, output, repaired):
+        return False
+    unseen = [injury for injury in case.injuries if rules.is_valid(injuries.apply(data, [injury])[0].file())]
+    return not is_true_of(claim, injuries.apply(data, unseen)[0].file(), output, repaired)
 
 
 def sum_of(counts: Iterable[Counts], name: str) -> int:
@@ -234,17 +222,19 @@ def compare_valid(case: Case, status: int, repaired: Summary) -> Outcome:
     find_false_calls(case, repaired, outcome)
     outcome.names_lost = find_lost_names(case, untouched, repaired)
     outcome.raised = find_raised_totals(case.original, repaired, outcome.unseen)
-    outcome.changed_despite_exit_0 = find_changed_counts(case, repaired) if status == 0 else []
     return outcome
 
 
-def compare(case: Case, status: int, output: bytes) -> Outcome:
+def compare(case: Case, status: int, claim: str, output: bytes) -> Outcome:
     """A repair that gives no valid file loses every untouched call."""
     if status in (0, 3) and output == case.original.data:
         return Outcome(status, is_exact=True)
     repaired = rules.summarize(output) if status in (0, 3) else None
     if repaired:
-        return compare_valid(case, status, repaired)
+        outcome = compare_valid(case, status, repaired)
+        outcome.false_claim = claim if is_false_claim(case, claim, output, repaired) else ""
+        outcome.failure = "" if (status == 0) == (claim == "restored") else f"exit status {status} for {claim}"
+        return outcome
     failure = "the output is not valid" if status in (0, 3) else "" if status == 1 else f"exit status {status}"
     lost = Counter(case.original.call(csd)[0] for csd in case.untouched_csds())
     return Outcome(status, failure, untouched=lost.total(), lost=lost)

@@ -6,6 +6,7 @@ the same settings of DEEPDATA_PROFILES and DEEPDATA_REAL. The exit status is 1 i
 
 import argparse
 import functools
+import json
 import math
 import multiprocessing
 import os
@@ -48,7 +49,7 @@ class Row(NamedTuple):
 ROWS = [
     Row("(a) lost over 3% of the untouched calls", Outcome.share_lost, 0, MOST_SHARE_LOST),
     Row("(b) credited a wrong real procedure", lambda o: o.wrong_credits.total(), 0.001),
-    Row("(c) exit 0 with other counts", lambda o: bool(o.changed_despite_exit_0), 0),
+    Row("(c) made a false claim", lambda o: bool(o.false_claim), 0.0005),
     Row("(d) raised call_seqs", lambda o: o.raised.get("call_seqs", 0), 0),
     Row("    raised quanta", lambda o: o.raised.get("quanta", 0)),
     Row("    raised allocs", lambda o: o.raised.get("allocs", 0)),
@@ -122,11 +123,16 @@ def case_for(tool: str, seed: int) -> Case:
 
 
 def repair(tool: str, data: bytes) -> subprocess.CompletedProcess[bytes]:
-    command = [tool, "repair", "-", "-o", "-"]
+    command = [tool, "repair", "--json", "-", "-o", "-"]
     try:
         return subprocess.run(command, input=data, capture_output=True, timeout=MOST_SECONDS, check=False)
     except subprocess.TimeoutExpired:
         return subprocess.CompletedProcess(command, TIMED_OUT, b"", b"The repair ran out of time.\n")
+
+
+def outcome_of(case: Case, done: subprocess.CompletedProcess[bytes]) -> Outcome:
+    claim = json.loads(done.stderr)["outcome"] if done.returncode in (0, 3) else ""
+    return comparison.compare(case, done.returncode, claim, done.stdout)
 
 
 def describe(case: Case) -> str:
@@ -142,7 +148,7 @@ def keep_files(folder: Path, seed: int, case: Case, output: bytes) -> None:
 def judge_seed(tool: str, keep: Path | None, seed: int) -> Verdict:
     case = case_for(tool, seed)
     done = repair(tool, case.file.file())
-    outcome = comparison.compare(case, done.returncode, done.stdout)
+    outcome = outcome_of(case, done)
     kind = case.injuries[0].kind if len(case.injuries) == 1 else "several"
     verdict = Verdict(seed, describe(case), kind, {row.title: row.measure(outcome) for row in ROWS})
     if keep and any(verdict.counts_in(row) for row in ROWS if row.limit is not None):
@@ -240,15 +246,15 @@ def print_repaired_side(repaired: Original, outcome: Outcome, most: int) -> None
 def judge_one(options: argparse.Namespace) -> bool:
     case = case_for(options.tool, options.only)
     done = repair(options.tool, case.file.file())
-    outcome = comparison.compare(case, done.returncode, done.stdout)
+    outcome = outcome_of(case, done)
     if options.keep:
         keep_files(options.keep, options.only, case, done.stdout)
     print(f"{describe(case)}\n{done.stderr.decode(errors='replace')}Exit status {done.returncode}\n")
     print_original_side(case, outcome, options.show)
     if rules.is_valid(done.stdout):
         print_repaired_side(Original("repaired", done.stdout), outcome, options.show)
-    for difference in outcome.changed_despite_exit_0:
-        print("(c)", difference)
+    if outcome.false_claim:
+        print(f"(c) The claim {outcome.false_claim} is false")
     for name, amount in outcome.raised.items():
         print(f"(d) The sum of {name} rose by {amount:,}")
     if outcome.failure:

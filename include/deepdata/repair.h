@@ -6,7 +6,7 @@
 
 typedef struct {
     dd_code code;     /* The fault that the action mends. */
-    bool lossy;       /* Whether something that the profile once held is gone. */
+    bool lossy;       /* Whether it is unproved, so that something may be gone or changed. */
     size_t offset;    /* Where the action was first needed. */
     uint64_t count;   /* How many times the action was taken. */
     const char *text; /* What was done. */
@@ -23,10 +23,10 @@ typedef struct {
 /* What a repair means for the measurements. */
 typedef enum {
     DD_WAS_VALID,
-    DD_RESTORED,                 /* Nothing was lost. */
-    DD_MEASUREMENTS_UNCONFIRMED, /* The file is whole again, but no rule confirms every count. */
-    DD_MEASUREMENTS_INTACT,      /* Every call keeps its counts. Names may be lost. */
-    DD_SHARE_MISSING, /* Calls are lost, with at least `call_seqs_total - call_seqs_kept`. */
+    DD_RESTORED,                 /* The damage has one inverse, which gave these bytes. */
+    DD_MEASUREMENTS_UNCONFIRMED, /* None was found missing, but any may have changed. */
+    DD_MEASUREMENTS_INTACT,      /* A cut or a hole came after the last, and cost only names. */
+    DD_SHARE_MISSING, /* Counts are lost; by the header's word, call_seqs_total - call_seqs_kept. */
     DD_SHARE_UNKNOWN, /* Calls are lost, and the header's total is lost or may have wrapped. */
 } dd_outcome;
 
@@ -44,7 +44,7 @@ typedef struct {
     uint64_t names_kept;      /* The procedures that ran and kept their own name. */
     uint64_t names_lost;      /* The procedures that ran and became placeholders. */
     uint64_t call_seqs_kept;  /* The call_seqs of the CSDs that were kept. */
-    uint64_t call_seqs_total; /* Those, and the ones that the header shows to be missing. */
+    uint64_t call_seqs_total; /* Those, and the ones that the header has beyond them. */
 
     char objection[320];    /* Why the donor was refused. */
     uint64_t outcome;       /* A dd_outcome. */

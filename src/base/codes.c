@@ -64,7 +64,8 @@ static const dd_code_info table[] = {
          refuses, "Give the companion file, whose name differs only in its ending."},
     [DD_OLD_VERSION] = {"old-version", FOREIGN_CAUSE,
                         "The format is older than any that deepdata reads.",
-                        "The program was built with a Mercury from before release 11.01.",
+                        "The program was built with a Mercury from before release 11.01, or the "
+                        "version was damaged.",
                         can_abort,
                         "Use the mdprof of that release, or profile again with a later one."},
     [DD_NEW_VERSION] = {"new-version", FOREIGN_CAUSE,
@@ -121,7 +122,8 @@ static const dd_code_info table[] = {
     [DD_MIXED_PROFILES] =
         {"mixed-profiles", FATAL_CAUSE, "Some records belong to another profile.",
          "Two runs in one directory wrote the same file at once. Runs of one program get one name "
-         "if they end in the same second, or under --deep-std-name.",
+         "if they end in the same second, or under --deep-std-name. Blocks that a bad copy has "
+         "moved can look the same.",
          "mdprof can abort, or refuse the file without saying where.",
          TOOL("Give each run a directory of its own. deepdata repair takes a tail off a whole "
               "profile, but cannot fully part runs whose blocks are mixed.")},
@@ -196,7 +198,8 @@ static const dd_code_info table[] = {
         {"unwritten-procs", FATAL, "Procedures are referred to but never defined.",
          "The runtime printed \"UNWRITTEN nodes\", because the program has a memoed nondet "
          "procedure "
-         "or because a module is missing from its init list. Or the file lost its last records.",
+         "or because a module is missing from its init list. Or an id was damaged, or the file "
+         "lost its last records.",
          "mdprof can load this file silently short of data.",
          TOOL("Try: deepdata repair, which keeps every count. Rebuilding the init file brings back "
               "a missing module, but not a memoed nondet procedure.")},
@@ -269,8 +272,11 @@ static const dd_code_info table[] = {
                            "A procrep has a module, a body or a variable's name twice.", damaged,
                            procrep_refused, run_again},
     [DD_ANOTHER_BUILD] =
-        {"another-build", FOREIGN, "The procrep and the profile come from different executables.",
-         "The program was rebuilt between two runs, and their files were mixed up.",
+        {"another-build", FOREIGN,
+         "The procrep and the profile do not describe the same executable.",
+         "The program was rebuilt between two runs, and their files were mixed up. Or a byte of "
+         "either "
+         "file was damaged, which is likelier if few procedures differ.",
          "mdprof can throw on its coverage pages and in feedback analysis.",
          "Take the .procrep of any run of the executable that wrote this profile."},
     [DD_AMBIGUOUS_ORDER] =
@@ -326,17 +332,17 @@ static const dd_code_info table[] = {
     [DD_UNREADABLE_TABLE] =
         {"unreadable-table", WARNING, "A procrep has a table that mdprof cannot read.",
          "An oisu declaration involves a function type or a name that is not ASCII, and Mercury's "
-         "writer and reader disagree on those.",
+         "writer and reader disagree on those. Or the table was damaged.",
          "mdprof would load the profile and go on without the procrep.",
          "The profile itself is still usable; for coverage and feedback, build without that "
          "declaration."},
     [DD_ODD_PROCREP] = {"odd-procrep", WARNING, "A procrep has what no compiler is known to write.",
                         damaged, loads, run_again},
-    [DD_COUNTER_WRAPPED] =
-        {"counter-wrapped", NOTE, "There are signs that a counter wrapped.",
-         "Counters have 32 bits, and about a minute in a hot loop wraps one. It is not damage.",
-         "mdprof would show the wrapped numbers without comment.",
-         "Distrust the hottest counts, or profile a shorter run."},
+    [DD_COUNTER_WRAPPED] = {"counter-wrapped", NOTE, "There are signs that a counter wrapped.",
+                            "Counters have 32 bits, and about a minute in a hot loop wraps one, "
+                            "which is not damage. A damaged count can show the same signs.",
+                            "mdprof would show the wrapped numbers without comment.",
+                            "Distrust the hottest counts, or profile a shorter run."},
     [DD_DAMAGED_START] =
         {"damaged-start", FATAL_CAUSE,
          "The file holds a profile's records, but its first line or header is damaged or missing.",
@@ -363,7 +369,8 @@ static const dd_code_info table[] = {
     [DD_OPEN_CALLS] =
         {"open-calls", WARNING, "The run ended while calls were still open.",
          "Foreign code shut Mercury down from inside a call, as by mercury_runtime_terminate. The "
-         "file is undamaged, and its costs are right up to that moment.",
+         "costs are then right up to that moment. If only one or two calls are open, damage to a "
+         "port count can explain it too.",
          "mdprof would load it, and leave the open calls out of its numbers of calls.",
          "Pass --allow open-calls if the run was meant to end there."},
 };

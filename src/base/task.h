@@ -25,7 +25,8 @@ typedef struct dd_block {
 typedef struct {
     dd_options options; /* With the defaults filled in. */
     dd_block *blocks;
-    uint64_t steps;              /* Calls of dd_tick. */
+    uint64_t budget; /* What the searches in a damaged file may still spend, in bytes read. */
+    uint64_t steps;  /* Calls of dd_tick. */
     volatile dd_status *failure; /* Where dd_abandon leaves its status. */
     jmp_buf escape;
 } dd_task;
@@ -69,6 +70,20 @@ static inline void dd_tick(dd_task *task, const char *stage, uint64_t done, uint
     if (++task->steps % DD_STEPS_A_TICK == 0) {
         dd_show_progress(task, stage, done, total);
     }
+}
+
+/* Spends from the budget, if it has that much left. */
+static inline bool dd_afford(dd_task *task, uint64_t cost)
+{
+    const bool can = cost <= task->budget;
+    task->budget -= can ? cost : 0;
+    return can;
+}
+
+/* Spends for work that is already done. */
+static inline void dd_spend(dd_task *task, uint64_t cost)
+{
+    task->budget -= cost < task->budget ? cost : task->budget;
 }
 
 /* Returns a zeroed array, never NULL. */

@@ -66,6 +66,17 @@ static bool measurements_whole(const causes *x)
            x->reading->records[DD_PD] > 0;
 }
 
+/* Whether bytes are only missing, so that there is no reason to doubt those that are left. */
+static bool is_only_short(const causes *x)
+{
+    const dd_reading *r = x->reading;
+    bool is_short = !r->start_damaged && dd_coverage_of(&r->profile->header) != DD_COVERAGE_BY_PS;
+    for (size_t i = 0; i < r->gap_count; i++) {
+        is_short &= r->gaps[i].cause == DD_TRUNCATED || r->gaps[i].cause == DD_MISSING_BYTES;
+    }
+    return is_short;
+}
+
 /* Ends a finding with what the damage means to the user. */
 static void add_account(const causes *x, dd_finding *finding)
 {
@@ -73,7 +84,9 @@ static void add_account(const causes *x, dd_finding *finding)
     const uint64_t claimed = x->claimed[DD_CSD];
     const uint64_t nameless = x->checker->nameless;
     if (measurements_whole(x)) {
-        dd_amend(finding, "; the measurements are whole");
+        dd_amend(finding, "%s",
+                 is_only_short(x) ? "; the measurements are whole"
+                                  : "; no measurement was found missing");
     } else if (claimed == calls) {
         dd_amend(finding, "; measurements are missing: every call survives, but not every context");
     } else if (claimed > calls) {
@@ -123,6 +136,13 @@ static void describe_after_end(dd_bytes input, dd_finding *finding, size_t token
 static void describe_gap(dd_bytes input, dd_finding *finding, const dd_gap *gap)
 {
     const size_t start = gap->symptom.offset;
+    if (gap->is_unsearched) {
+        dd_amend(
+            finding,
+            "there is so much damage that the search for records gave up here, with %zu bytes left",
+            input.size - start);
+        return;
+    }
     switch (gap->cause) {
     case DD_TRUNCATED:
         dd_amend(finding, "cut short: ");
@@ -142,7 +162,8 @@ static void describe_gap(dd_bytes input, dd_finding *finding, const dd_gap *gap)
             finding,
             gap->after_whole
                 ? "a whole profile ends here, and the %zu bytes after it are another run's tail"
-                : "two profiles are mixed: the %zu bytes from here are another run's records",
+                : "two profiles are mixed, or blocks have moved: the %zu bytes from here seem to "
+                  "be another run's records",
             gap->symptom.size);
         if (gap->after_whole) {
             return;
@@ -152,10 +173,13 @@ static void describe_gap(dd_bytes input, dd_finding *finding, const dd_gap *gap)
         dd_amend(finding, "%zu zero bytes stand where records should", gap->symptom.size);
         break;
     case DD_MISSING_BYTES:
+        if (gap->missing_bytes > 0) {
+            dd_amend(finding, "about %" PRIu64 " ", gap->missing_bytes);
+        }
         dd_amend(finding,
-                 "about %" PRIu64 " bytes are missing in mid-file, as after a failed write: the "
-                 "ids of %ss jump by %" PRIu64 " across this hole",
-                 gap->missing_bytes, dd_kind_name(gap->lost_kind), gap->lost);
+                 "bytes are missing in mid-file, as after a failed write: %" PRIu64
+                 " %ss have no room in this hole",
+                 gap->lost, dd_kind_name(gap->lost_kind));
         break;
     default:
         if (gap->end - start == 1) {

@@ -2,7 +2,7 @@
  * break the rules of flow in a healthy run. */
 #include "base/bytes.h"
 #include "check/flow.h"
-#include "data/lookup.h"
+#include "data/placeholders.h"
 
 enum {
     SHARED = 1,

@@ -40,8 +40,8 @@ void dd_blame_dangling(dd_checker *checker, dd_where where, dd_kind kind, uint32
         dd_blame(c, DD_UNWRITTEN_PROCS, where,
                  "proc static %" PRIu64 " is named here but never written; %" PRIu64
                  " procedure%s missing in all, of which %" PRIu64
-                 " ran; the runtime leaves out a memoed "
-                 "nondet procedure, and a module that the program's init list lacks",
+                 " ran; the file is damaged, or the runtime left out a memoed "
+                 "nondet procedure or a module that the program's init list lacks",
                  id, c->missing_pss, c->missing_pss == 1 ? " is" : "s are", c->nameless);
     }
 }

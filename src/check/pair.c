@@ -3,6 +3,7 @@
 #include "data/goal_path.h"
 #include "data/label.h"
 #include "data/lookup.h"
+#include "data/placeholders.h"
 
 typedef struct dd_matcher {
     const dd_procrep *procrep;
@@ -229,8 +230,8 @@ dd_pairing dd_check_pair(dd_finding_log *log, const dd_procrep *procrep, const d
     } else if (m.differing > 0) {
         dd_finding *finding = dd_add_finding(
             log, DD_ANOTHER_BUILD, m.example.place,
-            "this procrep is from another build than the profile: %" PRIu64 " of its %" PRIu32
-            " procedures differ%s; for example %s",
+            "this procrep is from another build than the profile, or one of the two is damaged: "
+            "%" PRIu64 " of its %" PRIu32 " procedures differ%s; for example %s",
             m.differing, procrep->used.bodies, m.differing == 1 ? "s" : "", m.example.message);
         memcpy(finding->procedure, m.example.procedure, sizeof finding->procedure);
     }

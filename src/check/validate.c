@@ -12,7 +12,12 @@
 enum {
     /* Without its first line, a file needs this many records, and as many again for each gap that
      * is not at one of its ends. */
-    LEAST_RECORDS = 4
+    LEAST_RECORDS = 4,
+    /* The searches in a damaged file share one budget, so that no small input is slow. It comes to
+     * about a quarter of a second, or to several readings of a large file. */
+    LEAST_BUDGET = 24 << 20,
+    BUDGET_A_BYTE = 6,
+    PATIENCE = 32, /* Where giving up would lose data, the budget is this many times as large. */
 };
 
 /* Where two runs are mixed, every rule is broken and none says more than the cause does. */
@@ -123,6 +128,8 @@ static void check_unless_foreign(dd_finding_log *log, dd_bytes input, unsigned h
 dd_checked dd_check_file(dd_finding_log *log, dd_bytes input, unsigned how)
 {
     dd_checked checked = {0};
+    log->task->budget = (LEAST_BUDGET + BUDGET_A_BYTE * (uint64_t)input.size) *
+                        ((how & DD_PATIENTLY) != 0 ? PATIENCE : 1);
     check_unless_foreign(log, input, how, &checked);
     checked.verdict = dd_verdict(log);
     const bool is_foreign = log->kept[DD_WRONG_FILE] + log->kept[DD_COMPRESSED] +

@@ -17,6 +17,7 @@ typedef struct {
 
 enum {
     DD_WITH_NUMBERS = 1, /* The counters, the coverage counts and the order are stored too. */
+    DD_PATIENTLY = 4,    /* The records are wanted, and not only the findings. */
     DD_WAS_TEXT = 2,     /* The bytes come from undoing a text conversion. */
 };
 

@@ -6,14 +6,31 @@
 
 #include "table.h"
 
-static uint64_t cost_of(const changes *c, const dd_tally *row, bool total)
+static uint64_t in_units(const changes *c, size_t side, const dd_cost *cost)
 {
-    return row == NULL ? 0 : (total ? row->total : row->own).of[c->metric];
+    const uint64_t count = cost->of[c->metric];
+    return c->in_microseconds ? (uint64_t)((double)count * c->microseconds[side] + 0.5) : count;
+}
+
+uint64_t whole_of(const changes *c, size_t side)
+{
+    return in_units(c, side, &c->rows->whole[side]);
+}
+
+const char *unit_of(const changes *c)
+{
+    return c->in_microseconds ? "microseconds" : dd_metric_name(c->metric);
+}
+
+static uint64_t cost_of(const changes *c, const dd_build_row *x, size_t side, bool total)
+{
+    const dd_tally *row = x->of[side];
+    return row == NULL ? 0 : in_units(c, side, total ? &row->total : &row->own);
 }
 
 static int64_t growth(const changes *c, const dd_build_row *x, bool total)
 {
-    return (int64_t)(cost_of(c, x->of[NEW], total) - cost_of(c, x->of[OLD], total));
+    return (int64_t)(cost_of(c, x, NEW, total) - cost_of(c, x, OLD, total));
 }
 
 static char *name_in(const dd_build_row *x, size_t side)
@@ -43,15 +60,10 @@ static int compare_changes(const void *a, const void *b, void *context)
     return by_name;
 }
 
-dd_status find_changes(changes *c, const dd_profile *before, const dd_profile *after,
-                       const dd_options *options)
+void sort_changes(changes *c)
 {
-    const dd_status status = dd_compare_builds(before, after, &c->rows, options);
-    if (status != DD_OK) {
-        return status;
-    }
-    dd_build_row *rows = c->rows.items;
-    for (size_t i = 0; i < c->rows.count; i++) {
+    dd_build_row *rows = c->rows->items;
+    for (size_t i = 0; i < c->rows->count; i++) {
         const dd_build_row x = rows[i];
         if (growth(c, &x, false) != 0 || growth(c, &x, true) != 0) {
             rows[i] = rows[c->count];
@@ -59,7 +71,6 @@ dd_status find_changes(changes *c, const dd_profile *before, const dd_profile *a
         }
     }
     qsort_r(rows, c->count, sizeof *rows, compare_changes, c);
-    return DD_OK;
 }
 
 double percent_change(uint64_t before, uint64_t after)
@@ -91,8 +102,8 @@ static phrase signed_percent(uint64_t before, uint64_t after, int decimals)
 
 static void add_change_row(table *t, const changes *c, const dd_build_row *x)
 {
-    const uint64_t before = cost_of(c, x->of[OLD], c->by_total);
-    const uint64_t after = cost_of(c, x->of[NEW], c->by_total);
+    const uint64_t before = cost_of(c, x, OLD, c->by_total);
+    const uint64_t after = cost_of(c, x, NEW, c->by_total);
     add_row(t, latest_name(x),
             x->is_sum            ? " (sum)"
             : x->of[OLD] == NULL ? " (new only)"
@@ -107,10 +118,10 @@ static void add_change_row(table *t, const changes *c, const dd_build_row *x)
 
 void print_changes(const changes *c, size_t listed)
 {
-    const uint64_t before = c->rows.whole[OLD].of[c->metric];
-    const uint64_t after = c->rows.whole[NEW].of[c->metric];
-    printf("%s in all: %s before, %s now, %s (%s)\n", dd_metric_name(c->metric),
-           grouped(before).text, grouped(after).text, signed_number((int64_t)(after - before)).text,
+    const uint64_t before = whole_of(c, OLD);
+    const uint64_t after = whole_of(c, NEW);
+    printf("%s in all: %s before, %s now, %s (%s)\n", unit_of(c), grouped(before).text,
+           grouped(after).text, signed_number((int64_t)(after - before)).text,
            signed_percent(before, after, 2).text);
     if (listed == 0) {
         return;
@@ -124,8 +135,8 @@ void print_changes(const changes *c, size_t listed)
     add_cell(&t, "in %s", c->by_total ? "own" : "total");
     bool has_sum = false;
     for (size_t i = 0; i < listed; i++) {
-        add_change_row(&t, c, &c->rows.items[i]);
-        has_sum |= c->rows.items[i].is_sum;
+        add_change_row(&t, c, &c->rows->items[i]);
+        has_sum |= c->rows->items[i].is_sum;
     }
     print_table(&t);
     if (has_sum) {
@@ -165,8 +176,8 @@ static json_t *procedure_json(const changes *c, const dd_build_row *x)
     return json_pack(
         "{so so so so so so so}", "name", name_json(x, after != NULL ? NEW : OLD), "old_name",
         name_json(x, OLD), "new_name", name_json(x, NEW), "sum", sum_json(x), "own",
-        change_json(cost_of(c, before, false), cost_of(c, after, false)), "total",
-        change_json(cost_of(c, before, true), cost_of(c, after, true)), "calls",
+        change_json(cost_of(c, x, OLD, false), cost_of(c, x, NEW, false)), "total",
+        change_json(cost_of(c, x, OLD, true), cost_of(c, x, NEW, true)), "calls",
         change_json(before != NULL ? before->calls : 0, after != NULL ? after->calls : 0));
 }
 
@@ -174,7 +185,7 @@ json_t *changes_json(const changes *c, size_t listed)
 {
     json_t *procedures = json_array();
     for (size_t i = 0; i < listed; i++) {
-        json_array_append_new(procedures, procedure_json(c, &c->rows.items[i]));
+        json_array_append_new(procedures, procedure_json(c, &c->rows->items[i]));
     }
     return procedures;
 }

@@ -15,13 +15,19 @@ enum {
 typedef struct {
     dd_metric metric;
     bool by_total;
-    dd_build_rows rows; /* Those that changed come first, with the largest change at the top. */
-    size_t count;       /* How many changed. */
+    bool in_microseconds;       /* The metric is quanta, and they differ in length. */
+    double microseconds[SIDES]; /* Of one quantum. */
+    const dd_build_rows *rows;
+    size_t count; /* How many changed. */
 } changes;
 
-/* `metric` and `by_total` must be set. Always free `rows` afterwards. */
-dd_status find_changes(changes *c, const dd_profile *before, const dd_profile *after,
-                       const dd_options *options);
+/* Puts the rows that changed first, with the largest change at the top, and counts them. */
+void sort_changes(changes *c);
+
+uint64_t whole_of(const changes *c, size_t side);
+
+/* The name of what the figures count. */
+const char *unit_of(const changes *c);
 
 /* Growth from nothing is more than any percentage. */
 double percent_change(uint64_t before, uint64_t after);

@@ -13,17 +13,22 @@ typedef struct {
 
 typedef struct {
     side sides[SIDES];
-    changes changes;
+    dd_build_rows rows;
+    bool is_gate;         /* A limit was given. Without one, the runs are only set side by side. */
+    double most_increase; /* In percent, like the next. */
+    double most_decrease;
 } comparison;
 
-static inline uint64_t whole_of(const comparison *c, size_t s)
-{
-    return c->changes.rows.whole[s].of[c->changes.metric];
-}
+typedef struct {
+    exit_status status;
+    char *doubt; /* Why there is no verdict, or NULL. The caller frees it. */
+} gate_verdict;
 
 double seconds_of(const comparison *c, size_t s);
 
-/* Why the two runs cannot be compared by the metric in hand, or NULL. The caller frees it. */
-char *find_doubt(const comparison *c);
+/* The changes in one metric, as yet unsorted. Quanta of different lengths are given as time. */
+changes changes_in(const comparison *c, dd_metric metric);
+
+gate_verdict verdict_on(const comparison *c, dd_metric metric);
 
 #endif

@@ -61,7 +61,7 @@ static void print_details(FILE *stream, const input *in, const dd_repair_report 
     print_rest(stream, r->inferred_count, "inferred names");
 }
 
-/* The share is rounded down, so that "at least" stays true. */
+/* Nothing is left to check the header against, so its word is given as that. */
 static void print_missing_share(FILE *stream, const dd_repair_report *r)
 {
     const uint64_t missing = r->call_seqs_total - r->call_seqs_kept;
@@ -70,29 +70,31 @@ static void print_missing_share(FILE *stream, const dd_repair_report *r)
         fputs("some counts are lost, but no call_seqs", stream);
         return;
     }
-    fprintf(stream, "at least %" PRIu64 " of %" PRIu64 " call_seqs are missing", missing,
-            r->call_seqs_total);
+    fprintf(stream,
+            "by the header's word, which damage may have changed, %" PRIu64 " of %" PRIu64
+            " call_seqs are missing",
+            missing, r->call_seqs_total);
     fprintf(stream, hundredths > 0 ? " (%.2f%% of the run)" : " (under 0.01%% of the run)",
             (double)hundredths / 100);
 }
 
 static void print_outcome(FILE *stream, const dd_repair_report *r)
 {
-    static const char unknown_share[] = "the share of the run that is missing cannot be known, "
-                                        "since the header's total is lost or may have wrapped";
+
     static const char *const texts[] = {
         [DD_WAS_VALID] = "the input is valid, and is left as it is",
         [DD_RESTORED] = "restored exactly",
         [DD_MEASUREMENTS_UNCONFIRMED] =
-            "no record is missing, but a count at the damage may have changed",
+            "unconfirmed: no measurement was found missing, but any count or name may have changed",
         [DD_MEASUREMENTS_INTACT] = "all measurements are intact",
         [DD_SHARE_MISSING] = "",
-        [DD_SHARE_UNKNOWN] = unknown_share};
+        [DD_SHARE_UNKNOWN] =
+            "measurements are missing, and their share of the run cannot be known"};
     fputs(texts[r->outcome], stream);
     if (r->outcome == DD_SHARE_MISSING) {
         print_missing_share(stream, r);
     }
-    if (r->names_lost > 0 || r->outcome == DD_MEASUREMENTS_INTACT) {
+    if (r->names_lost > 0) {
         fprintf(stream, ", with %" PRIu64 " name%s unknown", r->names_lost, plural(r->names_lost));
     }
     fputc('\n', stream);

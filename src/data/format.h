@@ -12,14 +12,6 @@
 /* Each string of the root's label, and its file name. */
 #define DD_ROOT_NAME "Mercury runtime"
 
-/* No Mercury module can have this name. */
-#define DD_PLACEHOLDER_MODULE "lost+found"
-
-/* The placeholders that repair gives the call_seqs of lost calls, and the quanta that no call has.
- */
-#define DD_LOST_CALLS "placeholder_for_lost_calls"
-#define DD_UNACCOUNTED_TIME "placeholder_for_unaccounted_time"
-
 enum {
     DD_VERSION_OFFSET = sizeof DD_DATA_MAGIC - 1,
     DD_FIRST_LINE_SIZE = DD_VERSION_OFFSET + 2,
@@ -119,14 +111,6 @@ static inline bool dd_has_word_size(const dd_header *header)
 static inline uint64_t dd_most_coverage(const dd_header *header)
 {
     return dd_word_size(header) == 4 ? UINT32_MAX : DD_MAX_NUMBER;
-}
-
-/* Whether the header's call_seqs may be 2^32 too low, when the calls of these quanta are lost. A
- * run near 2^32 may as well have passed it, and a program can make 2^32 calls in five seconds. */
-static inline bool dd_total_may_have_wrapped(const dd_header *header, uint64_t lost_quanta)
-{
-    return header->call_seqs >= 1 << 29 ||
-           (lost_quanta > 0 && lost_quanta * DD_TICKS_A_QUANTUM >= 5 * header->ticks_per_second);
 }
 
 static inline uint64_t dd_flags_with_coverage(uint64_t flags, dd_coverage coverage)

@@ -38,11 +38,6 @@ bool dd_is_root_label(const dd_label *label)
     return dd_compare_labels(label, &root) == 0;
 }
 
-bool dd_is_placeholder(const dd_label *label)
-{
-    return dd_is_text(label->module, DD_PLACEHOLDER_MODULE);
-}
-
 static bool is_special_name(dd_bytes name)
 {
     return dd_is_text(name, "__Unify__") || dd_is_text(name, "__Compare__") ||

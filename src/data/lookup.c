@@ -33,12 +33,3 @@ size_t dd_look_up_label(const dd_profile *profile, const uint32_t *by_label, con
     *found = equal > 0 ? by_label[low] : 0;
     return equal;
 }
-
-bool dd_has_placeholders(const dd_profile *profile)
-{
-    bool any = false;
-    for (uint32_t id = 1; id <= dd_last(profile, DD_PS); id++) {
-        any |= dd_is_placeholder(&profile->ps[id].label);
-    }
-    return any;
-}

@@ -11,6 +11,4 @@ uint32_t *dd_sort_by_label(dd_task *task, const dd_profile *profile);
 size_t dd_look_up_label(const dd_profile *profile, const uint32_t *by_label, const dd_label *label,
                         uint32_t *found);
 
-bool dd_has_placeholders(const dd_profile *profile);
-
 #endif

@@ -143,10 +143,11 @@ static void describe_calls(dd_judge *j, const dd_csd *csd, unsigned faults)
         fault(j, DD_ZERO_CALLS, ports, NULL, "it has a cost, but its port counts make 0 calls");
     } else if (csd->mask == 0) {
         fault(j, DD_COUNTER_WRAPPED, ports, NULL,
-              "it has no calls and no other count, so they may have wrapped at 2^32");
+              "it has no calls and no other count, so they have wrapped at 2^32 or are damaged");
     } else {
         fault(j, DD_COUNTER_WRAPPED, ports, NULL,
-              "the port counts make %" PRId64 " calls, so one of them may have wrapped at 2^32",
+              "the port counts make %" PRId64
+              " calls, so one of them has wrapped at 2^32 or is damaged",
               calls);
     }
 }
@@ -161,7 +162,8 @@ static void judge_csd(dd_judge *j, const dd_csd *csd, dd_counting counting)
     describe_calls(j, csd, faults);
     if ((faults & DD_CSD_TOO_FEW_WORDS) != 0) {
         fault(j, DD_COUNTER_WRAPPED, dd_spot_of(csd, DD_WORDS), NULL,
-              "words is %" PRIu64 " and allocs is %" PRIu64 ", so words may have wrapped at 2^32",
+              "words is %" PRIu64 " and allocs is %" PRIu64
+              ", so words has wrapped at 2^32 or one of them is damaged",
               csd->counters[DD_WORDS], csd->counters[DD_ALLOCS]);
     } else if ((faults & DD_CSD_NO_ALLOCS) != 0) {
         fault(j, DD_WORDS_WITHOUT_ALLOCS, dd_spot_of(csd, DD_WORDS), NULL,

@@ -21,11 +21,9 @@ enum {
     BYTE_SUSPECTS = 4,     /* That is done in no more than this many suspected records. */
     LOOK_AHEAD = 1024,     /* The quick test sees this many bytes more. */
     RECORDS_AHEAD = 2,
-    REACH = 3,        /* Damage that changed a whole byte may have changed those this near to it. */
     MOST_GAP = 4096,  /* One byte does not explain a longer gap. */
     MOST_JUMP = 8,    /* Nor does it explain more ids than this being left out. */
-    MOST_TESTS = 400, /* Whole files are tested no more often than this, */
-    TESTED_BYTES = 512 << 20, /* and up to this many bytes in all, or twice. */
+    MOST_TESTS = 400, /* Whole files are tested no more often than this. */
 };
 
 typedef struct {
@@ -38,7 +36,6 @@ typedef struct {
     size_t size;                  /* Of the unedited bytes, from the window's start on. */
     bool is_link[LONGEST_WINDOW]; /* Whether a byte is in a field that ties records together. */
     dd_correction edits[MOST_TESTS + 1];
-    size_t windows[MOST_TESTS + 1]; /* Where the window of each edit starts. */
     size_t count;
 } search;
 
@@ -172,7 +169,6 @@ static void try_edit(search *s, dd_bytes bytes, dd_correction edit)
             return;
         }
     }
-    s->windows[s->count] = s->window.offset;
     s->edits[s->count++] = edit;
 }
 
@@ -181,7 +177,7 @@ static void try_values(search *s, dd_edit_kind kind, size_t at, bool one_bit)
 {
     const dd_bytes plain =
         dd_slice(s->reading->input, s->window.offset, s->window.offset + s->size);
-    dd_correction edit = {kind, s->window.offset + at, 0, false};
+    dd_correction edit = {kind, s->window.offset + at, 0};
     const dd_bytes bytes = apply(s->bytes, plain, s->window.offset, edit);
     if (kind == DD_DELETE_BYTE) {
         try_edit(s, bytes, edit);
@@ -251,103 +247,11 @@ static void collect_edits(search *s, const dd_suspects *suspects, bool one_bit)
     }
 }
 
-typedef struct {
-    size_t from; /* The bytes that are asked about, within the window. */
-    size_t to;
-    bool counts_points; /* A PS has the counts, so a wrong number of points may hide a lost one. */
-    uint64_t mask;      /* Of the CSD that is being read, less the counters read so far. */
-    bool ports_checked; /* That CSD has call_seqs and one port count. */
-    bool may_be_catch;  /* It has redos, so its port counts need not repeat its call_seqs. */
-    bool unchecked;
-    bool in_mask;
-    bool in_counter; /* One that no rule checks. */
-} count_search;
-
-static void note_unchecked(void *context, const dd_span *span)
-{
-    count_search *c = context;
-    bool unchecked = span->field == FIELD_COVERAGE_COUNT || span->field == FIELD_TICKS ||
-                     span->field == FIELD_USER_QUANTA || span->field == FIELD_INSTRUMENT_QUANTA ||
-                     (span->field == FIELD_POINT_COUNT && c->counts_points);
-    if (span->field == FIELD_MASK) {
-        c->mask = span->value;
-        c->may_be_catch = (c->mask & dd_counter_bits[DD_REDOS]) != 0;
-        c->ports_checked = (c->mask & dd_counter_bits[DD_CALL_SEQS]) != 0 &&
-                           dd_counter_position(c->mask, DD_QUANTA) == 1;
-    } else if (span->field == FIELD_COUNTER) {
-        dd_counter counter = DD_EXITS;
-        while (counter < DD_WORDS && (c->mask & dd_counter_bits[counter]) == 0) {
-            counter++;
-        }
-        c->mask &= ~(uint64_t)dd_counter_bits[counter];
-        unchecked =
-            counter == DD_CALL_SEQS ? c->may_be_catch : counter >= DD_QUANTA || !c->ports_checked;
-    }
-    const bool asked =
-        span->place.offset <= c->to && span->place.offset + span->place.size > c->from;
-    c->in_mask |= asked && span->field == FIELD_MASK;
-    c->in_counter |= asked && unchecked && span->field == FIELD_COUNTER;
-    c->unchecked |= (asked && unchecked) || c->in_mask;
-}
-
-/* Looks at the fields within `reach` bytes of an edit, once it is made. */
-static count_search fields_near(search *s, size_t nth, size_t reach, bool follows_zeros)
-{
-    const dd_correction edit = s->edits[nth];
-    const dd_bytes rest = dd_after(s->reading->input, s->windows[nth]);
-    const size_t at = edit.offset - s->windows[nth];
-    /* The record before the window may end in a count, unless it is a static too. */
-    const bool is_static = at > 0 && (rest.data[0] == DD_PS || rest.data[0] == DD_CSS);
-    size_t from = at;
-    while (follows_zeros && from > 0 && rest.data[from] == 0 && rest.data[from - 1] == 0) {
-        from--; /* A run of zeros may all be damage. */
-    }
-    size_t to = at;
-    while (follows_zeros && to + 1 < dd_min(rest.size, at + LOOK_AHEAD) && rest.data[to] == 0 &&
-           rest.data[to + 1] == 0) {
-        to++;
-    }
-    count_search c = {.from = dd_min(at - dd_min(at, reach), from),
-                      .to = dd_max(at + reach, to),
-                      .counts_points = s->decoder.coverage == DD_COVERAGE_BY_PS,
-                      .unchecked = at < reach && !is_static};
-    s->window = (dd_place){s->windows[nth], at + 1};
-    s->size = dd_min(rest.size, at + LOOK_AHEAD);
-    passes_quick_test(s, apply(s->bytes, dd_slice(rest, 0, s->size), s->window.offset, edit), at,
-                      &(dd_tracer){note_unchecked, &c});
-    return c;
-}
-
-/* Without its mask, "0a 02 02" is still a CSD, with 2 exits and no call_seqs, and so is "0a 04 04".
- * Only the header's sum then shows the damage, and an edit to that would hide it. */
-static bool may_hide_lost_mask(const search *s, size_t nth)
-{
-    const uint32_t lacking = (uint32_t)(s->reading->stated.call_seqs - s->reading->call_seqs);
-    return s->windows[nth] == 0 &&
-           (lacking == dd_counter_bits[DD_EXITS] || lacking == dd_counter_bits[DD_FAILS]);
-}
-
-/* An edit is exact only where a rule vouches for every count that the damage may have reached.
- *
- * A byte that is dropped from a CSD's counters, or added to them, can often be made up for by
- * splitting or joining two numbers. That would give a call a false cost, so such an edit is not
- * made. */
-static dd_correction assess(search *s, size_t nth, bool one_bit)
-{
-    dd_correction edit = s->edits[nth];
-    const count_search at = fields_near(s, nth, 0, false);
-    const bool moves_end = one_bit && (edit.byte ^ s->reading->input.data[edit.offset]) == 0x80;
-    const bool regroups = one_bit ? at.in_counter && moves_end : at.in_counter || at.in_mask;
-    edit.exact = !fields_near(s, nth, one_bit ? moves_end : REACH, true).unchecked &&
-                 !may_hide_lost_mask(s, nth);
-    return regroups ? (dd_correction){.kind = DD_NO_EDIT} : edit;
-}
-
 /* Returns how many of the collected edits make the file whole, up to 2, and the last of them. */
 static size_t count_whole(search *s, dd_whole_test *is_whole, size_t *found)
 {
     const dd_reading *r = s->reading;
-    if (s->count > dd_min(MOST_TESTS, dd_max(2, TESTED_BYTES / r->input.size))) {
+    if (s->count > MOST_TESTS || !dd_afford(r->task, (uint64_t)s->count * r->input.size)) {
         return 2;
     }
     uint8_t *copy = dd_grow(r->task, NULL, s->count > 0 ? r->input.size + 1 : 0, 1);
@@ -393,7 +297,7 @@ dd_correction dd_find_correction(const dd_reading *reading, const dd_suspects *s
         collect_edits(s, suspects, one_bit);
         whole = count_whole(s, is_whole, &found);
         if (whole == 1) {
-            correction = assess(s, found, one_bit);
+            correction = s->edits[found];
         }
     }
     dd_decoder_free(&s->decoder);

@@ -15,7 +15,6 @@ typedef struct {
     dd_edit_kind kind;
     size_t offset;
     uint8_t byte; /* The one that is put in. */
-    bool exact;   /* No count that the rules cannot check was touched, or lies next to the edit. */
 } dd_correction;
 
 enum {

@@ -234,6 +234,7 @@ static void measure_jump(const dd_reader *r, const dd_resumption *next, const st
         const uint64_t each =
             reading->records[kind] > FEW_RECORDS ? bytes / reading->records[kind] : 30;
         gap->lost_kind = kind;
+        gap->first_lost = due;
         gap->lost = found - due;
         gap->missing_bytes = gap->lost * each;
     }
@@ -323,12 +324,51 @@ static void skip_gap(dd_reader *r, const dd_resumption *next, dd_gap *gap, begin
     }
     gap->start = dd_min(r->offset, gap->end);
     gap->symptom.offset = gap->end < gap->symptom.offset ? gap->start : gap->symptom.offset;
-    gap->cause = name_cause(r, next, gap);
+    gap->is_unsearched = dd_has_given_up(&r->searcher);
+    gap->cause = gap->is_unsearched ? DD_GARBLED_BYTES : name_cause(r, next, gap);
     add_gap(r, gap);
     dd_rejoin(&r->sequence, false);
     if (r->offset < r->searcher.limit) {
         dd_take_record(r, DD_AFTER_BREAK | DD_AFTER_GAP);
     }
+}
+
+/* How many bytes of another file follow its first line in the runtime's order. */
+static size_t extent_of_second_file(dd_task *task, dd_bytes second)
+{
+    dd_header header;
+    if (!dd_decode_header(second, &header, &(dd_fault){0}, NULL)) {
+        return 1;
+    }
+    dd_decoder decoder = dd_decoder_for(task, second, &header);
+    dd_sequence sequence = dd_sequence_from_start(task);
+    size_t at = header.size;
+    for (dd_record record; dd_decode_record(&decoder, at, &record) && record.kind != DD_END &&
+                           dd_follows(&sequence, record.kind, &record);
+         at += record.place.size) {
+        dd_advance(&sequence, record.kind, &record);
+    }
+    dd_decoder_free(&decoder);
+    dd_free(sequence.pending);
+    dd_spend(task, at);
+    return at;
+}
+
+/* A stray sector can begin like a file too. It breaks off soon, and records resume after it. */
+static bool is_stray(dd_reader *r)
+{
+    dd_searcher *s = &r->searcher;
+    const dd_bytes input = r->reading.input;
+    const dd_bytes second = dd_after(input, r->second_file);
+    const dd_place piece = {r->second_file, extent_of_second_file(r->reading.task, second)};
+    const bool was_mixed = s->mixed;
+    s->limit = input.size;
+    const bool stray =
+        piece.size < second.size / 2 &&
+        dd_find_resumption(s, piece.offset + piece.size, input.size).offset < input.size;
+    s->mixed = was_mixed;
+    s->stray = stray ? piece : s->stray;
+    return stray;
 }
 
 /* Ends the search before a second file. A copy of this file's own header is only a repeated block.
@@ -340,13 +380,14 @@ static void stop_at_second_file(dd_reader *r, const dd_gap *gap)
     const size_t from = r->held != 0 ? r->held : dd_max(r->offset, 1);
     if (r->second_file < from) {
         r->second_file = dd_find(input, from, DD_ANY_MAGIC);
+        const dd_bytes second = dd_after(input, r->second_file);
+        const size_t compared = dd_min(dd_min(second.size, header->size), LONGEST_COMPARED);
+        const bool differs =
+            dd_has_prefix(second, DD_PROCREP_MAGIC) ||
+            (dd_has_prefix(input, DD_ANY_MAGIC) && memcmp(second.data, input.data, compared) != 0);
+        r->is_joined = differs && !gap->after_whole && !is_stray(r);
     }
-    const dd_bytes second = dd_after(input, r->second_file);
-    const size_t compared = dd_min(dd_min(second.size, header->size), LONGEST_COMPARED);
-    const bool differs =
-        dd_has_prefix(second, DD_PROCREP_MAGIC) ||
-        (dd_has_prefix(input, DD_ANY_MAGIC) && memcmp(second.data, input.data, compared) != 0);
-    r->searcher.limit = gap->after_whole || differs ? r->second_file : input.size;
+    r->searcher.limit = gap->after_whole || r->is_joined ? r->second_file : input.size;
 }
 
 static dd_resumption search(dd_reader *r, const dd_gap *gap, beginning begun)

@@ -84,16 +84,21 @@ DD_INLINE void take(dd_reader *reader, dd_kind kind, dd_record *record, size_t e
     reader->offset = end;
 }
 
+static void take_decoded(dd_reader *reader, dd_record *record, bool faulty)
+{
+    if (!dd_follows(&reader->sequence, record->kind, record)) {
+        dd_rejoin(&reader->sequence, false);
+    }
+    dd_advance(&reader->sequence, record->kind, record);
+    take(reader, record->kind, record, reader->offset + record->place.size, faulty);
+}
+
 void dd_take_record(dd_reader *reader, unsigned marks)
 {
     dd_record record;
     dd_decode_record(&reader->decoder, reader->offset, &record);
-    if (!dd_follows(&reader->sequence, record.kind, &record)) {
-        dd_rejoin(&reader->sequence, false);
-    }
-    dd_advance(&reader->sequence, record.kind, &record);
-    take(reader, record.kind, &record, reader->offset + record.place.size,
-         dd_has_faults(reader->reading.task, &reader->reading.profile->header, &record));
+    take_decoded(reader, &record,
+                 dd_has_faults(reader->reading.task, &reader->reading.profile->header, &record));
     if (marks != 0) {
         dd_mark_held(reader, marks);
     }
@@ -166,32 +171,40 @@ DD_FLATTEN static void take_usual_records(dd_reader *r)
     }
 }
 
-static bool take_if_it_fits(dd_reader *r, const dd_record *record)
+/* A false length makes a string swallow the records after it, and the rest may decode by chance. So
+ * a static with a fault has to be looked into, even where it is the record that is due. */
+static bool take_if_it_fits(dd_reader *r, dd_record *record)
 {
     const dd_reading *reading = &r->reading;
-    const bool fits = reading->ordered ? dd_follows(&r->sequence, record->kind, record)
-                                       : r->complete || (dd_is_new(reading, record) &&
-                                                         dd_looks_true(reading, record));
+    const dd_header *header = &reading->profile->header;
+    const bool faulty = dd_has_faults(reading->task, header, record);
+    const bool may_swallow = faulty && !r->complete &&
+                             (record->kind == DD_PS || record->kind == DD_CSS) &&
+                             !dd_is_sound(reading->task, header, record);
+    const bool fits =
+        reading->ordered
+            ? dd_follows(&r->sequence, record->kind, record) && !may_swallow
+            : r->complete || (dd_is_new(reading, record) && dd_looks_true(reading, record));
     if (fits) {
-        dd_take_record(r, 0);
+        take_decoded(r, record, faulty);
     }
     return fits;
 }
 
 /* A false record can run to the end of the file, which would take quadratic time. So once the
- * search's budget is spent, a record must decode within the search's window. */
+ * search is in haste, a record must decode within the search's window. */
 static void take_while_records_fit(dd_reader *r)
 {
-    const bool is_limited = r->searcher.budget == 0 && !r->complete;
+    const bool is_limited =
+        dd_spare_budget(&r->searcher) == 0 && r->reading.misfits > 0 && !r->complete;
     dd_record record;
     do {
         dd_tick(r->reading.task, "reading", r->offset, r->decoder.input.size);
         if (r->complete || (r->reading.ordered && !is_limited)) {
             take_usual_records(r);
         }
-    } while ((is_limited
-                  ? dd_peek(&r->searcher, r->offset, &record)
-                  : dd_decode_record(&r->decoder, r->offset, &record) && record.kind != DD_END) &&
+    } while ((!is_limited || dd_peek(&r->searcher, r->offset, &record)) &&
+             dd_decode_record(&r->decoder, r->offset, &record) && record.kind != DD_END &&
              take_if_it_fits(r, &record));
 }
 
@@ -240,6 +253,7 @@ static dd_reading read_records(dd_task *task, dd_bytes input, const dd_header *h
     dd_reader r = {.reading = {.task = task,
                                .input = input,
                                .profile = dd_new_profile(task, header, options.with_numbers),
+                               .budget = task->budget,
                                .ordered = true},
                    .decoder = dd_decoder_for(task, input, header),
                    .sequence = dd_sequence_from_start(task),

@@ -17,10 +17,12 @@ typedef struct {
     dd_fault fault;
     dd_kind kind; /* The kind and id of that record, as far as they were read. */
     uint64_t id;
-    bool after_whole;  /* Every record that the header counts comes before the gap. */
-    dd_kind lost_kind; /* The ids of this kind jump across the gap, by `lost`. */
+    bool is_unsearched; /* The search for records ran out of its budget here. */
+    bool after_whole;   /* Every record that the header counts comes before the gap. */
+    dd_kind lost_kind;  /* The ids of this kind jump across the gap, by `lost`. */
     uint64_t lost;
-    uint64_t missing_bytes; /* An estimate from that jump. */
+    uint64_t first_lost;
+    uint64_t missing_bytes; /* An estimate from that jump, or 0. */
 } dd_gap;
 
 typedef struct {
@@ -57,6 +59,7 @@ typedef struct {
     dd_profile *profile; /* Its header is the one that was believed, with the root as a row. */
     dd_ids ids[DD_KIND_COUNT];
 
+    uint64_t budget;    /* What the task had when the reading began. */
     dd_header stated;   /* The header as the file spells it, as far as that decodes. */
     bool start_damaged; /* The first line or the header's framing is wrong. */
     bool totals_lost;   /* The header's times and call_seqs cannot be believed. */

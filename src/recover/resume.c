@@ -28,11 +28,11 @@ enum {
     NEAR_IDS = 64,      /* An id this little ahead of the last one is likely after a small gap. */
     LONGEST_TRIAL = 32, /* In records. */
     LONGEST_VOTE = 512, /* In records. */
-    SHORTEST_VOTE = 8,  /* Once the budget is spent. */
+    SHORTEST_VOTE = 8,  /* In haste. */
     LEAST_CONFLICTS = 3, /* One or two garbled records do not make another run. */
     LONG_STRETCH = 256,  /* This many bytes of spoiled records do not stay in step by luck. */
-    BUDGET_FACTOR = 16,
-    LEAST_WINDOW = 1024, /* With the budget spent, this much of a record is still decoded. */
+    COST_OF_A_LOOK = 32, /* Beginning a record takes as long as reading this many bytes. */
+    LEAST_WINDOW = 1024, /* In haste, this much of a record is still decoded. */
 };
 
 dd_searcher dd_searcher_for(const dd_reading *reading, const dd_sequence *before)
@@ -43,7 +43,8 @@ dd_searcher dd_searcher_for(const dd_reading *reading, const dd_sequence *before
         .decoder = dd_decoder_for(reading->task, reading->input, &reading->profile->header),
         .limit = reading->input.size,
         .trial = dd_sequence_from_start(reading->task),
-        .budget = (uint64_t)BUDGET_FACTOR * reading->input.size};
+        .haste_at = reading->task->budget / 4 * 3,
+        .stop_at = reading->task->budget / 2};
 }
 
 void dd_searcher_free(dd_searcher *searcher)
@@ -55,7 +56,7 @@ void dd_searcher_free(dd_searcher *searcher)
 bool dd_peek(dd_searcher *searcher, size_t offset, dd_record *record)
 {
     dd_searcher *s = searcher;
-    const uint64_t window = s->budget > LEAST_WINDOW ? s->budget : LEAST_WINDOW;
+    const uint64_t window = LEAST_WINDOW + dd_spare_budget(s);
     const size_t end = dd_max(offset, s->limit); /* The last record may have run past the limit. */
     const bool narrowed = window < end - offset;
     s->decoder.input.size = narrowed ? offset + (size_t)window : end;
@@ -63,7 +64,7 @@ bool dd_peek(dd_searcher *searcher, size_t offset, dd_record *record)
     dd_fault *fault = &s->decoder.fault;
     const size_t cost =
         decoded ? record->place.size : fault->place.offset + fault->place.size - offset;
-    s->budget -= cost < s->budget ? cost : s->budget;
+    dd_spend(s->reading->task, COST_OF_A_LOOK + cost);
     if (!decoded && narrowed &&
         (fault->code == DD_TRUNCATED || fault->code == DD_COUNT_TOO_LARGE)) {
         fault->code = DD_GARBLED_BYTES;
@@ -272,7 +273,7 @@ static size_t survey_run(dd_searcher *s, dd_resumption *found)
     vote v = {0};
     dd_record record;
     uint64_t pds = 0;
-    const size_t longest = s->budget > 0 ? LONGEST_VOTE : SHORTEST_VOTE;
+    const size_t longest = dd_spare_budget(s) > 0 ? LONGEST_VOTE : SHORTEST_VOTE;
     size_t at = found->offset;
     memset(found->first, 0, sizeof found->first);
     dd_rejoin(&s->trial, true);
@@ -327,7 +328,10 @@ dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t tru
     dd_resumption found = {.offset = start};
     for (uint64_t tries = 1;; tries++, found.offset++) {
         found.offset = next_tag(s->reading->input, found.offset, s->limit, &tries);
-        if (found.offset >= s->limit) {
+        if (found.offset - s->stray.offset < s->stray.size) {
+            found.offset = s->stray.offset + s->stray.size;
+        }
+        if (found.offset >= s->limit || dd_has_given_up(s)) {
             return (dd_resumption){.offset = s->limit, .foreign = found.foreign};
         }
         dd_tick(s->reading->task, "looking for damage", found.offset, s->limit);
@@ -352,14 +356,14 @@ size_t dd_pass_lost_bytes(dd_searcher *searcher, size_t offset)
 {
     dd_searcher *s = searcher;
     dd_record record;
-    while (s->budget > 0 && !dd_peek(s, offset, &record) &&
+    while (dd_spare_budget(s) > 0 && !dd_peek(s, offset, &record) &&
            (record.kind == DD_CSD || record.kind == DD_PD) && failed_at_lost_byte(s)) {
         dd_cursor c = dd_cursor_at(s->decoder.input, offset + 1, &s->decoder.fault, NULL);
         c.passes_overlong = true;
         const bool decodes = dd_read_record(&s->decoder, &c, record.kind, &record);
         const size_t end =
             decodes ? dd_offset(&c) : s->decoder.fault.place.offset + s->decoder.fault.place.size;
-        s->budget -= dd_min(end - offset, (size_t)s->budget);
+        dd_spend(s->reading->task, end - offset);
         if (!decodes ||
             (record.kind == DD_CSD ? (record.csd.mask & ~(uint64_t)DD_KNOWN_MASK) != 0
                                    : (record.pd.slot_count | record.pd.point_count) > INT8_MAX)) {

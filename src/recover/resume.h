@@ -11,8 +11,11 @@ typedef struct {
     dd_decoder decoder;
     size_t limit; /* Where the bytes to search end. */
     dd_sequence trial;
-    uint64_t budget;  /* Each look at a record spends this, so that long false records are not
-                         decoded again and again. */
+    /* A search leaves half of the task's budget to later ones. From half way to that, it goes on in
+     * haste, so that long false records are not decoded again and again. */
+    uint64_t haste_at;
+    uint64_t stop_at;
+    dd_place stray;   /* The start of another file, among this one's records. */
     dd_place foreign; /* Bytes that are known to be another run's. */
     bool mixed;       /* Another run's records were seen, so a run must show that it belongs. */
 } dd_searcher;
@@ -25,6 +28,17 @@ typedef struct {
 
 dd_searcher dd_searcher_for(const dd_reading *reading, const dd_sequence *before);
 void dd_searcher_free(dd_searcher *searcher);
+
+static inline uint64_t dd_spare_budget(const dd_searcher *searcher)
+{
+    const uint64_t budget = searcher->reading->task->budget;
+    return budget > searcher->haste_at ? budget - searcher->haste_at : 0;
+}
+
+static inline bool dd_has_given_up(const dd_searcher *searcher)
+{
+    return searcher->reading->task->budget <= searcher->stop_at;
+}
 
 /* Decodes a record that may be noise. The end token does not count as one. */
 bool dd_peek(dd_searcher *searcher, size_t offset, dd_record *record);
@@ -39,7 +53,7 @@ bool dd_is_new(const dd_reading *reading, const dd_record *record);
 bool dd_clashes(const dd_reading *r, const dd_record *record);
 
 /* Searches from `start`. The places before `trusted_end` seem to lie inside a true record, so they
- * need more to be believed. */
+ * need more to be believed. With its budget spent, records resume nowhere. */
 dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t trusted_end);
 
 /* Passes the CSDs and PDs from `offset` on that hold a byte which a text conversion lost. Such a

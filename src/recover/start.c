@@ -105,6 +105,9 @@ static bool try_reading(dd_reading *r, const dd_header *given, const dd_header *
                         dd_place foreign)
 {
     const dd_reading old = *r;
+    if (!dd_afford(r->task, r->input.size)) {
+        return false;
+    }
     const bool with_numbers = r->profile->has_numbers;
     const size_t lost = gap_bytes(r);
     const size_t cut_at =
@@ -116,8 +119,11 @@ static bool try_reading(dd_reading *r, const dd_header *given, const dd_header *
         return true;
     }
     dd_reading_free(r);
+    const uint64_t left = old.task->budget;
+    old.task->budget = old.budget; /* Only the same budget gives the same reading. */
     *r = dd_read_records(old.task, old.input, given,
                          (dd_read_options){.with_numbers = with_numbers});
+    old.task->budget = left / 2;
     return false;
 }
 
@@ -265,6 +271,25 @@ static bool header_end_is_lost(const dd_reading *r)
            (r->ordered && (!root_begins || r->stated.root != 1));
 }
 
+/* A false id at the edge of a gap makes a false jump. The ids that a true one passes over have no
+ * record anywhere. */
+static void check_jumps(dd_reading *r)
+{
+    for (size_t i = 0; i < r->gap_count; i++) {
+        dd_gap *gap = &r->gaps[i];
+        const dd_ids *ids = &r->ids[gap->lost_kind];
+        if (gap->cause != DD_MISSING_BYTES) {
+            continue;
+        }
+        for (uint64_t quarter = 1; quarter < 4; quarter++) {
+            const uint32_t row = dd_find_row(ids, gap->first_lost + gap->lost * quarter / 4);
+            gap->cause =
+                dd_is_defined(r->profile, gap->lost_kind, row) ? DD_GARBLED_BYTES : gap->cause;
+        }
+        gap->missing_bytes -= dd_min(gap->end - gap->start, (size_t)gap->missing_bytes / 2);
+    }
+}
+
 /* If a file's only gap is too short for the records that the header has beyond those found, it is a
  * hole. */
 static void recognise_lone_hole(dd_reading *r)
@@ -277,6 +302,7 @@ static void recognise_lone_hole(dd_reading *r)
         return;
     }
     dd_gap hole = *gap;
+    uint64_t least_bytes = 0;
     hole.lost = hole.missing_bytes = 0;
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
         const uint64_t lost = r->stated.sizes[kind] - r->records[kind];
@@ -285,11 +311,10 @@ static void recognise_lone_hole(dd_reading *r)
         }
         hole.lost_kind = lost > hole.lost ? kind : hole.lost_kind;
         hole.lost = lost > hole.lost ? lost : hole.lost;
-        hole.missing_bytes += lost * small_record[kind];
+        least_bytes += lost * small_record[kind];
     }
-    if (hole.lost > 1 && hole.missing_bytes > gap->end - gap->start) {
+    if (hole.lost > 1 && least_bytes > gap->end - gap->start) {
         hole.cause = DD_MISSING_BYTES;
-        hole.missing_bytes *= 2; /* A usual record is about twice a small one. */
         *gap = hole;
     }
 }
@@ -332,6 +357,7 @@ static dd_reading read_with_word_size(dd_task *task, dd_bytes input, bool with_n
     } else if (stated.sizes[DD_PS] >> 56 != 0 && !dd_has_every_csd(&reading)) {
         forget_totals(&reading); /* The byte before them is damaged, and no sum can check them. */
     }
+    check_jumps(&reading);
     recognise_lone_hole(&reading);
     return reading;
 }

@@ -42,7 +42,7 @@ static void mend_header(void *context, const dd_record_fault *fault)
     } else if (fault->code == DD_BAD_FLAGS) {
         header->flags = (header->flags & DD_KNOWN_FLAGS & ~(uint64_t)DD_FLAGS_WORD_SIZE) | 8;
         dd_note_fix_at(s->journal, FIX_WORD_SIZE, header->flags_offset);
-    } else if (field == FIELD_TICKS) {
+    } else if (fault->code == DD_COUNTER_RANGE && field == FIELD_TICKS) {
         header->ticks_per_second = DD_USUAL_TICKS;
         dd_note_fix_at(s->journal, FIX_TICKS, offset);
     } else if (fault->code == DD_COUNTER_RANGE) {

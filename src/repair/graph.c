@@ -41,7 +41,8 @@ void dd_settle_root(dd_salvage *s)
 {
     dd_profile *p = s->profile;
     if (!is_root_ps(p, p->pd[dd_root(p)].ps)) {
-        s->calls_lost |= !dd_is_defined(p, DD_PD, dd_root(p)) && s->reading->gap_count > 0;
+        s->calls_lost |= !dd_is_defined(p, DD_PD, dd_root(p)) &&
+                         (s->reading->gap_count > 0 || s->reading->records[DD_PD] == 0);
         p->header.root = find_or_make_root(s);
         dd_note_fix(s, FIX_ROOT, DD_PD, dd_root(p));
     }

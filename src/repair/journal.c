@@ -1,21 +1,23 @@
 #include "repair/journal.h"
 
 #include "base/bytes.h"
+#include "data/placeholders.h"
 
 static const struct {
+    dd_trust trust;
     dd_code code;
-    bool lossy;
     const char *text;
 } fixes[FIX_COUNT] = {
-#define EXACT(name, code, text) {code, false, text},
-#define LOSSY(name, code, text) {code, true, text},
+#define FIX(name, trust, code, text) {trust, code, text},
 #include "repair/fixes.h"
 };
 
-static void add_action(dd_journal *journal, dd_code code, bool lossy, size_t offset,
+static void add_action(dd_journal *journal, dd_code code, dd_trust trust, size_t offset,
                        const char *text)
 {
     dd_repair_report *r = &journal->report;
+    const bool lossy = trust != DD_PROVED;
+    journal->trust = trust > journal->trust ? trust : journal->trust;
     r->actions = dd_grow(journal->task, r->actions, r->action_count + 1, sizeof *r->actions);
     r->actions[r->action_count++] =
         (dd_action){.code = code, .lossy = lossy, .offset = offset, .count = 1, .text = text};
@@ -28,7 +30,7 @@ void dd_note_fix_at(dd_journal *journal, dd_fix fix, size_t offset)
         journal->report.actions[journal->action_of[fix] - 1].count++;
         return;
     }
-    add_action(journal, fixes[fix].code, fixes[fix].lossy, offset, fixes[fix].text);
+    add_action(journal, fixes[fix].code, fixes[fix].trust, offset, fixes[fix].text);
     journal->action_of[fix] = journal->report.action_count;
 }
 
@@ -60,6 +62,9 @@ bool dd_is_padding(dd_bytes input, const dd_gap *gap)
 
 static const char *text_for(const dd_gap *gap)
 {
+    if (gap->is_unsearched) {
+        return "left out the rest, in which the search for records gave up";
+    }
     switch (gap->cause) {
     case DD_TRUNCATED:
         return "left out the record that the file ends in";
@@ -71,6 +76,20 @@ static const char *text_for(const dd_gap *gap)
     default:
         return "skipped damaged bytes, up to the next true record";
     }
+}
+
+/* The runtime writes every measurement before the first static. */
+static dd_trust trust_after(const dd_reading *reading, const dd_gap *gap)
+{
+    const size_t first_css = reading->first_offset[DD_CSS];
+    const size_t first_ps = reading->first_offset[DD_PS];
+    const bool follows_measurements =
+        reading->ordered &&
+        ((first_css != 0 && first_css <= gap->end) || (first_ps != 0 && first_ps <= gap->end));
+    return dd_is_padding(reading->input, gap) ? DD_PROVED
+           : gap->cause == DD_TRUNCATED || (gap->cause == DD_MISSING_BYTES && follows_measurements)
+               ? DD_STATICS_LOST
+               : DD_PLAUSIBLE;
 }
 
 void dd_note_reading(dd_journal *journal, const dd_reading *reading)
@@ -88,13 +107,38 @@ void dd_note_reading(dd_journal *journal, const dd_reading *reading)
     const bool mixed = dd_is_mixed(reading);
     r->skipped = dd_alloc(journal->task, reading->gap_count, sizeof *r->skipped);
     for (const dd_gap *gap = reading->gaps; r->skipped_count < reading->gap_count; gap++) {
-        const bool padding = dd_is_padding(reading->input, gap);
+        const dd_trust trust = trust_after(reading, gap);
+        journal->is_cut_or_holed |= trust == DD_STATICS_LOST;
         if (gap->cause != DD_DAMAGED_START) {
-            add_action(journal, mixed ? DD_MIXED_PROFILES : gap->cause, !padding,
-                       gap->symptom.offset,
-                       padding ? "removed zero bytes that stood for nothing" : text_for(gap));
+            add_action(journal, mixed ? DD_MIXED_PROFILES : gap->cause, trust, gap->symptom.offset,
+                       trust == DD_PROVED ? "removed zero bytes that stood for nothing"
+                                          : text_for(gap));
         }
         r->skipped[r->skipped_count++] = (dd_place){gap->start, gap->end - gap->start};
         r->missing_bytes += gap->cause == DD_MISSING_BYTES && !mixed ? gap->missing_bytes : 0;
     }
+}
+
+static dd_outcome outcome_of(const dd_journal *j, dd_losses losses)
+{
+    if (j->trust == DD_PROVED) {
+        return j->report.action_count == 0 ? DD_WAS_VALID : DD_RESTORED;
+    }
+    if (losses.any) {
+        return losses.share_is_known || j->lost_no_call_seqs ? DD_SHARE_MISSING : DD_SHARE_UNKNOWN;
+    }
+    return j->lost_static_counts                               ? DD_SHARE_MISSING
+           : j->trust == DD_STATICS_LOST && j->is_cut_or_holed ? DD_MEASUREMENTS_INTACT
+                                                               : DD_MEASUREMENTS_UNCONFIRMED;
+}
+
+/* The losses are read from the placeholders, so those of an earlier repair count too. */
+void dd_settle_outcome(dd_journal *journal, const dd_profile *profile, uint64_t call_seqs)
+{
+    const dd_losses losses = dd_losses_of(profile);
+    dd_repair_report *report = &journal->report;
+    report->outcome = outcome_of(journal, losses);
+    report->call_seqs_total = call_seqs;
+    report->call_seqs_kept = call_seqs - (report->lossy ? losses.call_seqs : 0);
+    report->coverage = dd_coverage_of(&profile->header);
 }

@@ -5,9 +5,15 @@
 #include "deepdata/repair.h"
 #include "recover/reading.h"
 
+/* How far a fix can be trusted, from most to least. */
 typedef enum {
-#define EXACT(name, code, text) name,
-#define LOSSY(name, code, text) name,
+    DD_PROVED,       /* It undoes what befell the whole file, and that has only one inverse. */
+    DD_STATICS_LOST, /* It follows from a cut or a hole, and touches no measurement. */
+    DD_PLAUSIBLE,    /* A byte was changed, added or dropped, so others may have been, unseen. */
+} dd_trust;
+
+typedef enum {
+#define FIX(name, trust, code, text) name,
 #include "repair/fixes.h"
     FIX_COUNT
 } dd_fix;
@@ -15,6 +21,10 @@ typedef enum {
 typedef struct {
     dd_task *task;
     dd_repair_report report;
+    dd_trust trust;              /* That of the least trusted action. */
+    bool is_cut_or_holed;        /* That explains why statics are lost. */
+    bool lost_no_call_seqs;      /* Calls are lost, but the header has no more than the others. */
+    bool lost_static_counts;     /* Coverage counts stood in PSs that are lost. */
     size_t action_of[FIX_COUNT]; /* Counting from 1; 0 until the fix is first made. */
     dd_ref first_row[FIX_COUNT]; /* Where it was first made, if that offset is unknown. */
 } dd_journal;
@@ -30,5 +40,8 @@ bool dd_is_padding(dd_bytes input, const dd_gap *gap);
 
 /* Notes that the gaps are left out, and that the header gets the layout of the records. */
 void dd_note_reading(dd_journal *journal, const dd_reading *reading);
+
+/* Completes the report from the profile that is to be written, whose calls have these call_seqs. */
+void dd_settle_outcome(dd_journal *journal, const dd_profile *profile, uint64_t call_seqs);
 
 #endif

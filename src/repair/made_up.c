@@ -1,6 +1,7 @@
 /* The records that salvage has to make up, and adding calls to slots. */
 #include "base/sort.h"
 #include "data/goal_path.h"
+#include "data/placeholders.h"
 #include "repair/salvage.h"
 
 static uint32_t make_row(dd_salvage *s, dd_kind kind)

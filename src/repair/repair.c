@@ -25,7 +25,7 @@ static void check_bytes(attempt *a, dd_bytes bytes, unsigned how)
     dd_reading_free(&a->checked.reading);
     a->bytes = bytes;
     a->log = (dd_finding_log){.task = a->journal.task};
-    a->checked = dd_check_file(&a->log, bytes, how | DD_WITH_NUMBERS);
+    a->checked = dd_check_file(&a->log, bytes, how | DD_WITH_NUMBERS | DD_PATIENTLY);
 }
 
 static void undo_conversions(attempt *a)
@@ -106,21 +106,22 @@ static void correct_byte(attempt *a)
 {
     const dd_correction correction = dd_correct_file(&a->log, &a->checked);
     if (correction.kind != DD_NO_EDIT) {
-        dd_note_fix_at(&a->journal, correction.exact ? FIX_BYTE : FIX_LIKELY_BYTE,
-                       correction.offset);
+        dd_note_fix_at(&a->journal, FIX_BYTE, correction.offset);
         a->journal.report.actions[a->journal.report.action_count - 1].code =
             dd_keep_first_error(&a->log)->code;
         check_bytes(a, dd_corrected(a->journal.task, a->bytes, correction), 0);
     }
 }
 
-static void note_layout(attempt *a)
+static void note_layout(attempt *a, bool sizes_are_wrong)
 {
     const size_t offset = dd_sizes_offset(&a->checked.reading.stated);
     dd_note_reading(&a->journal, &a->checked.reading);
+    a->journal.is_cut_or_holed |=
+        a->log.kept[DD_WRITER_INTERRUPTED] + a->log.kept[DD_TRUNCATED] > 0;
     if (a->log.kept[DD_WRITER_INTERRUPTED] > 0) {
         dd_note_fix_at(&a->journal, FIX_UNWRITTEN_SIZES, offset);
-    } else if (a->log.kept[DD_TABLE_SIZE] > 0) {
+    } else if (sizes_are_wrong) {
         dd_note_fix_at(&a->journal, FIX_SIZES, offset);
     }
 }
@@ -169,7 +170,7 @@ static void restore_header(attempt *a)
         dd_free(bytes);
         return;
     }
-    note_layout(a);
+    note_layout(a, memcmp(r->stated.sizes, r->records, sizeof r->records) != 0);
     a->bytes = restored;
     a->checked.verdict = DD_OK;
 }
@@ -191,17 +192,14 @@ static void sum_up(dd_journal *journal, const dd_profile *p, unsigned made_up)
         *(dd_is_placeholder(&p->ps[ps].label) ? &report->names_lost : &report->names_kept) +=
             ran[ps];
     }
-    report->coverage = dd_coverage_of(&p->header);
     report->names_kept -= dd_min((size_t)report->names_kept, report->inferred_count);
     dd_free(ran);
 }
 
 static dd_status write_whole(attempt *a, dd_sink sink)
 {
-    dd_repair_report *report = &a->journal.report;
     sum_up(&a->journal, a->checked.reading.profile, 0);
-    report->call_seqs_kept = report->call_seqs_total = a->checked.reading.call_seqs;
-    report->outcome = DD_MEASUREMENTS_UNCONFIRMED;
+    dd_settle_outcome(&a->journal, a->checked.reading.profile, a->checked.reading.call_seqs);
     return sink.write(sink.context, a->bytes) ? DD_OK : DD_STOPPED;
 }
 
@@ -210,14 +208,14 @@ static dd_status write_salvaged(attempt *a, const dd_profile *donor, dd_sink sin
 {
     dd_reading *r = &a->checked.reading;
     const dd_header header = r->profile->header;
-    note_layout(a);
+    note_layout(a, a->log.kept[DD_TABLE_SIZE] > 0);
     dd_status status = dd_salvage_profile(&a->journal, r, donor);
-    if (!a->journal.report.lossy &&
-        (a->log.kept[DD_TRUNCATED] > 0 || a->journal.report.action_count == 0)) {
+    if (!a->journal.report.lossy) {
         dd_note_fix_at(&a->journal, FIX_CUT_SIZES, dd_sizes_offset(&header));
     }
     if (status == DD_OK) {
         sum_up(&a->journal, r->profile, DD_MADE_UP);
+        dd_settle_outcome(&a->journal, r->profile, a->journal.report.call_seqs_total);
         dd_write_salvaged(r->profile, &(dd_output){.task = r->task, .sink = sink});
     }
     dd_profile_free(r->profile);
@@ -254,7 +252,6 @@ static dd_status repair(dd_task *task, dd_bytes input, const dd_profile *donor, 
         return dd_hand_over(&first, findings);
     }
     dd_repair_report *r = &a.journal.report;
-    r->outcome = r->action_count == 0 ? DD_WAS_VALID : !r->lossy ? DD_RESTORED : r->outcome;
     for (size_t i = 0; i < r->action_count; i++) {
         r->actions[i].offset = dd_min(r->actions[i].offset, input.size);
     }

@@ -101,6 +101,8 @@ static void note_made_up(dd_salvage *s, uint32_t ps)
 {
     const dd_profile *p = s->profile;
     const bool made_up = dd_is_marked(p, DD_PS, ps, DD_MADE_UP);
+    s->journal->lost_static_counts |=
+        made_up && dd_coverage_of(&p->header) == DD_COVERAGE_BY_PS && ps != p->pd[dd_root(p)].ps;
     if (made_up && ps <= s->reading->ids[DD_PS].rows && dd_is_placeholder(&p->ps[ps].label)) {
         dd_note_fix_to(s->journal, FIX_LOST_PS, dd_ref_to(DD_PS, ps));
     }

@@ -2,6 +2,7 @@
 #include "base/bytes.h"
 #include "data/label.h"
 #include "data/open_calls.h"
+#include "data/placeholders.h"
 #include "repair/salvage.h"
 
 typedef struct {
@@ -175,44 +176,59 @@ static void mend_quanta(dd_salvage *s, sums *sum, size_t offset)
 static void add_placeholder_call(dd_salvage *s, uint32_t caller, const char *name,
                                  dd_counters counters)
 {
-    const uint32_t csd = dd_make_link(s, dd_make_pd(s, dd_make_placeholder(s, name)));
+    const uint32_t earlier = dd_find_placeholder(s->profile, name);
+    const uint32_t ps = earlier != 0 ? earlier : dd_make_placeholder(s, name);
+    const uint32_t csd = dd_make_link(s, dd_make_pd(s, ps));
     dd_store_counters(s->task, s->profile, csd, counters);
     dd_add_call(s, caller != 0 ? caller : dd_root(s->profile), csd);
 }
 
-/* The header has its sum only modulo 2^32. What it has beyond the calls' is missing for certain,
- * but in a long run 2^32 more may be. A sum below the calls' says nothing. */
-static void account_for_losses(dd_salvage *s, const sums *sum, size_t offset)
+/* A repair that lost calls gives the root a call without call_seqs, which no run makes. That sign
+ * stands among the measurements, so it outlasts a cut that takes the placeholders' names. */
+static bool has_sign_of_earlier_loss(const dd_profile *p)
+{
+    const dd_run entries = p->pd[dd_root(p)].entries;
+    bool has_sign = false;
+    for (uint32_t i = entries.first; i < dd_run_end(entries); i++) {
+        const uint32_t ps = p->pd[dd_callee_at(p, i)].ps;
+        has_sign |= !dd_is_marked(p, DD_CSD, p->entries[i].csd, DD_MADE_UP) &&
+                    dd_counters_at(p, i).of[DD_CALL_SEQS] == 0 &&
+                    (dd_is_marked(p, DD_PS, ps, DD_MADE_UP) ||
+                     dd_is_text(p->ps[ps].label.name, DD_UNACCOUNTED_TIME));
+    }
+    return has_sign;
+}
+
+/* The header has its sum only modulo 2^32, so in a long run 2^32 more may be missing than it has
+ * beyond the calls'. A sum below the calls' says nothing. */
+static void account_for_losses(dd_salvage *s, sums *sum, size_t offset)
 {
     dd_header *header = &s->profile->header;
-    dd_repair_report *report = &s->journal->report;
+    const bool is_marked = dd_find_placeholder(s->profile, DD_LOST_CALLS) != 0;
+    const bool had_losses = is_marked || has_sign_of_earlier_loss(s->profile);
     const bool is_believed = !s->reading->totals_lost && sum->call_seqs <= header->call_seqs;
     const uint32_t missing =
         s->calls_lost && is_believed ? (uint32_t)(header->call_seqs - sum->call_seqs) : 0;
     const uint32_t quanta = (uint32_t)(header->user_quanta - sum->quanta);
-    const bool may_have_wrapped = dd_total_may_have_wrapped(header, quanta);
-    const bool agrees = (uint32_t)(sum->call_seqs + missing) == header->call_seqs;
-    report->call_seqs_kept = sum->call_seqs;
-    report->call_seqs_total = sum->call_seqs + missing;
-    report->outcome = !s->calls_lost ? (agrees || s->reading->totals_lost ? DD_MEASUREMENTS_INTACT
-                                                                          : DD_SHARE_UNKNOWN)
-                      : is_believed && !may_have_wrapped ? DD_SHARE_MISSING
-                                                         : DD_SHARE_UNKNOWN;
-    if (!agrees) {
+    s->journal->lost_no_call_seqs =
+        is_believed && missing == 0 && !had_losses && !dd_total_may_have_wrapped(header, quanta);
+    sum->call_seqs += missing;
+    if ((uint32_t)sum->call_seqs != header->call_seqs) {
         header->call_seqs = (uint32_t)sum->call_seqs;
         dd_note_fix_at(s->journal, FIX_TOTAL_CALL_SEQS, offset);
     }
-    if (s->calls_lost) {
-        add_placeholder_call(
-            s, s->above_losses, DD_LOST_CALLS,
-            (dd_counters){{[DD_EXITS] = missing > 0 ? missing : 1, [DD_CALL_SEQS] = missing}});
+    if (!s->calls_lost && had_losses == is_marked) {
+        return;
     }
+    add_placeholder_call(
+        s, s->above_losses, DD_LOST_CALLS,
+        (dd_counters){{[DD_EXITS] = missing > 0 ? missing : 1, [DD_CALL_SEQS] = missing}});
+    add_placeholder_call(s, 0, DD_UNACCOUNTED_TIME,
+                         (dd_counters){{[DD_EXITS] = 1, [DD_QUANTA] = quanta}});
     if (missing > 0) {
         dd_note_fix_at(s->journal, FIX_MISSING_CALL_SEQS, offset);
     }
-    if (s->calls_lost && quanta > 0) {
-        add_placeholder_call(s, 0, DD_UNACCOUNTED_TIME,
-                             (dd_counters){{[DD_EXITS] = 1, [DD_QUANTA] = quanta}});
+    if (quanta > 0) {
         dd_note_fix_at(s->journal, FIX_MISSING_QUANTA, offset);
     }
 }
@@ -227,4 +243,5 @@ void dd_mend_totals(dd_salvage *s)
     mend_quanta(s, &sum, offset);
     account_for_losses(s, &sum, offset);
     dd_commit_entries(s);
+    s->journal->report.call_seqs_total = sum.call_seqs;
 }

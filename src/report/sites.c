@@ -9,7 +9,7 @@
 #include "base/bytes.h"
 #include "base/sort.h"
 #include "data/cliques.h"
-#include "data/lookup.h"
+#include "data/placeholders.h"
 
 /* A CSD, as one of the entries of a PD. */
 typedef struct {

@@ -13,7 +13,7 @@
 #include "base/bytes.h"
 #include "base/sort.h"
 #include "data/label.h"
-#include "data/lookup.h"
+#include "data/placeholders.h"
 #include "report/costs.h"
 
 enum {

@@ -1,6 +1,6 @@
 /* Arranges the PDs as the tree that deepdata/walk.h describes, and walks it. */
 #include "data/cliques.h"
-#include "data/lookup.h"
+#include "data/placeholders.h"
 #include "report/tree.h"
 
 static void prepend_child(dd_subtree *subtrees, uint32_t parent, uint32_t child)

@@ -3,6 +3,7 @@
  * The kind of field is chosen first, and then one field of that kind. So the header's one root is
  * changed as often as all the counters together, however large the file is. */
 #include "data/decoder.h"
+#include "data/placeholders.h"
 #include "synth/mutate.h"
 
 enum {

@@ -48,8 +48,8 @@ class RepairCase(Case):
         """Injures and repairs. Nothing may be false. Returns the case, the output and the outcome."""
         case = comparison.Case(original, *injuries.apply(original.data, applied))
         out, report = self.repaired(case.file.file(), status=(0, 3))
-        outcome = comparison.compare(case, 3 if report["lost"] else 0, out)
-        faults = ["wrong_credits", "false_under_placeholders", "changed_despite_exit_0", "raised"]
+        outcome = comparison.compare(case, 3 if report["lost"] else 0, report["outcome"], out)
+        faults = ["wrong_credits", "false_under_placeholders", "false_claim", "raised"]
         self.assertEqual({fault: getattr(outcome, fault) for fault in faults if getattr(outcome, fault)}, {})
         return case, out, outcome
 
