@@ -13,6 +13,7 @@ import os
 import random
 import subprocess
 import sys
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -123,11 +124,17 @@ def case_for(tool: str, seed: int) -> Case:
 
 
 def repair(tool: str, data: bytes) -> subprocess.CompletedProcess[bytes]:
+    """The profiles pass through files, since a pipe would take longer than the repair."""
     command = [tool, "repair", "--json", "-", "-o", "-"]
-    try:
-        return subprocess.run(command, input=data, capture_output=True, timeout=MOST_SECONDS, check=False)
-    except subprocess.TimeoutExpired:
-        return subprocess.CompletedProcess(command, TIMED_OUT, b"", b"The repair ran out of time.\n")
+    with tempfile.TemporaryFile() as source, tempfile.TemporaryFile() as result:
+        source.write(data)
+        source.seek(0)
+        try:
+            done = subprocess.run(command, stdin=source, stdout=result, stderr=subprocess.PIPE, timeout=MOST_SECONDS, check=False)
+        except subprocess.TimeoutExpired:
+            return subprocess.CompletedProcess(command, TIMED_OUT, b"", b"The repair ran out of time.\n")
+        result.seek(0)
+        return subprocess.CompletedProcess(command, done.returncode, result.read(), done.stderr)
 
 
 def outcome_of(case: Case, done: subprocess.CompletedProcess[bytes]) -> Outcome:

@@ -35,7 +35,9 @@ typedef struct {
     uint8_t bytes[LONGEST_WINDOW + LOOK_AHEAD + 1];
     size_t size;                  /* Of the unedited bytes, from the window's start on. */
     bool is_link[LONGEST_WINDOW]; /* Whether a byte is in a field that ties records together. */
+    bool edits_call;              /* The edit that was last tried is in a CSD. */
     dd_correction edits[MOST_TESTS + 1];
+    bool is_in_call[MOST_TESTS + 1];
     size_t count;
 } search;
 
@@ -115,12 +117,14 @@ static bool passes_quick_test(search *s, dd_bytes bytes, size_t edited, const dd
     dd_header header;
     dd_record record;
     size_t at = start_window(s, bytes, &header, tracer);
+    s->edits_call = false;
     for (size_t ahead = 0; at < bytes.size && ahead < RECORDS_AHEAD; at += record.place.size) {
         if (!(tracer != NULL ? dd_trace_record(&s->decoder, at, &record, tracer)
                              : dd_decode_record(&s->decoder, at, &record))) {
             return !ends_file && at >= s->window.size && bytes.size - at < LOOK_AHEAD / 2;
         }
         const bool is_edited = edited - at < record.place.size;
+        s->edits_call |= is_edited && record.kind == DD_CSD;
         if (record.kind == DD_END || !dd_follows(&s->sequence, record.kind, &record) ||
             !is_in_tables(&header, &record) ||
             (is_edited ? !is_faultless(s->reading, &header, &record)
@@ -169,6 +173,7 @@ static void try_edit(search *s, dd_bytes bytes, dd_correction edit)
             return;
         }
     }
+    s->is_in_call[s->count] = s->edits_call;
     s->edits[s->count++] = edit;
 }
 
@@ -266,6 +271,23 @@ static size_t count_whole(search *s, dd_whole_test *is_whole, size_t *found)
     return whole;
 }
 
+/* A flip of the top bit splits a number or joins two, and so makes up for any byte that a call's
+ * counters gained or lost. That would give the call a false cost, unless a rule fixes the byte. */
+static bool may_invent_cost(const search *s, size_t nth, dd_whole_test *is_whole)
+{
+    const dd_reading *r = s->reading;
+    dd_correction rival = s->edits[nth];
+    if (!s->is_in_call[nth] || rival.kind != DD_REPLACE_BYTE ||
+        (rival.byte ^ r->input.data[rival.offset]) != 0x80) {
+        return false;
+    }
+    rival.byte ^= (rival.byte & 0x7f) == 1 ? 2 : 1;
+    const dd_bytes edited = dd_corrected(r->task, r->input, rival);
+    const bool fits_too = is_whole(r->task, edited);
+    dd_free((void *)edited.data);
+    return fits_too;
+}
+
 static bool one_byte_could_explain(const dd_reading *r)
 {
     bool could = r->ordered && r->gap_count <= 2 && !dd_sizes_unwritten(&r->stated);
@@ -296,7 +318,7 @@ dd_correction dd_find_correction(const dd_reading *reading, const dd_suspects *s
         s->count = 0;
         collect_edits(s, suspects, one_bit);
         whole = count_whole(s, is_whole, &found);
-        if (whole == 1) {
+        if (whole == 1 && !may_invent_cost(s, found, is_whole)) {
             correction = s->edits[found];
         }
     }

@@ -167,9 +167,9 @@ static bool undoing_helps(dd_task *task, const dd_bytes *windows, dd_conversion_
 
 static bool is_utf16(dd_bytes input)
 {
-    const bool marked = dd_strip_prefix(&input, "\xff\xfe") || dd_strip_prefix(&input, "\xfe\xff");
+    (void)(dd_strip_prefix(&input, "\xff\xfe") || dd_strip_prefix(&input, "\xfe\xff"));
     return input.size >= 16 && (memcmp(input.data, "M\0e\0r\0c\0u\0r\0y\0", 14) == 0 ||
-                                (marked && memcmp(input.data, "\0M\0e\0r\0c\0u\0r\0y", 14) == 0));
+                                memcmp(input.data, "\0M\0e\0r\0c\0u\0r\0y", 14) == 0);
 }
 
 dd_conversion dd_find_conversion(dd_task *task, dd_bytes input, bool has_records)
@@ -185,13 +185,14 @@ dd_conversion dd_find_conversion(dd_task *task, dd_bytes input, bool has_records
         windows[i] = dd_slice(input, start, end);
         count_signs(input, start, end, tallies);
     }
-    const bool has_magic = dd_has_prefix(input, DD_DATA_MAGIC);
+    const bool has_mark = dd_has_prefix(input, "\xef\xbb\xbf" DD_DATA_MAGIC);
+    const bool has_magic = has_mark || dd_has_prefix(input, DD_DATA_MAGIC);
     for (dd_conversion_kind kind = DD_TO_CRLF; kind < DD_TO_UTF16; kind++) {
         const tally *t = &tallies[kind];
         const bool in_first_line =
             kind == DD_TO_CRLF && has_magic && t->first.offset == DD_VERSION_OFFSET + 1;
-        const bool certain =
-            in_first_line || (kind == DD_TO_REPLACED && (has_magic || has_records));
+        const bool certain = in_first_line || (kind == DD_TO_UTF8 && has_mark) ||
+                             (kind == DD_TO_REPLACED && (has_magic || has_records));
         if ((in_first_line || t->with > 2 * t->without) &&
             (certain || undoing_helps(task, windows, kind))) {
             return (dd_conversion){kind, t->first};

@@ -86,7 +86,7 @@ class Compare(Case):
 
     def test_the_gate(self):
         old = program({"a": 999})
-        for calls, limit, status in [(1002, "0.3", 0), (1003, "0.3", 1), (999, "0", 0), (1000, "0%", 1), (1, "0", 0)]:
+        for calls, limit, status in [(1002, "0.3", 0), (1003, "0.3", 1), (999, "0", 0), (1000, "0%", 1), (100, "0", 0)]:
             with self.subTest(calls=calls, limit=limit):
                 out = self.run_on(old, program({"a": calls}), "--max-increase", limit, status=status).out
                 self.assertIn("FAIL" if status else "pass", out.splitlines()[-1])

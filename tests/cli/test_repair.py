@@ -40,20 +40,16 @@ class Contract(RepairCase):
         for path in (CORPUS / "valid").glob("*.data"):
             self.assertEqual(self.output("repair", path), path.read_bytes())
 
-    def test_exact_restorations(self):
-        good = SAMPLE.read_bytes()
-        for name in ["writer-interrupted.whole", "table-size.small", "table-size.huge", "crlf", "duplicate-id",
-                     "data-after-end.padding", "calls-mismatch.call-seqs", "wrong-layout.version",
-                     "wrong-layout.coverage", "bad-flags.coverage", "bad-flags.compression", "bad-flags.top-bit",
-                     "bad-id.root", "bad-kind.site", "bad-name.special", "shared-csd", "callee-mismatch",
-                     "damaged-start.line", "text-conversion.latin-1", "text-conversion.utf-16",
-                     "text-conversion.utf-16-big-endian"]:
+    def test_what_comes_back_byte_for_byte_is_restored_only_if_that_is_proved(self):
+        proved = ["writer-interrupted.whole", "crlf", "data-after-end.padding", "text-conversion.latin-1",
+                  "text-conversion.utf-16", "text-conversion.utf-16-big-endian"]
+        plausible = ["table-size.small", "table-size.huge", "duplicate-id", "calls-mismatch.call-seqs", "wrong-layout.version",
+                     "wrong-layout.coverage", "bad-flags.coverage", "bad-flags.compression", "bad-flags.top-bit", "bad-tag",
+                     "bad-id.root", "bad-kind.site", "bad-name.special", "shared-csd", "callee-mismatch", "damaged-start.line"]
+        for name in proved + plausible:
             with self.subTest(name):
-                self.assertEqual(self.repaired((CORPUS / f"invalid/{name}.data").read_bytes(), status=0)[0], good)
-
-    def test_a_byte_beside_an_unchecked_count_is_restored_but_not_called_exact(self):
-        out, report = self.repaired((CORPUS / "invalid/bad-tag.data").read_bytes())
-        self.assertEqual((out, report["outcome"]), (SAMPLE.read_bytes(), "unconfirmed"))
+                out, report = self.repaired((CORPUS / f"invalid/{name}.data").read_bytes(), status=0 if name in proved else 3)
+                self.assertEqual((out, report["outcome"]), (SAMPLE.read_bytes(), "restored" if name in proved else "unconfirmed"))
 
     def test_a_call_that_stands_before_its_caller_stays_the_only_one_in_its_slot(self):
         good = codec.decode(self.generated(3, 200))
@@ -81,7 +77,7 @@ class Contract(RepairCase):
         profile = samples.sample()
         for key in [5, 8]:
             codec.tables(profile)["pd"][key]["ps"] = 0
-        self.assertEqual(self.repaired(codec.encode(profile))[1]["outcome"], "measurements-intact")
+        self.assertEqual(self.repaired(codec.encode(profile))[1]["outcome"], "unconfirmed")
 
     def test_crlf_is_undone_where_the_original_has_a_cr_before_an_lf(self):
         profile = samples.sample()
@@ -254,7 +250,7 @@ class Totals(RepairCase):
             with self.subTest(junk=junk):
                 out, report = self.repaired(bytes(w.data[:ticks + 1 - len(junk)] + junk + w.data[ticks + 1:]))
                 self.assertEqual(codec.decode(out)[0], codec.decode(bytes(w.data))[0])
-                self.assertEqual(report["outcome"], "measurements-intact")
+                self.assertEqual(report["outcome"], "unconfirmed")
 
     def test_unusual_ticks_stay_where_the_sizes_were_never_written(self):
         w = codec.write(samples.sample())

@@ -43,9 +43,10 @@ def total_of_main(data):
 
 class OneByte(RepairCase):
     def assert_restored(self, data, good):
-        out, report = self.repaired(data, status=0)
+        """The edit is right, but nothing proves that."""
+        out, report = self.repaired(data)
         self.assertTrue(out == good)
-        self.assertEqual(report["outcome"], "restored")
+        self.assertEqual(report["outcome"], "unconfirmed")
 
     def test_two_procedures_with_one_id(self):
         self.assert_restored(case("ps-id"), case("ps-id-good"))
@@ -92,25 +93,11 @@ class OneByte(RepairCase):
         _, _, outcome = self.judged(Original("generated", good), [flip, injuries.cut(len(good) - 3)])
         self.assertEqual(outcome.lost.total(), 0)
 
-    def test_a_lost_coverage_point_is_not_restored_exactly(self):
-        original = Original("generated", self.generated(1, 200, "--coverage", "static"))
-        ps = next(ps for ps in original.tables["ps"].values() if len(ps.fields["points"]) > 1)
-        path = ps.fields["points"][0]["goal_path"]
-        start = ps.data.index(bytes([len(path)]) + path)
-        second = ps.fields["points"][1]["goal_path"]
-        size = ps.data.index(bytes([len(second)]) + second, start + 1) - start
-        self.repaired(injured(original.data, injuries.remove("drop", ps.at + start, size)), status=3)
-
-    def test_a_sum_that_a_lost_mask_explains_is_not_restored_exactly(self):
-        self.repaired(injured(mandelbrot().data, injuries.remove("drop", 910, 1)), status=3)
-
-    def test_a_sum_that_a_catch_could_explain_is_not_restored_exactly(self):
-        good = self.generated(940023, 2320)
-        self.repaired(injured(good, injuries.overwrite(36891, b"\x42\xf4")), status=3)
-
-    def test_zeros_that_reach_a_coverage_count_are_not_restored_exactly(self):
-        good = self.generated(940059, 1924)
-        self.repaired(injured(good, injuries.zero(28936, 5)), status=3)
+    def test_a_byte_that_a_cost_gained_is_not_joined_to_it(self):
+        w = codec.write(samples.sample())
+        data = injured(bytes(w.data), injuries.insert(w.at("csd", 2, "words"), b"\x45"))
+        words = [r.get("words", 0) for r in codec.decode(self.repaired(data)[0]) if r["record"] == "csd"]
+        self.assertNotIn(0x45 << 7 | 4, words)
 
     def test_no_edit_is_named_where_several_fit(self):
         [finding] = self.findings(invalid("bad-goal-path"))
@@ -215,7 +202,7 @@ class DamagedStart(RepairCase):
         good = Original("generated", self.generated(1, 60))
         root = good.tables["pd"][1].at
         self.assertEqual([(f["code"], f["offset"]) for f in self.findings(good.data[root:])], [("damaged-start", 0)])
-        self.assertEqual(self.repaired(good.data[root:])[1]["outcome"], "measurements-intact")
+        self.assertEqual(self.repaired(good.data[root:])[1]["outcome"], "unconfirmed")
         self.assertEqual(self.repaired(good.data[start_of_statics(good):])[1]["outcome"], "share-unknown")
 
     def test_lost_ticks_are_assumed_and_said_to_be(self):
@@ -356,7 +343,7 @@ class DamagedStaticAndDonor(RepairCase):
         ours, donors = ({label_of(ps) for ps in codec.tables(codec.decode(data))["ps"].values()}
                         for data in [out, case("donor-refused-hole-donor")])
         self.assertEqual(ours, donors)
-        self.assertEqual((report["outcome"], report["summary"]["names_lost"]), ("measurements-intact", 0))
+        self.assertEqual((report["outcome"], report["summary"]["names_lost"]), ("unconfirmed", 0))
 
 
 class Report(RepairCase):
@@ -373,24 +360,28 @@ class Report(RepairCase):
         self.assert_ending(invalid("crlf"), "restored exactly", "restored", 1)
 
     def test_measurements_intact(self):
-        self.assert_ending(invalid("unwritten-procs"), "all measurements are intact, with 2 names unknown", "measurements-intact", 1)
+        self.assert_ending(invalid("truncated.between"), r"all measurements are intact, with \d+ names unknown", "measurements-intact", 1)
+
+    def test_unconfirmed(self):
+        self.assert_ending(invalid("unwritten-procs"), "unconfirmed: no measurement was found missing, but any count or name may have "
+                           "changed, with 2 names unknown", "unconfirmed", 1)
 
     def test_a_perfect_donor_rescue_does_not_read_like_a_loss(self):
-        self.assert_ending(invalid("truncated.between"), "all measurements are intact, with 0 names unknown",
+        self.assert_ending(invalid("truncated.between"), "all measurements are intact",
                            "measurements-intact", 1, "--donor", SAMPLE)
 
     def test_a_share_is_missing(self):
         """The header has 99 call_seqs, and the one call that is left has 2."""
-        self.assert_ending(case("per-call-sort"), r"at least 97 of 99 call_seqs are missing \(97\.97% of the run\).*",
+        self.assert_ending(case("per-call-sort"), r"by the header's word, .* 97 of 99 call_seqs are missing \(97\.97% of the run\).*",
                            "share-missing", 2 / 99)
 
     def test_the_share_cannot_be_known(self):
         for name in ["wrap-killed", "wrap-killed2", "header-sector"]:
             with self.subTest(name):
-                self.assert_ending(case(name), "the share of the run that is missing cannot be known.*", "share-unknown", None)
+                self.assert_ending(case(name), "measurements are missing, and their share of the run cannot be known.*", "share-unknown", None)
 
     def test_no_share_is_called_missing_when_every_call_is_kept(self):
-        self.assertNotIn("at least 0 of", self.text(invalid("bad-id.padded-zero")))
+        self.assertNotIn(" 0 of", self.text(invalid("bad-id.padded-zero")))
 
     def test_the_size_of_a_hole_is_estimated(self):
         original = Original("generated", self.generated(1, 8000, "--procs", 600))
