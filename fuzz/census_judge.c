@@ -1,5 +1,3 @@
-#include <stdio.h>
-
 #include "data/label.h"
 #include "report_judges.h"
 
@@ -186,39 +184,44 @@ void judge_census(const report_trial *t)
     REQUIRE(c.caveats == NULL && c.header.version == 0);
 }
 
-static bool says(const char *text, const char *words)
+/* Repair's placeholders are stored in users' files, so their names are fixed. */
+static void require_losses(const dd_caveats *c, const figures *f)
 {
-    return strstr(text, words) != NULL;
+    for (size_t id = 1; id <= f->proc_count; id++) {
+        const dd_label *label = &f->procs[id].label;
+        REQUIRE(c->calls_lost || !dd_is_text(label->module, "lost+found") ||
+                !dd_is_text(label->name, "placeholder_for_lost_calls"));
+    }
+    REQUIRE(!c->calls_lost || is_repaired(f));
+    REQUIRE(c->call_seqs_missing <= (c->calls_lost ? f->whole.of[DD_COST_CALL_SEQS] : 0));
+    for (dd_metric m = 0; m < DD_METRIC_COUNT; m++) {
+        REQUIRE(c->calls_lost || !c->of_survivors[m]);
+    }
 }
 
-static void require_survivors(const char *text, const dd_caveats *c, dd_metric shown)
+/* A wrap is told where the counters prove one, and never without a sign of one. */
+static void require_wraps(const dd_caveats *c, const figures *f)
 {
-    const char *list = strstr(text, "what survived");
-    const char *separator = "what survived, for ";
-    dd_bytes rest = dd_bytes_of(list != NULL ? list : "\n");
-    for (dd_metric m = 0; m < DD_METRIC_COUNT; m++) {
-        if (c->of_survivors[m] && (shown == m || shown == DD_METRIC_COUNT)) {
-            REQUIRE(dd_strip_prefix(&rest, separator) && dd_strip_prefix(&rest, name_of_metric(m)));
-            separator = ", ";
-        }
+    bool has_sign = false;
+    for (const call_figures *call = f->calls; call < f->calls + f->call_count; call++) {
+        has_sign |= call->wrapped;
+        REQUIRE(c->wrap_remains || call->own.of[DD_COST_WORDS] >= call->own.of[DD_COST_ALLOCS]);
     }
-    REQUIRE(dd_has_prefix(rest, "\n"));
+    REQUIRE(has_sign || !c->wrap_remains);
+    REQUIRE(c->wrapped == (c->wrap_remains || f->whole.of[DD_COST_CALL_SEQS] > UINT32_MAX));
 }
 
 void judge_caveats(const report_trial *t)
 {
-    dd_caveats c;
-    dd_find_caveats(t->profile, &c);
-    REQUIRE(same_caveats(&c, &t->right->caveats));
+    const dd_caveats *c = &t->right->caveats;
+    require_losses(c, t->right);
+    require_wraps(c, t->right);
     const dd_metric shown = (dd_metric)dd_below(t->random, DD_METRIC_COUNT + 1);
     char text[DD_CAVEAT_CAPACITY];
-    char missing[64];
-    const size_t length = dd_caveat_text(&c, shown, text, sizeof text);
-    snprintf(missing, sizeof missing, " %" PRIu64 " lost call_seqs", c.call_seqs_missing);
+    const size_t length = dd_caveat_text(c, shown, text, sizeof text);
     REQUIRE(length == strlen(text) && (length == 0 || text[length - 1] == '\n'));
-    REQUIRE(says(text, "[placeholders]") == c.calls_lost);
-    REQUIRE(says(text, missing) == (c.call_seqs_missing > 0));
-    REQUIRE(says(text, "[counter-wrapped]") == c.wrapped);
-    REQUIRE(says(text, "undone") == (c.wrapped && !c.wrap_remains));
-    require_survivors(text, &c, shown);
+    require_safe_text(dd_bytes_of(text), true);
+    REQUIRE(!c->calls_lost || strstr(text, dd_describe(DD_PLACEHOLDERS)->name) != NULL);
+    REQUIRE(!c->wrapped || strstr(text, dd_describe(DD_COUNTER_WRAPPED)->name) != NULL);
+    REQUIRE(length == 0 || c->wrapped || is_repaired(t->right));
 }

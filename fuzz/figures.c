@@ -38,11 +38,6 @@ bool same_label(const dd_label *a, const dd_label *b)
     return dd_compare_labels(a, b) == 0;
 }
 
-bool is_made_by_repair(const dd_label *label)
-{
-    return dd_is_text(label->module, "lost+found");
-}
-
 uint64_t point_count_of(const figures *f, size_t proc, size_t context, size_t nth)
 {
     uint64_t count = f->model.pss[proc - 1].points[nth].count;
@@ -95,11 +90,11 @@ static void read_statics(figures *f, dd_bytes file)
     }
 }
 
-static bool is_repaired(const figures *f)
+bool is_repaired(const figures *f)
 {
     bool any = false;
     for (size_t proc = 1; proc <= f->proc_count; proc++) {
-        any |= is_made_by_repair(&f->procs[proc].label);
+        any |= dd_is_text(f->procs[proc].label.module, "lost+found");
     }
     return any;
 }
@@ -127,13 +122,11 @@ static void count_call(figures *f, call_figures *call, const ref_slot *slot, boo
     const int64_t calls = signed_calls(f, csd, slot);
     const bool proved = calls >= (int64_t)TWO_TO_THE_32 && (uint32_t)calls == c[CALL_SEQS];
     const bool is_link = repaired && memcmp(c, blank, sizeof blank) == 0;
-    const bool zero_calls = calls == 0 && c[QUANTA] + c[ALLOCS] + c[WORDS] > 0;
     call->to = (size_t)csd->callee;
     call->calls = calls < 0 ? (uint32_t)calls : (uint64_t)calls;
     call->own = (dd_cost){{c[QUANTA], proved ? call->calls : c[CALL_SEQS], c[ALLOCS], c[WORDS]}};
     call->ports = (dd_ports){c[EXITS], c[FAILS], c[REDOS], c[EXCPS]};
     call->wrapped = c[WORDS] < c[ALLOCS] || (calls < 1 && !is_link);
-    f->caveats.wrap_remains |= c[WORDS] < c[ALLOCS] || (call->wrapped && !zero_calls);
 }
 
 static void read_calls(figures *f, size_t id, bool repaired)
@@ -230,51 +223,12 @@ static void find_totals(figures *f)
     }
 }
 
-/* Returns whether the profile has the placeholder. Of several, the last counts. */
-static bool sum_placeholder(const figures *f, const char *name, size_t counter, uint64_t *sum)
-{
-    size_t last = 0;
-    for (size_t proc = 1; proc <= f->proc_count; proc++) {
-        const dd_label *label = &f->procs[proc].label;
-        last = is_made_by_repair(label) && dd_is_text(label->name, name) ? proc : last;
-    }
-    for (size_t i = 0; i < f->call_count; i++) {
-        const ref_csd *csd = &f->model.csds[i];
-        *sum += f->contexts[csd->callee].proc == last ? csd->counters[counter] : 0;
-    }
-    return last != 0;
-}
-
-static void find_caveats(figures *f)
-{
-    dd_caveats *c = &f->caveats;
-    uint64_t quanta = 0;
-    c->wrapped = c->wrap_remains || f->whole.of[DD_COST_CALL_SEQS] >= TWO_TO_THE_32;
-    sum_placeholder(f, "placeholder_for_unaccounted_time", QUANTA, &quanta);
-    c->calls_lost =
-        sum_placeholder(f, "placeholder_for_lost_calls", CALL_SEQS, &c->call_seqs_missing);
-    const bool long_run =
-        f->model.call_seqs >= 1 << 29 || (quanta > 0 && quanta >= f->model.ticks_per_second);
-    c->of_survivors[DD_COST_QUANTA] = c->calls_lost && quanta == 0;
-    c->of_survivors[DD_COST_CALL_SEQS] = c->calls_lost && (c->call_seqs_missing == 0 || long_run);
-    c->of_survivors[DD_COST_ALLOCS] = c->of_survivors[DD_COST_WORDS] = c->calls_lost;
-}
-
-/* Names are made from only the start of a longer string. */
-static bool is_small(const ref_profile *p)
-{
-    bool small = p->pd_count < MOST_IDS && p->ps_count < MOST_IDS;
-    for (size_t i = 0; i < p->string_count; i++) {
-        small &= p->strings[i].size <= 2048;
-    }
-    return small;
-}
-
 bool work_out_figures(figures *f, dd_bytes file)
 {
     *f = (figures){0};
     ref_profile *p = &f->model;
-    if (!reference_decode(p, file.data, file.size) || !is_small(p) || !ref_rules_ok(p)) {
+    if (!reference_decode(p, file.data, file.size) ||
+        dd_max(p->pd_count, p->ps_count) >= MOST_IDS || !ref_rules_ok(p)) {
         return false;
     }
     f->context_count = p->pd_count;
@@ -289,7 +243,5 @@ bool work_out_figures(figures *f, dd_bytes file)
         read_calls(f, id, repaired);
     }
     find_totals(f);
-    find_caveats(f);
-    name_procs(f);
     return true;
 }

@@ -6,13 +6,14 @@
 #include "base/random.h"
 #include "harness.h"
 #include "reference/model.h"
+#include "report/names.h"
 
 enum {
     MOST_IDS = 256 /* Every id of a PD or a PS is lower, since the work grows as a cube. */
 };
 
 typedef struct {
-    char text[440];
+    char text[sizeof(dd_name) + 40];
 } shown_name;
 
 typedef struct {
@@ -59,7 +60,7 @@ typedef struct {
     call_figures *calls; /* From 0, in the order of their callers. */
     size_t *record_sizes[DD_KIND_COUNT];
     dd_cost whole;
-    dd_caveats caveats;
+    dd_caveats caveats; /* As the library finds them. judge_caveats judges that. */
 } figures;
 
 /* Returns false if the file is invalid or too large. Either way, release the model afterwards. */
@@ -82,14 +83,14 @@ bool same_cost(dd_cost a, dd_cost b);
 bool same_ports(dd_ports a, dd_ports b);
 bool same_caveats(const dd_caveats *a, const dd_caveats *b);
 bool same_label(const dd_label *a, const dd_label *b);
-bool is_made_by_repair(const dd_label *label);
+bool is_repaired(const figures *f);
 
 /* The count of a coverage point in one context, or with `context` 0 in the whole procedure. */
 uint64_t point_count_of(const figures *f, size_t proc, size_t context, size_t nth);
 
 /* naming.c. It takes the spelling of a label or a string from the library, since the target `names`
- * judges that. */
-void name_procs(figures *f);
+ * judges that, and requires that no two procedures have one name. */
+dd_status name_procs(figures *f, const dd_profile *profile);
 shown_name shown_string(dd_bytes string);
 const char *name_of_metric(dd_metric metric);
 

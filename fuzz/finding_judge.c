@@ -1,29 +1,5 @@
 #include "finding_judge.h"
 
-#include <ctype.h>
-
-static bool joins(char a, char b)
-{
-    return isalnum((unsigned char)a) && isalnum((unsigned char)b);
-}
-
-/* A phrase is whole words, so that "1 slot" is in neither "21 slot" nor "1 slots". */
-bool has_phrases(const char *text, const char *words)
-{
-    for (const char *at = text; *words != '\0';) {
-        const size_t size = strcspn(words, "|");
-        while (size > 0 && (*at != *words || strncmp(at, words, size) != 0 ||
-                            (at > text && joins(at[-1], at[0])) || joins(at[size - 1], at[size]))) {
-            if (*at++ == '\0') {
-                return false;
-            }
-        }
-        at += size;
-        words += size + (words[size] == '|');
-    }
-    return true;
-}
-
 bool has_code(const dd_findings *findings, dd_code code)
 {
     bool has = false;

@@ -5,9 +5,6 @@
 #include "harness.h"
 #include "reference/rules.h"
 
-/* Whether the phrases of `words`, which has '|' between them, stand in `text` in that order. */
-bool has_phrases(const char *text, const char *words);
-
 bool has_code(const dd_findings *findings, dd_code code);
 
 /* Whether a finding says what befell the file. No rule confirms or refutes that. */

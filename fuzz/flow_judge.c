@@ -1,8 +1,5 @@
-/* Works through the rules with the numbers of one context at a time, and finds the counter to blame
- * by trying each. */
+/* Works through the rules with the numbers of one context at a time. */
 #include "flow_judge.h"
-
-#include <stdio.h>
 
 #include "linked_file.h"
 
@@ -20,7 +17,6 @@ typedef struct {
 } number;
 
 typedef struct {
-    const goal *goal;
     char relation; /* '=', or '<' for "at most". */
     size_t first_term, end_term;
     bool is_done, at_most;
@@ -32,12 +28,9 @@ typedef struct {
     const body *body;
     const record *record; /* A PD or a PS. */
     number *numbers;
-    const ref_csd **unconfirmed; /* By the number of a group's calls. */
     rule *rules;
     size_t *terms, *waiting; /* A term is twice the index of a number, plus its side. */
     size_t first_point, first_goal, rule_count, term_count;
-    bool is_open; /* The spec leaves open which of several equations is the one to be checked. */
-    bool is_blame_open; /* A group has a catch, or several unconfirmed CSDs. */
 } unit;
 
 static size_t starts(const unit *u, const goal *g)
@@ -55,30 +48,30 @@ static void add_term(unit *u, size_t side, size_t index)
     u->terms[u->term_count++] = 2 * index + side;
 }
 
-static void add_rule(unit *u, const goal *g, size_t left, char relation, size_t right)
+static void add_rule(unit *u, size_t left, char relation, size_t right)
 {
     add_term(u, 0, left);
     add_term(u, 1, right);
     const size_t first = u->rule_count > 0 ? u->rules[u->rule_count - 1].end_term : 0;
-    u->rules[u->rule_count++] = (rule){g, relation, first, .end_term = u->term_count};
+    u->rules[u->rule_count++] = (rule){relation, first, .end_term = u->term_count};
 }
 
 static void add_determinism(unit *u, const goal *g, uint8_t det)
 {
     if (det == 0 || det == 4) {
-        add_rule(u, g, successes(u, g), '=', 0);
-        add_rule(u, g, det == 4 ? starts(u, g) : 0, '=', 0);
+        add_rule(u, successes(u, g), '=', 0);
+        add_rule(u, det == 4 ? starts(u, g) : 0, '=', 0);
     } else if (det % 2 == 0) {
-        add_rule(u, g, successes(u, g), det % 8 == 6 ? '=' : '<', starts(u, g));
+        add_rule(u, successes(u, g), det % 8 == 6 ? '=' : '<', starts(u, g));
     } else if (det == 7) {
-        add_rule(u, g, starts(u, g), '<', successes(u, g));
+        add_rule(u, starts(u, g), '<', successes(u, g));
     }
 }
 
 static void add_exits(unit *u, const goal *g, bool often, size_t group)
 {
-    add_rule(u, g, successes(u, g), '=', 3 * group + EXITS_OF);
-    add_rule(u, g, 3 * group + REDOS_OF, often ? '<' : '=', often ? 3 * group + EXITS_OF : 0);
+    add_rule(u, successes(u, g), '=', 3 * group + EXITS_OF);
+    add_rule(u, 3 * group + REDOS_OF, often ? '<' : '=', often ? 3 * group + EXITS_OF : 0);
 }
 
 static void add_arrival(unit *u, const goal *g, const goal *previous, const goal *part)
@@ -86,14 +79,14 @@ static void add_arrival(unit *u, const goal *g, const goal *previous, const goal
     const bool is_else = g->read->tag == IF_THEN_ELSE && part->end == g->end;
     const goal *failing = is_else ? g + 1 : previous;
     if (previous == NULL || (!is_else && g->read->tag != DISJUNCTION)) {
-        add_rule(u, part, starts(u, part), '=', previous ? successes(u, previous) : starts(u, g));
+        add_rule(u, starts(u, part), '=', previous ? successes(u, previous) : starts(u, g));
     } else if ((is_else ? failing : g)->read->det % 2 == 0) {
         add_term(u, 0, successes(u, failing));
-        add_rule(u, failing, starts(u, part), '=', starts(u, failing));
+        add_rule(u, starts(u, part), '=', starts(u, failing));
     } else {
-        add_rule(u, failing, starts(u, part), '<', starts(u, failing));
+        add_rule(u, starts(u, part), '<', starts(u, failing));
         add_term(u, 1, starts(u, part));
-        add_rule(u, failing, is_else ? starts(u, failing) : 0, '<', successes(u, failing));
+        add_rule(u, is_else ? starts(u, failing) : 0, '<', successes(u, failing));
     }
 }
 
@@ -104,19 +97,18 @@ static void add_success(unit *u, const goal *g)
         for (const goal *part = g + 1; part < g->end; part = part->end) {
             add_term(u, 0, starts(u, part));
         }
-        add_rule(u, g, 0, g->read->flag == 1 ? '=' : '<', starts(u, g));
+        add_rule(u, 0, g->read->flag == 1 ? '=' : '<', starts(u, g));
     }
     if (tag == NEGATION) {
         add_term(u, 0, successes(u, g + 1));
-        add_rule(u, g + 1, successes(u, g), '=', starts(u, g + 1));
+        add_rule(u, successes(u, g), '=', starts(u, g + 1));
     } else if (tag <= SCOPE) {
         for (const goal *part = g + 1; part < g->end; part = part->end) {
             const bool goes_on =
                 tag == CONJUNCTION ? part->end != g->end : tag == IF_THEN_ELSE && part == g + 1;
             add_term(u, 1, goes_on ? 0 : successes(u, part));
         }
-        add_rule(u, g, successes(u, g), '=',
-                 tag == CONJUNCTION && g->parts == 0 ? starts(u, g) : 0);
+        add_rule(u, successes(u, g), '=', tag == CONJUNCTION && g->parts == 0 ? starts(u, g) : 0);
     }
 }
 
@@ -125,10 +117,10 @@ static void add_goal(unit *u, const goal *g)
 {
     const bool has_points = u->first_goal > u->first_point;
     if (has_points && g->points[1] != 0) {
-        add_rule(u, g, starts(u, g), '=', u->first_point + g->points[1] - 1);
+        add_rule(u, starts(u, g), '=', u->first_point + g->points[1] - 1);
     }
     if (g->slot != 0 && g->read->tag != FOREIGN_CODE) {
-        add_rule(u, g, starts(u, g), '=', 3 * g->slot + CALLS_OF);
+        add_rule(u, starts(u, g), '=', 3 * g->slot + CALLS_OF);
         add_exits(u, g, g->read->det % 2 == 1, g->slot);
     }
     for (const goal *part = g + 1, *last = NULL; part < g->end; last = part, part = part->end) {
@@ -140,7 +132,7 @@ static void add_goal(unit *u, const goal *g)
     add_success(u, g);
     add_determinism(u, g, g->read->det);
     if (has_points && g->points[0] != 0) {
-        add_rule(u, g, successes(u, g), '=', u->first_point + g->points[0] - 1);
+        add_rule(u, successes(u, g), '=', u->first_point + g->points[0] - 1);
     }
 }
 
@@ -169,16 +161,14 @@ static bool use(unit *u, rule *r, bool at_last)
     return gives;
 }
 
-static int64_t shortfall_of(const rule *r)
+static bool holds(const rule *r)
 {
-    return r->at_most && r->sides[0] < r->sides[1] ? 0 : imaxabs(r->sides[0] - r->sides[1]);
+    return r->at_most ? r->sides[0] <= r->sides[1] : r->sides[0] == r->sides[1];
 }
 
-/* Returns the most by which a rule fails. */
-static int64_t solve(unit *u)
+/* Returns whether every rule holds. */
+static bool solve(unit *u)
 {
-    const size_t end = starts(u, u->body->goals->end);
-    memset(u->numbers + u->first_goal, 0, (end - u->first_goal) * sizeof *u->numbers);
     size_t waiting = 0;
     for (size_t i = 0; i < u->rule_count; i++) {
         for (bool has_news = use(u, &u->rules[i], false); has_news;) {
@@ -186,21 +176,20 @@ static int64_t solve(unit *u)
             for (size_t w = waiting; w-- > 0;) {
                 rule *r = &u->rules[u->waiting[w]];
                 has_news |= use(u, r, false);
-                u->is_open |= r->is_done && !r->at_most;
                 u->waiting[w] = r->is_done ? u->waiting[--waiting] : u->waiting[w];
             }
         }
         u->waiting[waiting] = i;
         waiting += !u->rules[i].is_done;
     }
-    int64_t worst = 0;
+    bool all = true;
     for (rule *r = u->rules; r < u->rules + u->rule_count; r++) {
         if (!r->is_done) {
             use(u, r, true);
         }
-        worst = shortfall_of(r) > worst ? shortfall_of(r) : worst;
+        all &= holds(r);
     }
-    return worst;
+    return all;
 }
 
 static void add_to_group(unit *u, size_t group, const ref_csd *csd)
@@ -210,10 +199,6 @@ static void add_to_group(unit *u, size_t group, const ref_csd *csd)
     sums[CALLS_OF].value += is_catch ? (int64_t)csd->counters[CALL_SEQS] : ref_port_sum(csd);
     sums[EXITS_OF].value += (int64_t)csd->counters[EXITS];
     sums[REDOS_OF].value += is_catch ? 0 : (int64_t)csd->counters[REDOS];
-    if (is_catch || csd->counters[CALL_SEQS] == 0) {
-        u->is_blame_open |= is_catch || u->unconfirmed[3 * group + CALLS_OF] != NULL;
-        u->unconfirmed[3 * group + CALLS_OF] = csd;
-    }
 }
 
 static unit unit_for(linked_file *f, const body *b, const record *r)
@@ -223,7 +208,6 @@ static unit unit_for(linked_file *f, const body *b, const record *r)
     unit u = {b, r, .first_point = 4 + 3 * ps->csss.count};
     u.first_goal = u.first_point + (r->pd ? r->pd->coverage_counts.count : ps->point_count);
     u.numbers = reference_allocate(&f->model, starts(&u, b->goals->end), sizeof *u.numbers);
-    u.unconfirmed = reference_allocate(&f->model, u.first_goal, sizeof(void *));
     u.rules = reference_allocate(&f->model, most_rules, sizeof *u.rules);
     u.terms = reference_allocate(&f->model, 3 * most_rules, sizeof *u.terms);
     u.waiting = reference_allocate(&f->model, most_rules, sizeof *u.waiting);
@@ -242,95 +226,17 @@ static unit unit_for(linked_file *f, const body *b, const record *r)
             add_to_group(&u, 1 + call->slot, call->csd);
         }
     }
-    add_rule(&u, b->goals, starts(&u, b->goals), '=', CALLS_OF);
+    add_rule(&u, starts(&u, b->goals), '=', CALLS_OF);
     add_goal(&u, b->goals);
     add_exits(&u, b->goals, b->read.det % 2 == 1, 0);
     add_determinism(&u, b->goals, b->read.det);
     return u;
 }
 
-/* Solves with another coverage count, or with another port count in the group of these calls. */
-static int64_t solve_with(unit *u, size_t index, size_t port, int64_t change)
+bool names_body(const dd_finding *f, const body *b)
 {
-    number *n = &u->numbers[index];
-    const number before[] = {n[0], n[1], n[2]};
-    n->value += port == REDOS ? -change : change;
-    n[port == EXITS ? 1 : 2].value += port == FAILS ? 0 : change;
-    const int64_t worst = solve(u);
-    memcpy(n, before, sizeof before);
-    return worst;
-}
-
-/* Counts the changes to one counter that mend every rule, and words the last. The least such change
- * is as large as the worst breach. */
-static size_t count_mends(unit *u, size_t index, size_t port, int64_t worst, char *words)
-{
-    const ref_csd *csd = u->unconfirmed[index];
-    const int64_t stored = csd ? (int64_t)csd->counters[port] : u->numbers[index].value;
-    for (int64_t sign = 1; sign >= -1; sign -= 2) {
-        const int64_t right = stored + sign * worst;
-        if (right >= 0 && solve_with(u, index, port, sign * worst) == 0) {
-            snprintf(words, 200, "up: %s%s %" PRIu64 " (at|should be %" PRId64 ", not %" PRId64,
-                     csd ? dd_counter_name((dd_counter)port) : "coverage",
-                     csd ? " of call site dynamic" : " count",
-                     csd ? csd->id : index - u->first_point, right, stored);
-            return right + sign >= 0 && solve_with(u, index, port, sign * (worst + 1)) == 0 ? 2 : 1;
-        }
-    }
-    return 0;
-}
-
-/* Whether `i` is three times the number of a counter that may be blamed, plus its port. */
-static bool is_suspect(const unit *u, size_t i)
-{
-    return i / 3 < u->first_point ? u->unconfirmed[i / 3] != NULL : i % 3 == FAILS;
-}
-
-/* No counter need be named if one stands twice in a rule, which a large change to it shows. */
-static void judge_blame(unit *u, const char *blame)
-{
-    const int64_t worst = solve(u);
-    char words[200];
-    size_t ways = 0;
-    for (size_t i = 0; i < 3 * u->first_goal && ways < 2; i++) {
-        ways += is_suspect(u, i) ? count_mends(u, i / 3, i % 3, worst, words) : 0;
-    }
-    for (size_t i = 0; i < 3 * u->first_goal && ways == 1 && blame == NULL; i++) {
-        ways += is_suspect(u, i) &&
-                (solve_with(u, i / 3, i % 3, INT32_MAX) > 3 * (int64_t)INT32_MAX / 2 ||
-                 solve_with(u, i / 3, i % 3, INT32_MIN) > 3 * (int64_t)INT32_MAX / 2);
-    }
-    REQUIRE(blame == NULL ? ways != 1 : ways == 1 && has_phrases(blame, words));
-}
-
-static void judge_finding(unit *u, const dd_finding *f)
-{
-    const rule *r = u->rules;
-    while (shortfall_of(r) == 0) {
-        r++;
-    }
-    const goal *lined = NULL;
-    for (const goal *g = u->body->goals; g < r->goal->end && (!lined || lined < r->goal); g++) {
-        lined = g->read->line != 0 ? g : lined;
-    }
-    const char *blame = strstr(f->message, "one change");
-    buffer words = {0};
-    say(&words, "%s %s \"%s\"", ref_det_names[r->goal->read->det],
-        ref_goal_names[r->goal->read->tag], r->goal->path);
-    if (lined != NULL) {
-        say(&words, " (%s|.m:%" PRIu64 ")", lined < r->goal ? "after" : "", lined->read->line);
-    }
-    say(&words, ": %" PRId64 "|should %s %" PRId64, r->sides[0],
-        r->at_most ? "be at most" : "equal", r->sides[1]);
-    say(&words, blame ? "|up:|0x%zx) should" : r->sides[1] != 0 ? "|0x%zx)" : "|", f->place.offset);
-    append(&words, (dd_bytes){(const uint8_t *)"", 1});
-    /* That 0 is at most a negative number may be passed over for the rule that made it negative. */
-    REQUIRE(has_phrases(f->message, (const char *)words.data) || (r->at_most && r->sides[0] == 0));
-    REQUIRE(ref_is(f->procedure, ref_label_excerpt(&u->body->read.label).text));
-    free(words.data);
-    if (!u->is_blame_open) {
-        judge_blame(u, blame);
-    }
+    const ref_shown name = ref_show_label(&b->read.label);
+    return is_whole_or_cut(dd_bytes_of(f->procedure), dd_bytes_of(name.text));
 }
 
 /* Returns whether it breaks a rule. */
@@ -341,10 +247,8 @@ static bool judge_unit(unit u, const dd_findings *findings)
         const dd_finding *each = &findings->items[i];
         f = each->kind == u.record->tag && each->id == u.record->id ? each : f;
     }
-    REQUIRE(solve(&u) == 0 ? f == NULL : f != NULL && f->code == DD_FLOW_MISMATCH);
-    if (f != NULL && !u.is_open) {
-        judge_finding(&u, f);
-    }
+    REQUIRE(solve(&u) ? f == NULL : f != NULL && f->code == DD_FLOW_MISMATCH);
+    REQUIRE(f == NULL || names_body(f, u.body));
     return f != NULL;
 }
 

@@ -2,8 +2,6 @@
 #ifndef FUZZ_FLOW_JUDGE_H
 #define FUZZ_FLOW_JUDGE_H
 
-#include <inttypes.h>
-
 #include "finding_judge.h"
 #include "goal_tags.h"
 #include "reference/procrep.h"
@@ -20,6 +18,8 @@ typedef struct {
     ref_body read;
     goal *goals; /* NULL if the procedure has no body. */
 } body;
+
+bool names_body(const dd_finding *f, const body *b);
 
 /* `bodies` goes by the id of a PS. Returns how many contexts and procedures break a rule. */
 size_t judge_flow(dd_bytes data, dd_bytes procrep, const body *bodies);

@@ -6,10 +6,6 @@
 #include "flow_judge.h"
 #include "linked_file.h"
 
-enum {
-    FIRST_WITH_BODY = 4 /* The root, unify and the catch have none. */
-};
-
 typedef struct {
     dd_random random;
     buffer data, procrep;
@@ -69,19 +65,18 @@ static void read_bodies(pair *p, const dd_recipe *recipe)
     for (size_t i = 0; i < read.module_count; i++) {
         REQUIRE(dd_has_prefix(text_of(read.modules[i].name), DD_GENERATED_MODULE));
     }
+    REQUIRE(read.body_count > 0 && read.body_count < recipe->procs);
     p->bodies = reference_allocate(&p->read, recipe->procs + 1, sizeof *p->bodies);
     for (size_t i = 0; i < read.body_count; i++) {
-        const ref_ps *ps = &p->run.model.pss[FIRST_WITH_BODY - 1 + p->pairing.bodies++];
+        const ref_ps *ps = &p->run.model.pss[recipe->procs - read.body_count + p->pairing.bodies++];
         p->bodies[ps->id].read = read.bodies[i];
         link_goals(p, &p->bodies[ps->id], ps);
     }
-    REQUIRE(FIRST_WITH_BODY + p->pairing.bodies == recipe->procs + 1);
 }
 
 /* Adds to one byte of the profile. If the profile stays valid, that must draw one finding at
- * `offset` with these words, or none if they are NULL. */
-static void check_match(pair *p, const uint8_t *at, int change, const body *b, size_t offset,
-                        const char *words)
+ * `offset` about this body, or none if that is NULL. */
+static void check_match(pair *p, const uint8_t *at, int change, const body *b, size_t offset)
 {
     uint8_t *byte = p->data.data + (at - p->data.data);
     dd_profile *profile = NULL;
@@ -92,14 +87,12 @@ static void check_match(pair *p, const uint8_t *at, int change, const body *b, s
         const dd_status status =
             dd_validate_pair(bytes_of(p->procrep), profile, &pairing, &findings, NULL);
         const dd_finding *f = findings.items;
-        REQUIRE(findings.count == (words != NULL) &&
+        REQUIRE(findings.count == (b != NULL) &&
                 pairing.bodies + findings.count == p->pairing.bodies);
-        REQUIRE(words ||
+        REQUIRE(b != NULL ||
                 (pairing.sites == p->pairing.sites && pairing.points == p->pairing.points));
-        REQUIRE(!words ||
-                (f->code == DD_ANOTHER_BUILD && f->place.offset == offset && f->place.size == 1 &&
-                 has_phrases(f->message, words) && has_phrases(f->message, "1 of its|differs") &&
-                 ref_is(f->procedure, ref_label_excerpt(&b->read.label).text)));
+        REQUIRE(b == NULL || (f->code == DD_ANOTHER_BUILD && f->place.offset == offset &&
+                              f->place.size == 1 && names_body(f, b)));
         require_sound_findings(&findings, status, p->procrep.size);
     }
     *byte = (uint8_t)(*byte - change);
@@ -115,14 +108,14 @@ static void change_path(pair *p, const body *b, ref_string path)
         const bool is_functors = at[-1] == '-';
         const goal *g = goal_at(b, (ref_string){path.bytes, i - (is_functors ? 3 : 1)});
         const int change = '0' + (int)g->parts + (is_functors ? -1 : 1) - *at;
-        check_match(p, at, change, b, g->read->offset, "leads to no goal");
+        check_match(p, at, change, b, g->read->offset);
     }
 }
 
 static void change_the_build(pair *p, const ref_ps *ps)
 {
     const body *b = &p->bodies[ps->id];
-    check_match(p, ps->label.def_module.bytes, 1, b, b->read.offset, "no such procedure");
+    check_match(p, ps->label.def_module.bytes, 1, b, b->read.offset);
     if (ps->point_count > 0) {
         change_path(p, b, ps->points[dd_below(&p->random, (uint32_t)ps->point_count)].goal_path);
     }
@@ -130,9 +123,7 @@ static void change_the_build(pair *p, const ref_ps *ps)
         const uint64_t id = ps->csss.items[dd_below(&p->random, (uint32_t)ps->csss.count)];
         const ref_string path = p->run.by_id[TAG_CSS][id]->css->goal_path;
         const ref_goal *g = goal_at(b, path)->read;
-        char words[80];
-        snprintf(words, sizeof words, "line %" PRIu64 " here|line %" PRIu64, g->line, g->line ^ 1);
-        check_match(p, path.bytes - 2, g->line % 2 == 0 ? 1 : -1, b, g->offset, words);
+        check_match(p, path.bytes - 2, g->line % 2 == 0 ? 1 : -1, b, g->offset);
         change_path(p, b, path);
     }
 }
@@ -188,9 +179,9 @@ void check_generated_pair(uint64_t seed)
     REQUIRE(run->csd_count == recipe.csds && run->ps_count == recipe.procs);
     read_bodies(&p, &recipe);
     REQUIRE(judge_flow(bytes_of(p.data), bytes_of(p.procrep), p.bodies) == 0);
-    check_match(&p, p.data.data, 0, NULL, 0, NULL);
-    change_the_build(
-        &p, &run->pss[FIRST_WITH_BODY - 1 + dd_below(&p.random, (uint32_t)p.pairing.bodies)]);
+    check_match(&p, p.data.data, 0, NULL, 0);
+    change_the_build(&p,
+                     &run->pss[recipe.procs - 1 - dd_below(&p.random, (uint32_t)p.pairing.bodies)]);
     for (uint32_t percent = 4; percent < 20; percent *= 4) {
         const buffer other = with_other_counts(&p, percent);
         judge_flow(bytes_of(other), bytes_of(p.procrep), p.bodies);

@@ -84,10 +84,20 @@ void stop_meter(const meter *m)
 
 void require_safe_text(dd_bytes text, bool lines)
 {
-    REQUIRE(dd_is_utf8(text));
-    for (size_t i = 0; i < text.size; i++) {
-        REQUIRE((text.data[i] >= ' ' && text.data[i] != 0x7f) || (lines && text.data[i] == '\n'));
+    for (size_t at = 0; at < text.size;) {
+        uint32_t c = 0;
+        const size_t size = dd_decode_utf8(dd_after(text, at), &c);
+        REQUIRE(size > 0 && (c >= ' ' || (lines && c == '\n')) && (c < 0x7f || c > 0x9f));
+        REQUIRE((c < 0x2028 || c > 0x202e) && (c < 0x2066 || c > 0x2069));
+        at += size;
     }
+}
+
+bool is_whole_or_cut(dd_bytes shown, dd_bytes whole)
+{
+    const size_t kept = common_start(shown, whole);
+    return dd_same_bytes(shown, whole) ||
+           (kept >= LEAST_KEPT && kept + strlen("...") >= shown.size);
 }
 
 static bool lies_within(dd_place place, size_t size)

@@ -59,8 +59,15 @@ void start_meter(meter *m, size_t input_size);
 /* Requires that nothing is still held. */
 void stop_meter(const meter *m);
 
-/* Requires UTF-8 with no control character but, if `lines`, line feeds. */
+/* Requires UTF-8 with no direction override, and no control character but, if `lines`, line feeds.
+ * Every check that text stays text comes here. */
 void require_safe_text(dd_bytes text, bool lines);
+
+/* Whether `shown` is the whole text, or enough of its start to be of use and an ellipsis. */
+bool is_whole_or_cut(dd_bytes shown, dd_bytes whole);
+enum {
+    LEAST_KEPT = 32
+};
 
 /* Requires that the findings lie in the input, are safe to show and agree with the status. Frees
  * them. */

@@ -1,15 +1,14 @@
-/* Writes the bytes of spec/procrep.md and the text of their listing side by side. */
+/* Writes the bytes of spec/procrep.md, and notes what they stand for. */
 #include "made_up_procrep.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
-#include "base/text.h"
 #include "goal_tags.h"
-#include "reference/procrep.h"
 
 enum {
     VARIABLES = 6,
-    MOST_LEVELS_SHOWN = 60
+    CHAIN_LENGTH = 62
 };
 
 typedef enum {
@@ -43,7 +42,7 @@ typedef struct {
     open_goal open[MOST_GOALS];
     size_t depth;
     size_t promised; /* The goals that are written or due. */
-    bool is_chain;   /* The goals nest deeper than a listing shows. */
+    bool is_chain;   /* The goals nest deeply. */
 } writer;
 
 static void put(writer *w, size_t value, size_t size)
@@ -68,10 +67,21 @@ static size_t offset_of(string wanted)
     return offset;
 }
 
-static void put_string(writer *w, const char *lead, string s)
+static void mention(writer *w, string s)
+{
+    if (w->body->goal_count == 0 || s == EMPTY) {
+        return;
+    }
+    made_goal *goal = &w->body->goals[w->body->goal_count - 1];
+    if (goal->mention_count < MOST_MENTIONS) {
+        goal->mentions[goal->mention_count++] = strings[s];
+    }
+}
+
+static void put_string(writer *w, string s)
 {
     put(w, 2 * offset_of(s), 4);
-    say(&w->body->listing, "%s%s", lead, strings[s]);
+    mention(w, s);
 }
 
 static string any_name(writer *w)
@@ -79,49 +89,43 @@ static string any_name(writer *w)
     return (string)(FIRST_NAME + dd_below(w->random, STRINGS - FIRST_NAME));
 }
 
-static void put_variable(writer *w, const char *lead)
+static void put_variable(writer *w)
 {
     const uint32_t number = 1 + dd_below(w->random, VARIABLES);
-    const string name = w->variable_names[number];
     put(w, number, 1);
-    say(&w->body->listing, "%s%s_%" PRIu32, lead, name != EMPTY ? strings[name] : "V", number);
+    mention(w, w->variable_names[number]);
 }
 
-static void put_variables(writer *w, const char *lead, bool are_optional)
+static void put_variables(writer *w, bool are_optional)
 {
     const uint32_t count = dd_below(w->random, 4);
     put(w, count, 4);
     for (uint32_t i = 0; i < count; i++) {
         const bool is_absent = are_optional && dd_chance(w->random, 40);
-        say(&w->body->listing, "%s%s%s", i == 0 ? lead : "", i == 0 ? "(" : ", ",
-            is_absent ? "_" : "");
         put(w, !is_absent, are_optional);
         if (!is_absent) {
-            put_variable(w, "");
+            put_variable(w);
         }
     }
-    say(&w->body->listing, "%s", count > 0 ? ")" : "");
 }
 
 static void put_fields(writer *w, uint8_t tag)
 {
     if (tag <= 13 || tag == 15 || tag == 16) {
-        put_variable(w, " ");
+        put_variable(w);
     }
     if (tag <= 10 || tag == 19) {
-        put_string(w, tag == 19 ? " " : " = ", any_name(w));
+        put_string(w, any_name(w));
     } else if (tag <= 13) {
-        put_variable(w, " = ");
+        put_variable(w);
         return;
     } else if (tag == 16) {
-        const uint32_t method = dd_below(w->random, 300);
-        put(w, method, 2);
-        say(&w->body->listing, " #%" PRIu32, method);
+        put(w, dd_below(w->random, 300), 2);
     } else if (tag >= 17) {
-        put_string(w, " ", BUILTIN);
-        put_string(w, ".", UNIFY);
+        put_string(w, BUILTIN);
+        put_string(w, UNIFY);
     }
-    put_variables(w, "", tag == 9 || tag == 10);
+    put_variables(w, tag == 9 || tag == 10);
 }
 
 static void put_atomic(writer *w, made_goal *goal)
@@ -130,10 +134,9 @@ static void put_atomic(writer *w, made_goal *goal)
     goal->file = strings[file != EMPTY ? file : w->body_file];
     goal->line = dd_chance(w->random, 25) ? 0 : 1 + dd_below(w->random, 500);
     put_fields(w, goal->tag);
-    say(&w->body->listing, ", line %" PRIu32, goal->line);
-    put_string(w, file != EMPTY ? " of " : "", file);
+    put_string(w, file);
     put(w, goal->line, 4);
-    put_variables(w, ", binds ", false);
+    put_variables(w, false);
 }
 
 static void put_functors(writer *w)
@@ -141,10 +144,9 @@ static void put_functors(writer *w)
     const uint32_t others = dd_streak(w->random, 40);
     for (uint32_t i = 0; i <= others; i++) {
         const uint32_t arity = dd_below(w->random, 4);
-        put_string(w, i == 0 ? "case " : ", ", any_name(w));
+        put_string(w, any_name(w));
         put(w, arity, 2);
         put(w, others, i == 0 ? 4 : 0);
-        say(&w->body->listing, "/%" PRIu32 "%s", arity, i == others ? ": " : "");
     }
 }
 
@@ -156,7 +158,7 @@ static void put_compound(writer *w, uint8_t tag, open_goal *opened)
     if (tag == SWITCH) {
         const bool cannot_fail = dd_chance(w->random, 50);
         put(w, cannot_fail, 1);
-        put_variable(w, cannot_fail ? " on " : " that can fail, on ");
+        put_variable(w);
     }
     put(w, opened->cuts, tag == SCOPE);
     put(w, opened->children, tag <= SWITCH ? 4 : 0);
@@ -180,19 +182,15 @@ static void step_into(writer *w, open_goal *parent, made_goal *goal)
     }
 }
 
-static uint8_t any_det(writer *w, const char **name)
+static uint8_t any_det(writer *w)
 {
     static const uint8_t codes[] = {0, 2, 3, 4, 6, 7, 10, 14};
-    static const char *const names[] = {"failure", "semidet", "nondet",    "erroneous",
-                                        "det",     "multi",   "cc_nondet", "cc_multi"};
-    const uint32_t choice = dd_below(w->random, DD_COUNT_OF(codes));
-    *name = names[choice];
-    return codes[choice];
+    return codes[dd_below(w->random, DD_COUNT_OF(codes))];
 }
 
 static uint8_t any_tag(writer *w)
 {
-    if (w->is_chain && w->promised < MOST_LEVELS_SHOWN + 2) {
+    if (w->is_chain && w->promised < CHAIN_LENGTH) {
         return dd_chance(w->random, 50) ? NEGATION : SCOPE;
     }
     if (w->promised + 3 <= MOST_GOALS && dd_chance(w->random, w->depth < 2 ? 80 : 25)) {
@@ -201,45 +199,25 @@ static uint8_t any_tag(writer *w)
     return (uint8_t)(FIRST_ATOMIC + dd_below(w->random, LAST_ATOMIC - FIRST_ATOMIC + 1));
 }
 
-static void say_path(writer *w, const char *path)
-{
-    for (size_t level = w->depth; level > MOST_LEVELS_SHOWN; level--) {
-        path += strcspn(path, ";") + 1;
-    }
-    say(&w->body->listing, "  [%s", w->depth > MOST_LEVELS_SHOWN ? "...;" : "");
-    append(&w->body->listing, dd_bytes_of(path));
-    say(&w->body->listing, "]\n");
-}
-
-/* A goal's line starts with the offset of its tag, though the functors of its case come first. */
 static void open_next_goal(writer *w)
 {
-    buffer *listing = &w->body->listing;
     open_goal opened = {.goal = w->body->goal_count++};
     made_goal *goal = &w->body->goals[opened.goal];
-    const size_t line_start = listing->size;
-    say(listing, "%12s%*s", "", 2 * (int)dd_min(w->depth, MOST_LEVELS_SHOWN), "");
     if (w->depth > 0) {
         step_into(w, &w->open[w->depth - 1], goal);
         if (w->body->goals[w->open[w->depth - 1].goal].tag == SWITCH) {
             put_functors(w);
         }
     }
-    char offset[24];
-    snprintf(offset, sizeof offset, "%08zx", w->file->size);
-    memcpy(listing->data + line_start, offset, 8);
+    goal->offset = w->file->size;
     goal->tag = any_tag(w);
     put(w, goal->tag, 1);
-    say(listing, "%s", ref_goal_names[goal->tag]);
     if (goal->tag >= FIRST_ATOMIC) {
         put_atomic(w, goal);
     } else {
         put_compound(w, goal->tag, &opened);
     }
-    const char *det = NULL;
-    opened.det = any_det(w, &det);
-    say(listing, ", %s", det);
-    say_path(w, goal->path);
+    opened.det = any_det(w);
     w->open[w->depth++] = opened;
 }
 
@@ -278,27 +256,20 @@ static void put_table(writer *w)
 
 static void put_head(writer *w)
 {
-    static const char *const insts[] = {"free", "ground", "other"};
     const uint32_t count = dd_below(w->random, 4);
     put(w, count, 4);
     for (uint32_t i = 0; i < count; i++) {
-        put_variable(w, i == 0 ? ", head " : ", ");
-        for (int side = 0; side < 2; side++) {
-            const uint32_t inst = dd_below(w->random, DD_COUNT_OF(insts));
-            put(w, inst, 1);
-            say(&w->body->listing, "%s%s", side == 0 ? " " : ">>", insts[inst]);
-        }
+        put_variable(w);
+        put(w, dd_below(w->random, 3), 1);
+        put(w, dd_below(w->random, 3), 1);
     }
-    say(&w->body->listing, "\n");
 }
 
-static void put_body(writer *w, const char *module)
+static void put_body(writer *w)
 {
     const dd_label *label = &w->body->label;
-    const char *det_name = NULL;
-    const uint8_t det = any_det(w, &det_name);
+    const uint8_t det = any_det(w);
     put(w, 1, 1);
-    say(&w->body->listing, "%08zx  %s.p/0-0 is %s", w->file->size, module, det_name);
     put(w, DD_PREDICATE, 1);
     put_text(w, label->module);
     put_text(w, label->def_module);
@@ -307,7 +278,7 @@ static void put_body(writer *w, const char *module)
     const size_t block = w->file->size;
     put(w, 0, 4);
     w->body_file = dd_chance(w->random, 90) ? OWN_FILE : EMPTY;
-    put_string(w, ", file ", w->body_file);
+    put_string(w, w->body_file);
     put_table(w);
     put_head(w);
     put_goals(w);
@@ -321,16 +292,13 @@ static void put_module(writer *w, const char *module)
     const dd_bytes name = dd_bytes_of(module);
     w->body->label = (dd_label){.module = name, .def_module = name, .name = dd_bytes_of("p")};
     put(w, 1, 1);
-    say(&w->body->module_line,
-        "%08zx  module %s: dialect %s, 1 procedures, %zu bytes of strings, 0 types\n",
-        w->file->size, module, w->is_version_6 ? "6" : "5c", offset_of(STRINGS));
     put_text(w, name);
     put(w, offset_of(STRINGS), 1);
     for (string each = EMPTY; each < STRINGS; each++) {
         append(w->file, (dd_bytes){(const uint8_t *)strings[each], strlen(strings[each]) + 1});
     }
     put(w, 0, w->is_version_6 ? 2 : 0);
-    put_body(w, module);
+    put_body(w);
     put(w, 0, 1);
 }
 
@@ -344,13 +312,4 @@ void make_up_procrep(made_procrep *made, dd_random *random)
         put_module(&w, i == 0 ? "m" : "x.m");
     }
     put(&w, 0, 1);
-}
-
-void free_made_procrep(made_procrep *made)
-{
-    free(made->file.data);
-    for (size_t i = 0; i < MADE_UP_BODIES; i++) {
-        free(made->bodies[i].module_line.data);
-        free(made->bodies[i].listing.data);
-    }
 }

@@ -1,13 +1,5 @@
 /* The names that reports show, and names that a user might type. */
-#include <stdio.h>
-
-#include "base/random.h"
-#include "data/label.h"
 #include "figures.h"
-
-enum {
-    NAME_ROOM = 397 /* With its terminator. A longer name is cut, and ends in an ellipsis. */
-};
 
 static void append_to(shown_name *name, const char *text)
 {
@@ -18,10 +10,8 @@ static void append_to(shown_name *name, const char *text)
 
 shown_name shown_string(dd_bytes string)
 {
-    shown_name name;
-    if (dd_escape(string, name.text, NAME_ROOM) >= NAME_ROOM) {
-        append_to(&name, "...");
-    }
+    shown_name name = {""};
+    append_to(&name, dd_name_from(string).text);
     return name;
 }
 
@@ -40,45 +30,25 @@ shown_name name_of_function(const figures *f, size_t proc, bool is_clique)
     return name;
 }
 
-static void append_with_semicolons_escaped(buffer *out, const char *name)
+static dd_status take_names(dd_task *task, figures *f, const dd_profile *profile)
 {
-    for (const char *end = NULL; (end = strchr(name, ';')) != NULL; name = end + 1) {
-        append(out, dd_slice(dd_bytes_of(name), 0, (size_t)(end - name)));
-        append(out, dd_bytes_of("\\x3b"));
-    }
-    append(out, dd_bytes_of(name));
-}
-
-/* Names are alike if some export spells them the same. */
-void name_procs(figures *f)
-{
-    buffer keys[MOST_IDS] = {{0}};
-    for (size_t id = 1; id <= f->proc_count; id++) {
-        shown_name *plain = &f->procs[id].plain;
-        if (dd_label_name(&f->procs[id].label, plain->text, NAME_ROOM) >= NAME_ROOM) {
-            append_to(plain, "...");
-        }
-        append_with_semicolons_escaped(&keys[id], plain->text + strspn(plain->text, " "));
-    }
+    const char *const *names = dd_frame_names(task, profile);
     for (size_t id = 1; id <= f->proc_count; id++) {
         proc_figures *proc = &f->procs[id];
-        unsigned number = 1;
-        for (size_t other = 1; other <= f->proc_count; other++) {
-            if (other != id && dd_same_bytes(bytes_of(keys[other]), bytes_of(keys[id]))) {
-                const int order = dd_compare_labels(&f->procs[other].label, &proc->label);
-                number += order < 0 || (order == 0 && other < id);
-            }
-        }
-        proc->numbered = proc->plain;
-        if (number > 1) {
-            char suffix[16];
-            snprintf(suffix, sizeof suffix, " #%u", number);
-            append_to(&proc->numbered, suffix);
+        append_to(&proc->plain, dd_name_of(&proc->label).text);
+        append_to(&proc->numbered, names[id]);
+        require_safe_text(dd_bytes_of(names[id]), false);
+        REQUIRE(dd_has_prefix(dd_bytes_of(names[id]), proc->plain.text));
+        for (size_t other = 1; other < id; other++) {
+            REQUIRE(strcmp(names[other], names[id]) != 0);
         }
     }
-    for (size_t id = 1; id <= f->proc_count; id++) {
-        free(keys[id].data);
-    }
+    return DD_OK;
+}
+
+dd_status name_procs(figures *f, const dd_profile *profile)
+{
+    DD_RETURN_AS_TASK(NULL, NULL, take_names(task, f, profile));
 }
 
 shown_name name_with_number(const proc_figures *proc)

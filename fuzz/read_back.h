@@ -31,4 +31,23 @@ static inline uint64_t take_number(dd_bytes *rest)
     return number;
 }
 
+/* Whether a number stands anywhere in the text, perhaps with commas between its digits. */
+static inline bool has_number(dd_bytes text, uint64_t wanted)
+{
+    uint64_t number = 0;
+    for (size_t i = 0; i < text.size; i++) {
+        if (has_digit_at(text, i)) {
+            number = 10 * number + (uint64_t)(text.data[i] - '0');
+            const bool has_comma = i + 1 < text.size && text.data[i + 1] == ',';
+            if (!has_digit_at(text, i + 1 + has_comma)) {
+                if (number == wanted) {
+                    return true;
+                }
+                number = 0;
+            }
+        }
+    }
+    return false;
+}
+
 #endif

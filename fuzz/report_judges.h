@@ -24,6 +24,9 @@ report_judge judge_finding, judge_procedure;
 report_judge judge_folded, judge_pprof, judge_callgrind;
 report_judge judge_graph;
 
+/* Requires safe text. In DOT, a name that left its string would unbalance quotes or braces. */
+void require_well_formed_graph(dd_bytes text, bool is_tree);
+
 /* Requires that these are the candidates for a typed name. */
 void require_candidates(const report_trial *t, const char *typed, const dd_candidates *found);
 

@@ -10,6 +10,8 @@ static bool judge_if_valid(dd_bytes file, dd_random *random, report_judge *judge
         dd_profile *profile = NULL;
         start_meter(&m, 4 * file.size);
         REQUIRE(dd_load(file, &profile, NULL, &m.options) == DD_OK);
+        REQUIRE(name_procs(&right, profile) == DD_OK);
+        dd_find_caveats(profile, &right.caveats);
         judge(&(report_trial){file, profile, &right, random, &m.options});
         dd_profile_free(profile);
         stop_meter(&m);

@@ -346,9 +346,20 @@ static void require_samples(pprof *p, stacks *s)
     }
 }
 
+/* Quanta become time at any ordinary rate and length of run, and never without a rate. */
+static void read_clock(pprof *p, const figures *f)
+{
+    REQUIRE(p->fields[SAMPLE_TYPE].count == DD_METRIC_COUNT);
+    const message type = message_in(p->fields[SAMPLE_TYPE].items[DD_COST_QUANTA]);
+    p->has_clock = dd_is_text(string_at(p, type.of[2]), "nanoseconds");
+    REQUIRE(p->has_clock ? p->ticks_per_second > 0
+                         : p->ticks_per_second < 60 || p->ticks_per_second > 1000 ||
+                               f->whole.of[DD_COST_QUANTA] > UINT32_MAX);
+}
+
 static void require_types_and_mapping(const pprof *p, const figures *f, dd_metric shown)
 {
-    REQUIRE(string_at(p, (field){0}).size == 0 && p->fields[SAMPLE_TYPE].count == DD_METRIC_COUNT);
+    REQUIRE(string_at(p, (field){0}).size == 0);
     REQUIRE(p->fields[DEFAULT_SAMPLE_TYPE].count == 1 && p->fields[MAPPING].count == 1);
     for (dd_metric m = 0; m < DD_METRIC_COUNT; m++) {
         const message type = message_in(p->fields[SAMPLE_TYPE].items[m]);
@@ -376,11 +387,7 @@ static void require_comments(const pprof *p, const stacks *s)
         REQUIRE(dd_same_bytes(string_at(p, comments.items[i]), take_until(&rest, "\n")));
     }
     REQUIRE(comments.count == i + s->is_cut);
-    if (s->is_cut) {
-        dd_bytes rest = string_at(p, comments.items[i]);
-        take_until(&rest, "cut at depth ");
-        REQUIRE(take_number(&rest) == s->depth);
-    }
+    REQUIRE(!s->is_cut || has_number(string_at(p, comments.items[i]), s->depth));
 }
 
 void judge_pprof(const report_trial *t)
@@ -394,14 +401,11 @@ void judge_pprof(const report_trial *t)
             (refused ? DD_BAD_ARGUMENT : DD_OK));
     REQUIRE(refused == (out.size == 0));
     if (!refused) {
-        /* Nanoseconds must fit in 63 bits, with room for pprof to add two profiles. */
         pprof p = {.ticks_per_second = s.f->model.ticks_per_second};
-        p.has_clock =
-            p.ticks_per_second > 0 && p.ticks_per_second <= 1000000000 &&
-            5 * s.f->whole.of[DD_COST_QUANTA] / p.ticks_per_second < INT64_MAX / 2 / 1000000000;
         read_fields(&p, t->right, bytes_of(out));
         index_by_id(p.fields[LOCATION]);
         index_by_id(p.fields[FUNCTION]);
+        read_clock(&p, s.f);
         require_types_and_mapping(&p, s.f, shown);
         require_comments(&p, &s);
         require_samples(&p, &s);

@@ -1,4 +1,4 @@
-"""The verdict of spec/rules.md, and the counts of a valid file, from the checker in fuzz/reference/.
+"""The verdict of spec/rules.md, and the counts and canonical form of a valid file, from fuzz/reference/.
 
 That checker shares no code with the library. It is compiled on first use, which takes a second.
 """
@@ -80,11 +80,19 @@ def checker() -> ctypes.CDLL:
                         "-fno-semantic-interposition", f"-I{ROOT}/fuzz", *sources, "-o", path], check=True)
         library = ctypes.CDLL(path)
     library.is_valid.restype = library.summarize.restype = ctypes.c_bool
+    library.canonical_form.restype = ctypes.c_size_t
     return library
 
 
 def is_valid(data: bytes) -> bool:
     return bool(checker().is_valid(data, ctypes.c_size_t(len(data))))
+
+
+def canonical(data: bytes) -> bytes | None:
+    """Returns None for a file that is not valid, or whose order takes the reference too long to find."""
+    find = functools.partial(checker().canonical_form, data, ctypes.c_size_t(len(data)))
+    form = ctypes.create_string_buffer(find(None, ctypes.c_size_t(0)))
+    return form.raw if find(form, ctypes.c_size_t(len(form))) else None
 
 
 def summarize(data: bytes) -> Summary | None:

@@ -46,7 +46,7 @@ static void push_string(ref_profile *p, ref_numbers *key, ref_string string)
     ref_push(p, key, 0);
 }
 
-ref_numbers ref_label_key(ref_profile *p, const ref_label *label)
+static ref_numbers label_key(ref_profile *p, const ref_label *label)
 {
     ref_numbers key = {0};
     push_string(p, &key, label->def_module);
@@ -59,10 +59,10 @@ ref_numbers ref_label_key(ref_profile *p, const ref_label *label)
     return key;
 }
 
-ref_numbers ref_ps_key(ref_whole *whole, const ref_ps *ps)
+static ref_numbers ps_key(ref_whole *whole, const ref_ps *ps)
 {
     ref_profile *p = &whole->p;
-    ref_numbers key = ref_label_key(p, &ps->label);
+    ref_numbers key = label_key(p, &ps->label);
     push_string(p, &key, whole->ps[ps->id].file);
     ref_push(p, &key, whole->ps[ps->id].line);
     ref_push(p, &key, ps->in_interface);
@@ -94,7 +94,7 @@ static void rank_vertices(ref_graph *g)
     ref_profile *p = g->p;
     ref_numbers keys[MOST_VERTICES];
     for (size_t i = 0; i < p->ps_count; i++) {
-        keys[i] = ref_ps_key(g->whole, &p->pss[i]);
+        keys[i] = ps_key(g->whole, &p->pss[i]);
     }
     for (size_t i = 0; i < p->ps_count; i++) {
         for (size_t other = 0; other < p->ps_count; other++) {

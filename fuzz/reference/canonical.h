@@ -8,9 +8,7 @@
  * null if finding them would take long, as it does for any profile that has none. */
 ref_string ref_canonical(ref_whole *whole);
 
-/* The keys of step 1, as lists that ref_compare_lists orders. */
-ref_numbers ref_label_key(ref_profile *p, const ref_label *label);
-ref_numbers ref_ps_key(ref_whole *whole, const ref_ps *ps);
+/* Compares item by item. */
 int ref_compare_lists(ref_numbers a, ref_numbers b);
 
 #endif

@@ -202,16 +202,15 @@ static writer writer_of(ref_whole *whole)
     return w;
 }
 
-ref_string ref_encode_like(ref_whole *whole, const uint8_t *file, ref_dropped dropped)
+ref_string ref_encode_like(ref_whole *whole, const uint8_t *file)
 {
     const ref_profile *p = &whole->p;
     writer w = writer_of(whole);
     w.zero_counters = true;
     for (size_t tag = TAG_CSS; tag <= TAG_PD; tag++) {
         for (size_t id = 1; id <= w.count[tag]; id++) {
-            w.new_id[tag][id] = dropped.of[tag] && dropped.of[tag][id] ? 0 : ++w.last_id[tag];
+            w.new_id[tag][id] = id;
         }
-        w.count[tag] = (size_t)w.last_id[tag];
     }
     write_header(&w);
     for (size_t i = 0; i + 1 < p->starts.count; i++) {
@@ -220,7 +219,7 @@ ref_string ref_encode_like(ref_whole *whole, const uint8_t *file, ref_dropped dr
         const uint64_t id = tag != TAG_END ? ref_take_num(&at) : 0;
         if (tag == TAG_END) {
             write_u8(&w, TAG_END);
-        } else if (w.new_id[tag][id] != 0) {
+        } else {
             write_record(&w, tag, id);
         }
     }

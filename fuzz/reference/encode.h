@@ -5,13 +5,8 @@
 
 #include "whole.h"
 
-/* By tag and then by id: whether a record is left out. A table may be null. */
-typedef struct {
-    bool *of[TAG_PD + 1];
-} ref_dropped;
-
-/* Keeps the order of `file`, from which the model came. Ids move down past the dropped ones. */
-ref_string ref_encode_like(ref_whole *whole, const uint8_t *file, ref_dropped dropped);
+/* Keeps the order of `file`, from which the model came. */
+ref_string ref_encode_like(ref_whole *whole, const uint8_t *file);
 
 /* In the runtime's layout. `pss` has the ids of the PSs in order, or is null for rising ids. */
 ref_string ref_encode_laid_out(ref_whole *whole, const uint64_t *pss);

@@ -47,9 +47,6 @@ typedef struct {
  * stops the reading, in each dialect that the first line allows. */
 ref_procrep ref_check_procrep(ref_profile *p, ref_string file);
 
-extern const char *const ref_goal_names[20];
-extern const char *const ref_det_names[15];
-
 /* procrep_body.c */
 bool ref_names_string(ref_dialect dialect, ref_string table, uint64_t sref);
 void ref_read_sref(ref_reader *in, const ref_module *module);

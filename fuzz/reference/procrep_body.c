@@ -1,36 +1,13 @@
 /* The production `body` of spec/procrep.md. */
 #include "procrep.h"
 
+#include <string.h>
+
 enum {
     SWITCH = 3,
     LAST_GOAL = 19,
     MOST_NESTING = 100000
 };
-
-const char *const ref_goal_names[] = {NULL,
-                                      "conjunction",
-                                      "disjunction",
-                                      "switch",
-                                      "if-then-else",
-                                      "negation",
-                                      "scope",
-                                      "construct",
-                                      "deconstruct",
-                                      "partial construct",
-                                      "partial deconstruct",
-                                      "assign",
-                                      "cast",
-                                      "test",
-                                      "foreign code",
-                                      "higher-order call",
-                                      "method call",
-                                      "call",
-                                      "builtin call",
-                                      "event"};
-
-const char *const ref_det_names[] = {"failure",   NULL,  "semidet", "nondet", "erroneous",
-                                     NULL,        "det", "multi",   NULL,     NULL,
-                                     "cc_nondet", NULL,  NULL,      NULL,     "cc_multi"};
 
 typedef struct {
     ref_reader *in;
@@ -115,7 +92,9 @@ static void read_vars(const body_reader *b, bool optional)
 static uint8_t read_det(ref_reader *in)
 {
     const uint8_t det = ref_read_u8(in, "determinism", 14, "bad-kind");
-    return ref_det_names[det] != NULL ? det : (uint8_t)ref_fail(in, "bad-kind", in->at - 1);
+    static const uint8_t dets[] = {0, 2, 3, 4, 6, 7, 10, 14};
+    return memchr(dets, det, sizeof dets) != NULL ? det
+                                                  : (uint8_t)ref_fail(in, "bad-kind", in->at - 1);
 }
 
 static void read_functor(const body_reader *b)

@@ -42,11 +42,9 @@ static void check_result(dd_bytes input, unsigned version, bool drops, buffer ou
     ref_whole after = model_of(bytes_of(out));
     REQUIRE(lost.file_names == change_version(&before, version != 0 ? version : before.p.version));
     REQUIRE(lost.coverage_points == (drops ? drop_coverage(&before.p) : 0));
-    const dd_bytes unpadded = before.p.has_padded_number
-                                  ? bytes_in(ref_encode_like(&after, out.data, (ref_dropped){0}))
-                                  : bytes_of(out);
-    REQUIRE(
-        dd_same_bytes(unpadded, bytes_in(ref_encode_like(&before, input.data, (ref_dropped){0}))));
+    const dd_bytes unpadded =
+        before.p.has_padded_number ? bytes_in(ref_encode_like(&after, out.data)) : bytes_of(out);
+    REQUIRE(dd_same_bytes(unpadded, bytes_in(ref_encode_like(&before, input.data))));
     reference_release(&before.p);
     reference_release(&after.p);
 }

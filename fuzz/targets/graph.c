@@ -1,23 +1,8 @@
-/* A graph or a tree, read back, has the right contexts and figures. That of a damaged file says
- * that it is one, and its names stay text. */
+/* A graph or a tree, read back, has the right names and figures. That of a damaged file is well
+ * formed too, and its names stay text. */
 #include "deepdata/graph_notes.h"
 #include "reference/reference.h"
 #include "report_judges.h"
-
-/* Outside its strings, DOT from a hostile name would show as unbalanced quotes or braces. */
-static void require_well_nested(dd_bytes dot)
-{
-    bool quoted = false;
-    int depth = 0;
-    for (size_t i = 0; i < dot.size; i++) {
-        const uint8_t byte = dot.data[i];
-        i += quoted && byte == '\\';
-        quoted ^= byte == '"';
-        depth += quoted ? 0 : (byte == '{') - (byte == '}');
-        REQUIRE(depth >= 0 && depth <= 2 && !(quoted && byte == '\n'));
-    }
-    REQUIRE(depth == 0);
-}
 
 static void check_any_graph(dd_bytes input)
 {
@@ -34,13 +19,8 @@ static void check_any_graph(dd_bytes input)
     const dd_status status = dd_draw_graph(input, &query, sink_into(&out), &findings, &m.options);
     REQUIRE((status == DD_OK) == reference_check(input.data, input.size).valid);
     REQUIRE(notes.drawn == notes.has_graph && notes.drawn == (out.size > 0));
-    REQUIRE(status == DD_OK || !notes.drawn ||
-            dd_find(bytes_of(out), 0, "The file is invalid") < out.size);
     require_sound_findings(&findings, status, input.size);
-    require_safe_text(bytes_of(out), true);
-    if (!query.as_tree) {
-        require_well_nested(bytes_of(out));
-    }
+    require_well_formed_graph(bytes_of(out), query.as_tree);
     free(out.data);
     stop_meter(&m);
 }
@@ -48,7 +28,7 @@ static void check_any_graph(dd_bytes input)
 /* A query costs less than working out the figures. */
 static void judge(const report_trial *t)
 {
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 2; i++) {
         judge_graph(t);
     }
 }

@@ -1,4 +1,7 @@
 /* Goal paths, escaped text, labels and their names, against plain definitions. */
+#include <ctype.h>
+#include <stdio.h>
+
 #include "data/goal_path.h"
 #include "data/label.h"
 #include "data/origin.h"
@@ -6,12 +9,18 @@
 #include "pieces.h"
 #include "reference/rules.h"
 #include "reference/shown.h"
+#include "report/names.h"
+
+enum {
+    LONGEST_INPUT = 1000,
+    MOST_SHOWN = 5 * LONGEST_INPUT
+};
 
 #define DECIMALS "0|1|9|10|00|01|09|205|999999999999999999|1000000000000000000||/|:"
 
 /* The characters on both sides of each limit of UTF-8, and of each range that is escaped. */
 #define CHARACTERS                                                                                 \
-    "a|\x1f| "                                                                                     \
+    "a|:|::|#|##[|\\|\x1f| "                                                                       \
     "|~|\x7f|\x80|\xbf|\xc0\x80|\xc1\xbf|\xc2\x80|\xc2\x9f|\xc2\xa0|\xdf\xbf|\xc2|\xc2\xc0|"       \
     "\xe0\x9f\xbf|\xe0\xa0\x80|\xe2\x80|\xe2\x80\xa7|\xe2\x80\xa8|\xe2\x80\xaf|\xe2\x81\xa5|"      \
     "\xe2\x81\xa9|\xe2\x81\xaa|"                                                                   \
@@ -55,25 +64,57 @@ static void append_step(buffer *path, dd_random *random)
     append_piece(path, ";|;|;|;|;|;|", random);
 }
 
+/* Each byte stands as itself or as \xNN, so none is lost. Letters and digits stay readable. */
+static void require_spelling(const char *shown, dd_bytes text)
+{
+    dd_bytes rest = dd_bytes_of(shown);
+    require_safe_text(rest, false);
+    for (; text.size > 0; text = dd_after(text, 1)) {
+        char escape[5];
+        snprintf(escape, sizeof escape, "\\x%02x", text.data[0]);
+        if (isalnum(text.data[0]) || dd_has_prefix(text, escape) ||
+            !dd_strip_prefix(&rest, escape)) {
+            REQUIRE(rest.size > 0 && rest.data[0] == text.data[0]);
+            rest = dd_after(rest, 1);
+        }
+    }
+    REQUIRE(rest.size == 0);
+}
+
+/* Text that does not fit loses less than one character or escape more than it must. */
+static void require_cut_to_fit(const char *cut, size_t capacity, const char *whole)
+{
+    require_safe_text(dd_bytes_of(cut), false);
+    REQUIRE(dd_has_prefix(dd_bytes_of(whole), cut));
+    REQUIRE(strlen(whole) < capacity ? strcmp(cut, whole) == 0 : strlen(cut) + 4 >= capacity);
+}
+
+static void require_excerpt(const char *excerpt, const char *whole)
+{
+    require_safe_text(dd_bytes_of(excerpt), false);
+    REQUIRE(is_whole_or_cut(dd_bytes_of(excerpt), dd_bytes_of(whole)));
+}
+
 static void check_text(dd_bytes text, size_t capacity)
 {
-    const ref_shown expected = ref_show_string(string_of(text), capacity - 1);
-    char *shown = malloc(capacity);
-    REQUIRE(shown != NULL && dd_escape(text, NULL, 0) == expected.length);
-    REQUIRE(dd_escape(text, shown, capacity) == expected.length &&
-            strcmp(shown, expected.text) == 0);
+    char whole[MOST_SHOWN];
+    const size_t length = dd_escape(text, whole, sizeof whole);
+    require_spelling(whole, text);
+    require_excerpt(dd_excerpt_of(text).text, whole);
+    require_excerpt(dd_name_from(text).text, whole);
     REQUIRE(dd_is_utf8(text) == ref_is_utf8(string_of(text)));
-    REQUIRE(strcmp(dd_excerpt_of(text).text, ref_string_excerpt(string_of(text)).text) == 0);
+    char *cut = malloc(capacity);
+    REQUIRE(cut != NULL && length == strlen(whole) && dd_escape(text, NULL, 0) == length);
+    REQUIRE(dd_escape(text, cut, capacity) == length);
+    require_cut_to_fit(cut, capacity, whole);
 
-    /* Formatted text is cut between characters, and nothing is added after the cut. */
-    const ref_shown whole = ref_show_string(string_of(text), 500);
-    const ref_shown cut = ref_show_string(string_of(dd_bytes_of(whole.text)), capacity - 1);
-    dd_text printed = dd_text_in(shown, capacity);
-    dd_print(&printed, "%s", whole.text);
-    REQUIRE(printed.length == strlen(whole.text) && strcmp(shown, cut.text) == 0);
-    dd_print(&printed, "%s", printed.length + 1 >= capacity ? "more" : "");
-    REQUIRE(strcmp(shown, cut.text) == 0);
-    free(shown);
+    /* Formatted text is cut between characters too, and nothing is added after the cut. */
+    dd_text printed = dd_text_in(cut, capacity);
+    dd_print(&printed, "%s", whole);
+    REQUIRE(printed.length == length);
+    dd_print(&printed, "%s", length + 1 >= capacity ? "more" : "");
+    require_cut_to_fit(cut, capacity, whole);
+    free(cut);
 }
 
 static ref_label label_of(const dd_label *l)
@@ -91,16 +132,17 @@ static void check_name(const dd_label *label, size_t capacity)
 {
     const ref_label plain = label_of(label);
     const ref_shown expected = ref_show_label(&plain);
-    char *shown = malloc(capacity);
-    REQUIRE(shown != NULL && dd_label_name(label, NULL, 0) == expected.length);
-    REQUIRE(dd_label_name(label, shown, capacity) == expected.length);
-    REQUIRE(dd_has_prefix(dd_bytes_of(expected.text), shown));
-    REQUIRE(strlen(shown) == expected.length ||
-            (expected.length >= capacity && strlen(shown) + 4 >= capacity));
-    require_safe_text(dd_bytes_of(shown), false);
-    REQUIRE(strcmp(dd_label_excerpt(label).text, ref_label_excerpt(&plain).text) == 0);
+    char whole[MOST_SHOWN];
+    const size_t length = dd_label_name(label, whole, sizeof whole);
+    require_spelling(whole, (dd_bytes){(const uint8_t *)expected.text, expected.length});
+    require_excerpt(dd_label_excerpt(label).text, whole);
+    require_excerpt(dd_name_of(label).text, whole);
     REQUIRE(dd_has_sound_name(label) == ref_name_ok(&plain));
-    free(shown);
+    char *cut = malloc(capacity);
+    REQUIRE(cut != NULL && length == strlen(whole) && dd_label_name(label, NULL, 0) == length);
+    REQUIRE(dd_label_name(label, cut, capacity) == length);
+    require_cut_to_fit(cut, capacity, whole);
+    free(cut);
 }
 
 static void check_made_up_name(dd_bytes text, dd_random *random)
@@ -212,7 +254,7 @@ static void check_counting(const dd_label *label, dd_random *random)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const dd_bytes input = {data, dd_min(size, 1000)};
+    const dd_bytes input = {data, dd_min(size, LONGEST_INPUT)};
     dd_random random = {seed_from(input)};
     buffer path = {0};
     for (uint32_t steps = 1 + dd_below(&random, 2); steps > 0; steps--) {

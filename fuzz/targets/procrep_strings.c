@@ -24,9 +24,10 @@ static void check_template(dd_bytes table, uint32_t offset, dd_random *random)
         if (!kinds[kind].has_string || (kind == 0 && n > 0)) {
             snprintf(number, sizeof number, kind == 0 ? "_%u" : "%u", kind == 0 ? n - 1 : n);
         }
-        char text[400];
-        snprintf(text, sizeof text, "%s%.256s%s", kinds[kind].prefix, table.data + offset, number);
-        text[256] = '\0';
+        char text[DD_LONGEST_EXPANSION + 64];
+        snprintf(text, sizeof text, "%s%.*s%s", kinds[kind].prefix, DD_LONGEST_EXPANSION,
+                 table.data + offset, number);
+        text[DD_LONGEST_EXPANSION] = '\0';
         REQUIRE(strcmp(dd_expand_string_ref(DD_5C, table, ref).text, text) == 0);
     }
 }

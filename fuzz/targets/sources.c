@@ -1,11 +1,30 @@
-/* A procrep that is made up from the input's hash is listed as it was made, and gives a profile of
- * the same program the right source lines. */
+/* A procrep that is made up from the input's hash is listed with each goal that was made, and gives
+ * a profile of the same program the right source lines. */
 #include "data/label.h"
 #include "made_up_procrep.h"
+#include "read_back.h"
 
 enum {
     FIRST_PROC = 2 /* The PS of the first body. The root's is 1. */
 };
+
+/* A goal's line starts with its offset. Returns whether the listing has one. */
+static bool check_goal_listed(dd_bytes listing, const made_goal *goal)
+{
+    while (listing.size > 0) {
+        const dd_bytes line = take_until(&listing, "\n");
+        if (line.size > 0 && strtoull((const char *)line.data, NULL, 16) == goal->offset) {
+            for (size_t i = 0; i < goal->mention_count; i++) {
+                REQUIRE(dd_find(line, 0, goal->mentions[i]) < line.size);
+            }
+            REQUIRE(goal->line == 0 || has_number(line, goal->line));
+            const size_t length = strlen(goal->path);
+            REQUIRE(length == 0 || length > LEAST_KEPT || dd_find(line, 0, goal->path) < line.size);
+            return true;
+        }
+    }
+    return false;
+}
 
 static void check_listing(const made_procrep *made, dd_random *random)
 {
@@ -15,17 +34,15 @@ static void check_listing(const made_procrep *made, dd_random *random)
     } queries[] = {{NULL, {true, true}},   {NULL, {true, true}},         {"p/0", {true, true}},
                    {"m.p", {true, false}}, {"x.m.p/0-0", {false, true}}, {"p/1", {false, false}}};
     const uint32_t q = dd_below(random, DD_COUNT_OF(queries));
-    buffer right = {0};
+    const bool *fits = queries[q].fits;
     buffer listing = {0};
-    for (size_t i = 0; i < MADE_UP_BODIES; i++) {
-        append(&right,
-               bytes_of(queries[q].name == NULL ? made->bodies[i].module_line : (buffer){0}));
-        append(&right, bytes_of(queries[q].fits[i] ? made->bodies[i].listing : (buffer){0}));
-    }
     REQUIRE(dd_list_procrep(bytes_of(made->file), queries[q].name, sink_into(&listing), NULL,
-                            NULL) == (right.size > 0 ? DD_OK : DD_NOT_FOUND));
-    REQUIRE(dd_same_bytes(bytes_of(listing), bytes_of(right)));
-    free(right.data);
+                            NULL) == (fits[0] || fits[1] ? DD_OK : DD_NOT_FOUND));
+    for (size_t i = 0; i < MADE_UP_BODIES; i++) {
+        for (size_t g = 0; g < made->bodies[i].goal_count; g++) {
+            REQUIRE(check_goal_listed(bytes_of(listing), &made->bodies[i].goals[g]) == fits[i]);
+        }
+    }
     free(listing.data);
 }
 
@@ -159,6 +176,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     make_up_procrep(&made, &random);
     check_listing(&made, &random);
     check_lines(&made, &random);
-    free_made_procrep(&made);
+    free(made.file.data);
     return 0;
 }

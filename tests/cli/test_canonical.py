@@ -3,8 +3,8 @@ import hashlib
 import itertools
 import random
 
-import canonical_form
 import codec
+import rules
 import samples
 import shapes
 from cli.support import CORPUS, PLAIN_TOOL, SAMPLE, Case, shared
@@ -143,7 +143,6 @@ class Canonical(Case):
 
     def test_a_search_over_the_budget_writes_nothing(self):
         profile = rings(1848)
-        self.assertIsNone(canonical_form.canonical(profile))
         done = self.run_tool("canonicalize", "-", "-o", "out.data", stdin=codec.encode(profile), status=2)
         self.assertIn("error[ambiguous-order]", done.err)
         self.assertEqual(list(self.dir.iterdir()), [])
@@ -169,7 +168,7 @@ class Canonical(Case):
                 inputs[make.__name__, seed] = codec.encode(respelled(make(rng), rng))
         for name, data in inputs.items():
             with self.subTest(name):
-                self.assertEqual(self.canonical(data), canonical_form.canonical(codec.decode(data)))
+                self.assertEqual(self.canonical(data), rules.canonical(data))
 
     def digest(self, inputs):
         return hashlib.sha256(b"".join(map(self.canonical, inputs))).hexdigest()[:16]
@@ -288,7 +287,8 @@ class Diff(Case):
     def test_without_a_canonical_form(self):
         ring = rings(1900)
         self.account(ring, ring, 0)
-        self.account(ring, rings(*[2] * 950), 1)
+        self.assertIn("the graphs first part", self.account(ring, rings(*[2] * 950), 1))
+        self.assertNotIn("the graphs first part", self.account(ring, rings(1901), 1))
         self.account(ring, rings(1898, 2), 2)
 
     def test_invalid_input(self):

@@ -1,8 +1,10 @@
-/* Gives tests/rules.py the reference checker's verdict, and a valid file's counts as flat arrays.
- * Decoding each repaired file in Python would take ten times as long as repairing it. */
+/* Gives tests/rules.py the reference checker's verdict, and a valid file's canonical form and
+ * counts. Decoding each repaired file in Python would take ten times as long as repairing it. */
+#include "reference/canonical.h"
 #include "reference/rules.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* These numbers stand in place of a label's hash. tests/rules.py has the same ones. */
 enum {
@@ -23,6 +25,7 @@ typedef struct {
 } summary;
 
 bool is_valid(const uint8_t *data, size_t size);
+size_t canonical_form(const uint8_t *data, size_t size, uint8_t *out, size_t capacity);
 bool summarize(const uint8_t *data, size_t size, summary *out);
 void release_summary(summary *s);
 
@@ -107,6 +110,23 @@ bool is_valid(const uint8_t *data, size_t size)
     const bool valid = reference_decode(&p, data, size) && ref_rules_ok(&p);
     reference_release(&p);
     return valid;
+}
+
+/* Returns the size of the form, and copies it if it fits. That is 0 if the file is not valid, or if
+ * the reference gives up its search. */
+size_t canonical_form(const uint8_t *data, size_t size, uint8_t *out, size_t capacity)
+{
+    ref_whole whole = {0};
+    ref_string form = {0};
+    if (reference_decode(&whole.p, data, size) && ref_rules_ok(&whole.p)) {
+        ref_read_sources(&whole, data);
+        form = ref_canonical(&whole);
+    }
+    if (form.size > 0 && form.size <= capacity) {
+        memcpy(out, form.bytes, form.size);
+    }
+    reference_release(&whole.p);
+    return form.size;
 }
 
 /* Returns whether the file is valid, and fills the zeroed summary only if it is. */
