@@ -318,6 +318,14 @@ class Wording(FlowCase):
         self.assertIn('the path "s2-8;"', site["message"])
 
 
+class AnotherBuild(FlowCase):
+    def test_a_body_that_the_profile_lacks(self):
+        profile, modules = procrep.pair("6")
+        codec.tables(profile)["ps"][3]["label"].update(def_module=b"other")
+        [finding] = self.verdicts(profile, procrep.write(modules, "6").data, status=1)[1]["findings"]
+        self.assertIn("demo.main/2-0: the profile has no such procedure", finding["message"])
+
+
 class Exemptions(FlowCase):
     def summary(self, edit):
         b, modules = flow.builder(flow.example(then=4))

@@ -66,6 +66,37 @@ class Graph(Case):
         self.assertEqual(sorted(graph["objects"][i]["name"] for i in cluster["nodes"]), ["n4", "n5"])
         self.assertEqual(cluster["label"], "clique of 2: 640 (0.8%)")
 
+    def test_the_whole_tree(self):
+        self.assertEqual(self.tree(SAMPLE), """\
+########## Mercury runtime.Mercury runtime/0-0: 0 calls, total 80,664 (100.0%), own 0 (0.0%)
+             ... 1 context left out (0.0%)
+##########   demo.main/2-0: 1 call, total 80,663 (100.0%), own 1 (0.0%)
+               ... 2 contexts left out (0.0%)
+               demo.even/2-0: 320 calls, total 320 (0.4%), at most 640 (0.8%), own 320 (0.4%) [heads a clique of 2]
+                 ... 2 contexts left out (0.4%)
+##########     list.map/2-0: 40,008 calls, total 80,015 (99.2%), own 40,008 (49.6%)
+                 -> list.map/2-0: 40,007 calls within the clique, own 40,007 (49.6%)
+                 ... 1 context left out (0.0%)
+#####            demo.main lambda line 14/2: 40,000 calls, total 40,000 (49.6%), own 40,000 (49.6%)
+Costs are call_seqs, of 80,664 in all. 5 contexts shown, 6 contexts left out (0.4%).
+What costs under 0.5% of the whole is left out.
+""")
+
+    def test_the_words_on_arrows(self):
+        arrows = [lines_of(edge) for edge in self.drawn(SAMPLE)["edges"]]
+        self.assertEqual(sorted(arrows), [["  1 call"]] * 3 + [["  40,000 calls"], ["  40,007 calls", "  own 40,007 (49.6%)"]])
+
+    def test_a_member_whose_callers_are_left_out_is_tied_to_its_head(self):
+        b = samples.Builder()
+        for name, callee in ["ab", "bc", "ca"]:
+            b.proc(name, [callee])
+        b.call("root", 0, "a", "a")
+        b.call("a", 0, "b", "b")
+        b.call("b", 0, "c", "c", exits=1000, call_seqs=1000)
+        b.call("c", 0, "a")
+        edges = self.drawn("-", stdin=codec.encode(b.build()))["edges"]
+        self.assertEqual([lines_of(edge) for edge in edges if edge.get("style") == "dashed"], [["  indirectly"]])
+
     def test_a_box_has_mdprofs_total_and_its_cliques(self):
         nodes = self.drawn("--by", "quanta", "--limit", 0, SAMPLE)["nodes"]
         self.assertEqual(lines_of(nodes["n4"]), ["demo.even/2-0", "total 3 (37.5%)", "own 3 (37.5%)"])

@@ -143,6 +143,16 @@ class Figures(Show):
         self.assertNotIn("at most", self.run_tool("show", "--proc", "main", SAMPLE).out)
         self.assertRegex(self.run_tool("show", "--proc", "main", "--by", "words", SAMPLE).out, r"words .*callee\n +320,014 .*list.map")
 
+    def test_rows_of_equal_cost_go_by_calls_and_then_by_line(self):
+        b = samples.Builder()
+        b.proc("main", ["z", "a", "often"])
+        b.call("root", 0, "main", "main")
+        for slot, (name, calls) in enumerate([("z", 1), ("a", 1), ("often", 2)]):
+            b.proc(name)
+            b.call("main", slot, name, name, exits=calls, call_seqs=calls)
+        rows = self.show("main", codec.encode(b.build()), "--by", "words")["callees"]
+        self.assertEqual([row["name"] for row in rows], ["demo.often/2-0", "demo.z/2-0", "demo.a/2-0"])
+
     def test_a_sum_of_coverage_counts_stops_at_the_largest_number(self):
         b = samples.Builder()
         b.proc("p", points=1)
@@ -166,7 +176,7 @@ class Caveats(Show):
         data = codec.encode(samples.one_call({}, "normal", exits=3 * 10**9, fails=2 * 10**9, call_seqs=5 * 10**9 % 2**32))
         shown = self.show("main", data)
         self.assertEqual((shown["callees"][0]["cost"]["call_seqs"], shown["counter_wrapped"]), (5 * 10**9, True))
-        self.assertIn("counter-wrapped", self.run_tool("show", "--proc", "main", "-", stdin=data).out)
+        self.assertRegex(self.run_tool("show", "--proc", "main", "-", stdin=data).out, "counter-wrapped.*undone here")
 
     def test_a_doubtful_row_is_marked(self):
         data = codec.encode(samples.one_call({}, "normal", exits=1, call_seqs=1, allocs=9, words=2))
@@ -176,6 +186,7 @@ class Caveats(Show):
         w = codec.write(samples.sample())
         data = self.output("repair", "-", stdin=bytes(w.data[:w.at("pd", 8, "tag")] + w.data[w.at("pd", 11, "tag"):]), status=3)
         self.assertEqual((self.show("main", data)["lost"], self.show("main", SAMPLE)["lost"]), (True, False))
+        self.assertRegex(self.run_tool("show", "--proc", "main", "-", stdin=data).out, r"at least \d+ lost call_seqs")
         self.assertIn("lacks measurements", self.run_tool("show", "--proc", "main", "-", stdin=data).out)
         self.assertIn("lacks measurements", self.run_tool("show", "--proc", "unused", "-", stdin=data, status=2).err)
 
