@@ -13,6 +13,7 @@
 #include "base/bytes.h"
 #include "base/output.h"
 #include "data/grammar.h"
+#include "data/record_rules.h"
 #include "recover/reader.h"
 
 enum {
@@ -22,6 +23,7 @@ enum {
     LONGEST_COMPARED = 4096, /* This much of two headers tells whether they are one. */
     BYTES_FOR_AN_ID = 16,    /* A gap with less than this for each lost id is a hole. */
     ORDER_SAMPLE = 256,      /* This many records tell whether a file is in the runtime's order. */
+    LONGEST_STRAY = 1 << 20, /* More of another file than this is no stray piece. */
     CREDIBLE_LENGTH = 1 << 24, /* A cut explains a list or string that claims up to this. */
 };
 
@@ -343,8 +345,9 @@ static size_t extent_of_second_file(dd_task *task, dd_bytes second)
     dd_decoder decoder = dd_decoder_for(task, second, &header);
     dd_sequence sequence = dd_sequence_from_start(task);
     size_t at = header.size;
-    for (dd_record record; dd_decode_record(&decoder, at, &record) && record.kind != DD_END &&
-                           dd_follows(&sequence, record.kind, &record);
+    for (dd_record record;
+         dd_decode_record(&decoder, at, &record) && record.kind != DD_END &&
+         dd_follows(&sequence, record.kind, &record) && dd_is_sound(task, &header, &record);
          at += record.place.size) {
         dd_advance(&sequence, record.kind, &record);
     }
@@ -362,10 +365,9 @@ static bool is_stray(dd_reader *r)
     const dd_bytes second = dd_after(input, r->second_file);
     const dd_place piece = {r->second_file, extent_of_second_file(r->reading.task, second)};
     const bool was_mixed = s->mixed;
-    s->limit = input.size;
-    const bool stray =
-        piece.size < second.size / 2 &&
-        dd_find_resumption(s, piece.offset + piece.size, input.size).offset < input.size;
+    s->limit = dd_min(input.size, piece.offset + piece.size + LONGEST_STRAY);
+    const bool stray = piece.size < second.size / 2 &&
+                       dd_find_resumption(s, piece.offset + piece.size, s->limit).offset < s->limit;
     s->mixed = was_mixed;
     s->stray = stray ? piece : s->stray;
     return stray;

@@ -297,7 +297,9 @@ static void recognise_lone_hole(dd_reading *r)
     static const uint64_t small_record[DD_KIND_COUNT] = {
         [DD_CSS] = 8, [DD_CSD] = 6, [DD_PS] = 32, [DD_PD] = 5};
     dd_gap *gap = r->gaps;
-    if (r->gap_count != 1 || gap->end == r->input.size || !r->ordered ||
+    const bool is_cut =
+        !dd_is_defined(r->profile, DD_CSS, dd_find_row(&r->ids[DD_CSS], r->stated.sizes[DD_CSS]));
+    if (r->gap_count != 1 || is_cut || !r->ordered ||
         (gap->cause != DD_GARBLED_BYTES && dd_describe(gap->cause)->is_cause)) {
         return;
     }

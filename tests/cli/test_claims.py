@@ -117,7 +117,7 @@ class Reach(RepairCase):
 
     def test_a_flood_of_damage_ends_the_search_and_says_so(self):
         header = codec.encode(samples.tiny()[:1])
-        self.assertIn("the search for records gave up", " ".join(f["message"] for f in self.findings(header + b"\2" * 10**7)))
+        self.assertIn("the search for records gave up", " ".join(f["message"] for f in self.findings(header + bytes(random.Random(1).choices(range(5), k=3 * 10**6)))))
 
     def test_a_flipped_bit_in_a_procrep_may_be_damage(self):
         self.assertIn("another build than the profile, or one of the two is damaged",

@@ -128,7 +128,11 @@ class Compare(Case):
 
     def test_a_wrap_that_is_undone_gets_a_verdict(self):
         wrapped = (CORPUS / "cases/wrap-ports.data").read_bytes()
-        report = self.report(program({"a": 10**9}), wrapped, "--max-increase", 400, status=1)
+        less = codec.decode(wrapped)
+        [call] = (record for record in less if record.get("exits", 0) + record.get("fails", 0) == 5 * 10**9)
+        less[0]["call_seqs"] = (less[0]["call_seqs"] - call["call_seqs"] + 2) % 2**32
+        call.update(exits=1, fails=1, call_seqs=2)
+        report = self.report(codec.encode(less), wrapped, "--max-increase", 400, status=1)
         self.assertEqual(report["procedures"][0]["own"]["new"], 5 * 10**9)
 
     def test_an_invalid_file_is_not_a_slowdown(self):

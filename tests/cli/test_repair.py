@@ -41,9 +41,9 @@ class Contract(RepairCase):
             self.assertEqual(self.output("repair", path), path.read_bytes())
 
     def test_what_comes_back_byte_for_byte_is_restored_only_if_that_is_proved(self):
-        proved = ["writer-interrupted.whole", "crlf", "data-after-end.padding", "text-conversion.latin-1",
+        proved = ["writer-interrupted.whole", "crlf", "duplicate-id", "data-after-end.padding", "text-conversion.latin-1",
                   "text-conversion.utf-16", "text-conversion.utf-16-big-endian"]
-        plausible = ["table-size.small", "table-size.huge", "duplicate-id", "calls-mismatch.call-seqs", "wrong-layout.version",
+        plausible = ["table-size.small", "table-size.huge", "calls-mismatch.call-seqs", "wrong-layout.version",
                      "wrong-layout.coverage", "bad-flags.coverage", "bad-flags.compression", "bad-flags.top-bit", "bad-tag",
                      "bad-id.root", "bad-kind.site", "bad-name.special", "shared-csd", "callee-mismatch", "damaged-start.line"]
         for name in proved + plausible:
