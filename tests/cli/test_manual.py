@@ -43,7 +43,8 @@ class InStep(Case):
         for command in self.commands:
             for option, value in self.options(command).items():
                 if "|" in value or value in ("FORMAT", "METRIC", "MODE", "none"):
-                    told = self.run_tool(command, *needed.get(command, [SAMPLE]), option, "?", status=2).err
+                    others = [SAMPLE] if option == "--format" else needed.get(command, [SAMPLE])
+                    told = self.run_tool(command, *others, option, "?", status=2).err
                     choices = re.search(r"takes (?:a whole number from )?(.*), not", told)[1]
                     self.assertCountEqual(self.completions(command, option, ""), re.split(", | or | to ", choices), (command, option))
                     tried += 1
