@@ -26,6 +26,10 @@ static bool read_request(const arguments *args, request *r)
                       metric_option(args, &r->metric) &&
                       number_option(args, OPT_STACK_DEPTH, 1, UINT32_MAX, &depth);
     r->depth = (uint32_t)depth;
+    if (fine && r->format == CALLGRIND && given(args, OPT_STACK_DEPTH)) {
+        complain_of_usage(&export_command, "callgrind has no stacks for --depth to cut");
+        return false;
+    }
     return fine;
 }
 

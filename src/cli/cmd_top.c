@@ -173,6 +173,9 @@ static exit_status top_file(const arguments *args, const input *in)
         !number_option(args, OPT_ROWS, 0, UINT32_MAX, &limit)) {
         return EXIT_NO_ANSWER;
     }
+    if (r.by_total && r.key >= DD_METRIC_COUNT) {
+        return complain_of_usage(&top_command, "--total ranks by a cost, not by calls or contexts");
+    }
     r.metric = r.key < DD_METRIC_COUNT ? (dd_metric)r.key : r.metric;
     dd_profile *profile = NULL;
     dd_tallies all = {0};

@@ -18,3 +18,8 @@ class Repeats(Case):
 
     def test_flags_and_allow_may_be_repeated(self):
         self.run_tool("validate", "-q", "-q", "--allow", "call-seqs-sum", "--allow", "call-seqs-sum", SAMPLE)
+
+    def test_an_option_that_another_would_void_is_refused(self):
+        for args, word in [(["export", "--format", "callgrind", "--depth", 3], "no stacks"),
+                           (["top", "--total", "--by", "calls"], "ranks by a cost")]:
+            self.assertIn(word, self.run_tool(*args, SAMPLE, status=2).err)
