@@ -84,8 +84,9 @@ DD_API const char *dd_version(void);
 DD_API const char *dd_status_text(dd_status status);
 
 /* Copies `bytes` as text that is safe to show: UTF-8, with each byte of a control character, a
- * direction override or a malformed sequence as \xNN. Acts as snprintf does: it returns the whole
- * length, and terminates what fits. */
+ * direction override, U+FFFE, U+FFFF or a malformed sequence as \xNN. So is the first byte of what
+ * a CI runner obeys: "##[", "##vso[", or a leading "::" with more after it. Acts as snprintf does:
+ * it returns the whole length, and terminates what fits. */
 DD_API size_t dd_escape(dd_bytes bytes, char *buffer, size_t capacity);
 
 #endif

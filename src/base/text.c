@@ -100,13 +100,35 @@ static void append_whole(dd_text *text, const void *piece, size_t size)
     text->length += size;
 }
 
+/* XML forbids these two, so Graphviz would make a broken SVG of them. */
+static bool is_noncharacter(uint32_t c)
+{
+    return c == 0xfffe || c == 0xffff;
+}
+
+/* A CI runner obeys "##[" or "##vso[" anywhere in a line, and "::name" after the white space that
+ * starts one. A bare "::" names no command, and is a Mercury operator. */
+static bool starts_command(dd_bytes rest, bool may_start_line)
+{
+    if (rest.data[0] == ':') {
+        return may_start_line && rest.size > 2 && rest.data[1] == ':';
+    }
+    return rest.data[0] == '#' && (dd_has_prefix(rest, "##[") || dd_has_prefix(rest, "##vso["));
+}
+
 void dd_print_escaped(dd_text *text, dd_bytes bytes)
 {
     static const char digits[] = "0123456789abcdef";
+    bool may_start_line = text->length == 0;
     for (size_t at = 0; at < bytes.size;) {
         uint32_t character = 0;
         const size_t size = dd_decode_utf8(dd_after(bytes, at), &character);
-        if (size > 0 && !acts_on_terminal(character)) {
+        const bool is_safe = size > 0 && !acts_on_terminal(character) &&
+                             !is_noncharacter(character) &&
+                             !starts_command(dd_after(bytes, at), may_start_line);
+        /* Unicode has many spaces, so any character beyond ASCII counts as one. */
+        may_start_line &= is_safe && (character == ' ' || size > 1);
+        if (is_safe) {
             append_whole(text, bytes.data + at, size);
             at += size;
         } else {

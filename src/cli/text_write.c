@@ -1,5 +1,6 @@
 #include <jansson.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "text_form.h"
 
@@ -50,7 +51,13 @@ static bool write_line(const dumper *d, json_t *object, dd_padding padding)
         set(object, "padding", numbers(padding.numbers, padding.count));
     }
     char *line = must(json_dumps(object, JSON_COMPACT | JSON_ENSURE_ASCII));
-    const bool written = fprintf(d->stream, "%s\n", line) >= 0;
+    const char *rest = line;
+    /* A CI runner would obey "##[" in a string. JSON's escape keeps the string's value. */
+    for (const char *mark = NULL; (mark = strstr(rest, "##")) != NULL; rest = mark + 1) {
+        fwrite(rest, 1, (size_t)(mark - rest), d->stream);
+        fputs("\\u0023", d->stream);
+    }
+    const bool written = fprintf(d->stream, "%s\n", rest) >= 0;
     free(line);
     json_decref(object);
     return written;

@@ -1,7 +1,4 @@
-/* Verdicts as the workflow commands from which GitHub Actions makes annotations.
- *
- * The runner obeys "##[...]" anywhere in a line that is not such a command. So a name or a message
- * is printed only inside one, where the runner takes it as text. */
+/* Verdicts as the workflow commands from which GitHub Actions makes annotations. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -167,7 +167,7 @@ class Text(FolderCase):
     def test_github(self):
         done = self.run_tool("validate", "--format", "github", "night", status=2)
         found, gone = annotations(done.out)
-        self.assertEqual((found["level"], found["file"]), ("error", "night/" + self.NAME.replace("\x1b", "\\x1b")))
+        self.assertEqual((found["level"], found["file"]), ("error", "night/" + self.NAME.replace("\x1b", "\\x1b").replace("##", "\\x23#")))
         self.assertIn(f":{self.finding['offset']:#x}: {self.finding['message']}\nTry: deepdata repair", found["message"])
         self.assertEqual((gone["title"], done.err, "\x1b" in done.out), ("not checked", "", False))
 

@@ -62,6 +62,11 @@ TEST(only_harmless_utf8_is_left_unescaped)
         {"\xc0\xaf", "\\xc0\\xaf"},
         {"\xed\xa0\x80", "\\xed\\xa0\\x80"},
         {"\xf4\x90\x80\x80", "\\xf4\\x90\\x80\\x80"},
+        {"\xef\xbf\xbe\xef\xbf\xbf", "\\xef\\xbf\\xbe\\xef\\xbf\\xbf"},
+        {"a###[b]##vso[c]##d", "a#\\x23#[b]\\x23#vso[c]##d"},
+        {" \xc2\xa0::error::x", " \xc2\xa0\\x3a:error::x"},
+        {"::", "::"},
+        {"a::b::c", "a::b::c"},
         {"\xe2\x82", "\\xe2\\x82"},
         {"\xe2z\xff", "\\xe2z\\xff"},
     };
