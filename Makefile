@@ -10,8 +10,7 @@ BASE_CFLAGS := -std=c11 $(WARNINGS) -Iinclude -D_FILE_OFFSET_BITS=64
 # Only the library sees its own headers: the command line is an ordinary user of the public API.
 LIB_CFLAGS := -Isrc -fPIC -fvisibility=hidden -fno-semantic-interposition
 CLI_CFLAGS := -D_GNU_SOURCE
-# libarchive is not among them, since the tool loads it when a file needs it.
-UNPACK_LIBS := -lz -ldl
+UNPACK_LIBS := -lz -llzma -lzstd -lbz2
 
 CLI_SRC := $(wildcard src/cli/*.c)
 LIB_SRC := $(filter-out $(CLI_SRC),$(wildcard src/*/*.c))

@@ -10,12 +10,13 @@ trap 'rm -rf "$build"' EXIT
 hook=""
 [ "${FUZZING_ENGINE:-libfuzzer}" != libfuzzer ] || hook="$build/fuzz/hook_libfuzzer.o"
 
-# MemorySanitizer takes whatever Jansson, zlib or libarchive writes for uninitialised.
+# MemorySanitizer takes whatever Jansson or a codec writes for uninitialised.
 left_out=""
 [ "${SANITIZER:-}" != memory ] || left_out="assemble unpack"
 
-# The engines are C++, and the machines that run the targets need not have Jansson or zlib.
+# The engines are C++, and the machines that run the targets need not have Jansson or the codecs.
 mkdir -p "$OUT"
 make -s -j"$(nproc)" B="$build" CC="$CC" CFLAGS="$CFLAGS" FUZZ_LD="$CXX $CXXFLAGS" \
     ENGINE_OBJ= ENGINE_LINK="$LIB_FUZZING_ENGINE" MUTATOR_OBJ="$hook" LEFT_OUT="$left_out" \
-    JANSSON=-l:libjansson.a UNPACK_LIBS="-l:libz.a -ldl" fuzz-export
+    JANSSON=-l:libjansson.a UNPACK_LIBS="-l:libz.a -l:liblzma.a -l:libzstd.a -l:libbz2.a" \
+    fuzz-export

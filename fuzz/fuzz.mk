@@ -17,7 +17,7 @@ export PROFILE_TARGETS
 
 FUZZ_SUPPORT := $(filter-out fuzz/replay.c fuzz/hook_%,$(wildcard fuzz/*.c fuzz/reference/*.c))
 TEXT_FORM_OBJ := $(addprefix $(B)/src/cli/,text_read.o text_write.o json_fields.o messages.o progress.o)
-UNPACK_OBJ := $(addprefix $(B)/src/cli/,source.o contents.o unpack_gzip.o unpack_libarchive.o)
+UNPACK_OBJ := $(addprefix $(B)/src/cli/,source.o contents.o codecs.o)
 FUZZ_PROGRAMS := $(FUZZ_TARGET:%=$(B)/fuzz/%)
 
 # What differs between engines. These defaults are for replaying.

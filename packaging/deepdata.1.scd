@@ -146,6 +146,7 @@ callers.
 *validate* searches a folder at any depth, in the byte order of the names. It
 picks files named \*.data, \*.procrep, Deep.data\* or Deep.procrep\*, compressed
 or not, and any other whose first line is that of a profile or procrep. It
+ignores the names of macOS's .\_ files,
 follows symbolic links, searches each folder once, and never opens a pipe or
 device that it finds.
 

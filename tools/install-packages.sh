@@ -2,7 +2,7 @@
 # Installs the missing Debian packages for: build, test (the default) or all.
 set -eu
 
-build="gcc make libc6-dev libjansson-dev libarchive-dev zlib1g-dev libxxhash-dev scdoc"
+build="gcc make libc6-dev libjansson-dev zlib1g-dev liblzma-dev libzstd-dev libbz2-dev libxxhash-dev scdoc"
 test="$build libcmocka-dev python3 graphviz golang-go valgrind jq xz-utils zstd bzip2"
 all="$test clang clang-format clang-tidy shellcheck libclang-rt-14-dev llvm afl++ gcovr hyperfine time"
 all="$all gcc-multilib g++ pkg-config git abigail-tools rsync"

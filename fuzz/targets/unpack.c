@@ -71,19 +71,18 @@ static buffer doubled(dd_bytes bytes)
     return b;
 }
 
-/* libzstd decodes a frame in one pass if it fits its buffers, and piece by piece if not. The two
- * ways refuse different malformed frames, such as one that states a false size and ends in an empty
- * block. So a copy of a zstd stream may be refused, but it never gives other contents. */
+/* Streams may be joined, and padded with zeros. Other bytes after them are a fault that costs none
+ * of the contents. */
 static void check_concatenation(dd_bytes stream, dd_bytes whole)
 {
-    const buffer streams = doubled(stream);
+    buffer streams = doubled(stream);
     const buffer both = doubled(whole);
+    append(&streams, (dd_bytes){(const uint8_t *)"\0\0\0", 3});
+    require_whole(unpack(bytes_of(streams), LONG_READ, both.size), bytes_of(both));
+    append(&streams, dd_bytes_of("\n"));
     const outcome o = unpack(bytes_of(streams), LONG_READ, both.size);
-    if (o.fault != NO_FAULT && compression_of(stream) == &compressions[ZSTD]) {
-        require_part(o, o.fault, bytes_of(both));
-    } else {
-        require_whole(o, bytes_of(both));
-    }
+    REQUIRE(o.fault == FAULT_DAMAGE && equals(bytes_of(both), o.out));
+    free(o.out.data);
     free(streams.data);
     free(both.data);
 }
@@ -94,8 +93,12 @@ static void check_whole_stream(dd_bytes stream, dd_bytes whole, uint64_t seed)
     if (whole.size > 0) {
         require_part(unpack(stream, LONG_READ, whole.size - 1), FAULT_NO_ANSWER, whole);
     }
-    require_part(unpack((dd_bytes){stream.data, stream.size - 1}, LONG_READ, LIMIT), FAULT_DAMAGE,
-                 whole);
+    /* A last zero may be padding, so the cut takes the last byte that is not one. */
+    size_t last = stream.size - 1;
+    while (stream.data[last] == 0) {
+        last--;
+    }
+    require_part(unpack((dd_bytes){stream.data, last}, LONG_READ, LIMIT), FAULT_DAMAGE, whole);
     check_concatenation(stream, whole);
 }
 

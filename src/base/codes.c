@@ -50,10 +50,10 @@ static const dd_code_info table[] = {
         {"empty-file", FOREIGN_CAUSE, "The file has no bytes.",
          "The program died before its first write reached the disk, or a copy failed.", refuses,
          "Nothing can be saved: copy the file again, or run the program again."},
-    [DD_COMPRESSED] =
-        {"compressed", FOREIGN_CAUSE, "The file is compressed.",
-         "It went through gzip, xz, zstd or bzip2.", aborts,
-         "Decompress it first. The library takes plain bytes, and the tool unpacks once."},
+    [DD_COMPRESSED] = {"compressed", FOREIGN_CAUSE, "The file is compressed, or is an archive.",
+                       "It went through gzip, xz, zstd, bzip2, lz4, tar or zip.", aborts,
+                       "Unpack it first. The library takes plain bytes, and the tool undoes one "
+                       "layer of gzip, xz, zstd or bzip2."},
     [DD_CRLF] =
         {"crlf", FATAL_CAUSE, "Line feeds were turned into CR LF.",
          "The file was copied as text, as by FTP or by git with core.autocrlf.", refuses,
@@ -113,7 +113,9 @@ static const dd_code_info table[] = {
          stops_or_loads, TOOL(repair_salvages)},
     [DD_BAD_COMPRESSION] =
         {"bad-compression", FATAL_CAUSE, "The compressed stream is cut short or corrupt.",
-         "A copy of the compressed file was cut short, or a byte of it was damaged.", aborts,
+         "A copy of the compressed file was cut short, a byte of it was damaged, or bytes were "
+         "added after it.",
+         aborts,
          TOOL("Copy it again if you can. If not, try: deepdata repair, which keeps what unpacks.")},
     [DD_JOINED_FILES] =
         {"joined-files", FATAL_CAUSE, "A second file starts inside this one.",

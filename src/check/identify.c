@@ -12,23 +12,33 @@ const dd_file_type dd_procrep_file = {
     DD_PROCREP_MAGIC, 5, 6, DD_ANY_MAGIC "data",
     "this is a Deep.data, which holds measurements; expected the .procrep file beside it"};
 
-static bool report_compression(dd_finding_log *log, dd_bytes input)
+#define PIPED(name) "compressed with " name "; pipe it in: " name " -dc FILE | deepdata COMMAND -"
+
+/* The records of a profile can show through a wrapping, which is `compressed` so that they are not
+ * read as a damaged file. tar is first, since it starts with a file's name, which may be anything.
+ */
+static bool report_wrapping(dd_finding_log *log, dd_bytes input)
 {
     static const struct {
+        size_t offset;
         const char *magic;
-        const char *name;
-    } formats[] = {{"\x1f\x8b", "gzip"},
-                   {"\xfd"
-                    "7zXZ",
-                    "xz"},
-                   {"\x28\xb5\x2f\xfd", "zstd"},
-                   {"BZh", "bzip2"}};
-    for (size_t i = 0; i < DD_COUNT_OF(formats); i++) {
-        if (dd_has_prefix(input, formats[i].magic)) {
-            dd_add_finding(log, DD_COMPRESSED, (dd_place){0, strlen(formats[i].magic)},
-                           "the file is compressed with %s; pipe it in: %s -dc FILE | deepdata "
-                           "COMMAND -",
-                           formats[i].name, formats[i].name);
+        dd_code code;
+        const char *text;
+    } wrappings[] = {
+        {257, "ustar", DD_COMPRESSED, "a tar archive; get the profile out with: tar -xf FILE"},
+        {0, "PK\3\4", DD_COMPRESSED, "a zip archive; get the profile out with: unzip FILE"},
+        {0, "\x1f\x8b", DD_COMPRESSED, PIPED("gzip")},
+        {0, "\3757zXZ", DD_COMPRESSED, PIPED("xz")},
+        {0, "\x28\xb5\x2f\xfd", DD_COMPRESSED, PIPED("zstd")},
+        {0, "BZh", DD_COMPRESSED, PIPED("bzip2")},
+        {0, "\x04\x22\x4d\x18", DD_COMPRESSED, PIPED("lz4")},
+        {0, "\x02\x21\x4c\x18", DD_COMPRESSED, PIPED("lz4")},
+        {0, "version https://git-lfs.", DD_NOT_A_PROFILE,
+         "a Git LFS pointer; fetch the profile that it stands for with: git lfs pull"}};
+    for (size_t i = 0; i < DD_COUNT_OF(wrappings); i++) {
+        const dd_place place = {wrappings[i].offset, strlen(wrappings[i].magic)};
+        if (dd_has_prefix(dd_after(input, dd_min(place.offset, input.size)), wrappings[i].magic)) {
+            dd_add_finding(log, wrappings[i].code, place, "the file is %s", wrappings[i].text);
             return true;
         }
     }
@@ -56,7 +66,7 @@ static void report_stranger(dd_finding_log *log, dd_bytes input, const dd_file_t
                        "this is the old format of 2001, which has no version number; expected "
                        "version %" PRIu32 " or %" PRIu32,
                        type->oldest, type->newest);
-    } else if (!report_compression(log, input)) {
+    } else if (!report_wrapping(log, input)) {
         dd_add_finding(log, DD_NOT_A_PROFILE, place,
                        "this is not a deep profile: it starts \"%s\"; expected \"%s...\"",
                        dd_excerpt_of(dd_slice(input, 0, dd_min(input.size, agreed + 12))).text,

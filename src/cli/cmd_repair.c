@@ -4,6 +4,30 @@
 #include "output.h"
 #include "repair_report.h"
 
+static const char *const stream_actions[] = {
+    [STREAM_CUT] = "used what came out of the cut stream, for which no checksum vouches",
+    [STREAM_CORRUPT] =
+        "used what came out of the stream; its checksum or coding shows that some byte is wrong",
+    [STRAY_UNCHECKED] = "left out the bytes after the stream; it has no checksum to vouch for it",
+    [STRAY_AFTER_PROOF] = "left out the bytes after the stream, whose checksum holds"};
+
+static bool has_doubtful_stream(const input *in)
+{
+    return is_damaged(in) && !has_damage(in, STRAY_AFTER_PROOF);
+}
+
+/* A cut changes none of the bytes before it, but a wrong byte may be in any measurement. */
+static uint64_t outcome_with_stream(const input *in, uint64_t outcome)
+{
+    if (outcome == DD_WAS_VALID || outcome == DD_RESTORED) {
+        return has_doubtful_stream(in) ? DD_MEASUREMENTS_UNCONFIRMED : DD_RESTORED;
+    }
+    return outcome == DD_MEASUREMENTS_INTACT && has_doubtful_stream(in) &&
+                   !has_damage(in, STREAM_CUT)
+               ? DD_MEASUREMENTS_UNCONFIRMED
+               : outcome;
+}
+
 /* The library saw only the contents, so a damaged stream is put before its actions here. */
 static void print_success(FILE *stream, const arguments *args, const input *in,
                           const dd_repair_report *of_contents)
@@ -12,16 +36,13 @@ static void print_success(FILE *stream, const arguments *args, const input *in,
     r.actions = must(calloc(of_contents->action_count + 1, sizeof *r.actions));
     r.action_count = 0;
     if (is_damaged(in)) {
-        r.lossy = true;
-        r.outcome = r.outcome == DD_WAS_VALID || r.outcome == DD_RESTORED
-                        ? DD_MEASUREMENTS_UNCONFIRMED
-                        : r.outcome;
-        r.actions[r.action_count++] = (dd_action){
-            .code = DD_BAD_COMPRESSION,
-            .lossy = true,
-            .offset = in->damage.place.offset,
-            .count = 1,
-            .text = "used what came out of the damaged stream; it may be incomplete or changed"};
+        r.lossy |= has_doubtful_stream(in);
+        r.outcome = outcome_with_stream(in, r.outcome);
+        r.actions[r.action_count++] = (dd_action){.code = DD_BAD_COMPRESSION,
+                                                  .lossy = has_doubtful_stream(in),
+                                                  .offset = in->damage.place.offset,
+                                                  .count = 1,
+                                                  .text = stream_actions[in->stream.damage]};
     }
     for (size_t i = 0; i < of_contents->action_count; i++) {
         r.actions[r.action_count++] = of_contents->actions[i];
@@ -69,8 +90,8 @@ static exit_status repair_with(const arguments *args, const input *in, const dd_
     exit_status result =
         status == DD_WRONG_DONOR ? complain("%s: %s: %s", shown(args->values[OPT_DONOR]),
                                             dd_status_text(status), report.objection)
-        : status == DD_OK && (report.lossy || is_damaged(in)) ? EXIT_LOSSY
-                                                              : exit_for(status, in->name);
+        : status == DD_OK && (report.lossy || has_doubtful_stream(in)) ? EXIT_LOSSY
+                                                                       : exit_for(status, in->name);
     result = writes ? close_output(&out, result) : result;
     if (result == EXIT_INVALID) {
         const dd_findings to_show = findings_for(in, &findings);

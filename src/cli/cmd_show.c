@@ -246,7 +246,7 @@ static bool add_lines(const arguments *args, const char *path, const dd_profile 
                       dd_procedure *procedure)
 {
     input procrep;
-    if (!read_input(args, path, &procrep)) {
+    if (!read_found_input(args, path, &procrep)) {
         return false;
     }
     dd_findings findings = {0};

@@ -83,11 +83,14 @@ static void check_procrep(const validation *run, const input *in, const dd_profi
     conclude_check(run, v, status, &findings);
 }
 
-static void check_both(const validation *run, const input *data, const char *procrep_path)
+typedef bool input_reader(const arguments *args, const char *path, input *in);
+
+static void check_both(const validation *run, const input *data, const char *procrep_path,
+                       input_reader *read_procrep)
 {
     input procrep;
     const bool could_complain = allow_complaints(false);
-    const bool has_procrep = read_input(run->args, procrep_path, &procrep);
+    const bool has_procrep = read_procrep(run->args, procrep_path, &procrep);
     allow_complaints(could_complain);
     const dd_bytes bodies = has_procrep && !is_damaged(&procrep) ? procrep.bytes : (dd_bytes){0};
     dd_findings findings = {0};
@@ -110,7 +113,8 @@ static void check_both(const validation *run, const input *data, const char *pro
     free_input(&procrep);
 }
 
-static void check_pair(const validation *run, const char *path, const char *procrep_path)
+static void check_pair(const validation *run, const char *path, const char *procrep_path,
+                       input_reader *read_procrep)
 {
     input data;
     if (procrep_path == NULL) {
@@ -118,7 +122,7 @@ static void check_pair(const validation *run, const char *path, const char *proc
                "--pair needs a profile whose name ends in .data, compressed or not, or starts "
                "with Deep.data, to find the procrep beside it; or name just the two files");
     } else if (read_input(run->args, path, &data)) {
-        check_both(run, &data, procrep_path);
+        check_both(run, &data, procrep_path, read_procrep);
         free_input(&data);
     } else {
         give_no_answer(run, path, data.stream.from.problem);
@@ -134,7 +138,7 @@ static bool check_as_named_pair(const validation *run, const file_list *list)
         return false;
     }
     const bool is_reversed = files[0].role == ROLE_PROCREP || files[1].role == ROLE_PROFILE;
-    check_pair(run, files[is_reversed].path, files[!is_reversed].path);
+    check_pair(run, files[is_reversed].path, files[!is_reversed].path, read_input);
     return true;
 }
 
@@ -148,7 +152,7 @@ static char *resolved_path(const char *path)
 static void check_with_companion(const validation *run, const char *path, json_t *companions)
 {
     char *companion = procrep_beside(path);
-    check_pair(run, path, companion);
+    check_pair(run, path, companion, read_found_input);
     char *resolved = resolved_path(companion != NULL ? companion : "");
     json_object_set_new_nocheck(companions, resolved, json_true());
     free(resolved);
@@ -237,7 +241,7 @@ static exit_status validate(const arguments *args)
         return EXIT_NO_ANSWER;
     }
     const validation run = {args, format, json_array(), json_object()};
-    /* The annotations say the same, and the runner would obey a command in a complaint's name. */
+    /* The annotations say the same. */
     allow_complaints(format != &github_format);
     file_list list = list_files(args);
     check_files(&run, &list);

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "contents.h"
+#include "codecs.h"
 
 static bool has_at_end(const char *path, const char *end, const char *word)
 {

@@ -2,38 +2,27 @@
 #ifndef CLI_CONTENTS_H
 #define CLI_CONTENTS_H
 
+#include "codecs.h"
 #include "source.h"
 
-typedef struct contents contents;
+/* What is known of a compressed file that has FAULT_DAMAGE. */
+typedef enum {
+    STREAM_CUT,       /* It ends too soon, so no checksum vouches for what came out. */
+    STREAM_CORRUPT,   /* It fails its checksum or does not decode, so some byte is wrong. */
+    STRAY_UNCHECKED,  /* Other bytes follow the streams, of which one has no checksum. */
+    STRAY_AFTER_PROOF /* Other bytes follow the streams, whose checksums all hold. */
+} stream_damage;
+
+typedef struct unpacker unpacker;
 
 typedef struct {
-    const char *name;
-    const char *suffix; /* Only for finding a file by name: the magic decides what a file is. */
-    const char *magic;
-    size_t (*read)(contents *c, uint8_t *into, size_t room);
-    void (*end)(void *state);
-} compression;
-
-enum {
-    GZIP,
-    XZ,
-    ZSTD,
-    BZIP2,
-    COMPRESSION_COUNT
-};
-
-extern const compression compressions[COMPRESSION_COUNT];
-
-/* The compression of a file that starts with these bytes, or NULL. */
-const compression *compression_of(dd_bytes start);
-
-struct contents {
     source from;               /* It also holds any fault in unpacking. */
     const compression *packed; /* NULL for a plain file. */
-    void *state;               /* The unpacker's, from its first read on. */
-    uint64_t size;             /* How many bytes read_contents has given. */
+    unpacker *state;           /* From the first read of a compressed file on. */
+    stream_damage damage;
+    uint64_t size; /* How many bytes read_contents has given. */
     uint64_t limit;
-};
+} contents;
 
 void start_contents(contents *c, int fd, uint64_t limit);
 
@@ -46,19 +35,5 @@ void end_contents(contents *c);
 
 /* Sets a fault, and returns false, if contents of this size are too large. */
 bool check_limit(contents *c, uint64_t size);
-
-/* For the unpackers, in unpack_gzip.c and unpack_libarchive.c. */
-
-enum {
-    PACKED_BLOCK = 1 << 16
-};
-
-/* Reads up to PACKED_BLOCK compressed bytes. */
-size_t read_packed(contents *c, uint8_t *into);
-
-size_t read_gzip(contents *c, uint8_t *into, size_t room);
-void end_gzip(void *state);
-size_t read_libarchive(contents *c, uint8_t *into, size_t room);
-void end_libarchive(void *state);
 
 #endif

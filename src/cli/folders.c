@@ -84,7 +84,11 @@ static void consider(file_list *list, const FTSENT *entry)
     if (kind == FTS_F && access(path, R_OK) != 0) {
         add_file(list, path, (listed_file){.problem = strerror(errno)});
     } else if (kind == FTS_F || leads_nowhere) {
-        const file_role role = leads_nowhere ? role_by_name(path) : role_of_regular(path);
+        /* macOS keeps the attributes of NAME in ._NAME, so such a name says nothing. */
+        const bool is_attributes = strncmp(entry->fts_name, "._", 2) == 0;
+        const file_role role = leads_nowhere   ? role_by_name(path)
+                               : is_attributes ? role_by_first_line(path)
+                                               : role_of_regular(path);
         if (role != ROLE_UNKNOWN) {
             add_file(list, path, (listed_file){.role = role});
         }

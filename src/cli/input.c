@@ -47,9 +47,8 @@ static void describe_damage(input *in)
     const contents *c = &in->stream;
     in->damage = (dd_finding){
         .code = DD_BAD_COMPRESSION, .severity = DD_ERROR, .place.offset = (size_t)c->size};
-    snprintf(in->damage.message, sizeof in->damage.message,
-             "the %s stream is cut short or corrupt (%s); %" PRIu64 " byte%s came out of it",
-             c->packed->name, c->from.problem, c->size, plural(c->size));
+    snprintf(in->damage.message, sizeof in->damage.message, "%s; %" PRIu64 " byte%s came out of it",
+             c->from.problem, c->size, plural(c->size));
 }
 
 bool close_input(input *in)
@@ -148,6 +147,17 @@ bool read_input(const arguments *args, const char *path, input *in)
         return false;
     }
     return true;
+}
+
+bool read_found_input(const arguments *args, const char *path, input *in)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || S_ISREG(status.st_mode)) {
+        return read_input(args, path, in);
+    }
+    *in = (input){.name = path, .stream.from.fd = -1};
+    fail(in, "this is not a regular file, so it was not opened");
+    return close_input(in);
 }
 
 void free_input(input *in)

@@ -13,15 +13,25 @@ typedef struct {
     dd_finding damage; /* Set if is_damaged. */
 } input;
 
-/* Whether the file is a compressed stream that is cut short or corrupt. */
+/* Whether the file is a compressed stream that is cut short, corrupt or followed by other bytes. */
 static inline bool is_damaged(const input *in)
 {
     return in->stream.from.fault == FAULT_DAMAGE;
 }
 
+static inline bool has_damage(const input *in, stream_damage damage)
+{
+    return is_damaged(in) && in->stream.damage == damage;
+}
+
 /* Reads a file, or standard input for "-". Complains and returns false if it cannot. A damaged
  * stream counts as read, so the caller must not let it pass. */
 bool read_input(const arguments *args, const char *path, input *in);
+
+/* Acts as read_input does, for a file that the user did not name. It never opens a pipe or a
+ * device, since that may wait for ever. */
+bool read_found_input(const arguments *args, const char *path, input *in);
+
 void free_input(input *in);
 
 /* These two serve a caller that streams the contents. open_input opens `in->stream`, which is empty

@@ -6,7 +6,7 @@
 
 typedef enum {
     NO_FAULT,
-    FAULT_DAMAGE,    /* A compressed stream is cut short or corrupt. */
+    FAULT_DAMAGE,    /* A compressed stream is cut short or corrupt, or other bytes follow it. */
     FAULT_NO_ANSWER, /* I/O, memory or a limit, which says nothing about the file. */
 } fault_kind;
 

@@ -120,7 +120,7 @@ class Damaged(Case):
             first = pack(TINY)
             stream = first + pack(b"")
             cuts = [stream[:size] for size in range(5, len(stream)) if size != len(first)]
-            for cut, verdict in self.verdicts(cuts + [first + b"junk", first + bytes(3)]):
+            for cut, verdict in self.verdicts(cuts + [first + b"junk", first + bytes(3) + b"x"]):
                 self.assertEqual(codes_in(verdict), ["bad-compression"], (name, len(cut)))
 
     def test_no_changed_byte_passes_with_changed_contents(self):
@@ -134,7 +134,7 @@ class Damaged(Case):
                     if verdict["valid"]:
                         self.assertEqual(self.output("repair", "-", stdin=data), TINY, (name, at, mask))
                     elif "error" in verdict:  # The header now asks for a huge window.
-                        self.assertRegex(verdict["error"], "Zstd.*too much memory")
+                        self.assertRegex(verdict["error"], "zstd.*too much memory")
                     elif at >= 5:
                         self.assertEqual(codes_in(verdict), ["bad-compression"], (name, at, mask))
 
@@ -174,8 +174,10 @@ class Damaged(Case):
                 self.assertEqual(done.stdout, self.output("repair", "-", stdin=data[:first["offset"]], status=(0, 3)))
                 if name == "gzip":
                     self.assertEqual(first["offset"], len(zlib.decompressobj(31).decompress(cut)))
+                elif name == "xz":
+                    self.assertEqual(first["offset"], len(lzma.LZMADecompressor().decompress(cut)))
                 elif cut == stream[:-1]:
-                    self.assertGreaterEqual(first["offset"], len(data) - (128 << 10))
+                    self.assertEqual(first["offset"], len(data))
             self.assertIn("bad-compression", self.run_tool("repair", "-", "-o", "out", stdin=stream[:12], status=1).err)
         self.assertIn("lossy[bad-compression]", self.run_tool("repair", "--dry-run", "-", stdin=PACK["gzip"](TINY)[:-1], status=3).out)
 
