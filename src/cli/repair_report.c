@@ -156,6 +156,9 @@ static void print_text(FILE *stream, const arguments *args, const input *in,
     } else {
         fprintf(stream, "wrote %s: ", shown(args->values[OPT_OUTPUT]));
     }
+    if (has_damage(in, STREAM_CORRUPT)) {
+        fputs("the stream's checksum or coding shows that some byte is wrong; ", stream);
+    }
     print_outcome(stream, r);
 }
 
