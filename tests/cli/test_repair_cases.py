@@ -249,8 +249,9 @@ class DamagedStart(RepairCase):
                            ("text form", self.run_tool("dump", "--json", SAMPLE).stdout),
                            ("executable", (TOP / TOOL).read_bytes()[:2 << 20])]:
             with self.subTest(name):
-                self.assertEqual(self.codes(data), ["not-a-profile"])
-                self.assertIn("not-a-profile", self.run_tool("repair", self.file("other", data), "-o", "out", status=1).err)
+                code = "compressed" if name == "tar" else "not-a-profile"
+                self.assertEqual(self.codes(data), [code])
+                self.assertIn(f"[{code}]", self.run_tool("repair", self.file("other", data), "-o", "out", status=1).err)
                 self.assertFalse((self.dir / "out").exists())
 
 
