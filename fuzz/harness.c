@@ -91,6 +91,7 @@ void require_safe_text(dd_bytes text, bool lines)
         REQUIRE((c < 0x2028 || c > 0x202e) && (c < 0x2066 || c > 0x2069));
         at += size;
     }
+    REQUIRE(dd_find(text, 0, "##[") == text.size && dd_find(text, 0, "##vso[") == text.size);
 }
 
 bool is_whole_or_cut(dd_bytes shown, dd_bytes whole)

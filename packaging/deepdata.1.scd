@@ -63,7 +63,7 @@ never valid, and *repair* salvages what comes out of it.
 
 ## Find what is slow
 
-A _METRIC_ is *call_seqs* (calls made, the default), *quanta* (ticks of the
+A _METRIC_ is *call_seqs* (calls made, the default), *quanta* (samples of the
 clock), *allocs* (allocations) or *words* (words of memory allocated). A
 procedure's _own_ cost arose in its own code, and its _total_ adds that of
 everything it called. A _context_ is one procedure as reached by one chain of
@@ -78,7 +78,7 @@ callers.
 	branches were taken. With X.procrep beside X.data, the branches get their
 	lines.
 
-*compare* [*--by* _METRIC_] [*--total*] [*--max-increase* _PERCENT_] [*--limit* _N_] [*--json*] _OLD_ _NEW_
+*compare* [*--by* _METRIC_,...] [*--total*] [*--max-increase* _PERCENT_] [*--max-decrease* _PERCENT_] [*--limit* _N_] [*--json*] _OLD_ _NEW_
 	Say how the cost changed, in the whole and by procedure. It exits 1 only if
 	the whole grew by more than _PERCENT_, and 2 if a file is invalid, lacks
 	measurements or has a counter whose overflow cannot be undone.

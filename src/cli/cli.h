@@ -16,7 +16,7 @@ typedef enum {
     EXIT_FINE,      /* Valid, the same, or written with nothing lost. */
     EXIT_INVALID,   /* Invalid, different, or beyond repair. */
     EXIT_NO_ANSWER, /* Usage, I/O, memory or a stated limit. */
-    EXIT_LOSSY,     /* Written, but something was lost. */
+    EXIT_LOSSY,     /* Written, but something was lost or may have changed. */
 } exit_status;
 
 typedef enum {

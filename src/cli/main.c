@@ -34,11 +34,12 @@ static void print_help(FILE *stream)
         }
         fprintf(stream, "  %-13s %s\n", commands[i].command->name, commands[i].command->summary);
     }
-    fputs("\nA FILE or OUT of - is standard input or output.\n"
-          "Exit status: 0 fine; 1 invalid or different; 2 no answer; 3 written, with loss.\n"
-          "'deepdata COMMAND --help' shows a command's options and an example.\n"
-          "docs/guide.md, which 'man deepdata' locates, walks through each job.\n",
-          stream);
+    fputs(
+        "\nA FILE or OUT of - is standard input or output.\n"
+        "Exit status: 0 fine; 1 invalid or different; 2 no answer; 3 written, with loss or doubt.\n"
+        "'deepdata COMMAND --help' shows a command's options and an example.\n"
+        "docs/guide.md, which 'man deepdata' locates, walks through each job.\n",
+        stream);
 }
 
 static const command *command_named(const char *name)

@@ -4,7 +4,6 @@ import random
 
 import codec
 import injuries
-import samples
 from cli.repair_support import RepairCase, start_of_statics
 from cli.support import CORPUS, SAMPLE, real
 from comparison import Original
@@ -116,7 +115,7 @@ class Reach(RepairCase):
         self.assertEqual((report["summary"]["calls"], report["summary"]["names_lost"]), (1500, 1))
 
     def test_a_flood_of_damage_ends_the_search_and_says_so(self):
-        header = codec.encode(samples.tiny()[:1])
+        header = case("good")[:1000]
         self.assertIn("the search for records gave up", " ".join(f["message"] for f in self.findings(header + bytes(random.Random(1).choices(range(5), k=3 * 10**6)))))
 
     def test_a_flipped_bit_in_a_procrep_may_be_damage(self):
