@@ -186,7 +186,7 @@ class Caveats(Show):
         w = codec.write(samples.sample())
         data = self.output("repair", "-", stdin=bytes(w.data[:w.at("pd", 8, "tag")] + w.data[w.at("pd", 11, "tag"):]), status=3)
         self.assertEqual((self.show("main", data)["lost"], self.show("main", SAMPLE)["lost"]), (True, False))
-        self.assertRegex(self.run_tool("show", "--proc", "main", "-", stdin=data).out, r"at least \d+ lost call_seqs")
+        self.assertRegex(self.run_tool("show", "--proc", "main", "-", stdin=data).out, r"stands in for \d+ lost call_seqs")
         self.assertIn("lacks measurements", self.run_tool("show", "--proc", "main", "-", stdin=data).out)
         self.assertIn("lacks measurements", self.run_tool("show", "--proc", "unused", "-", stdin=data, status=2).err)
 
