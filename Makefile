@@ -9,10 +9,10 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 BASE_CFLAGS := -std=c11 $(WARNINGS) -Iinclude -D_FILE_OFFSET_BITS=64
 # Only the library sees its own headers: the command line is an ordinary user of the public API.
 LIB_CFLAGS := -Isrc -fPIC -fvisibility=hidden -fno-semantic-interposition
-CLI_CFLAGS := -D_GNU_SOURCE
+CLI_CFLAGS := -Isrc/cli -D_GNU_SOURCE
 UNPACK_LIBS := -lz -llzma -lzstd -lbz2
 
-CLI_SRC := $(wildcard src/cli/*.c)
+CLI_SRC := $(wildcard src/cli/*.c src/cli/*/*.c)
 LIB_SRC := $(filter-out $(CLI_SRC),$(wildcard src/*/*.c))
 CLI_OBJ := $(CLI_SRC:%.c=$(B)/%.o)
 LIB_OBJ := $(LIB_SRC:%.c=$(B)/%.o)
@@ -57,4 +57,4 @@ help: ## Show this list
 
 include packaging/packaging.mk tests/tests.mk fuzz/fuzz.mk
 
--include $(wildcard $(B)/*/*.d $(B)/*/*/*.d)
+-include $(wildcard $(B)/*/*.d $(B)/*/*/*.d $(B)/*/*/*/*.d)

@@ -8,7 +8,7 @@ trap 'rm -rf "$build"' EXIT
 
 # Only libFuzzer has the function that the mutator's hook falls back on.
 hook=""
-[ "${FUZZING_ENGINE:-libfuzzer}" != libfuzzer ] || hook="$build/fuzz/hook_libfuzzer.o"
+[ "${FUZZING_ENGINE:-libfuzzer}" != libfuzzer ] || hook="$build/fuzz/engines/hook_libfuzzer.o"
 
 # MemorySanitizer takes whatever Jansson or a codec writes for uninitialised.
 left_out=""

@@ -1,7 +1,7 @@
 # Tests and linters. Each way of building has its own folder, chosen by calling make again with B.
 
 SANITIZE := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
-TEST_CFLAGS := -Isrc -Ifuzz -D_GNU_SOURCE
+TEST_CFLAGS := -Isrc -Isrc/cli -Ifuzz -D_GNU_SOURCE
 JOBS := -j$(shell nproc)
 
 COVERED := B=build/coverage CC=gcc CFLAGS="-O0 -g --coverage"
@@ -11,7 +11,7 @@ DECODERS := src/base/cursor.h src/base/cursor.c src/data/decoder.c src/data/gram
 
 UNIT_SRC := $(wildcard tests/unit/test_*.c)
 UNIT_TESTS := $(UNIT_SRC:%.c=$(B)/%)
-C_FILES := $(wildcard include/*.h include/*/*.h src/*/*.[ch] tests/*/*.[ch] fuzz/*.[ch] fuzz/*/*.[ch])
+C_FILES := $(wildcard include/*.h include/*/*.h src/*/*.[ch] src/*/*/*.[ch] tests/*/*.[ch] fuzz/*.[ch] fuzz/*/*.[ch])
 
 # A sanitizer's exit status must not pass for "invalid".
 export ASAN_OPTIONS := exitcode=99

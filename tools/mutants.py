@@ -27,10 +27,10 @@ REPLACEMENTS = {
     "|=": ["&=", "="], "&=": ["|=", "="], "++": ["--"], "--": ["++"], "true": ["false"], "false": ["true"],
     "break": ["continue"], "continue": ["break"], "dd_min": ["dd_max"], "dd_max": ["dd_min"],
 }
-# The fuzz targets that judge each part of the library. The first pattern that matches decides.
-JUDGES = {
+# The fuzz targets that cover each part of the library. The first pattern that matches decides.
+TARGETS_FOR = {
     "*procrep*": "procrep procrep_body procrep_strings procrep_module sources",
-    "check/pair.c": "pair sources",
+    "pair/pair.c": "pair sources",
     "check/paths.c": "pair",
     "check/flow*": "pair",
     "synth/bodies*": "pair",
@@ -82,10 +82,10 @@ class Mutant:
     def __str__(self) -> str:
         return f"{self.place}: '{self.old}' to '{self.new}'"
 
-    def judges(self, targets: list[str]) -> list[str]:
+    def targets_for(self, targets: list[str]) -> list[str]:
         name = str(self.path.relative_to(COPY / "src"))
-        judges = next(names for pattern, names in JUDGES.items() if fnmatch(name, pattern))
-        return [target for target in judges.split() if target in targets]
+        targets_for = next(names for pattern, names in TARGETS_FOR.items() if fnmatch(name, pattern))
+        return [target for target in targets_for.split() if target in targets]
 
 
 def mutants_of(path: Path) -> Iterator[Mutant]:
@@ -155,7 +155,7 @@ def campaign(candidates: list[Mutant], options: argparse.Namespace) -> Iterator[
         with planted(mutant):
             if object_code() in (None, original):
                 continue
-            finder, output = trial(mutant.judges(options.targets.split()), options.seconds, options.tests)
+            finder, output = trial(mutant.targets_for(options.targets.split()), options.seconds, options.tests)
         if finder != "the compiler":
             names = ", ".join(re.findall(r"(?m)^(\w+): FAILED", output))
             print(f"{mutant}: found by {finder}" + (f" ({names})" if names else ""), flush=True)
@@ -179,8 +179,8 @@ def main() -> int:
     if not candidates:
         parser.error(f"{options.files} matches nothing to change in the library")
     random.Random(options.seed).shuffle(candidates)
-    judges = {target for mutant in candidates for target in mutant.judges(options.targets.split())}
-    finder, output = trial(sorted(judges), 1, options.tests)
+    targets_for = {target for mutant in candidates for target in mutant.targets_for(options.targets.split())}
+    finder, output = trial(sorted(targets_for), 1, options.tests)
     if finder != "nothing":
         sys.exit(f"{output}\nmutants: {finder} failed with no bug planted")
     results = [result for _, result in zip(range(options.count), campaign(candidates, options))]

@@ -77,11 +77,11 @@ bool ref_is_noted(const ref_profile *p, const char *code, uint8_t tag, uint64_t 
     return false;
 }
 
-bool ref_is_unjudged(const ref_profile *p, const char *code)
+bool ref_is_undecided(const ref_profile *p, const char *code)
 {
-    bool is_unjudged = false;
-    for (reference_rule rule = p->breaches.judged; rule < RULE_COUNT; rule++) {
-        is_unjudged |= is_among(code, codes_of[rule]);
+    bool is_undecided = false;
+    for (reference_rule rule = p->breaches.decided; rule < RULE_COUNT; rule++) {
+        is_undecided |= is_among(code, codes_of[rule]);
     }
-    return is_unjudged;
+    return is_undecided;
 }

@@ -365,14 +365,14 @@ static bool ties_matter(const ref_graph *g)
     return false;
 }
 
-static void list_links(ref_graph *g)
+static void list_incidences(ref_graph *g)
 {
     for (size_t v = 0; v < g->count; v++) {
         for (const ref_arc *arc = g->v[v].arcs; arc < g->v[v].arcs + g->v[v].arc_count; arc++) {
-            ref_push(g->p, &g->v[v].links, 2 * arc->place);
-            ref_push(g->p, &g->v[v].links, arc->target);
-            ref_push(g->p, &g->v[arc->target].links, 2 * arc->place + 1);
-            ref_push(g->p, &g->v[arc->target].links, v);
+            ref_push(g->p, &g->v[v].incidences, 2 * arc->place);
+            ref_push(g->p, &g->v[v].incidences, arc->target);
+            ref_push(g->p, &g->v[arc->target].incidences, 2 * arc->place + 1);
+            ref_push(g->p, &g->v[arc->target].incidences, v);
         }
     }
 }
@@ -393,7 +393,7 @@ static bool settle(ref_graph *g)
             return true;
         }
     }
-    list_links(g);
+    list_incidences(g);
     ref_numbering numbers = number_vertices(g, false);
     const bool found = ref_search(g, &numbers);
     split_ties(g, &numbers, value);

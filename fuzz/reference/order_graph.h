@@ -24,7 +24,7 @@ typedef struct {
     size_t rank; /* For a PD, that of its PS. */
     bool is_twin;
     ref_numbers content;
-    ref_numbers links; /* A label and then the other end, for each link. */
+    ref_numbers incidences; /* A label and then the other end, for each incidence. */
 } ref_vertex;
 
 typedef struct {
@@ -42,7 +42,7 @@ typedef struct {
 /* XXH64 of one eight-byte word. */
 uint64_t ref_mix(uint64_t seed, uint64_t word);
 
-/* Step 5, for a graph whose links are listed. Returns false if it gives up. */
+/* Step 5, for a graph whose incidences are listed. Returns false if it gives up. */
 bool ref_search(const ref_graph *g, ref_numbering *numbers);
 
 #endif

@@ -39,7 +39,7 @@ typedef enum {
 } reference_rule;
 
 typedef struct {
-    reference_rule judged; /* The rules from this one on have no meaning, given those broken. */
+    reference_rule decided; /* The rules from this one on have no meaning, given those broken. */
     bool broken[RULE_COUNT];
 } reference_breaches;
 

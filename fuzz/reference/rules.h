@@ -54,7 +54,7 @@ void ref_note_of(ref_profile *p, uint8_t tag, uint64_t id, const char *code, boo
 bool ref_is_noted(const ref_profile *p, const char *code, uint8_t tag, uint64_t id);
 
 /* Whether the code is that of a rule that has no meaning, given those that are broken. */
-bool ref_is_unjudged(const ref_profile *p, const char *code);
+bool ref_is_undecided(const ref_profile *p, const char *code);
 
 /* Groups of rules, in the spec's order. Those after the ids rely on the ids, and the graph also
  * relies on the owners. */

@@ -29,11 +29,11 @@ static ref_numbers component_of(const search *s, const ref_numbering *numbers, u
     ref_push(s->g->p, &found, v);
     seen[v] = true;
     for (size_t next = 0; next < found.count; next++) {
-        const ref_numbers links = s->g->v[found.items[next]].links;
-        for (size_t i = 1; i < links.count; i += 2) {
-            if (numbers->of[links.items[i]] == 0 && !seen[links.items[i]]) {
-                seen[links.items[i]] = true;
-                ref_push(s->g->p, &found, links.items[i]);
+        const ref_numbers incidences = s->g->v[found.items[next]].incidences;
+        for (size_t i = 1; i < incidences.count; i += 2) {
+            if (numbers->of[incidences.items[i]] == 0 && !seen[incidences.items[i]]) {
+                seen[incidences.items[i]] = true;
+                ref_push(s->g->p, &found, incidences.items[i]);
             }
         }
     }
@@ -49,10 +49,10 @@ static void colour_component(const search *s, ref_numbers component, const ref_n
     }
     for (size_t round = 0; round < 4; round++) {
         for (size_t n = 0; n < component.count; n++) {
-            const ref_numbers links = s->g->v[component.items[n]].links;
+            const ref_numbers incidences = s->g->v[component.items[n]].incidences;
             sum[n] = 0;
-            for (size_t i = 0; i < links.count; i += 2) {
-                sum[n] += ref_mix(value[links.items[i + 1]], links.items[i]);
+            for (size_t i = 0; i < incidences.count; i += 2) {
+                sum[n] += ref_mix(value[incidences.items[i + 1]], incidences.items[i]);
             }
         }
         for (size_t n = 0; n < component.count; n++) {
@@ -64,8 +64,8 @@ static void colour_component(const search *s, ref_numbers component, const ref_n
 static bool is_candidate(const ref_vertex *v, const ref_numbering *numbers)
 {
     bool is = false;
-    for (size_t i = 0; i < v->links.count; i += 2) {
-        is |= v->links.items[i] % 2 == 1 && numbers->of[v->links.items[i + 1]] != 0;
+    for (size_t i = 0; i < v->incidences.count; i += 2) {
+        is |= v->incidences.items[i] % 2 == 1 && numbers->of[v->incidences.items[i + 1]] != 0;
     }
     return is;
 }
@@ -130,7 +130,7 @@ static int compare_numbers(const void *a, const void *b)
            (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
-/* The component has the last numbers. A link's label and number share one word. */
+/* The component has the last numbers. A incidence's label and number share one word. */
 static result describe(const search *s, ref_numbers component, const ref_numbering *numbers)
 {
     ref_profile *p = s->g->p;
@@ -141,14 +141,15 @@ static result describe(const search *s, ref_numbers component, const ref_numberi
         r.order.items[component.count - 1 - after] = component.items[n];
     }
     for (size_t n = 0; n < component.count; n++) {
-        const ref_numbers links = s->g->v[r.order.items[n]].links;
+        const ref_numbers incidences = s->g->v[r.order.items[n]].incidences;
         ref_push(p, &r.description, s->class[r.order.items[n]]);
-        ref_push(p, &r.description, links.count / 2);
-        for (size_t i = 0; i < links.count; i += 2) {
-            ref_push(p, &r.description, links.items[i] << 32 | numbers->of[links.items[i + 1]]);
+        ref_push(p, &r.description, incidences.count / 2);
+        for (size_t i = 0; i < incidences.count; i += 2) {
+            ref_push(p, &r.description,
+                     incidences.items[i] << 32 | numbers->of[incidences.items[i + 1]]);
         }
-        qsort(r.description.items + r.description.count - links.count / 2, links.count / 2,
-              sizeof(uint64_t), compare_numbers);
+        qsort(r.description.items + r.description.count - incidences.count / 2,
+              incidences.count / 2, sizeof(uint64_t), compare_numbers);
     }
     return r;
 }
@@ -178,7 +179,7 @@ static result run_trial(search *s, ref_numbers component, ref_numbering numbers,
         }
     }
     for (size_t n = 0; n < component.count; n++) {
-        s->cost += 1 + s->g->v[component.items[n]].links.count / 2;
+        s->cost += 1 + s->g->v[component.items[n]].incidences.count / 2;
     }
     complete(s, component, &numbers);
     return describe(s, component, &numbers);

@@ -109,7 +109,7 @@ bool ref_ids_ok(ref_profile *p)
     return !breaks_any(p, RULE_BAD_ID, RULE_UNOWNED_CSS);
 }
 
-/* Returns the first rule that could not be judged. */
+/* Returns the first rule that could not be decided. */
 static reference_rule check_rules(ref_profile *p)
 {
     ref_check_fields(p);
@@ -126,7 +126,7 @@ static reference_rule check_rules(ref_profile *p)
 
 bool ref_rules_ok(ref_profile *p)
 {
-    p->breaches.judged = check_rules(p);
+    p->breaches.decided = check_rules(p);
     return !breaks_any(p, RULE_BAD_FLAGS, RULE_QUANTA_SUM);
 }
 

@@ -1,6 +1,6 @@
 /* The library and the reference checker say the same of every input, and of copies in which a few
  * fields have values at the limits of the rules. */
-#include "pieces.h"
+#include "generators/pieces.h"
 #include "reference/model.h"
 
 static void append_number(buffer *b, uint64_t value, bool padded)

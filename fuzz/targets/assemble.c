@@ -1,6 +1,6 @@
 /* Text is refused with a line and a reason, or gives bytes that decode. Whatever decodes comes
  * back through the text form unchanged. */
-#include "cli/text_form.h"
+#include "cli/formats/text_form.h"
 #include "harness.h"
 
 static dd_status assemble_text(dd_bytes text, assembly *result)

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 #include "data/label.h"
-#include "made_up.h"
+#include "generators/made_up.h"
 #include "reference/reference.h"
 
 enum {

@@ -2,16 +2,16 @@
  * them. It takes a search just where the reference does, is a fixed point, and is the same (or is
  * refused alike) after a respelling. An input that is not valid gives way to a profile made from
  * its hash. */
-#include "hook_work.h"
-#include "judged.h"
-#include "lookalikes.h"
-#include "respell.h"
+#include "engines/hook_work.h"
+#include "generators/lookalikes.h"
+#include "generators/respell.h"
+#include "oracles/models.h"
 
 enum {
     TURNS = 4,
     MOST_ROUNDS = 16,
     LARGEST_RING = 1847, /* That spec/canonical.md says the budget allows. */
-    JUDGED_RING = 50,    /* The reference does not give up on one of this size. */
+    CHECKED_RING = 50,   /* The reference does not give up on one of this size. */
     RING_ONE_IN = 600
 };
 
@@ -123,7 +123,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const uint64_t seed = seed_from(input);
     if (!check(input, seed)) {
         const buffer made =
-            seed % 64 == 1 ? ring_of(2 + (size_t)(seed / 64 % JUDGED_RING)) : lookalikes(seed, 0);
+            seed % 64 == 1 ? ring_of(2 + (size_t)(seed / 64 % CHECKED_RING)) : lookalikes(seed, 0);
         REQUIRE(check(bytes_of(made), seed));
         free(made.data);
     }

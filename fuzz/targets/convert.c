@@ -1,7 +1,7 @@
 /* Each conversion gives the bytes and the losses that editing the reference model does. Padding,
  * which that model lacks, survives a trip from version 8 to 9 and back. */
-#include "judged.h"
-#include "lookalikes.h"
+#include "generators/lookalikes.h"
+#include "oracles/models.h"
 
 enum {
     TURNS = 5

@@ -1,5 +1,5 @@
 /* A call site static of each kind. */
-#include "unit.h"
+#include "oracles/unit.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,10 +1,10 @@
 /* Two profiles are the same just if the reference gives them one canonical form, and otherwise
  * there is an account, which is safe to show. A valid input meets a respelling or an edit of
  * itself. Any other gives way to related profiles made from its hash. */
-#include "judged.h"
-#include "lookalikes.h"
-#include "mutator.h"
-#include "respell.h"
+#include "generators/lookalikes.h"
+#include "generators/mutator.h"
+#include "generators/respell.h"
+#include "oracles/models.h"
 
 enum {
     TURNS = 4,

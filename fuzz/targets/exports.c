@@ -1,15 +1,15 @@
 /* Each export, read back, has the right names, lines and costs. */
-#include "report_judges.h"
+#include "oracles/reports.h"
 
-static void judge(const report_trial *t)
+static void oracle(const report_trial *t)
 {
-    judge_folded(t);
-    judge_pprof(t);
-    judge_callgrind(t);
+    check_folded(t);
+    check_pprof(t);
+    check_callgrind(t);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    judge_reports((dd_bytes){data, size}, judge);
+    check_reports((dd_bytes){data, size}, oracle);
     return 0;
 }

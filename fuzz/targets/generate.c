@@ -1,7 +1,7 @@
 /* Any recipe gives a healthy profile of the size and layout that it asks for, whose calls lead
  * where the runtime's would. Two runs of one program have the same procedures. */
 #include "base/random.h"
-#include "judged.h"
+#include "oracles/models.h"
 
 enum {
     CALL_METHOD = 3,
@@ -45,14 +45,14 @@ typedef struct {
     size_t *depth;      /* By PD; 0 once it has returned. */
     size_t *low;        /* By PD: the least depth that it leads back to. */
     uint64_t pds, csds; /* So far in the run. */
-} judge;
+} replayer;
 
 /* NOLINTBEGIN(misc-no-recursion): the runs are short. */
-static void run_pd(judge *j, const ref_pd *pd);
+static void run_pd(replayer *j, const ref_pd *pd);
 
 /* A call reuses the PD of an active procedure, and a caller is not active during its higher-order
  * and method calls. Returns the least depth that the call leads back to. */
-static size_t run_call(judge *j, const ref_pd *from, uint8_t kind, const ref_pd *to)
+static size_t run_call(replayer *j, const ref_pd *from, uint8_t kind, const ref_pd *to)
 {
     const uint64_t outermost = j->active[from->ps];
     const uint64_t again = j->again[to->ps];
@@ -78,7 +78,7 @@ static size_t run_call(judge *j, const ref_pd *from, uint8_t kind, const ref_pd 
 }
 
 /* Ids count up in order of first mention. */
-static void run_pd(judge *j, const ref_pd *pd)
+static void run_pd(replayer *j, const ref_pd *pd)
 {
     const ref_profile *p = &j->m.p;
     REQUIRE(pd->id == ++j->pds);
@@ -102,7 +102,7 @@ static void run_pd(judge *j, const ref_pd *pd)
 
 static void require_simulated(dd_bytes file)
 {
-    judge j = {.m = model_of(file)};
+    replayer j = {.m = model_of(file)};
     ref_profile *p = &j.m.p;
     j.active = reference_allocate(p, p->ps_count + 1, sizeof *j.active);
     j.again = reference_allocate(p, p->ps_count + 1, sizeof *j.again);

@@ -1,8 +1,8 @@
 /* A graph or a tree, read back, has the right names and figures. That of a damaged file is well
  * formed too, and its names stay text. */
 #include "deepdata/graph_notes.h"
+#include "oracles/reports.h"
 #include "reference/reference.h"
-#include "report_judges.h"
 
 static void check_any_graph(dd_bytes input)
 {
@@ -26,17 +26,17 @@ static void check_any_graph(dd_bytes input)
 }
 
 /* A query costs less than working out the figures. */
-static void judge(const report_trial *t)
+static void oracle(const report_trial *t)
 {
     for (int i = 0; i < 2; i++) {
-        judge_graph(t);
+        check_graph(t);
     }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const dd_bytes input = {data, size};
-    if (!judge_reports(input, judge) && has_turn(seed_from(input), 0, 8)) {
+    if (!check_reports(input, oracle) && has_turn(seed_from(input), 0, 8)) {
         check_any_graph(input);
     }
     return 0;

@@ -1,7 +1,7 @@
 /* The header, after a first line of either version; and first lines of every other kind. */
 #include "data/decoder.h"
-#include "pieces.h"
-#include "procrep_unit.h"
+#include "generators/pieces.h"
+#include "oracles/procrep_unit.h"
 
 static void check_written_back(const dd_header *header, dd_bytes original)
 {

@@ -1,7 +1,7 @@
 /* What repair owes to any valid profile after any damage. An input that is not valid gives way to
  * a profile generated from its hash. How much is saved is a rate, which tests/judge.py measures. */
-#include "injury_judge.h"
-#include "judged.h"
+#include "oracles/claims.h"
+#include "oracles/models.h"
 #include "reference/encode.h"
 
 enum {

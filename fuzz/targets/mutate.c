@@ -1,10 +1,10 @@
 /* Mutate refuses just the files without a profile's first line. For the rest it writes other bytes,
  * which the seed decides, in bounded memory. The ways of changing a valid file that other targets
  * rely on keep their word. */
-#include "judged.h"
-#include "lookalikes.h"
-#include "mutator.h"
-#include "respell.h"
+#include "generators/lookalikes.h"
+#include "generators/mutator.h"
+#include "generators/respell.h"
+#include "oracles/models.h"
 
 enum {
     TURNS = 4

@@ -6,7 +6,7 @@
 #include "data/label.h"
 #include "data/origin.h"
 #include "data/ports.h"
-#include "pieces.h"
+#include "generators/pieces.h"
 #include "reference/rules.h"
 #include "reference/shown.h"
 #include "report/names.h"

@@ -1,8 +1,8 @@
 /* A profile followed by a procrep. Whether they match does not depend on the profile's spelling,
  * nor does their flow. A mismatch is one finding, and only a match gives source lines. Any other
  * input is the seed of a generated pair. */
-#include "generated_pair.h"
-#include "respell.h"
+#include "generators/respell.h"
+#include "oracles/generated_pair.h"
 
 static void check_lines(const dd_profile *profile, dd_bytes procrep, dd_status verdict,
                         const dd_options *options)

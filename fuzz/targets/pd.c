@@ -1,5 +1,5 @@
 /* A proc dynamic. Its slots, of any kinds, are the input's. */
-#include "unit.h"
+#include "oracles/unit.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

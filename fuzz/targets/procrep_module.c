@@ -1,5 +1,5 @@
 /* A module of a procrep, with its tables. */
-#include "procrep_unit.h"
+#include "oracles/procrep_unit.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

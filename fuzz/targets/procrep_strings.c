@@ -2,8 +2,8 @@
 #include <stdio.h>
 
 #include "base/random.h"
+#include "oracles/procrep_unit.h"
 #include "procrep/model.h"
-#include "procrep_unit.h"
 
 /* The templates of spec/procrep.md, with the string at `offset` where they have one. */
 static void check_template(dd_bytes table, uint32_t offset, dd_random *random)

@@ -1,5 +1,5 @@
 /* A proc static with each kind of label. */
-#include "unit.h"
+#include "oracles/unit.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

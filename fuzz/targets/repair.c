@@ -1,5 +1,5 @@
 /* The contract of repair, on any input. */
-#include "repair_judge.h"
+#include "oracles/repair.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

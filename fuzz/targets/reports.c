@@ -1,6 +1,6 @@
 /* The census, the caveats, the tallies and the walk have the right figures. The census of a damaged
  * file adds up. */
-#include "report_judges.h"
+#include "oracles/reports.h"
 
 static void check_any_census(dd_bytes input)
 {
@@ -25,18 +25,18 @@ static void check_any_census(dd_bytes input)
     stop_meter(&m);
 }
 
-static void judge(const report_trial *t)
+static void oracle(const report_trial *t)
 {
-    judge_census(t);
-    judge_caveats(t);
-    judge_tallies(t);
-    judge_walk(t);
+    check_census(t);
+    check_caveats(t);
+    check_tallies(t);
+    check_walk(t);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const dd_bytes input = {data, size};
-    if (!judge_reports(input, judge) && has_turn(seed_from(input), 0, 3)) {
+    if (!check_reports(input, oracle) && has_turn(seed_from(input), 0, 3)) {
         check_any_census(input);
     }
     return 0;

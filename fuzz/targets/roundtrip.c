@@ -1,5 +1,5 @@
 /* A valid file comes back byte for byte unless its spelling is odd, and then with its meaning. */
-#include "respell.h"
+#include "generators/respell.h"
 
 static bool has_odd_spelling(const dd_findings *findings)
 {

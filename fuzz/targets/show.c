@@ -1,17 +1,17 @@
 /* A typed name finds the right procedures, and the view of one has the right figures. */
-#include "report_judges.h"
+#include "oracles/reports.h"
 
-static void judge(const report_trial *t)
+static void oracle(const report_trial *t)
 {
     for (int i = 0; i < 2; i++) {
-        judge_finding(t);
-        judge_finding(t);
-        judge_procedure(t);
+        check_finding(t);
+        check_finding(t);
+        check_procedure(t);
     }
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    judge_reports((dd_bytes){data, size}, judge);
+    check_reports((dd_bytes){data, size}, oracle);
     return 0;
 }

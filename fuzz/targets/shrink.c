@@ -4,8 +4,8 @@
 #include "synth/shrink.h"
 #include "base/random.h"
 #include "check/validate.h"
+#include "generators/lookalikes.h"
 #include "harness.h"
-#include "lookalikes.h"
 
 enum {
     /* A whole search tries hundreds of files, so few inputs get one. */
@@ -86,7 +86,7 @@ typedef struct {
     buffer best;
 } referee;
 
-static bool judge_candidate(void *context, dd_bytes file)
+static bool check_candidate(void *context, dd_bytes file)
 {
     referee *r = context;
     REQUIRE(r->accepted == 0 ? dd_same_bytes(file, r->input)
@@ -115,7 +115,7 @@ static void check_search(dd_bytes input, uint64_t seed)
     r.most_accepted = dd_chance(&r.random, 25) ? 0 : MOST_ACCEPTED;
     buffer out = {0};
     buffer listed = {0};
-    REQUIRE(dd_shrink(input, (dd_predicate){judge_candidate, &r}, sink_into(&out),
+    REQUIRE(dd_shrink(input, (dd_predicate){check_candidate, &r}, sink_into(&out),
                       sink_into(&listed), NULL) == DD_OK);
     REQUIRE(dd_same_bytes(bytes_of(out), bytes_of(r.best)));
     require_words_listed(input, out, bytes_of(listed));

@@ -1,8 +1,8 @@
 /* A procrep that is made up from the input's hash is listed with each goal that was made, and gives
  * a profile of the same program the right source lines. */
 #include "data/label.h"
-#include "made_up_procrep.h"
-#include "read_back.h"
+#include "generators/made_up_procrep.h"
+#include "oracles/read_back.h"
 
 enum {
     FIRST_PROC = 2 /* The PS of the first body. The root's is 1. */

@@ -4,7 +4,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-#include "cli/contents.h"
+#include "cli/io/contents.h"
 #include "harness.h"
 
 enum {

@@ -1,7 +1,7 @@
 /* Any file: findings keep to any options, allowing hides only what it may, and memory is bounded.
  */
 #include "base/random.h"
-#include "finding_judge.h"
+#include "oracles/findings.h"
 
 enum {
     TURNS = 8

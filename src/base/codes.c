@@ -25,8 +25,8 @@ static const char wrong_menu[] =
 static const char own_bug[] = "mdprof would abort, through a bug of its own.";
 static const char loads[] = "mdprof would load this file.";
 static const char repair_salvages[] = "Try: deepdata repair, which keeps the records that survive.";
-static const char repair_relinks[] =
-    "Try: deepdata repair, which keeps the counts and puts placeholders where links are lost.";
+static const char repair_reconnects[] =
+    "Try: deepdata repair, which keeps the counts and puts placeholders where references are lost.";
 static const char repair_field[] = "Try: deepdata repair, which replaces only this field.";
 static const char run_again[] = "Take the .procrep of any other run of the same executable.";
 static const char canonicalize[] = "deepdata canonicalize writes the usual spelling.";
@@ -186,7 +186,7 @@ static const dd_code_info table[] = {
          "run out of memory, or load the file silently short of data.",
          TOOL("Try: deepdata repair, which counts the records.")},
     [DD_BAD_ID] = {"bad-id", FATAL, "An id is 0 or above its table's size.", damaged,
-                   aborts_or_throws, TOOL(repair_relinks)},
+                   aborts_or_throws, TOOL(repair_reconnects)},
     [DD_DUPLICATE_ID] =
         {"duplicate-id", FATAL, "Two records of one kind have the same id.",
          "A record was repeated, or an id was damaged.",
@@ -195,7 +195,7 @@ static const dd_code_info table[] = {
     [DD_UNDEFINED_ID] =
         {"undefined-id", FATAL, "An id has no record.", "A record was lost, or an id was damaged.",
          "mdprof can abort, allocate until memory runs out, or throw on a later page.",
-         TOOL(repair_relinks)},
+         TOOL(repair_reconnects)},
     [DD_UNWRITTEN_PROCS] =
         {"unwritten-procs", FATAL, "Procedures are referred to but never defined.",
          "The runtime printed \"UNWRITTEN nodes\", because the program has a memoed nondet "
@@ -206,11 +206,11 @@ static const dd_code_info table[] = {
          TOOL("Try: deepdata repair, which keeps every count. Rebuilding the init file brings back "
               "a missing module, but not a memoed nondet procedure.")},
     [DD_SHARED_CSD] = {"shared-csd", FATAL, "A call site dynamic stands in two slots.", damaged,
-                       aborts, TOOL(repair_relinks)},
+                       aborts, TOOL(repair_reconnects)},
     [DD_UNOWNED_CSD] = {"unowned-csd", FATAL, "A call site dynamic stands in no slot.", damaged,
-                        aborts, TOOL(repair_relinks)},
+                        aborts, TOOL(repair_reconnects)},
     [DD_SHARED_CSS] = {"shared-css", FATAL, "A call site static is listed twice.", damaged, aborts,
-                       TOOL(repair_relinks)},
+                       TOOL(repair_reconnects)},
     [DD_UNOWNED_CSS] = {"unowned-css", FATAL, "A call site static belongs to no procedure.",
                         damaged, "mdprof would load it with a call site that is nowhere.",
                         TOOL("Try: deepdata repair, which drops it.")},
@@ -218,24 +218,24 @@ static const dd_code_info table[] = {
     [DD_SLOT_COUNT_MISMATCH] =
         {"slot-count-mismatch", FATAL,
          "A proc dynamic does not have one slot for each call site of its procedure.", damaged,
-         can_throw, TOOL(repair_relinks)},
+         can_throw, TOOL(repair_reconnects)},
     [DD_SLOT_KIND_MISMATCH] =
         {"slot-kind-mismatch", FATAL, "A slot and its call site are different kinds of call.",
          damaged, "mdprof would load it. It can throw on a later page, but often notices nothing.",
-         TOOL(repair_relinks)},
+         TOOL(repair_reconnects)},
     [DD_COVERAGE_COUNT_MISMATCH] =
         {"coverage-count-mismatch", FATAL,
          "A proc dynamic does not have one count for each coverage point of its procedure.",
-         damaged, can_throw, TOOL(repair_relinks)},
+         damaged, can_throw, TOOL(repair_reconnects)},
     [DD_CALLEE_MISMATCH] = {"callee-mismatch", FATAL,
                             "A normal call reaches another procedure than its call site names.",
-                            damaged, can_throw, TOOL(repair_relinks)},
+                            damaged, can_throw, TOOL(repair_reconnects)},
     [DD_BAD_ROOT] = {"bad-root", FATAL,
                      "The root is not \"Mercury runtime\" with one callback slot.", damaged,
                      "mdprof would load this file without checking the root.",
-                     TOOL(repair_relinks)},
+                     TOOL(repair_reconnects)},
     [DD_ROOT_CALLED] = {"root-called", FATAL, "A call leads to the root.", damaged, can_throw,
-                        TOOL(repair_relinks)},
+                        TOOL(repair_reconnects)},
     [DD_UNREACHABLE] = {"unreachable", FATAL, "No chain of calls leads from the root to a context.",
                         damaged, wrong_menu,
                         TOOL("Try: deepdata repair, which hangs it under lost+found.")},

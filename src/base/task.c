@@ -95,11 +95,11 @@ void dd_show_progress(dd_task *task, const char *stage, uint64_t done, uint64_t 
     }
 }
 
-static void link_block(dd_block *block)
+static void chain_block(dd_block *block)
 {
-    *block->link = block;
+    *block->owner = block;
     if (block->next != NULL) {
-        block->next->link = &block->next;
+        block->next->owner = &block->next;
     }
 }
 
@@ -117,10 +117,10 @@ static void *resize(dd_task *task, void *array, size_t count, size_t item_size)
         dd_abandon(task, DD_NO_MEMORY);
     }
     if (old_size == 0) {
-        *block = (dd_block){.next = task->blocks, .link = &task->blocks, .allocator = allocator};
+        *block = (dd_block){.next = task->blocks, .owner = &task->blocks, .allocator = allocator};
     }
     block->size = size;
-    link_block(block);
+    chain_block(block);
     return block + 1;
 }
 
@@ -140,14 +140,14 @@ void *dd_enlarge(dd_task *task, void *array, size_t count, size_t item_size)
 void dd_keep(void *array)
 {
     dd_block *block = array != NULL ? (dd_block *)array - 1 : NULL;
-    if (block == NULL || block->link == NULL) {
+    if (block == NULL || block->owner == NULL) {
         return;
     }
-    *block->link = block->next;
+    *block->owner = block->next;
     if (block->next != NULL) {
-        block->next->link = block->link;
+        block->next->owner = block->owner;
     }
-    block->link = NULL;
+    block->owner = NULL;
 }
 
 void dd_free(void *array)

@@ -17,7 +17,7 @@
 /* This header stands before each array that a task allocates. */
 typedef struct dd_block {
     _Alignas(max_align_t) struct dd_block *next;
-    struct dd_block **link; /* The pointer to this block in the list; NULL once it is kept. */
+    struct dd_block **owner; /* The pointer to this block in the list; NULL once it is kept. */
     dd_allocator allocator;
     size_t size; /* Without this header. */
 } dd_block;

@@ -7,7 +7,7 @@
  * No trial is skipped because of what an earlier one found. That would save work, but how much
  * would depend on the order of the input, and so would passing the budget. */
 #include "base/sort.h"
-#include "canonical/links.h"
+#include "canonical/incidences.h"
 
 enum {
     BASE_BUDGET = 1 << 24,
@@ -36,7 +36,7 @@ typedef struct {
 
 typedef struct {
     dd_task *task;
-    dd_links links;
+    dd_incidences incidences;
     uint64_t budget;
     uint64_t cost;
     uint32_t *scratch; /* It has room for every vertex of the search. */
@@ -48,7 +48,7 @@ static uint64_t size_of(const search *s, dd_vertices vertices)
 {
     uint64_t size = vertices.count;
     for (uint32_t i = 0; i < vertices.count; i++) {
-        size += s->links.first[vertices.items[i] + 1] - s->links.first[vertices.items[i]];
+        size += s->incidences.first[vertices.items[i] + 1] - s->incidences.first[vertices.items[i]];
     }
     return size;
 }
@@ -56,29 +56,29 @@ static uint64_t size_of(const search *s, dd_vertices vertices)
 static void clear_numbers(const search *s, dd_vertices vertices)
 {
     for (uint32_t i = 0; i < vertices.count; i++) {
-        s->links.numbers[vertices.items[i]] = 0;
+        s->incidences.numbers[vertices.items[i]] = 0;
     }
 }
 
 /* Appends a vertex to `order` and numbers it, unless it has a number. */
 static void take(const search *s, const frame *f, dd_vertices *order, uint32_t vertex)
 {
-    if (s->links.numbers[vertex] == 0) {
+    if (s->incidences.numbers[vertex] == 0) {
         order->items[order->count++] = vertex;
-        s->links.numbers[vertex] = f->base + order->count;
+        s->incidences.numbers[vertex] = f->base + order->count;
     }
 }
 
 /* Takes the target of each decided arc, and of each tie that has one unnumbered target left. */
 static void take_targets(const search *s, const frame *f, dd_vertices *order, uint32_t vertex)
 {
-    const dd_order_graph *graph = s->links.graph;
+    const dd_order_graph *graph = s->incidences.graph;
     for (uint32_t at = graph->first[vertex]; at < graph->first[vertex + 1];) {
         uint32_t found = 0;
         bool several = false;
         for (const uint32_t end = dd_tie_end(graph, at); at < end; at++) {
             const uint32_t target = graph->target[at];
-            if (s->links.numbers[target] == 0) {
+            if (s->incidences.numbers[target] == 0) {
                 several |= found != 0 && found != target;
                 found = target;
             }
@@ -96,8 +96,8 @@ static void take_component(const search *s, frame *f, dd_vertices *order, uint32
     take(s, f, order, vertex);
     for (uint32_t next = start; next < order->count; next++) {
         const uint32_t v = order->items[next];
-        for (uint32_t i = s->links.first[v]; i < s->links.first[v + 1]; i++) {
-            take(s, f, order, s->links.all[i].other);
+        for (uint32_t i = s->incidences.first[v]; i < s->incidences.first[v + 1]; i++) {
+            take(s, f, order, s->incidences.all[i].other);
         }
     }
     f->rest = dd_grow(s->task, f->rest, (size_t)f->rest_count + 1, sizeof *f->rest);
@@ -122,7 +122,7 @@ static void start_trial(const search *s, frame *f)
     f->rest_count = 0;
     f->rest_done = 0;
     for (uint32_t i = 0; i < all.count; i++) {
-        if (s->links.numbers[s->scratch[i]] == 0) {
+        if (s->incidences.numbers[s->scratch[i]] == 0) {
             take_component(s, f, &order, s->scratch[i]);
         }
     }
@@ -159,7 +159,7 @@ static void finish_trial(const search *s, frame *f)
     dd_output description = {.task = s->task};
     for (uint32_t i = 0; i < order.count; i++) {
         dd_tick(s->task, "searching", s->cost, s->budget);
-        dd_describe_vertex(&description, &s->links, order.items[i]);
+        dd_describe_vertex(&description, &s->incidences, order.items[i]);
     }
     dd_output *least = &f->whole->description;
     if (f->best != NULL && dd_compare_bytes(dd_gathered(&description), dd_gathered(least)) >= 0) {
@@ -172,10 +172,11 @@ static void finish_trial(const search *s, frame *f)
     memcpy(f->best, order.items, order.count * sizeof *f->best);
 }
 
-static bool has_numbered_source(const dd_links *links, uint32_t vertex)
+static bool has_numbered_source(const dd_incidences *incidences, uint32_t vertex)
 {
-    for (uint32_t i = links->first[vertex]; i < links->first[vertex + 1]; i++) {
-        if (links->all[i].label % 2 == 1 && links->numbers[links->all[i].other] != 0) {
+    for (uint32_t i = incidences->first[vertex]; i < incidences->first[vertex + 1]; i++) {
+        if (incidences->all[i].label % 2 == 1 &&
+            incidences->numbers[incidences->all[i].other] != 0) {
             return true;
         }
     }
@@ -192,12 +193,12 @@ static int compare_colours(const void *context, uint32_t a, uint32_t b)
  * their own, one trial takes them all. Otherwise each vertex of the rarest colour gets a trial. */
 static void find_choices(const search *s, frame *f)
 {
-    const uint64_t *colours = s->links.colours;
+    const uint64_t *colours = s->incidences.colours;
     uint32_t *v = s->scratch;
     uint32_t count = 0;
     for (uint32_t i = 0; i < f->whole->vertices.count; i++) {
         v[count] = f->whole->vertices.items[i];
-        count += has_numbered_source(&s->links, v[count]);
+        count += has_numbered_source(&s->incidences, v[count]);
     }
     dd_sort(s->task, v, count, compare_colours, colours);
     dd_vertices unique = {v, 0};
@@ -224,7 +225,7 @@ static void push(search *s, component *c, uint32_t base)
     frame *f = &s->stack[s->depth++];
     *f = (frame){.whole = c, .base = base};
     clear_numbers(s, c->vertices);
-    dd_colour_component(&s->links, c->vertices);
+    dd_colour_component(&s->incidences, c->vertices);
     find_choices(s, f);
     s->cost += f->choices.count / f->per_trial * size_of(s, c->vertices);
     start_trial(s, f);
@@ -243,7 +244,8 @@ static void pop(search *s)
 static bool run(search *s, component *all)
 {
     s->stack = dd_alloc(s->task, 1, sizeof *s->stack);
-    s->stack[s->depth++] = (frame){.whole = all, .base = s->links.graph->top - all->vertices.count};
+    s->stack[s->depth++] =
+        (frame){.whole = all, .base = s->incidences.graph->top - all->vertices.count};
     start_trial(s, s->stack);
     while (s->cost <= s->budget) {
         frame *f = &s->stack[s->depth - 1];
@@ -273,11 +275,11 @@ bool dd_number_by_search(const dd_order_graph *graph, uint32_t *numbers)
         all.count += numbers[v] == 0;
     }
     search s = {.task = graph->task,
-                .links = dd_build_links(graph, numbers, all),
+                .incidences = dd_build_incidences(graph, numbers, all),
                 .scratch = dd_alloc(graph->task, all.count, sizeof *s.scratch)};
     s.budget = BASE_BUDGET + BUDGET_PER_SIZE * size_of(&s, all);
     const bool finished = run(&s, &(component){.vertices = all});
-    dd_links_free(&s.links);
+    dd_incidences_free(&s.incidences);
     dd_free(s.stack);
     dd_free(s.scratch);
     dd_free(all.items);

@@ -26,7 +26,7 @@ typedef struct {
     /* These are set by causes.c. */
     bool loss_explained;           /* A finding says why records are missing. */
     bool anything_missing;         /* Some record that is referred to is missing. */
-    uint64_t sizes[DD_KIND_COUNT]; /* The table sizes that ids are judged by. */
+    uint64_t sizes[DD_KIND_COUNT]; /* The table sizes that ids are held to. */
     uint64_t missing_pss;
     uint64_t nameless; /* How many of the missing PSs ran. */
 
@@ -78,12 +78,12 @@ uint32_t dd_ps_for(const dd_checker *checker, dd_kind kind, uint32_t row);
 void dd_suspect(dd_checker *checker, dd_kind kind, uint32_t row);
 
 /* The rules, in the order in which they are applied. */
-void dd_check_causes(dd_checker *checker);  /* causes.c: what befell the file as a whole. */
-void dd_check_links(dd_checker *checker);   /* links.c: references, owners and shapes. */
-void dd_check_ids(dd_checker *checker);     /* ids.c: each id has exactly one record. */
-void dd_check_graph(dd_checker *checker);   /* graph.c: the root and the cliques. */
-void dd_check_records(dd_checker *checker); /* records.c: each record alone, and the labels. */
-void dd_check_paths(dd_checker *checker);   /* paths.c: no goal has two call sites or points. */
+void dd_check_causes(dd_checker *checker);     /* causes.c: what befell the file as a whole. */
+void dd_check_references(dd_checker *checker); /* references.c: references, owners and shapes. */
+void dd_check_ids(dd_checker *checker);        /* ids.c: each id has exactly one record. */
+void dd_check_graph(dd_checker *checker);      /* graph.c: the root and the cliques. */
+void dd_check_records(dd_checker *checker);    /* records.c: each record alone, and the labels. */
+void dd_check_paths(dd_checker *checker);      /* paths.c: no goal has two call sites or points. */
 void dd_check_sums(dd_checker *checker, uint64_t call_seqs, uint64_t quanta); /* records.c */
 
 /* ids.c: reports a reference that leads to no record. */

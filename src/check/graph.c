@@ -103,7 +103,7 @@ void dd_check_graph(dd_checker *checker)
 {
     const uint32_t root = dd_root(checker->profile);
     if (!dd_is_defined(checker->profile, DD_PD, root)) {
-        if (!checker->reading->totals_lost) {
+        if (checker->reading == NULL || !checker->reading->totals_lost) {
             dd_blame_dangling(checker, dd_in_header(FIELD_ROOT, 0), DD_PD, root);
         }
         return;

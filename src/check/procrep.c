@@ -57,25 +57,14 @@ dd_procrep dd_check_procrep(dd_finding_log *log, dd_bytes input)
     return procrep;
 }
 
-static dd_status validate(dd_task *task, dd_bytes input, const dd_profile *profile,
-                          dd_pairing *pairing, dd_findings *findings)
+static dd_status validate(dd_task *task, dd_bytes input, dd_findings *findings)
 {
     dd_finding_log log = {.task = task};
-    const dd_procrep procrep = dd_check_procrep(&log, input);
-    if (profile != NULL && dd_verdict(&log) == DD_OK) {
-        *pairing = dd_check_pair(&log, &procrep, profile);
-    }
+    dd_check_procrep(&log, input);
     return dd_hand_over(&log, findings);
 }
 
 dd_status dd_validate_procrep(dd_bytes input, dd_findings *findings, const dd_options *options)
 {
-    DD_RETURN_AS_TASK(options, findings, validate(task, input, NULL, NULL, findings));
-}
-
-dd_status dd_validate_pair(dd_bytes procrep, const dd_profile *profile, dd_pairing *pairing,
-                           dd_findings *findings, const dd_options *options)
-{
-    *pairing = (dd_pairing){0};
-    DD_RETURN_AS_TASK(options, findings, validate(task, procrep, profile, pairing, findings));
+    DD_RETURN_AS_TASK(options, findings, validate(task, input, findings));
 }

@@ -20,7 +20,7 @@ static void report_fault(void *context, const dd_record_fault *fault)
     dd_where where = r->where;
     if (fault->code == DD_COUNTER_WRAPPED && r->repaired &&
         dd_mask_for(r->record->csd.counters) == 0) {
-        return; /* A repaired file may link its parts by calls with no counts. */
+        return; /* A repaired file may have links with no counts. */
     }
     if (fault->code == DD_COUNTER_WRAPPED) {
         const dd_counters counters = dd_narrowed(&r->record->csd);
@@ -119,10 +119,10 @@ static void report_faults(dd_checker *c, bool repaired)
     const dd_reading *reading = c->reading;
     dd_decoder decoder = dd_decoder_for(reading->task, reading->input, &c->profile->header);
     reporter r = {.checker = c, .repaired = repaired};
-    dd_judge judge = {reading->task, &c->profile->header, report_fault, &r, false, false};
+    dd_inspector inspector = {reading->task, &c->profile->header, report_fault, &r, false, false};
     const dd_tracer padding = {report_if_padded, &r};
     if (!reading->start_damaged) {
-        dd_judge_header(&judge);
+        dd_inspect_header(&inspector);
         dd_trace_at(&decoder, 0, &padding);
     }
     for (size_t i = 0; i < reading->faulty.count; i++) {
@@ -138,7 +138,7 @@ static void report_faults(dd_checker *c, bool repaired)
             note_if_loose(c, r.where.row, counters);
             counting = dd_counting_if_open(c->profile, &counters, counting_of(c, r.where.row));
         }
-        dd_judge_record(&judge, &record, counting);
+        dd_inspect_record(&inspector, &record, counting);
         if (record.padded) {
             dd_trace_at(&decoder, at.offset, &padding);
         }

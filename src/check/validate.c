@@ -28,7 +28,7 @@ static void apply_rules(dd_finding_log *log, dd_checked *checked)
     c.locator = dd_decoder_for(log->task, reading->input, &reading->profile->header);
     dd_check_causes(&c);
     if (!dd_is_mixed(reading)) {
-        dd_check_links(&c);
+        dd_check_references(&c);
         dd_check_ids(&c);
         dd_check_graph(&c);
         dd_check_records(&c);
@@ -267,15 +267,15 @@ bool dd_model_is_valid(dd_task *task, dd_profile *profile)
     const dd_profile *p = profile;
     dd_finding_log log = {.task = task};
     dd_checker c = dd_checker_for(&log, NULL, profile);
-    dd_judge judge = {.task = task, .header = &p->header};
+    dd_inspector inspector = {.task = task, .header = &p->header};
     dd_open_calls open = {.task = task, .profile = p};
     uint64_t sums[2] = {0, 0};
     profile->has_open_calls = false;
-    dd_judge_header(&judge);
-    dd_check_links(&c);
+    dd_inspect_header(&inspector);
+    dd_check_references(&c);
     dd_check_graph(&c);
     bool valid =
-        !judge.error && statics_are_sound(task, p, DD_PS) && statics_are_sound(task, p, DD_CSS);
+        !inspector.error && statics_are_sound(task, p, DD_PS) && statics_are_sound(task, p, DD_CSS);
     for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
         for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
             const dd_counters counters = dd_counters_at(p, i);

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "findings.h"
+#include "formats/findings.h"
 
 enum {
     LEAST_SHARED = 10 /* In percent of the procedures that ran. */

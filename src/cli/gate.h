@@ -2,8 +2,8 @@
 #ifndef CLI_GATE_H
 #define CLI_GATE_H
 
-#include "changes.h"
-#include "input.h"
+#include "formats/changes.h"
+#include "io/input.h"
 
 typedef struct {
     input in;

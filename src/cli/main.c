@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "cli.h"
-#include "streams.h"
+#include "io/streams.h"
 
 /* A heading starts the commands for one job. */
 static const struct {

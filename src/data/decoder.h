@@ -13,7 +13,7 @@ typedef struct {
     dd_bytes input;
     bool css_has_file;
     dd_coverage coverage;
-    bool may_skip_counts; /* A quick cursor may give a PD's coverage counts as 0. */
+    bool may_skip_counts; /* A quick cursor may leave a PD's `counts` NULL. */
     dd_fault fault;       /* Why the last call returned false. */
     uint8_t *slots;
     dd_entry *entries;

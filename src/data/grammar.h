@@ -129,12 +129,11 @@ DD_INLINE void dd_read_slots(dd_decoder *d, dd_cursor *c, dd_pd *pd)
 
 DD_INLINE void dd_read_pd(dd_decoder *d, dd_cursor *c, dd_pd *pd)
 {
-    static const uint64_t skipped[8] = {0};
     pd->ps = dd_read_number(c, FIELD_PS);
     pd->slot_count = dd_read_count(c, FIELD_SLOT_COUNT, 2);
     pd->point_count = d->coverage == DD_COVERAGE_BY_PD ? dd_read_count(c, FIELD_POINT_COUNT, 1) : 0;
     pd->counts = dd_is_quick(c) && d->may_skip_counts && dd_skip_numbers(c, pd->point_count)
-                     ? skipped
+                     ? NULL
                      : dd_read_numbers(d, c, FIELD_COVERAGE_COUNT, pd->point_count);
     dd_read_slots(d, c, pd);
 }

@@ -7,8 +7,8 @@
 
 /* `other` is NULL unless the message ends by naming a second field. */
 DD_PRINTF(5, 6)
-static void fault(dd_judge *j, dd_code code, dd_spot spot, const dd_spot *other, const char *format,
-                  ...)
+static void fault(dd_inspector *j, dd_code code, dd_spot spot, const dd_spot *other,
+                  const char *format, ...)
 {
     j->any = true;
     j->error |= dd_describe(code)->severity == DD_ERROR;
@@ -25,13 +25,13 @@ static void fault(dd_judge *j, dd_code code, dd_spot spot, const dd_spot *other,
              &(dd_record_fault){code, spot, other != NULL, other != NULL ? *other : spot, message});
 }
 
-/* The search for true records judges much noise and reads no message, so it gets no excerpt. */
-static dd_excerpt quoted(const dd_judge *j, dd_bytes string)
+/* The search for true records inspects much noise and reads no message, so it gets no excerpt. */
+static dd_excerpt quoted(const dd_inspector *j, dd_bytes string)
 {
     return dd_excerpt_of(dd_slice(string, 0, j->found != NULL ? string.size : 0));
 }
 
-static void judge_string(dd_judge *j, dd_field field, dd_bytes string)
+static void inspect_string(dd_inspector *j, dd_field field, dd_bytes string)
 {
     if (dd_holds_nul(string)) {
         fault(j, DD_NUL_IN_STRING, (dd_spot){field, 0}, NULL, "the %s \"%s\" holds a NUL byte",
@@ -42,7 +42,7 @@ static void judge_string(dd_judge *j, dd_field field, dd_bytes string)
     }
 }
 
-static void judge_flags(dd_judge *j)
+static void inspect_flags(dd_inspector *j)
 {
     const uint64_t flags = j->header->flags;
     const uint64_t unknown = flags & ~(uint64_t)DD_KNOWN_FLAGS;
@@ -62,7 +62,7 @@ static void judge_flags(dd_judge *j)
     }
 }
 
-static void judge_total(dd_judge *j, dd_field field, uint64_t total)
+static void inspect_total(dd_inspector *j, dd_field field, uint64_t total)
 {
     if (total > UINT32_MAX) {
         fault(j, DD_COUNTER_RANGE, (dd_spot){field, 0}, NULL,
@@ -71,19 +71,19 @@ static void judge_total(dd_judge *j, dd_field field, uint64_t total)
     }
 }
 
-void dd_judge_header(dd_judge *judge)
+void dd_inspect_header(dd_inspector *inspector)
 {
-    const dd_header *header = judge->header;
-    judge_string(judge, FIELD_PROGRAM, header->program);
-    judge_flags(judge);
+    const dd_header *header = inspector->header;
+    inspect_string(inspector, FIELD_PROGRAM, header->program);
+    inspect_flags(inspector);
     if (header->ticks_per_second == 0) {
-        fault(judge, DD_ZERO_TICKS, (dd_spot){FIELD_TICKS, 0}, NULL,
+        fault(inspector, DD_ZERO_TICKS, (dd_spot){FIELD_TICKS, 0}, NULL,
               "the header gives 0 ticks per second, so quanta cannot be turned into time");
     }
-    judge_total(judge, FIELD_TICKS, header->ticks_per_second);
-    judge_total(judge, FIELD_INSTRUMENT_QUANTA, header->instrument_quanta);
-    judge_total(judge, FIELD_USER_QUANTA, header->user_quanta);
-    judge_total(judge, FIELD_TOTAL_CALL_SEQS, header->call_seqs);
+    inspect_total(inspector, FIELD_TICKS, header->ticks_per_second);
+    inspect_total(inspector, FIELD_INSTRUMENT_QUANTA, header->instrument_quanta);
+    inspect_total(inspector, FIELD_USER_QUANTA, header->user_quanta);
+    inspect_total(inspector, FIELD_TOTAL_CALL_SEQS, header->call_seqs);
 }
 
 unsigned dd_csd_faults(const dd_csd *csd, dd_counting counting)
@@ -104,7 +104,7 @@ dd_spot dd_spot_of(const dd_csd *csd, dd_counter counter)
                    : (dd_spot){FIELD_MASK, 0};
 }
 
-static void describe_spelling(dd_judge *j, const dd_csd *csd, unsigned faults)
+static void describe_spelling(dd_inspector *j, const dd_csd *csd, unsigned faults)
 {
     if ((faults & DD_CSD_BAD_MASK) != 0) {
         fault(j, DD_BAD_MASK, (dd_spot){FIELD_MASK, 0}, NULL,
@@ -124,7 +124,7 @@ static void describe_spelling(dd_judge *j, const dd_csd *csd, unsigned faults)
     }
 }
 
-static void describe_calls(dd_judge *j, const dd_csd *csd, unsigned faults)
+static void describe_calls(dd_inspector *j, const dd_csd *csd, unsigned faults)
 {
     const uint64_t *c = csd->counters;
     const int64_t calls = dd_port_sum(dd_narrowed(csd).of);
@@ -152,7 +152,7 @@ static void describe_calls(dd_judge *j, const dd_csd *csd, unsigned faults)
     }
 }
 
-static void judge_csd(dd_judge *j, const dd_csd *csd, dd_counting counting)
+static void inspect_csd(dd_inspector *j, const dd_csd *csd, dd_counting counting)
 {
     const unsigned faults = dd_csd_faults(csd, counting);
     describe_spelling(j, csd, faults);
@@ -172,7 +172,7 @@ static void judge_csd(dd_judge *j, const dd_csd *csd, dd_counting counting)
     }
 }
 
-static void judge_coverage_count(dd_judge *j, size_t nth, uint64_t count)
+static void inspect_coverage_count(dd_inspector *j, size_t nth, uint64_t count)
 {
     if (count > dd_most_coverage(j->header)) {
         fault(j, DD_COUNTER_RANGE, (dd_spot){FIELD_COVERAGE_COUNT, nth}, NULL,
@@ -181,7 +181,7 @@ static void judge_coverage_count(dd_judge *j, size_t nth, uint64_t count)
     }
 }
 
-static void judge_goal_path(dd_judge *j, size_t nth, dd_bytes path)
+static void inspect_goal_path(dd_inspector *j, size_t nth, dd_bytes path)
 {
     if (!dd_is_goal_path(path)) {
         fault(j, DD_BAD_GOAL_PATH, (dd_spot){FIELD_GOAL_PATH, nth}, NULL,
@@ -190,13 +190,13 @@ static void judge_goal_path(dd_judge *j, size_t nth, dd_bytes path)
     }
 }
 
-static void judge_label(dd_judge *j, const dd_label *label)
+static void inspect_label(dd_inspector *j, const dd_label *label)
 {
     const bool compiler_made = label->kind == DD_COMPILER_MADE;
-    judge_string(j, FIELD_TYPE_NAME, label->type_name);
-    judge_string(j, FIELD_MODULE, label->module);
-    judge_string(j, FIELD_DEF_MODULE, label->def_module);
-    judge_string(j, FIELD_NAME, label->name);
+    inspect_string(j, FIELD_TYPE_NAME, label->type_name);
+    inspect_string(j, FIELD_MODULE, label->module);
+    inspect_string(j, FIELD_DEF_MODULE, label->def_module);
+    inspect_string(j, FIELD_NAME, label->name);
     if (!dd_has_sound_name(label)) {
         fault(j, DD_BAD_NAME, (dd_spot){FIELD_NAME, 0}, NULL, "the name is \"%s\"; expected %s",
               quoted(j, label->name).text,
@@ -208,7 +208,7 @@ static void judge_label(dd_judge *j, const dd_label *label)
     }
 }
 
-static void judge_points_differ(dd_judge *j, const dd_ps *ps)
+static void inspect_points_differ(dd_inspector *j, const dd_ps *ps)
 {
     uint32_t *order = dd_sorted_range(j->task, 0, ps->point_count, dd_compare_points, ps->points);
     for (size_t i = 1; i < ps->point_count; i++) {
@@ -222,54 +222,54 @@ static void judge_points_differ(dd_judge *j, const dd_ps *ps)
     dd_free(order);
 }
 
-static void judge_ps(dd_judge *j, const dd_ps *ps)
+static void inspect_ps(dd_inspector *j, const dd_ps *ps)
 {
-    judge_label(j, &ps->label);
-    judge_string(j, FIELD_FILE, ps->file);
+    inspect_label(j, &ps->label);
+    inspect_string(j, FIELD_FILE, ps->file);
     if (ps->in_interface > 1) {
         fault(j, DD_BAD_INTERFACE_FLAG, (dd_spot){FIELD_IN_INTERFACE, 0}, NULL,
               "the interface flag is %d; expected 0 or 1", ps->in_interface);
     }
     for (size_t i = 0; i < ps->point_count; i++) {
-        judge_goal_path(j, i, ps->points[i].goal_path);
+        inspect_goal_path(j, i, ps->points[i].goal_path);
         if (ps->points[i].type > 1) {
             fault(j, DD_BAD_COVERAGE_TYPE, (dd_spot){FIELD_POINT_TYPE, i}, NULL,
                   "coverage point %zu has type %" PRIu64 "; expected 0 or 1", i,
                   ps->points[i].type);
         }
-        judge_coverage_count(j, i, ps->points[i].count);
+        inspect_coverage_count(j, i, ps->points[i].count);
     }
     if (ps->point_count > 1) {
-        judge_points_differ(j, ps);
+        inspect_points_differ(j, ps);
     }
 }
 
-void dd_judge_record(dd_judge *judge, const dd_record *record, dd_counting counting)
+void dd_inspect_record(dd_inspector *inspector, const dd_record *record, dd_counting counting)
 {
     if (record->kind == DD_CSD) {
-        judge_csd(judge, &record->csd, counting);
+        inspect_csd(inspector, &record->csd, counting);
     } else if (record->kind == DD_PS) {
-        judge_ps(judge, &record->ps);
+        inspect_ps(inspector, &record->ps);
     } else if (record->kind == DD_CSS) {
-        judge_string(judge, FIELD_TYPE_SUBST, record->css.type_subst);
-        judge_string(judge, FIELD_FILE, record->css.file);
-        judge_goal_path(judge, 0, record->css.goal_path);
+        inspect_string(inspector, FIELD_TYPE_SUBST, record->css.type_subst);
+        inspect_string(inspector, FIELD_FILE, record->css.file);
+        inspect_goal_path(inspector, 0, record->css.goal_path);
     }
     for (size_t i = 0; record->kind == DD_PD && i < record->pd.point_count; i++) {
-        judge_coverage_count(judge, i, record->pd.counts[i]);
+        inspect_coverage_count(inspector, i, record->pd.counts[i]);
     }
 }
 
 bool dd_is_sound(dd_task *task, const dd_header *header, const dd_record *record)
 {
-    dd_judge judge = {.task = task, .header = header};
-    dd_judge_record(&judge, record, DD_COUNTED_EITHER_WAY);
-    return !judge.error;
+    dd_inspector inspector = {.task = task, .header = header};
+    dd_inspect_record(&inspector, record, DD_COUNTED_EITHER_WAY);
+    return !inspector.error;
 }
 
 bool dd_has_faults(dd_task *task, const dd_header *header, const dd_record *record)
 {
-    dd_judge judge = {.task = task, .header = header};
-    dd_judge_record(&judge, record, DD_COUNTED_ORDINARILY);
-    return judge.any || record->padded;
+    dd_inspector inspector = {.task = task, .header = header};
+    dd_inspect_record(&inspector, record, DD_COUNTED_ORDINARILY);
+    return inspector.any || record->padded;
 }

@@ -32,12 +32,12 @@ typedef struct {
     void *context;
     bool any;   /* A fault was found, */
     bool error; /* and one of them is an error. */
-} dd_judge;
+} dd_inspector;
 
-void dd_judge_header(dd_judge *judge);
+void dd_inspect_header(dd_inspector *inspector);
 
 /* `counting` matters only to a CSD. Padded numbers are left to the caller. */
-void dd_judge_record(dd_judge *judge, const dd_record *record, dd_counting counting);
+void dd_inspect_record(dd_inspector *inspector, const dd_record *record, dd_counting counting);
 
 /* Whether a record has no error. A CSD is given the benefit of the doubt on how it was counted. */
 bool dd_is_sound(dd_task *task, const dd_header *header, const dd_record *record);

@@ -33,9 +33,10 @@ typedef struct {
     dd_sequence sequence;
     dd_place window; /* Where edits are tried. It starts at a record, or at the header. */
     uint8_t bytes[LONGEST_WINDOW + LOOK_AHEAD + 1];
-    size_t size;                  /* Of the unedited bytes, from the window's start on. */
-    bool is_link[LONGEST_WINDOW]; /* Whether a byte is in a field that ties records together. */
-    bool edits_call;              /* The edit that was last tried is in a CSD. */
+    size_t size; /* Of the unedited bytes, from the window's start on. */
+    bool
+        is_reference[LONGEST_WINDOW]; /* Whether a byte is in a field that ties records together. */
+    bool edits_call;                  /* The edit that was last tried is in a CSD. */
     dd_correction edits[MOST_TESTS + 1];
     bool is_in_call[MOST_TESTS + 1];
     size_t count;
@@ -100,14 +101,14 @@ static size_t start_window(search *s, dd_bytes bytes, dd_header *header, const d
         dd_rejoin(&s->sequence, true);
         return 0;
     }
-    dd_judge judge = {.task = s->reading->task, .header = header};
+    dd_inspector inspector = {.task = s->reading->task, .header = header};
     if (!dd_decode_header(bytes, header, &s->decoder.fault, tracer) || header->root != 1 ||
         header->padded) {
         return SIZE_MAX;
     }
-    dd_judge_header(&judge);
+    dd_inspect_header(&inspector);
     const bool same_layout = dd_coverage_of(header) == s->decoder.coverage;
-    return judge.error || !same_layout ? SIZE_MAX : header->size;
+    return inspector.error || !same_layout ? SIZE_MAX : header->size;
 }
 
 /* The quick test. `edited` is the place of the edit within `bytes`. */
@@ -138,11 +139,11 @@ static bool passes_quick_test(search *s, dd_bytes bytes, size_t edited, const dd
     return at != SIZE_MAX;
 }
 
-static void note_link(void *context, const dd_span *span)
+static void note_reference(void *context, const dd_span *span)
 {
     search *s = context;
     const dd_field f = span->field;
-    const bool is_link =
+    const bool is_reference =
         f == FIELD_ID || f == FIELD_CALLEE || f == FIELD_PS || f == FIELD_CALL_KIND ||
         f == FIELD_ENTRY || f == FIELD_LIST_END || f == FIELD_SITE || f == FIELD_SLOT_COUNT ||
         f == FIELD_POINT_COUNT || (f == FIELD_TOTAL_CALL_SEQS && !s->suspects->sum_is_loose) ||
@@ -150,7 +151,7 @@ static void note_link(void *context, const dd_span *span)
          (f == FIELD_NAME || f == FIELD_MODULE || f == FIELD_ARITY || f == FIELD_MODE));
     for (size_t at = span->place.offset;
          at < dd_min(span->place.offset + span->place.size, LONGEST_WINDOW); at++) {
-        s->is_link[at] = is_link;
+        s->is_reference[at] = is_reference;
     }
 }
 
@@ -211,20 +212,20 @@ static bool is_worth_every_value(const search *s, size_t at)
     return at == DD_FIRST_LINE_SIZE || at + BYTE_WINDOW / 2 >= s->window.size;
 }
 
-/* Where the records pass the quick test as they are, only an edit to a link can help. */
+/* Where the records pass the quick test as they are, only an edit to a reference can help. */
 static void try_window(search *s, dd_place window, bool one_bit)
 {
     const dd_bytes rest = dd_after(s->reading->input, window.offset);
     s->window = (dd_place){window.offset, dd_min(dd_min(window.size, rest.size), LONGEST_WINDOW)};
     s->size = dd_min(rest.size, s->window.size + LOOK_AHEAD);
-    const bool only_links = passes_quick_test(s, dd_slice(rest, 0, s->size), s->window.size - 1,
-                                              &(dd_tracer){note_link, s});
+    const bool only_references = passes_quick_test(
+        s, dd_slice(rest, 0, s->size), s->window.size - 1, &(dd_tracer){note_reference, s});
     for (size_t at = 0; at < s->window.size; at++) {
         const bool near = one_bit || is_worth_every_value(s, at);
-        if (only_links ? s->is_link[at] && (one_bit || window.offset > 0) : near) {
+        if (only_references ? s->is_reference[at] && (one_bit || window.offset > 0) : near) {
             try_values(s, DD_REPLACE_BYTE, at, one_bit);
         }
-        if (!only_links && !one_bit && near) {
+        if (!only_references && !one_bit && near) {
             try_values(s, DD_DELETE_BYTE, at, false);
             try_values(s, DD_INSERT_BYTE, at, false);
         }

@@ -77,7 +77,7 @@ DD_FLATTEN bool dd_is_complete(dd_reader *r)
 }
 
 /* Samples the true-looking records from `offset` on, until enough is known of the file's order. */
-static void judge_order(dd_reader *r, size_t offset)
+static void sample_order(dd_reader *r, size_t offset)
 {
     dd_searcher *s = &r->searcher;
     dd_record record;
@@ -143,7 +143,7 @@ static beginning next_record_begins(const dd_reader *r, const dd_gap *gap)
     if (due == 0 || !r->reading.ordered) {
         const bool unknown =
             !r->reading.ordered || (dd_due_id(&r->sequence, DD_CSD) == 0 && gap->kind != DD_PD &&
-                                    r->sequence.link != r->sequence.next_new[DD_PD]);
+                                    r->sequence.target != r->sequence.next_new[DD_PD]);
         return !unknown ? NOT_BEGUN : overruns(gap) || gap->kind == DD_PS ? BEGUN : TAG_ONLY;
     }
     uint8_t id[DD_LONGEST_NUMBER];
@@ -162,7 +162,7 @@ typedef enum {
 /* What to make of the held record, when the next one does not begin as it should. A CSD
  * ends in counters that no rule checks, so it needs more support than a record that ends in ids or
  * a path. */
-static belief judge_held(dd_reader *r, const dd_gap *gap, beginning next)
+static belief belief_in_held(dd_reader *r, const dd_gap *gap, beginning next)
 {
     const dd_bytes input = r->reading.input;
     const size_t zeros = dd_zeros_at(input, r->offset, gap->end);
@@ -318,7 +318,7 @@ static void skip_gap(dd_reader *r, const dd_resumption *next, dd_gap *gap, begin
                         : gap->end < r->offset                               ? REJECTED
                         : gap->end == r->offset && ends_pd && begun == BEGUN ? DOUBTED
                         : begun == BEGUN                                     ? BELIEVED
-                                         : judge_held(r, gap, begun);
+                                         : belief_in_held(r, gap, begun);
     if (held == REJECTED) {
         dd_give_back_held(r);
     } else if (r->held != 0) {
@@ -486,7 +486,7 @@ static void get_past_damage(dd_reader *r, dd_gap *gap)
     }
     const straight_path path = walk_to(r, next.offset);
     gap->end = r->run_start = next.offset;
-    judge_order(r, next.offset);
+    sample_order(r, next.offset);
     measure_jump(r, &next, &path, gap);
     const bool pss_left_out = gap->lost_kind == DD_CSS && path.total == 0;
     const bool path_is_true = path.unlikely == 0 ||
@@ -516,7 +516,7 @@ void dd_get_past_trouble(dd_reader *reader)
     }
     reading->misfits++;
     dd_gap gap = describe_trouble(r);
-    judge_order(r, r->offset);
+    sample_order(r, r->offset);
     if (is_first) {
         r->assumed = r->may_assume && !reading->ordered;
         r->complete = r->assumed || dd_is_complete(r);

@@ -13,7 +13,8 @@ DD_INLINE uint32_t row_for(dd_reading *r, dd_kind kind, uint64_t id)
 }
 
 /* Turns the ids that a record mentions into rows. Its lists are the decoder's, and change there. */
-DD_INLINE void translate_links(dd_reading *r, dd_decoder *decoder, dd_kind kind, dd_record *record)
+DD_INLINE void translate_references(dd_reading *r, dd_decoder *decoder, dd_kind kind,
+                                    dd_record *record)
 {
     if (kind == DD_CSD) {
         record->csd.callee = row_for(r, DD_PD, record->csd.callee);
@@ -70,7 +71,7 @@ DD_INLINE void take(dd_reader *reader, dd_kind kind, dd_record *record, size_t e
         }
         r->call_seqs += kind == DD_CSD ? record->csd.counters[DD_CALL_SEQS] : 0;
         r->quanta += kind == DD_CSD ? record->csd.counters[DD_QUANTA] : 0;
-        translate_links(r, &reader->decoder, kind, record);
+        translate_references(r, &reader->decoder, kind, record);
         dd_store_in_row(r->task, p, kind, row, record);
         if (faulty) {
             add_located(r->task, &r->faulty, dd_ref_to(kind, row), reader->offset);
@@ -208,7 +209,7 @@ static void take_while_records_fit(dd_reader *r)
              take_if_it_fits(r, &record));
 }
 
-/* The links come first, because the map of ids must not grow once it has a spare row. */
+/* The references come first, because the map of ids must not grow once it has a spare row. */
 static void store_spares(dd_reader *reader)
 {
     dd_reading *r = &reader->reading;
@@ -216,7 +217,7 @@ static void store_spares(dd_reader *reader)
     dd_record record;
     for (size_t i = 0; i < r->spares.count; i++) {
         dd_decode_record(&reader->decoder, r->spares.items[i].offset, &record);
-        translate_links(r, &reader->decoder, record.kind, &record);
+        translate_references(r, &reader->decoder, record.kind, &record);
     }
     for (size_t i = 0, position = 0; i < r->spares.count; i++) {
         dd_located *spare = &r->spares.items[i];
@@ -226,7 +227,7 @@ static void store_spares(dd_reader *reader)
         if (dd_has_faults(r->task, &p->header, &record)) {
             add_located(r->task, &r->faulty, spare->ref, spare->offset);
         }
-        translate_links(r, &reader->decoder, record.kind, &record);
+        translate_references(r, &reader->decoder, record.kind, &record);
         dd_store_in_row(r->task, p, record.kind, row, &record);
         p->marks[record.kind][row] |= DD_SPARE;
         while (p->has_numbers && dd_ref_row(p->order[position]) != 0) {

@@ -20,7 +20,7 @@ typedef struct {
     bool may_assume;
     bool assumed; /* `complete` is only assumed, since a file in another order is seldom damaged
                      too. */
-    uint64_t order_known;  /* How many records the judgement on the file's order rests on. */
+    uint64_t order_known;  /* How many records the belief about the file's order rests on. */
     uint64_t order_broken; /* How many of them are out of the runtime's order. */
     bool is_joined;        /* A second file starts there, and not a stray piece of one. */
     size_t second_file;    /* Where the next first line stands; 0 until it is looked for. */

@@ -74,12 +74,12 @@ bool dd_peek(dd_searcher *searcher, size_t offset, dd_record *record)
 
 bool dd_looks_true(const dd_reading *reading, const dd_record *record)
 {
-    const uint64_t link = record->kind == DD_CSD  ? record->csd.callee
-                          : record->kind == DD_PD ? record->pd.ps
-                          : record->kind == DD_CSS && record->css.kind == DD_NORMAL
-                              ? record->css.callee
-                              : 1;
-    if (record->id - 1 >= DD_MAX_RECORDS || link - 1 >= DD_MAX_RECORDS) {
+    const uint64_t target = record->kind == DD_CSD  ? record->csd.callee
+                            : record->kind == DD_PD ? record->pd.ps
+                            : record->kind == DD_CSS && record->css.kind == DD_NORMAL
+                                ? record->css.callee
+                                : 1;
+    if (record->id - 1 >= DD_MAX_RECORDS || target - 1 >= DD_MAX_RECORDS) {
         return false;
     }
     if (record->kind == DD_CSD) {
@@ -176,7 +176,7 @@ static int order_points(const dd_sequence *s, const dd_record *record)
         return 2;
     }
     const uint64_t next =
-        record->kind == DD_CSS && s->previous == DD_CSS ? s->link + 1 : s->next_new[record->kind];
+        record->kind == DD_CSS && s->previous == DD_CSS ? s->target + 1 : s->next_new[record->kind];
     return next != 0 && record->id - next < NEAR_IDS;
 }
 

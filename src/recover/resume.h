@@ -43,7 +43,7 @@ static inline bool dd_has_given_up(const dd_searcher *searcher)
 /* Decodes a record that may be noise. The end token does not count as one. */
 bool dd_peek(dd_searcher *searcher, size_t offset, dd_record *record);
 
-/* Whether the runtime could have written this record, judged by its own fields. */
+/* Whether the runtime could have written this record, going by its own fields. */
 bool dd_looks_true(const dd_reading *reading, const dd_record *record);
 
 /* Whether no record so far has this one's id. */

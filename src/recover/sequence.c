@@ -6,7 +6,7 @@ dd_sequence dd_sequence_from_start(dd_task *task)
     return (dd_sequence){.task = task,
                          .next_new = {[DD_CSS] = 1, [DD_CSD] = 1, [DD_PD] = 1},
                          .previous = DD_CSD,
-                         .link = 1,
+                         .target = 1,
                          .unbroken = true};
 }
 
@@ -47,9 +47,9 @@ void dd_skip_to_csd(dd_sequence *sequence, uint64_t csd)
 uint64_t dd_due_id(const dd_sequence *sequence, dd_kind kind)
 {
     const dd_sequence *s = sequence;
-    const bool callee_is_new = s->previous == DD_CSD && s->link == s->next_new[DD_PD];
+    const bool callee_is_new = s->previous == DD_CSD && s->target == s->next_new[DD_PD];
     if (kind == DD_PD) {
-        return s->previous == DD_CSD && dd_is_next_new(s, DD_PD, s->link) ? s->link : 0;
+        return s->previous == DD_CSD && dd_is_next_new(s, DD_PD, s->target) ? s->target : 0;
     }
     if (kind == DD_CSS) {
         return s->csss.next < s->csss.end ? s->csss.next : 0;
@@ -65,7 +65,7 @@ bool dd_static_follows(const dd_sequence *sequence, const dd_record *record)
     if (record->kind == DD_CSS) {
         const bool list_lost = s->previous == DD_CSS && s->next_new[DD_CSS] == 0;
         return s->previous == DD_END ||
-               (due != 0 ? record->id == due : list_lost && record->id == s->link + 1);
+               (due != 0 ? record->id == due : list_lost && record->id == s->target + 1);
     }
     bool follows = record->kind == DD_PS && s->depth == s->floor && due == 0;
     for (size_t i = 0; follows && i < record->ps.site_count; i++) {

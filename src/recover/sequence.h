@@ -18,7 +18,7 @@ typedef struct {
     dd_task *task;
     uint64_t next_new[DD_KIND_COUNT]; /* The next new id of each kind; 0 while that is unknown. */
     dd_kind previous;                 /* DD_END where the sequence was joined midway. */
-    uint64_t link;                    /* The previous CSD's callee, or the previous CSS's id. */
+    uint64_t target;                  /* The previous CSD's callee, or the previous CSS's id. */
     bool unbroken;                    /* The sequence was followed from the start of the file. */
     dd_id_range csss;                 /* The CSSs that are due. */
     dd_id_range *pending;             /* A stack of the CSDs that are listed and still to come. */
@@ -55,7 +55,7 @@ DD_INLINE bool dd_was_mentioned(const dd_sequence *s, dd_kind kind, uint64_t id)
 DD_INLINE bool dd_pd_follows(const dd_sequence *s, uint64_t id, const dd_pd *pd)
 {
     bool follows = s->previous == DD_END ||
-                   (s->previous == DD_CSD && id == s->link && dd_is_next_new(s, DD_PD, id));
+                   (s->previous == DD_CSD && id == s->target && dd_is_next_new(s, DD_PD, id));
     const uint64_t first =
         s->next_new[DD_CSD] != 0 || pd->entry_count == 0 ? s->next_new[DD_CSD] : pd->entries[0].csd;
     for (size_t i = 0; i < pd->entry_count; i++) {
@@ -80,7 +80,7 @@ DD_INLINE bool dd_follows(const dd_sequence *s, dd_kind kind, const dd_record *r
     if (kind == DD_PD) {
         return dd_pd_follows(s, record->id, &record->pd);
     }
-    if (s->previous == DD_CSD && s->link == s->next_new[DD_PD]) {
+    if (s->previous == DD_CSD && s->target == s->next_new[DD_PD]) {
         return false;
     }
     return kind == DD_CSD ? dd_csd_follows(s, record->id, &record->csd)
@@ -91,7 +91,7 @@ DD_INLINE bool dd_follows(const dd_sequence *s, dd_kind kind, const dd_record *r
 DD_INLINE void dd_advance(dd_sequence *s, dd_kind kind, const dd_record *record)
 {
     s->previous = kind;
-    s->link = kind == DD_CSD ? record->csd.callee : record->id;
+    s->target = kind == DD_CSD ? record->csd.callee : record->id;
     if (kind == DD_CSD && s->depth > s->floor) {
         dd_id_range *top = &s->pending[s->depth - 1];
         s->depth -= ++top->next == top->end;

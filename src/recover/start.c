@@ -322,7 +322,7 @@ static void recognise_lone_hole(dd_reading *r)
 }
 
 /* `word_size` replaces that of the header unless it is 0, and is then set to the size that the
- * records were judged by. */
+ * records were checked against. */
 static dd_reading read_with_word_size(dd_task *task, dd_bytes input, bool with_numbers,
                                       uint64_t *word_size)
 {
@@ -365,7 +365,7 @@ static dd_reading read_with_word_size(dd_task *task, dd_bytes input, bool with_n
 }
 
 /* A word size of 4 limits the coverage counts. If it turns up only when the header is read
- * backwards, the records must be judged again. */
+ * backwards, the records must be checked again. */
 dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)
 {
     uint64_t word_size = 0;

@@ -6,6 +6,7 @@
 
 enum {
     FEW_ODD = 8,
+    MOST_ROUNDS = 8, /* A static that still has an error then breaks a rule that has no mend. */
     HAS_ZERO = DD_STEP_MARK, /* This CSD spells out a counter of 0. */
 };
 
@@ -177,13 +178,15 @@ void dd_mend_static(dd_salvage *s, dd_kind kind, uint32_t row)
 {
     dd_fetcher fetcher = {.task = s->task, .profile = s->profile};
     target x = {.salvage = s, .row = row};
-    dd_judge judge = {s->task, &s->profile->header, kind == DD_PS ? mend_ps : mend_css, &x, false,
-                      false};
+    dd_inspector inspector = {
+        s->task, &s->profile->header, kind == DD_PS ? mend_ps : mend_css, &x, false, false};
+    int rounds = 0;
     do {
-        judge.error = x.paths_renewed = false;
+        DD_ASSERT(s->task, rounds++ < MOST_ROUNDS);
+        inspector.error = x.paths_renewed = false;
         dd_fetch(&fetcher, dd_ref_to(kind, row), &x.record);
-        dd_judge_record(&judge, &x.record, DD_COUNTED_ORDINARILY);
-    } while (judge.error);
+        dd_inspect_record(&inspector, &x.record, DD_COUNTED_ORDINARILY);
+    } while (inspector.error);
     dd_free(fetcher.numbers);
 }
 
@@ -206,10 +209,10 @@ void dd_mend_fields(dd_salvage *s)
 {
     const dd_header *header = &s->profile->header;
     target x = {.salvage = s};
-    dd_judge judge = {s->task, header, mend_dynamic, &x, false, false};
+    dd_inspector inspector = {s->task, header, mend_dynamic, &x, false, false};
     dd_decoder decoder = dd_decoder_for(s->task, s->reading->input, header);
     const bool ticks_are_assumed = s->reading->totals_lost;
-    dd_judge_header(&(dd_judge){s->task, header, mend_header, s, false, false});
+    dd_inspect_header(&(dd_inspector){s->task, header, mend_header, s, false, false});
     if (ticks_are_assumed) {
         dd_note_fix_at(s->journal, FIX_TICKS, 0);
     }
@@ -221,7 +224,7 @@ void dd_mend_fields(dd_salvage *s)
             dd_mend_static(s, kind, x.row);
         } else {
             dd_decode_record(&decoder, at.offset, &x.record);
-            dd_judge_record(&judge, &x.record, DD_COUNTED_EITHER_WAY);
+            dd_inspect_record(&inspector, &x.record, DD_COUNTED_EITHER_WAY);
         }
     }
     dd_decoder_free(&decoder);

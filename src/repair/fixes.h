@@ -46,7 +46,7 @@ FIX(FIX_SECOND_CSD, DD_PLAUSIBLE, DD_DUPLICATE_ID,
 FIX(FIX_DISPUTED_PS, DD_PLAUSIBLE, DD_DUPLICATE_ID,
     "made a placeholder for an id that two procedures fit equally")
 FIX(FIX_BY_POSITION, DD_PLAUSIBLE, DD_BAD_ID,
-    "linked a record by its place in the file, not by its damaged id")
+    "connected a record by its place in the file, not by its damaged id")
 FIX(FIX_DOUBTED_CSD, DD_PLAUSIBLE, DD_GARBLED_BYTES,
     "did not believe a call at the edge of the damage")
 FIX(FIX_LOST_PS, DD_STATICS_LOST, DD_UNWRITTEN_PROCS, "made a placeholder for a lost procedure")

@@ -1,9 +1,9 @@
-/* In the runtime's order, a record's place in the file is a second witness to its links: a new PD
- * comes just after the CSD that calls it, and CSSs just after their PS. Where an id disagrees with
- * that, the numbering around it shows which is damaged.
+/* In the runtime's order, a record's place in the file is a second witness to its references: a new
+ * PD comes just after the CSD that calls it, and CSSs just after their PS. Where an id disagrees
+ * with that, the numbering around it shows which is damaged.
  *
  * For example, in "PD 12, CSD to 13, PD 77, ..., PD 14", the PD in the middle must be number 13, so
- * the CSD is linked to it, and so is any later call to 13. */
+ * the CSD is connected to it, and so is any later call to 13. */
 #include "repair/salvage.h"
 
 enum {
@@ -79,7 +79,7 @@ typedef struct {
     uint64_t last_sure; /* The last that a PD and its call agreed on. A lone PD's may be false. */
     bool after_break;   /* Something is missing since the last PD. */
     uint32_t *meant;    /* By PD: the row that a call to it means, or 0. */
-} linker;
+} placer;
 
 /* The row of the record at a position, if it is of this kind and nothing is missing before it. */
 static uint32_t adjoining(const dd_profile *p, uint32_t position, dd_kind kind)
@@ -91,13 +91,13 @@ static uint32_t adjoining(const dd_profile *p, uint32_t position, dd_kind kind)
     return (p->marks[kind][row] & (DD_DEFINED | DD_AFTER_BREAK)) == DD_DEFINED ? row : 0;
 }
 
-static uint64_t pd_id(const linker *l, uint32_t row)
+static uint64_t pd_id(const placer *l, uint32_t row)
 {
     return dd_id_of(l->salvage->reading, DD_PD, row);
 }
 
 /* Whether the PD after the CSD in hand is the one that the numbering has room for. */
-static bool numbering_has_room(const linker *l, uint32_t callee, uint32_t next)
+static bool numbering_has_room(const placer *l, uint32_t callee, uint32_t next)
 {
     const dd_profile *p = l->profile;
     for (uint32_t at = l->position + 2; at < p->used.order && at < l->position + LOOK_AHEAD; at++) {
@@ -113,8 +113,8 @@ static bool numbering_has_room(const linker *l, uint32_t callee, uint32_t next)
     return pd_id(l, next) == l->last_pd + 1 || pd_id(l, callee) == l->last_pd + 1;
 }
 
-/* Links the CSD in hand to the PD after it, although their ids disagree. */
-static void link_to_next(linker *l, uint32_t csd, uint32_t stated, uint32_t next)
+/* Connects the CSD in hand to the PD after it, although their ids disagree. */
+static void connect_to_next(placer *l, uint32_t csd, uint32_t stated, uint32_t next)
 {
     dd_salvage *s = l->salvage;
     s->profile->callee[csd] = next;
@@ -128,7 +128,7 @@ static void link_to_next(linker *l, uint32_t csd, uint32_t stated, uint32_t next
 
 /* A doubted CSD may have another call's counters. Those that confirm themselves are kept, with no
  * callee. A call cannot lead to a PD that is further on, unless that PD comes next. */
-static void settle_lone_csd(linker *l, uint32_t csd)
+static void settle_lone_csd(placer *l, uint32_t csd)
 {
     dd_salvage *s = l->salvage;
     dd_profile *p = s->profile;
@@ -156,7 +156,7 @@ static void settle_lone_csd(linker *l, uint32_t csd)
     }
 }
 
-static void link_csd(linker *l, uint32_t csd)
+static void connect_csd(placer *l, uint32_t csd)
 {
     const dd_profile *p = l->profile;
     const uint32_t stated = p->callee[csd];
@@ -165,7 +165,7 @@ static void link_csd(linker *l, uint32_t csd)
     const bool may_be_true =
         stated != 0 && pd_id(l, stated) <= l->last_pd && !dd_has_every_csd(l->salvage->reading);
     if (next != 0 && next != stated && !may_be_true && numbering_has_room(l, stated, next)) {
-        link_to_next(l, csd, stated, next);
+        connect_to_next(l, csd, stated, next);
     } else if (next != 0 && next != stated) {
         p->marks[DD_CSD][csd] |= DD_DOUBTED;
     } else if (next == 0 && l->meant[stated] != 0) {
@@ -186,7 +186,7 @@ static void link_csd(linker *l, uint32_t csd)
     l->position++;
 }
 
-static void link_csss(const linker *l, uint32_t ps)
+static void connect_csss(const placer *l, uint32_t ps)
 {
     const dd_profile *p = l->profile;
     const dd_run csss = p->ps[ps].csss;
@@ -205,10 +205,10 @@ static void link_csss(const linker *l, uint32_t ps)
     }
 }
 
-void dd_link_by_position(dd_salvage *s)
+void dd_connect_by_position(dd_salvage *s)
 {
     const dd_profile *p = s->profile;
-    linker l = {.salvage = s, .profile = p};
+    placer l = {.salvage = s, .profile = p};
     l.meant = dd_alloc(s->task, (size_t)dd_last(p, DD_PD) + 1, sizeof *l.meant);
     s->shuffled = !s->reading->ordered;
     s->breaks = s->reading->records[DD_PS] == 0;
@@ -222,7 +222,7 @@ void dd_link_by_position(dd_salvage *s)
             continue;
         }
         if (kind == DD_CSD) {
-            link_csd(&l, row);
+            connect_csd(&l, row);
         } else if (kind == DD_PD) {
             s->shuffled |= pd_id(&l, row) <= l.last_pd;
             l.last_pd = pd_id(&l, row);
@@ -231,7 +231,7 @@ void dd_link_by_position(dd_salvage *s)
             l.last_pd = UINT64_MAX; /* Any PD from here on is out of place. */
         }
         if (kind == DD_PS) {
-            link_csss(&l, row);
+            connect_csss(&l, row);
         }
     }
     dd_free(l.meant);

@@ -275,42 +275,11 @@ void dd_repair_report_free(dd_repair_report *report)
     *report = (dd_repair_report){0};
 }
 
-/* A PD is at fault if it, its PS, a call to it or that call's CSS was mended or made up. */
-static bool *find_faults(dd_task *task, const dd_profile *p)
+dd_reading dd_read_unconverted(dd_journal *journal, const dd_finding_log *log, dd_bytes input,
+                               dd_checked checked)
 {
-    const unsigned changed = DD_MENDED | DD_MADE_UP;
-    bool *at_fault = dd_alloc(task, (size_t)dd_last(p, DD_PD) + 1, sizeof *at_fault);
-    for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
-        const bool named = !dd_is_marked(p, DD_PS, p->pd[pd].ps, DD_MADE_UP);
-        at_fault[pd] |=
-            dd_is_marked(p, DD_PD, pd, changed) || dd_is_marked(p, DD_PS, p->pd[pd].ps, DD_MENDED);
-        for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
-            const uint32_t css = p->css_ids[dd_ps_of(p, pd)->csss.first + p->entries[i].slot];
-            at_fault[dd_callee_at(p, i)] |= dd_is_marked(p, DD_CSD, p->entries[i].csd, changed) ||
-                                            (named && dd_is_marked(p, DD_CSS, css, changed));
-        }
-    }
-    return at_fault;
-}
-
-dd_any_profile dd_load_or_salvage(dd_finding_log *log, dd_bytes input)
-{
-    attempt a = {.journal.task = log->task,
-                 .bytes = input,
-                 .checked = dd_check_file(log, input, DD_WITH_NUMBERS)};
-    const bool valid = a.checked.verdict == DD_OK;
-    a.log = *log;
+    attempt a = {*journal, input, *log, checked};
     undo_conversions(&a);
-    dd_any_profile file = {.reading = a.checked.reading, .has_graph = valid};
-    if (file.reading.profile == NULL) {
-        return file;
-    }
-    file.header = file.reading.profile->header;
-    file.header.root = file.reading.stated.root;
-    if (!valid && dd_salvage_profile(&a.journal, &file.reading, NULL) == DD_OK) {
-        file.has_graph = true;
-        file.at_fault = find_faults(log->task, file.reading.profile);
-        dd_confirm_salvage(log->task, file.reading.profile);
-    }
-    return file;
+    *journal = a.journal;
+    return a.checked.reading;
 }

@@ -54,7 +54,7 @@ dd_status dd_salvage_profile(dd_journal *journal, dd_reading *reading, const dd_
     keep_marks(s.profile, DD_FIRST_FREE_MARK - 1);
     take_step(&s, dd_mend_fields);
     take_step(&s, dd_drop_repeats);
-    dd_link_by_position(&s);
+    dd_connect_by_position(&s);
     take_step(&s, dd_find_orphans);
     dd_settle_disputed_pss(&s);
     dd_complete_statics(&s);

@@ -95,7 +95,7 @@ void dd_write_salvaged(dd_profile *p, dd_output *out);
 void dd_mend_fields(dd_salvage *s);                             /* fields.c */
 void dd_mend_static(dd_salvage *s, dd_kind kind, uint32_t row); /* fields.c */
 void dd_drop_repeats(dd_salvage *s);                            /* positions.c */
-void dd_link_by_position(dd_salvage *s);                        /* positions.c */
+void dd_connect_by_position(dd_salvage *s);                     /* positions.c */
 void dd_find_orphans(dd_salvage *s);                            /* replay.c */
 void dd_settle_disputed_pss(dd_salvage *s);                     /* names.c */
 void dd_complete_statics(dd_salvage *s);                        /* statics.c */

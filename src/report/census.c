@@ -5,7 +5,7 @@
 #include "data/grammar.h"
 #include "data/locate.h"
 #include "deepdata/report.h"
-#include "repair/repair.h"
+#include "report/any_file.h"
 #include "report/tree.h"
 
 typedef struct {
@@ -206,41 +206,33 @@ static void count_graph(dd_task *task, const dd_profile *p, bool valid, dd_censu
     }
 }
 
-static dd_status take_census(dd_task *task, dd_bytes input, dd_census *result,
-                             dd_findings *findings)
+dd_status dd_count_file(dd_finding_log *log, const dd_any_file *file, dd_census *result,
+                        dd_findings *findings)
 {
-    dd_finding_log log = {.task = task};
-    const dd_any_profile file = dd_load_or_salvage(&log, input);
-    if (file.reading.profile == NULL) {
-        return dd_hand_over(&log, findings);
+    dd_task *task = log->task;
+    if (file->reading.profile == NULL) {
+        return dd_hand_over(log, findings);
     }
-    dd_census census = {.header = file.header, .call_seqs = file.header.call_seqs};
-    count_records(task, &file.reading, &census);
-    census.bytes[DD_END] = file.reading.input.size - census.header.size;
+    dd_census census = {.header = file->header, .call_seqs = file->header.call_seqs};
+    count_records(task, &file->reading, &census);
+    census.bytes[DD_END] = file->reading.input.size - census.header.size;
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
         census.bytes[DD_END] -= census.bytes[kind];
     }
     dd_caveats *caveats = dd_alloc(task, 1, sizeof *caveats);
-    if (file.has_graph) {
-        dd_find_caveats(file.reading.profile, caveats);
-        count_graph(task, file.reading.profile, file.at_fault == NULL, &census);
+    if (file->has_graph) {
+        dd_find_caveats(file->reading.profile, caveats);
+        count_graph(task, file->reading.profile, file->at_fault == NULL, &census);
     }
     uint8_t *program = dd_alloc(task, census.header.program.size, 1);
     dd_put_bytes(program, census.header.program);
-    const dd_status verdict = dd_hand_over(&log, findings);
+    const dd_status verdict = dd_hand_over(log, findings);
     dd_keep(program);
     dd_keep(caveats);
     census.caveats = caveats;
     census.header.program.data = program;
     *result = census;
     return verdict;
-}
-
-dd_status dd_take_census(dd_bytes input, dd_census *census, dd_findings *findings,
-                         const dd_options *options)
-{
-    *census = (dd_census){0};
-    DD_RETURN_AS_TASK(options, findings, take_census(task, input, census, findings));
 }
 
 void dd_census_free(dd_census *census)

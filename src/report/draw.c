@@ -1,11 +1,11 @@
 /* Draws a file, whether it is valid or damaged. */
 #include "deepdata/graph_notes.h"
-#include "repair/repair.h"
+#include "report/any_file.h"
 #include "report/find.h"
 #include "report/names.h"
 #include "report/picture.h"
 
-static dd_graph_notes draw_profile(dd_task *task, const dd_any_profile *file,
+static dd_graph_notes draw_profile(dd_task *task, const dd_any_file *file,
                                    const dd_graph_query *query, dd_sink sink)
 {
     const dd_profile *profile = file->reading.profile;
@@ -31,30 +31,17 @@ static dd_graph_notes draw_profile(dd_task *task, const dd_any_profile *file,
     return notes;
 }
 
-static dd_status draw(dd_task *task, dd_bytes input, const dd_graph_query *query, dd_sink sink,
-                      dd_findings *findings)
+dd_status dd_draw_file(dd_finding_log *log, const dd_any_file *file, const dd_graph_query *query,
+                       dd_sink sink, dd_findings *findings)
 {
-    if (query->metric >= DD_METRIC_COUNT || !(query->min_share >= 0)) {
-        return DD_BAD_ARGUMENT;
-    }
-    dd_finding_log log = {.task = task};
-    const dd_any_profile file = dd_load_or_salvage(&log, input);
-    const dd_status verdict = dd_hand_over(&log, findings);
-    if (!file.has_graph) {
+    dd_task *task = log->task;
+    const dd_status verdict = dd_hand_over(log, findings);
+    if (!file->has_graph) {
         return verdict;
     }
-    const dd_graph_notes notes = draw_profile(task, &file, query, sink);
+    const dd_graph_notes notes = draw_profile(task, file, query, sink);
     if (query->notes != NULL) {
         *query->notes = notes;
     }
     return verdict == DD_OK && !notes.drawn ? DD_NOT_FOUND : verdict;
-}
-
-dd_status dd_draw_graph(dd_bytes input, const dd_graph_query *query, dd_sink sink,
-                        dd_findings *findings, const dd_options *options)
-{
-    if (query->notes != NULL) {
-        *query->notes = (dd_graph_notes){0};
-    }
-    DD_RETURN_AS_TASK(options, findings, draw(task, input, query, sink, findings));
 }

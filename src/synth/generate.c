@@ -326,11 +326,11 @@ void dd_append_generated(dd_output *out, const dd_recipe *recipe)
     run_program(out->task, profile, recipe);
     add_up(profile);
     const uint32_t procs = dd_last(profile, DD_PS);
-    uint32_t *link_order = dd_alloc(out->task, procs, sizeof *link_order);
+    uint32_t *program_order = dd_alloc(out->task, procs, sizeof *program_order);
     for (uint32_t i = 0; i < procs; i++) {
-        link_order[i] = i + 1;
+        program_order[i] = i + 1;
     }
-    dd_append_in_runtime_order(out, profile, link_order, procs);
+    dd_append_in_runtime_order(out, profile, program_order, procs);
 }
 
 static dd_status generate(dd_task *task, const dd_recipe *recipe, dd_sink sink)

@@ -1,0 +1,61 @@
+#include <string.h>
+
+#include "io/input.h"
+#include "io/output.h"
+
+static exit_status read_and_load(const arguments *args, const char *path, input *in,
+                                 dd_profile **profile)
+{
+    return read_input(args, path, in) ? load_profile(args, in, profile) : EXIT_NO_ANSWER;
+}
+
+/* Each line names its file, since there are two. */
+static void mention_caveats(const input *in, const dd_profile *profile)
+{
+    dd_caveats caveats;
+    char text[DD_CAVEAT_CAPACITY];
+    dd_find_caveats(profile, &caveats);
+    dd_caveat_text(&caveats, DD_METRIC_COUNT, text, sizeof text);
+    for (const char *line = text; *line != '\0'; line += strcspn(line, "\n") + 1) {
+        complain("%s: %.*s", shown(in->name), (int)strcspn(line, "\n"), line);
+    }
+}
+
+static exit_status diff(const arguments *args)
+{
+    if (strcmp(args->files[0], "-") == 0 && strcmp(args->files[1], "-") == 0) {
+        return complain("diff: only one of the files can be standard input");
+    }
+    input inputs[2];
+    dd_profile *profiles[2] = {NULL, NULL};
+    exit_status result = EXIT_FINE;
+    for (size_t i = 0; i < 2; i++) {
+        result = worse(result, read_and_load(args, args->files[i], &inputs[i], &profiles[i]));
+    }
+    if (result == EXIT_FINE) {
+        bool same = false;
+        const dd_status status =
+            dd_diff(profiles[0], profiles[1], &same, stdout_sink(), &args->library);
+        result = status != DD_OK ? exit_for(status, args->files[0])
+                 : same          ? EXIT_FINE
+                                 : EXIT_INVALID;
+        mention_caveats(&inputs[0], profiles[0]);
+        mention_caveats(&inputs[1], profiles[1]);
+    }
+    for (size_t i = 0; i < 2; i++) {
+        dd_profile_free(profiles[i]);
+        free_input(&inputs[i]);
+    }
+    return result;
+}
+
+const command diff_command = {
+    .name = "diff",
+    .run = diff,
+    .operands = "A B",
+    .least_files = 2,
+    .most_files = 2,
+    .options = OPT(ALLOW),
+    .summary = "Compare the meaning of two profiles, whatever their order and numbering.",
+    .example = "deepdata diff before.data after.data",
+};
