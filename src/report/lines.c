@@ -1,9 +1,9 @@
 /* Takes from a procrep what a profile lacks: the lines of coverage points, and in version 8 the
  * files of call sites. Only atomic goals have a line, so a point at the start of a branch gets the
  * branch's first line, and a point after a goal gets the goal's last. */
-#include "check/procrep.h"
 #include "data/goal_path.h"
 #include "deepdata/procedure.h"
+#include "pair/pair.h"
 
 /* The first and last goals that have a line, within a goal; DD_NO_GOAL if none has. */
 typedef struct {

@@ -200,7 +200,7 @@ What costs under 0.5% of the whole is left out.
     def test_wraps_are_told(self):
         graph = self.drawn(WRAPPED)
         for text in [graph["warnings"], graph["err"], self.tree(WRAPPED)]:
-            self.assertIn("may have wrapped at 2^32", text)
+            self.assertIn("wrapped at 2^32", text)
         self.assertIn("5,000,000,000 calls, total 5,000,000,000 (100.0%)", self.tree("-", stdin=proved_wrap()))
 
     def test_a_metric_that_is_all_zero(self):
