@@ -17,24 +17,37 @@ typedef struct {
     id_census ids[DD_KIND_COUNT];
 } causes;
 
-static void mark_mentions(const dd_profile *p)
+static void mark_mentions(const dd_checker *c)
 {
-    p->marks[DD_PD][dd_root(p)] |= DD_MENTIONED;
-    for (uint32_t row = 1; row <= dd_last(p, DD_CSD); row++) {
-        p->marks[DD_PD][p->callee[row]] |= DD_MENTIONED;
-    }
-    for (uint32_t row = 1; row <= dd_last(p, DD_PD); row++) {
-        p->marks[DD_PS][p->pd[row].ps] |= DD_MENTIONED | DD_RAN;
+    const dd_profile *p = c->profile;
+    for (uint32_t shape = 1; shape < p->used.shapes; shape++) {
+        p->marks[DD_PS][p->shapes[shape].ps] |=
+            c->evidence->first_pd[shape] != 0 ? DD_MENTIONED | DD_RAN : 0;
     }
     for (uint32_t row = 1; row <= dd_last(p, DD_CSS); row++) {
         p->marks[DD_PS][p->css[row].callee] |= DD_MENTIONED;
     }
-    for (uint32_t i = 0; i < p->used.entries; i++) {
-        p->marks[DD_CSD][p->entries[i].csd] |= DD_MENTIONED;
-    }
     for (uint32_t i = 0; i < p->used.css_ids; i++) {
         p->marks[DD_CSS][p->css_ids[i]] |= DD_MENTIONED;
     }
+    if (!c->is_from_store) {
+        return;
+    }
+    p->marks[DD_PD][dd_root(p)] |= DD_MENTIONED;
+    for (uint32_t row = 1; row <= dd_last(p, DD_CSD); row++) {
+        p->marks[DD_PD][p->callee[row]] |= DD_MENTIONED;
+    }
+    for (uint32_t i = 0; i < p->used.entries; i++) {
+        p->marks[DD_CSD][p->entries[i].csd] |= DD_MENTIONED;
+    }
+}
+
+/* In the runtime's order, each id up to the highest is mentioned. */
+static id_census census_of_walker(const dd_reading *r, dd_kind kind)
+{
+    const uint64_t missing =
+        r->mentioned[kind] - dd_min((size_t)r->mentioned[kind], (size_t)r->records[kind]);
+    return (id_census){r->records[kind], missing, missing > 0 ? 1 : UINT64_MAX};
 }
 
 static id_census count_ids(dd_checker *c, dd_kind kind)
@@ -347,17 +360,11 @@ void dd_check_causes(dd_checker *checker)
 {
     dd_checker *c = checker;
     causes x = {.checker = c, .reading = c->reading, .claimed = c->profile->header.sizes};
-    bool every_row_has_a_record = true;
+    mark_mentions(c);
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
-        x.ids[kind] = (id_census){c->reading->records[kind], 0, UINT64_MAX};
-        every_row_has_a_record &= c->reading->records[kind] == dd_last(c->profile, kind) &&
-                                  c->reading->ids[kind].dense == dd_last(c->profile, kind);
-    }
-    if (!every_row_has_a_record) {
-        mark_mentions(c->profile);
-        for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
-            x.ids[kind] = count_ids(c, kind);
-        }
+        x.ids[kind] = c->is_from_store || kind == DD_PS || kind == DD_CSS
+                          ? count_ids(c, kind)
+                          : census_of_walker(c->reading, kind);
     }
     c->missing_pss = x.ids[DD_PS].missing;
     c->anything_missing =

@@ -38,9 +38,10 @@ static size_t record_offset(const dd_checker *c, dd_where where)
 uint32_t dd_ps_for(const dd_checker *checker, dd_kind kind, uint32_t row)
 {
     const dd_profile *p = checker->profile;
-    return kind == DD_PS    ? row
-           : kind == DD_CSS ? checker->css_owner[row]
-                            : p->pd[kind == DD_CSD ? p->callee[row] : row].ps;
+    return kind == DD_PS     ? row
+           : kind == DD_CSS  ? checker->css_owner[row]
+           : p->has_dynamics ? p->pd[kind == DD_CSD ? p->callee[row] : row].ps
+                             : 0;
 }
 
 void dd_name_record(const dd_checker *checker, dd_finding *finding, dd_kind kind, uint64_t id,
@@ -84,7 +85,7 @@ dd_finding *dd_blame(dd_checker *checker, dd_code code, dd_where where, const ch
     va_end(arguments);
     if (where.kind != DD_END) {
         dd_name_record(c, finding, where.kind, dd_id_of(c->reading, where.kind, where.row),
-                       dd_ps_for(c, where.kind, where.row));
+                       where.ps != 0 ? where.ps : dd_ps_for(c, where.kind, where.row));
     }
     return finding;
 }

@@ -3,15 +3,17 @@
 #define DD_CHECK_CHECKER_H
 
 #include "base/finding_log.h"
+#include "check/evidence.h"
 #include "recover/correct.h"
 
 /* The marks that checking sets. */
 enum {
-    DD_MENTIONED = DD_FIRST_FREE_MARK,            /* Some record refers to this row. */
-    DD_LISTED = DD_FIRST_FREE_MARK << 1,          /* A PD lists this CSD, or a PS this CSS. */
-    DD_IN_HIGHER_ORDER = DD_FIRST_FREE_MARK << 2, /* The slot of this CSD is a higher-order one. */
-    DD_RAN = DD_FIRST_FREE_MARK << 3,             /* This PS has a PD. */
+    DD_MENTIONED = DD_FIRST_FREE_MARK,   /* Some record refers to this row. */
+    DD_LISTED = DD_FIRST_FREE_MARK << 1, /* A PD lists this CSD, or a PS this CSS. */
+    DD_LISTED_TWICE = DD_FIRST_FREE_MARK << 2,
+    DD_RAN = DD_FIRST_FREE_MARK << 3,      /* This PS has a PD. */
     DD_REPORTED = DD_FIRST_FREE_MARK << 4, /* A finding names this row; more are only counted. */
+    DD_ODD = DD_FIRST_FREE_MARK << 6,      /* This CSD is among the reading's faulty records. */
     DD_HAS_GOAL_TWICE = DD_FIRST_FREE_MARK << 5, /* This PS draws duplicate-goal-path. */
 };
 
@@ -19,6 +21,8 @@ typedef struct {
     dd_finding_log *log;
     dd_reading *reading; /* NULL where only the verdict on a model is wanted. */
     dd_profile *profile;
+    const dd_evidence *evidence;
+    bool is_from_store; /* The evidence is from a walk over the store, and not from the walker. */
     dd_decoder locator;
     size_t last_blamed[DD_CODE_COUNT]; /* The record that each code was last shown for. */
     dd_suspects suspects;
@@ -47,16 +51,33 @@ typedef struct {
     dd_field field;
     size_t nth;
     size_t offset; /* The record's, or 0 to have it looked up. */
+    uint32_t ps;   /* The one to name the record by, or 0 likewise. */
 } dd_where;
 
 static inline dd_where dd_in_header(dd_field field, size_t nth)
 {
-    return (dd_where){DD_END, 0, field, nth, 0};
+    return (dd_where){.kind = DD_END, .field = field, .nth = nth};
 }
 
 static inline dd_where dd_in_row(dd_kind kind, uint32_t row, dd_field field, size_t nth)
 {
-    return (dd_where){kind, row, field, nth, 0};
+    return (dd_where){.kind = kind, .row = row, .field = field, .nth = nth};
+}
+
+static inline dd_where dd_at_call(const dd_event *call, dd_field field)
+{
+    return (dd_where){.kind = DD_CSD, .row = call->csd, .field = field, .ps = call->ps};
+}
+
+static inline uint64_t dd_id_for(const dd_checker *checker, dd_kind kind, uint32_t row)
+{
+    return checker->reading != NULL ? dd_id_of(checker->reading, kind, row) : row;
+}
+
+/* Whether a PD or CSD has a mark. None has, unless it was checked in the store. */
+static inline bool dd_has_mark(const dd_checker *checker, dd_kind kind, uint32_t row, unsigned mark)
+{
+    return checker->is_from_store && dd_is_marked(checker->profile, kind, row, mark);
 }
 
 /* Reports a field, starting the message with its record and procedure. Returns NULL, without the
@@ -79,7 +100,8 @@ void dd_suspect(dd_checker *checker, dd_kind kind, uint32_t row);
 
 /* The rules, in the order in which they are applied. */
 void dd_check_causes(dd_checker *checker);     /* causes.c: what befell the file as a whole. */
-void dd_check_references(dd_checker *checker); /* references.c: references, owners and shapes. */
+void dd_check_references(dd_checker *checker); /* references.c: references and owners. */
+void dd_check_shapes(dd_checker *checker);     /* shapes.c: each PD fits its PS. */
 void dd_check_ids(dd_checker *checker);        /* ids.c: each id has exactly one record. */
 void dd_check_graph(dd_checker *checker);      /* graph.c: the root and the cliques. */
 void dd_check_records(dd_checker *checker);    /* records.c: each record alone, and the labels. */

@@ -1,25 +1,37 @@
 /* The rules on the graph: the root is the runtime's, and exactly one call enters each other clique.
  */
 #include "check/checker.h"
-#include "data/cliques.h"
 #include "data/label.h"
 
-static void check_root(dd_checker *c, uint32_t root)
+static void check_root(dd_checker *c, const dd_shape *shape)
 {
     const dd_profile *p = c->profile;
-    const uint32_t slots = dd_shape_of(p, root)->kinds.count;
-    if (dd_is_defined(p, DD_PS, p->pd[root].ps) && !dd_is_root_label(&dd_ps_of(p, root)->label)) {
-        dd_finding *finding = dd_blame(c, DD_BAD_ROOT, dd_in_row(DD_PD, root, FIELD_PS, 0),
+    dd_where root = {.kind = DD_PD, .row = dd_root(p), .field = FIELD_PS, .ps = shape->ps};
+    if (dd_is_defined(p, DD_PS, shape->ps) && !dd_is_root_label(&p->ps[shape->ps].label)) {
+        dd_finding *finding = dd_blame(c, DD_BAD_ROOT, root,
                                        "it is the root, but its label is not \"" DD_ROOT_NAME
                                        "\" with arity and mode 0");
-        dd_blame_also(c, finding, dd_in_row(DD_PS, p->pd[root].ps, FIELD_LABEL_KIND, 0));
-    } else if (slots != 1) {
-        dd_blame(c, DD_BAD_ROOT, dd_in_row(DD_PD, root, FIELD_SLOT_COUNT, 0),
-                 "the root has %" PRIu32 " slots; expected 1", slots);
-    } else if (dd_slot_kind(p, root, 0) != DD_CALLBACK) {
-        dd_blame(c, DD_BAD_ROOT, dd_in_row(DD_PD, root, FIELD_CALL_KIND, 0),
-                 "the root's slot is a %s call; expected a callback",
-                 dd_call_kind_name(dd_slot_kind(p, root, 0)));
+        dd_blame_also(c, finding, dd_in_row(DD_PS, shape->ps, FIELD_LABEL_KIND, 0));
+    } else if (shape->kinds.count != 1) {
+        root.field = FIELD_SLOT_COUNT;
+        dd_blame(c, DD_BAD_ROOT, root, "the root has %" PRIu32 " slots; expected 1",
+                 shape->kinds.count);
+    } else if (p->kinds[shape->kinds.first] != DD_CALLBACK) {
+        root.field = FIELD_CALL_KIND;
+        dd_blame(c, DD_BAD_ROOT, root, "the root's slot is a %s call; expected a callback",
+                 dd_call_kind_name(p->kinds[shape->kinds.first]));
+    }
+}
+
+static void blame_calls_to_root(dd_checker *c)
+{
+    const dd_calls_seen calls = c->evidence->to_root;
+    for (uint32_t i = 0; i < calls.count; i++) {
+        c->broken_calls++;
+        dd_blame_also(c,
+                      dd_blame(c, DD_ROOT_CALLED, dd_at_call(&calls.items[i], FIELD_CALLEE),
+                               "nothing may call its callee, which is the root"),
+                      dd_in_header(FIELD_ROOT, 0));
     }
 }
 
@@ -76,40 +88,41 @@ static void note_heads(dd_task *task, dd_profile *p, const uint32_t *heads)
 }
 
 /* A broken call, which has been reported, can cut off one part and split any clique. */
-static void check_cliques(dd_checker *c, uint32_t root)
+static void check_cliques(dd_checker *c, const dd_cliques *cliques)
 {
-    const dd_cliques cliques = dd_find_cliques(c->log->task, c->profile, root, NULL);
     const bool ids_are_sound = c->log->kept[DD_BAD_ID] + c->log->kept[DD_DUPLICATE_ID] == 0;
-    if (c->broken_calls == 0 && ids_are_sound && cliques.further_calls.count > 0) {
-        blame_further_calls(c, &cliques);
+    if (c->broken_calls == 0 && ids_are_sound && cliques->further_calls.count > 0) {
+        blame_further_calls(c, cliques);
     }
-    for (uint32_t i = 0; cliques.unentered.count > c->broken_calls && i < cliques.unentered.count;
+    for (uint32_t i = 0; cliques->unentered.count > c->broken_calls && i < cliques->unentered.count;
          i++) {
-        const uint32_t pd = cliques.unentered.items[i];
+        const uint32_t pd = cliques->unentered.items[i];
         if (!c->loss_explained && !dd_is_marked(c->profile, DD_PD, pd, DD_SPARE)) {
             dd_blame(c, DD_UNREACHABLE, dd_in_row(DD_PD, pd, FIELD_ID, 0),
                      "no chain of calls leads to it from the root");
         }
     }
-    if (c->profile->has_numbers) {
-        note_heads(c->log->task, c->profile, cliques.head);
-    }
-    dd_free(cliques.head);
-    dd_free(cliques.further_calls.items);
-    dd_free(cliques.unentered.items);
 }
 
+/* The walker's events are used only if they show no fault of the cliques (see validate.c). */
 void dd_check_graph(dd_checker *checker)
 {
-    const uint32_t root = dd_root(checker->profile);
-    if (!dd_is_defined(checker->profile, DD_PD, root)) {
-        if (checker->reading == NULL || !checker->reading->totals_lost) {
-            dd_blame_dangling(checker, dd_in_header(FIELD_ROOT, 0), DD_PD, root);
+    dd_checker *c = checker;
+    const uint32_t root = dd_root(c->profile);
+    if (c->is_from_store && !dd_is_defined(c->profile, DD_PD, root)) {
+        if (c->reading == NULL || !c->reading->totals_lost) {
+            dd_blame_dangling(c, dd_in_header(FIELD_ROOT, 0), DD_PD, root);
         }
         return;
     }
-    check_root(checker, root);
-    if (!checker->loss_explained || checker->broken_calls == 0) {
-        check_cliques(checker, root);
+    if (c->evidence->root_shape != 0) {
+        check_root(c, &c->profile->shapes[c->evidence->root_shape]);
+    }
+    blame_calls_to_root(c);
+    if (c->is_from_store) {
+        check_cliques(c, &c->evidence->cliques);
+    }
+    if (c->profile->has_numbers) {
+        note_heads(c->log->task, c->profile, c->evidence->cliques.head);
     }
 }

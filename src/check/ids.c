@@ -49,7 +49,7 @@ void dd_blame_dangling(dd_checker *checker, dd_where where, dd_kind kind, uint32
 static void check_spare(dd_checker *c, dd_located spare)
 {
     const dd_kind kind = dd_ref_kind(spare.ref);
-    const dd_where where = {kind, dd_ref_row(spare.ref), FIELD_ID, 0, spare.offset};
+    const dd_where where = {kind, dd_ref_row(spare.ref), FIELD_ID, 0, spare.offset, 0};
     const uint64_t id = dd_id_of(c->reading, kind, where.row);
     c->sums_unknown |= kind == DD_CSD;
     if (!check_range(c, where, kind, id)) {

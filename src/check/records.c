@@ -43,7 +43,7 @@ static void report_fault(void *context, const dd_record_fault *fault)
     if (finding != NULL && fault->code == DD_CALLS_MISMATCH &&
         r->record->csd.counters[DD_REDOS] > 0 &&
         dd_ports_fit(dd_narrowed(&r->record->csd).of, DD_COUNTED_AS_CATCH)) {
-        dd_suspect(c, DD_PS, dd_ps_for(c, DD_CSD, where.row));
+        dd_suspect(c, DD_PS, where.ps);
         c->suspects.may_be_catch = true;
     }
 }
@@ -54,21 +54,26 @@ static void report_if_padded(void *context, const dd_span *span)
     dd_checker *c = r->checker;
     dd_finding *finding = dd_report_if_padded(c->log, c->reading->input, span);
     if (r->record != NULL) {
-        dd_name_record(c, finding, r->record->kind, r->record->id,
-                       dd_ps_for(c, r->where.kind, r->where.row));
+        dd_name_record(c, finding, r->record->kind, r->record->id, r->where.ps);
     }
 }
 
-static dd_counting counting_of(const dd_checker *c, uint32_t csd)
+/* A CSD that no slot lists has no event, and gets the benefit of the doubt. */
+static dd_event call_of(const dd_checker *c, uint32_t csd)
 {
-    const dd_profile *p = c->profile;
-    const uint32_t ps = dd_ps_for(c, DD_CSD, csd);
-    const bool higher_order = dd_is_marked(p, DD_CSD, csd, DD_IN_HIGHER_ORDER) ||
-                              !dd_is_marked(p, DD_CSD, csd, DD_LISTED);
-    if (!dd_is_defined(p, DD_PS, ps)) {
-        return higher_order ? DD_COUNTED_EITHER_WAY : DD_COUNTED_AS_CATCH;
+    const dd_event *call = dd_odd_call(c->evidence, csd);
+    return call != NULL
+               ? *call
+               : (dd_event){.csd = csd, .slot = DD_NO_SLOT, .ps = dd_ps_for(c, DD_CSD, csd)};
+}
+
+static dd_counting counting_of(const dd_profile *p, const dd_event *call)
+{
+    const uint8_t kind = call->slot < p->used.kinds ? p->kinds[call->slot] : DD_HIGHER_ORDER;
+    if (!dd_is_defined(p, DD_PS, call->ps)) {
+        return kind == DD_HIGHER_ORDER ? DD_COUNTED_EITHER_WAY : DD_COUNTED_AS_CATCH;
     }
-    return dd_counting_of(&p->ps[ps].label, higher_order ? DD_HIGHER_ORDER : DD_NORMAL);
+    return dd_counting_of(&p->ps[call->ps].label, kind);
 }
 
 /* The rules excuse some CSDs whose port counts differ from their call_seqs. One of those is still
@@ -91,7 +96,7 @@ static void note_if_loose(dd_checker *c, uint32_t csd, dd_counters counters)
 static void check_open_calls(dd_checker *c)
 {
     const dd_reading *reading = c->reading;
-    dd_open_calls open = {.task = reading->task, .profile = c->profile};
+    dd_open_calls open = {.task = reading->task, .root = dd_root(c->profile)};
     if (c->sums_unknown || (uint32_t)reading->call_seqs != c->profile->header.call_seqs) {
         return;
     }
@@ -100,15 +105,18 @@ static void check_open_calls(dd_checker *c)
         dd_record record;
         if (dd_ref_kind(at.ref) == DD_CSD && dd_decode_record(&c->locator, at.offset, &record)) {
             const dd_counters counters = dd_narrowed(&record.csd);
-            const dd_counting counting = counting_of(c, dd_ref_row(at.ref));
-            dd_note_if_open(&open, dd_ref_row(at.ref), &counters, counting);
+            const dd_event call = call_of(c, dd_ref_row(at.ref));
+            const dd_counting counting = counting_of(c->profile, &call);
+            dd_note_if_open(&open, &call, &counters, counting);
             open.any_excess |= !dd_ports_fit(counters.of, counting) &&
                                record.csd.mask != dd_mask_for(record.csd.counters);
         }
     }
     c->profile->has_open_calls = dd_find_open_chain(&open);
     if (c->profile->has_open_calls) {
-        dd_blame(c, DD_OPEN_CALLS, dd_in_row(DD_PD, open.last_pd, FIELD_ID, 0),
+        dd_blame(c, DD_OPEN_CALLS,
+                 (dd_where){
+                     .kind = DD_PD, .row = open.last.callee, .field = FIELD_ID, .ps = open.last.ps},
                  "the run ended here, with %" PRIu64 " call%s still open on the way from the root",
                  open.calls, dd_plural(open.calls));
     }
@@ -133,10 +141,14 @@ static void report_faults(dd_checker *c, bool repaired)
         r.record = &record;
         dd_decode_record(&decoder, at.offset, &record);
         dd_counting counting = DD_COUNTED_ORDINARILY;
+        r.where.ps = record.kind == DD_PD ? dd_find_row(&reading->ids[DD_PS], record.pd.ps)
+                                          : dd_ps_for(c, record.kind, r.where.row);
         if (record.kind == DD_CSD) {
             const dd_counters counters = dd_narrowed(&record.csd);
+            const dd_event call = call_of(c, r.where.row);
+            r.where.ps = call.ps;
             note_if_loose(c, r.where.row, counters);
-            counting = dd_counting_if_open(c->profile, &counters, counting_of(c, r.where.row));
+            counting = dd_counting_if_open(c->profile, &counters, counting_of(c->profile, &call));
         }
         dd_inspect_record(&inspector, &record, counting);
         if (record.padded) {

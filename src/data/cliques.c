@@ -1,112 +1,145 @@
-/* Tarjan's algorithm, with an explicit stack since a profile can be a million calls deep.
+/* The path-based search for strong components, as Gabow describes it.
  *
- * A PD is open from when the search comes to it until its clique is complete. A call to an open PD
- * stays within a clique. A call to a closed PD enters a clique that is complete, which the search
- * has already entered once, so the rule on entries needs no pass of its own. */
+ * Each PD that is entered is open, and at first heads a clique of its own. A call back to an open
+ * PD joins all cliques since that one. When a head is left, its clique is complete, and its PDs are
+ * closed. A call to a closed PD enters a clique that has been entered once already, so the rule on
+ * entries needs no pass of its own.
+ *
+ * For example, a calls b, b calls c, and c calls b. The heads are a, b and c, until the last call
+ * leaves a and b. Leaving c then closes nothing, and leaving b closes b and c. */
 #include "data/cliques.h"
 
-/* Until the search ends, `head` holds 0 for an unseen PD, the place in `open` of an open one,
- * counting from 1, and for a closed one its head with these flags. */
+/* Until the search ends, `head` holds 0 for an unseen PD, the place of an open one counting from 1,
+ * and for a closed one its head with these flags. */
 #define CLOSED (UINT32_C(1) << 31)
 #define UNENTERED (UINT32_C(1) << 30)
 
-typedef struct {
-    uint32_t place; /* In `open`. */
-    uint32_t low;   /* The lowest place of an open PD that it is known to lead to. */
-    uint32_t next_entry;
-    uint32_t end;
-} frame;
-
-typedef struct {
-    dd_task *task;
-    const dd_profile *profile;
-    dd_cliques cliques;
-    dd_rows open;
-    dd_rows *finished;
-    frame *path;
-    size_t depth;
-} search;
-
-DD_INLINE frame open_pd(search *s, uint32_t pd)
+DD_INLINE void leave_to(dd_clique_search *s, uint32_t depth)
 {
-    const dd_run entries = s->profile->pd[pd].entries;
-    dd_tick(s->task, "finding cliques", pd, dd_last(s->profile, DD_PD));
-    dd_push_row(s->task, &s->open, pd);
-    s->cliques.head[pd] = s->open.count;
-    return (frame){s->open.count, s->open.count, entries.first, dd_run_end(entries)};
-}
-
-DD_INLINE void close_clique(search *s, uint32_t place)
-{
-    const uint32_t head = s->open.items[place - 1];
-    while (s->open.count >= place) {
-        const uint32_t member = s->open.items[--s->open.count];
-        s->cliques.head[member] = head | CLOSED;
-        if (s->finished != NULL) {
-            dd_push_row(s->task, s->finished, member);
+    while (s->head_count > 0 && s->heads[s->head_count - 1].depth > depth) {
+        const uint32_t place = s->heads[--s->head_count].place;
+        const uint32_t head = s->open[place].pd;
+        for (uint32_t i = s->open_count; s->profile != NULL && i-- > place;) {
+            uint32_t *state = &s->cliques.head[s->open[i].pd];
+            *state = head | CLOSED | (*state & UNENTERED);
+            if (s->finished != NULL) {
+                dd_push_row(s->task, s->finished, s->open[i].pd);
+            }
         }
+        s->open_count = place;
     }
 }
 
-static void enter_closed_clique(search *s, uint32_t csd, uint32_t closed)
+DD_INLINE void enter(dd_clique_search *s, const dd_event *event)
 {
-    uint32_t *of_head = &s->cliques.head[closed & DD_MAX_RECORDS];
+    s->heads[s->head_count++] = (dd_open_head){s->open_count, event->depth + 1};
+    s->open[s->open_count++] = (dd_open_pd){event->callee, event->ps};
+    if (s->profile != NULL) {
+        const bool is_unentered = event->csd == 0 && event->callee != dd_root(s->profile);
+        s->cliques.head[event->callee] = s->open_count | (is_unentered ? UNENTERED : 0);
+    }
+}
+
+/* The place of an open PD counting from 1, or else CLOSED. */
+static uint32_t search_open(const dd_clique_search *s, uint32_t pd)
+{
+    uint32_t low = 0;
+    for (uint32_t high = s->open_count; low < high;) {
+        const uint32_t middle = low + (high - low) / 2;
+        low = s->open[middle].pd < pd ? middle + 1 : low;
+        high = s->open[middle].pd < pd ? high : middle;
+    }
+    return low < s->open_count && s->open[low].pd == pd ? low + 1 : CLOSED;
+}
+
+static void enter_closed_clique(dd_clique_search *s, uint32_t csd, uint32_t state)
+{
+    uint32_t *of_head = s->profile != NULL ? &s->cliques.head[state & DD_MAX_RECORDS] : &state;
     if ((*of_head & UNENTERED) == 0) {
         dd_push_row(s->task, &s->cliques.further_calls, csd);
     }
     *of_head &= ~UNENTERED;
 }
 
-DD_FLATTEN static void search_from(search *s, uint32_t start)
+/* Returns the callee's PS, or 0. */
+DD_INLINE uint32_t call_again(dd_clique_search *s, const dd_event *event)
 {
-    const dd_profile *p = s->profile;
-    for (frame top = open_pd(s, start);;) {
-        if (top.next_entry < top.end) {
-            const uint32_t csd = p->entries[top.next_entry++].csd;
-            const uint32_t state = s->cliques.head[p->callee[csd]];
-            if (state == 0 && p->pd[p->callee[csd]].ps != 0) {
-                s->path = dd_grow(s->task, s->path, s->depth + 1, sizeof *s->path);
-                s->path[s->depth++] = top;
-                top = open_pd(s, p->callee[csd]);
-            } else if (state >= CLOSED) {
-                enter_closed_clique(s, csd, state);
-            } else if (state != 0) {
-                top.low = state < top.low ? state : top.low;
-            }
-            continue;
-        }
-        if (top.low == top.place) {
-            close_clique(s, top.place);
-        }
-        if (s->depth == 0) {
-            return;
-        }
-        const uint32_t low = top.low;
-        top = s->path[--s->depth];
-        top.low = low < top.low ? low : top.low;
+    const uint32_t state =
+        s->profile != NULL ? s->cliques.head[event->callee] : search_open(s, event->callee);
+    const uint32_t place = state & DD_MAX_RECORDS;
+    if (state >= CLOSED) {
+        enter_closed_clique(s, event->csd, state);
+    }
+    if (state >= CLOSED || place == 0) {
+        return event->ps;
+    }
+    while (s->heads[s->head_count - 1].place >= place) {
+        s->head_count--;
+    }
+    return s->open[place - 1].ps;
+}
+
+/* The tables may still be growing, if the events are the walker's. */
+static void make_room(dd_clique_search *s, size_t more)
+{
+    s->open = dd_grow(s->task, s->open, s->open_count + more, sizeof *s->open);
+    s->heads = dd_grow(s->task, s->heads, s->head_count + more, sizeof *s->heads);
+    if (s->profile != NULL) {
+        const uint32_t rows = dd_last(s->profile, DD_PD) + 1;
+        uint32_t *head = s->cliques.head = dd_grow(s->task, s->cliques.head, rows, sizeof *head);
+        memset(head + s->head_rows, 0, (rows - s->head_rows) * sizeof *head);
+        s->head_rows = rows;
     }
 }
 
-dd_cliques dd_find_cliques(dd_task *task, const dd_profile *profile, uint32_t root,
-                           dd_rows *finished)
+void dd_follow_cliques(dd_clique_search *search, const dd_event *events, size_t count,
+                       uint32_t *pss)
 {
-    search s = {.task = task, .profile = profile, .finished = finished};
-    uint32_t *head = dd_alloc(task, (size_t)dd_last(profile, DD_PD) + 1, sizeof *head);
-    s.cliques.head = head;
-    search_from(&s, root);
-    for (uint32_t pd = 1; pd <= dd_last(profile, DD_PD); pd++) {
-        if (head[pd] == 0 && profile->pd[pd].ps != 0) {
-            search_from(&s, pd);
-            head[pd] |= UNENTERED;
+    make_room(search, count);
+    dd_clique_search s = *search; /* A copy can stay in registers. */
+    for (size_t i = 0; i < count; i++) {
+        leave_to(&s, events[i].depth);
+        if (events[i].enters) {
+            enter(&s, &events[i]);
         }
+        pss[i] = events[i].enters ? events[i].ps : call_again(&s, &events[i]);
     }
-    for (uint32_t pd = 1; pd <= dd_last(profile, DD_PD); pd++) {
-        if ((head[pd] & UNENTERED) != 0) {
-            dd_push_row(task, &s.cliques.unentered, pd);
+    *search = s;
+}
+
+dd_cliques dd_end_clique_search(dd_clique_search *search)
+{
+    dd_clique_search *s = search;
+    make_room(s, 0);
+    leave_to(s, 0);
+    for (uint32_t pd = 1; pd < s->head_rows; pd++) {
+        if ((s->cliques.head[pd] & UNENTERED) != 0) {
+            dd_push_row(s->task, &s->cliques.unentered, pd);
         }
-        head[pd] &= DD_MAX_RECORDS;
+        s->cliques.head[pd] &= DD_MAX_RECORDS;
     }
-    dd_free(s.open.items);
-    dd_free(s.path);
-    return s.cliques;
+    dd_free(s->open);
+    dd_free(s->heads);
+    return s->cliques;
+}
+
+static void hear(void *context, const dd_event *events, size_t count)
+{
+    uint32_t pss[DD_BATCH];
+    dd_follow_cliques(context, events, count, pss);
+}
+
+dd_cliques dd_find_cliques(dd_task *task, const dd_profile *profile, dd_rows *finished)
+{
+    dd_clique_search search = {.task = task, .profile = profile, .finished = finished};
+    dd_walk_store(task, profile, 0, (dd_listener){hear, &search});
+    return dd_end_clique_search(&search);
+}
+
+void dd_cliques_free(dd_cliques *cliques)
+{
+    dd_free(cliques->head);
+    dd_free(cliques->further_calls.items);
+    dd_free(cliques->unentered.items);
+    *cliques = (dd_cliques){0};
 }

@@ -107,6 +107,17 @@ static inline bool dd_has_word_size(const dd_header *header)
     return dd_word_size(header) == 4 || dd_word_size(header) == 8;
 }
 
+static inline bool dd_has_sound_flags(const dd_header *header)
+{
+    return dd_has_word_size(header) && (header->flags & ~(uint64_t)DD_KNOWN_FLAGS) == 0;
+}
+
+/* Whether nothing in a header that decodes suggests that it was overwritten. */
+static inline bool dd_is_usual_header(const dd_header *header)
+{
+    return dd_has_sound_flags(header) && header->sizes[DD_PS] >> 56 == 0;
+}
+
 /* Coverage counts are as wide as the program's words. */
 static inline uint64_t dd_most_coverage(const dd_header *header)
 {

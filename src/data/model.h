@@ -2,7 +2,7 @@
  * unused and stands for "none". Lists of varying length are runs in shared pools.
  *
  * Until it has passed validation a profile may break any rule: a row may have no record, and an id
- * that is far out of range has some other row (see recover/ids.h). */
+ * that is far out of range has some other row (see read/ids.h). */
 #ifndef DD_DATA_MODEL_H
 #define DD_DATA_MODEL_H
 
@@ -53,8 +53,16 @@ enum {
     DD_DEFINED = 1
 };
 
+/* How much of a file is stored. The header, the statics and the shapes always are. */
+typedef enum {
+    DD_STATICS_ONLY, /* This is enough for the verdict on a file in the runtime's order. */
+    DD_REFERENCES,   /* The PDs and CSDs too, but for their counts. */
+    DD_EVERYTHING,
+} dd_detail;
+
 struct dd_profile {
     dd_header header;
+    bool has_dynamics;
     uint32_t last[DD_KIND_COUNT]; /* The highest row of each table. */
     uint16_t *marks[DD_KIND_COUNT];
     dd_ps_row *ps;

@@ -9,21 +9,28 @@
 #ifndef DD_DATA_OPEN_CALLS_H
 #define DD_DATA_OPEN_CALLS_H
 
-#include "data/model.h"
+#include "data/events.h"
 
-/* Starts as zeros, apart from the task and the profile. */
+typedef struct {
+    dd_event call;
+    uint32_t count; /* How many of its calls are open. */
+} dd_open_csd;
+
+/* It starts as zeros, apart from the first two fields. */
 typedef struct {
     dd_task *task;
-    const dd_profile *profile;
-    uint32_t *of_csd; /* How many of a CSD's calls are open. NULL until some are. */
-    uint64_t calls;   /* The sum of those. */
-    bool any_misfit;  /* Some CSD's counts are right only if its calls are open, */
-    bool any_excess;  /* or are wrong even then. */
-    uint32_t last_pd; /* Where the chain ends, once it is found. */
+    uint32_t root;
+    dd_open_csd *csds;
+    uint32_t csd_count;
+    uint32_t highest_pd; /* Among their callers and callees. */
+    uint64_t calls;      /* The sum of their counts. */
+    bool any_misfit;     /* Some CSD's counts are right only if its calls are open, */
+    bool any_excess;     /* or are wrong even then. */
+    dd_event last;       /* The call that the chain ends in, once it is found. */
 } dd_open_calls;
 
 /* Takes note of a CSD. Those whose counts fit in the ordinary way may be left out. */
-void dd_note_if_open(dd_open_calls *open, uint32_t csd, const dd_counters *counters,
+void dd_note_if_open(dd_open_calls *open, const dd_event *call, const dd_counters *counters,
                      dd_counting counting);
 
 /* Whether some CSDs do not fit, and one chain of open calls explains them all. It frees the notes.

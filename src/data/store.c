@@ -50,10 +50,13 @@ uint32_t dd_add_row(dd_task *task, dd_profile *profile, dd_kind kind)
     return profile->last[kind];
 }
 
-dd_profile *dd_new_profile(dd_task *task, const dd_header *header, bool with_numbers)
+dd_profile *dd_new_profile(dd_task *task, const dd_header *header, dd_detail detail)
 {
     dd_profile *p = dd_alloc(task, 1, sizeof *p);
-    *p = (dd_profile){.header = *header, .has_numbers = with_numbers, .used.shapes = 1};
+    *p = (dd_profile){.header = *header,
+                      .has_dynamics = detail >= DD_REFERENCES,
+                      .has_numbers = detail == DD_EVERYTHING,
+                      .used.shapes = 1};
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
         lengthen(task, p, kind, 0, 1);
     }

@@ -5,7 +5,7 @@
 #include "data/model.h"
 
 /* A profile with this header and empty tables, which belongs to the task until it is kept. */
-dd_profile *dd_new_profile(dd_task *task, const dd_header *header, bool with_numbers);
+dd_profile *dd_new_profile(dd_task *task, const dd_header *header, dd_detail detail);
 
 /* Lengthens a table with blank rows, unless it already has this row. */
 void dd_reach_row(dd_task *task, dd_profile *profile, dd_kind kind, uint64_t row);
@@ -66,12 +66,15 @@ DD_INLINE bool dd_has_shape(const dd_profile *p, uint32_t shape, const dd_pd *pd
     return differences == 0;
 }
 
+DD_INLINE uint32_t dd_shape_for(dd_task *task, dd_profile *p, const dd_pd *pd)
+{
+    const uint32_t shape = p->latest_shape[pd->ps];
+    return DD_LIKELY(dd_has_shape(p, shape, pd)) ? shape : dd_add_shape(task, p, pd);
+}
+
 DD_INLINE void dd_store_pd(dd_task *task, dd_profile *p, uint32_t row, const dd_pd *pd)
 {
-    uint32_t shape = p->latest_shape[pd->ps];
-    if (!DD_LIKELY(dd_has_shape(p, shape, pd))) {
-        shape = dd_add_shape(task, p, pd);
-    }
+    const uint32_t shape = dd_shape_for(task, p, pd);
     const dd_run run = dd_take_run(task, &p->used.entries, pd->entry_count);
     dd_slot_entry *entries = p->entries =
         dd_grow(task, p->entries, p->used.entries, sizeof *entries);

@@ -30,7 +30,7 @@ typedef struct {
     const dd_reading *reading;
     const dd_suspects *suspects;
     dd_decoder decoder;
-    dd_sequence sequence;
+    dd_order_walker walker;
     dd_place window; /* Where edits are tried. It starts at a record, or at the header. */
     uint8_t bytes[LONGEST_WINDOW + LOOK_AHEAD + 1];
     size_t size; /* Of the unedited bytes, from the window's start on. */
@@ -92,13 +92,13 @@ static bool is_faultless(const dd_reading *r, const dd_header *header, const dd_
  * SIZE_MAX. */
 static size_t start_window(search *s, dd_bytes bytes, dd_header *header, const dd_tracer *tracer)
 {
-    dd_id_range *pending = s->sequence.pending;
+    dd_frame *frames = s->walker.frames;
     *header = s->reading->profile->header;
-    s->sequence = dd_sequence_from_start(s->reading->task);
-    s->sequence.pending = pending;
+    s->walker = dd_walker_at_start(s->reading->task);
+    s->walker.frames = frames;
     s->decoder.input = bytes;
     if (s->window.offset > 0) {
-        dd_rejoin(&s->sequence, true);
+        dd_rejoin(&s->walker, true);
         return 0;
     }
     dd_inspector inspector = {.task = s->reading->task, .header = header};
@@ -126,14 +126,13 @@ static bool passes_quick_test(search *s, dd_bytes bytes, size_t edited, const dd
         }
         const bool is_edited = edited - at < record.place.size;
         s->edits_call |= is_edited && record.kind == DD_CSD;
-        if (record.kind == DD_END || !dd_follows(&s->sequence, record.kind, &record) ||
+        if (record.kind == DD_END || !dd_walk_past(&s->walker, &record, true) ||
             !is_in_tables(&header, &record) ||
             (is_edited ? !is_faultless(s->reading, &header, &record)
                        : (record.kind == DD_CSD && !dd_looks_true(s->reading, &record)) ||
                              (record.kind == DD_PD && !fits_statics(s->reading, &record.pd)))) {
             return false;
         }
-        dd_advance(&s->sequence, record.kind, &record);
         ahead += at >= s->window.size;
     }
     return at != SIZE_MAX;
@@ -324,7 +323,7 @@ dd_correction dd_find_correction(const dd_reading *reading, const dd_suspects *s
         }
     }
     dd_decoder_free(&s->decoder);
-    dd_free(s->sequence.pending);
+    dd_free(s->walker.frames);
     dd_free(s);
     return correction;
 }

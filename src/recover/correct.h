@@ -2,7 +2,7 @@
 #ifndef DD_RECOVER_CORRECT_H
 #define DD_RECOVER_CORRECT_H
 
-#include "recover/reading.h"
+#include "read/reading.h"
 
 typedef enum {
     DD_NO_EDIT,

@@ -14,7 +14,8 @@
 #include "base/output.h"
 #include "data/grammar.h"
 #include "data/record_rules.h"
-#include "recover/reader.h"
+#include "recover/recover.h"
+#include "recover/resume.h"
 
 enum {
     ZERO_BLOCK = 16,  /* This many zeros in a row are no accident. */
@@ -27,72 +28,30 @@ enum {
     CREDIBLE_LENGTH = 1 << 24, /* A cut explains a list or string that claims up to this. */
 };
 
-static bool has_all_records(const dd_reading *r, const uint64_t *more, const uint64_t *sizes)
-{
-    bool all = sizes[DD_PS] > 0;
-    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
-        all &= r->records[kind] + more[kind] == sizes[kind];
-    }
-    return all;
-}
-
-static bool is_end_token(const dd_reading *r, size_t offset)
-{
-    return offset + 1 == r->input.size && r->input.data[offset] == DD_END;
-}
-
-static uint64_t highest_id(const dd_reading *r, dd_kind kind)
-{
-    uint64_t highest = 0;
-    for (uint32_t row = 1; row <= dd_last(r->profile, kind); row++) {
-        const uint64_t id = dd_is_defined(r->profile, kind, row) ? dd_id_of(r, kind, row) : 0;
-        highest = id > highest ? id : highest;
-    }
-    return highest;
-}
-
-/* Where the table sizes were never written, the highest ids stand in for them. */
-DD_FLATTEN bool dd_is_complete(dd_reader *r)
-{
-    uint64_t more[DD_KIND_COUNT] = {0};
-    uint64_t highest[DD_KIND_COUNT] = {0};
-    const dd_header *header = &r->reading.profile->header;
-    dd_cursor c = dd_cursor_at(r->reading.input, r->offset, &r->decoder.fault, NULL);
-    size_t at = r->offset;
-    for (dd_kind kind = DD_CSS; dd_sizes_unwritten(header) && kind < DD_KIND_COUNT; kind++) {
-        highest[kind] = highest_id(&r->reading, kind);
-    }
-    for (dd_record record;
-         dd_read_record(&r->decoder, &c, dd_read_tag(&c), &record) && record.kind != DD_END;
-         at = dd_offset(&c)) {
-        more[record.kind]++;
-        highest[record.kind] = record.id > highest[record.kind] ? record.id : highest[record.kind];
-        dd_tick(r->reading.task, "reading", at, r->reading.input.size);
-    }
-    for (size_t i = 0; i < r->reading.spares.count; i++) {
-        more[dd_ref_kind(r->reading.spares.items[i].ref)]++;
-    }
-    return (at == r->reading.input.size || is_end_token(&r->reading, at)) &&
-           has_all_records(&r->reading, more, dd_sizes_unwritten(header) ? highest : header->sizes);
-}
+typedef struct {
+    dd_reader *reader;
+    dd_reading *reading;
+    dd_searcher searcher;
+    size_t run_start;      /* Where records last resumed. */
+    uint64_t order_known;  /* How many records were sampled to tell whether the file is in order, */
+    uint64_t order_broken; /* and how many of those were out of it. */
+    size_t second_file;    /* The offset of the next first line, as far as it was looked for. */
+    bool is_joined;        /* That line starts another file. */
+} recovery;
 
 /* Samples the true-looking records from `offset` on, until enough is known of the file's order. */
-static void sample_order(dd_reader *r, size_t offset)
+static void sample_order(recovery *r, size_t offset)
 {
     dd_searcher *s = &r->searcher;
     dd_record record;
     dd_rejoin(&s->trial, true);
     for (size_t at = offset; r->order_known < ORDER_SAMPLE && dd_peek(s, at, &record) &&
-                             dd_looks_true(&r->reading, &record);
+                             dd_looks_true(r->reading, &record);
          at += record.place.size) {
-        if (!dd_follows(&s->trial, record.kind, &record)) {
-            dd_rejoin(&s->trial, true);
-            r->order_broken++;
-        }
-        dd_advance(&s->trial, record.kind, &record);
+        r->order_broken += !dd_walk_past(&s->trial, &record, true);
         r->order_known++;
     }
-    r->reading.ordered = r->order_broken < 4 || r->order_broken * 6 < r->order_known;
+    r->reading->ordered = dd_counts_as_ordered(r->order_broken, r->order_known);
 }
 
 static bool overruns(const dd_gap *gap)
@@ -103,25 +62,22 @@ static bool overruns(const dd_gap *gap)
 }
 
 /* A gap that starts at the trouble, with what is known before the search. */
-static dd_gap describe_trouble(dd_reader *r)
+static dd_gap describe_trouble(recovery *r)
 {
     dd_record record;
-    const bool decodes = dd_peek(&r->searcher, r->offset, &record);
-    const dd_gap gap = {.start = r->offset,
+    const bool decodes = dd_peek(&r->searcher, r->reader->offset, &record);
+    const dd_gap gap = {.start = r->reader->offset,
                         .run_start = r->run_start,
-                        .symptom = {r->offset, 1},
-                        .has_fault = !decodes && r->reading.input.data[r->offset] != DD_END,
+                        .symptom = {r->reader->offset, 1},
+                        .has_fault =
+                            !decodes && r->reading->input.data[r->reader->offset] != DD_END,
                         .fault = r->searcher.decoder.fault,
                         .kind = record.kind,
                         .id = record.id,
-                        .after_whole = has_all_records(&r->reading, (uint64_t[DD_KIND_COUNT]){0},
-                                                       r->reading.profile->header.sizes)};
-    if (r->reading.first_break.size == 0) {
-        const size_t from = r->held == 0 ? r->offset : r->before != 0 ? r->before : r->held;
-        const size_t end = gap.has_fault ? gap.fault.place.offset + gap.fault.place.size
-                                         : r->offset + record.place.size;
-        r->reading.first_break = (dd_place){from, end - from};
-    }
+                        .after_whole = dd_has_all_records(r->reading, (uint64_t[DD_KIND_COUNT]){0},
+                                                          r->reading->profile->header.sizes)};
+    dd_note_break(r->reader, gap.has_fault ? gap.fault.place.offset + gap.fault.place.size
+                                           : r->reader->offset + record.place.size);
     return gap;
 }
 
@@ -133,17 +89,17 @@ typedef enum {
 } beginning;
 
 /* How far the bytes at the trouble are the start of the record that should come next. */
-static beginning next_record_begins(const dd_reader *r, const dd_gap *gap)
+static beginning next_record_begins(const recovery *r, const dd_gap *gap)
 {
-    const dd_bytes rest = dd_slice(r->reading.input, r->offset, r->searcher.limit);
+    const dd_bytes rest = dd_slice(r->reading->input, r->reader->offset, r->searcher.limit);
     if (rest.size == 0 || gap->after_whole || gap->kind == DD_END) {
         return rest.size == 0 || gap->after_whole ? BEGUN : NOT_BEGUN;
     }
-    const uint64_t due = dd_due_id(&r->sequence, gap->kind);
-    if (due == 0 || !r->reading.ordered) {
+    const uint64_t due = dd_due_id(&r->reader->walker, gap->kind);
+    if (due == 0 || !r->reading->ordered) {
         const bool unknown =
-            !r->reading.ordered || (dd_due_id(&r->sequence, DD_CSD) == 0 && gap->kind != DD_PD &&
-                                    r->sequence.target != r->sequence.next_new[DD_PD]);
+            !r->reading->ordered || (dd_due_id(&r->reader->walker, DD_CSD) == 0 &&
+                                     gap->kind != DD_PD && !dd_is_pd_due(&r->reader->walker));
         return !unknown ? NOT_BEGUN : overruns(gap) || gap->kind == DD_PS ? BEGUN : TAG_ONLY;
     }
     uint8_t id[DD_LONGEST_NUMBER];
@@ -162,20 +118,21 @@ typedef enum {
 /* What to make of the held record, when the next one does not begin as it should. A CSD
  * ends in counters that no rule checks, so it needs more support than a record that ends in ids or
  * a path. */
-static belief belief_in_held(dd_reader *r, const dd_gap *gap, beginning next)
+static belief belief_in_held(recovery *r, const dd_gap *gap, beginning next)
 {
-    const dd_bytes input = r->reading.input;
-    const size_t zeros = dd_zeros_at(input, r->offset, gap->end);
+    const dd_bytes input = r->reading->input;
+    const size_t zeros = dd_zeros_at(input, r->reader->offset, gap->end);
     dd_record held;
-    if (!dd_peek(&r->searcher, r->held, &held) || !dd_looks_true(&r->reading, &held)) {
+    if (!dd_peek(&r->searcher, r->reader->held, &held) || !dd_looks_true(r->reading, &held)) {
         return REJECTED;
     }
-    if (zeros >= ZERO_BLOCK / 2 || (zeros > 0 && r->offset + zeros == input.size)) {
-        return input.data[r->offset - 1] != 0 || (held.kind == DD_PD && held.pd.entry_count > 0)
+    if (zeros >= ZERO_BLOCK / 2 || (zeros > 0 && r->reader->offset + zeros == input.size)) {
+        return input.data[r->reader->offset - 1] != 0 ||
+                       (held.kind == DD_PD && held.pd.entry_count > 0)
                    ? BELIEVED
                    : REJECTED;
     }
-    const bool in_step = gap->end == r->offset;
+    const bool in_step = gap->end == r->reader->offset;
     if (held.kind == DD_PD && in_step && held.pd.entry_count > 0) {
         return DOUBTED;
     }
@@ -203,28 +160,29 @@ typedef struct {
     uint64_t unlikely; /* How many of them do not look true. */
 } straight_path;
 
-static straight_path walk_to(dd_reader *r, size_t end)
+static straight_path walk_to(recovery *r, size_t end)
 {
     straight_path path = {0};
     dd_record record;
-    size_t at = r->offset;
+    size_t at = r->reader->offset;
     for (; at < end && dd_peek(&r->searcher, at, &record); at += record.place.size) {
         path.records[record.kind]++;
         path.total++;
-        path.unlikely += !dd_looks_true(&r->reading, &record);
+        path.unlikely += !dd_looks_true(r->reading, &record);
     }
-    path.in_step = at == end || (is_end_token(&r->reading, at) && end == at + 1);
+    path.in_step = at == end || (dd_is_end_token(r->reading->input, at) && end == at + 1);
     return path;
 }
 
 /* Notes how far the numbering of PDs or CSSs jumps across a gap, and how many bytes that is. */
-static void measure_jump(const dd_reader *r, const dd_resumption *next, const straight_path *path,
+static void measure_jump(const recovery *r, const dd_resumption *next, const straight_path *path,
                          dd_gap *gap)
 {
-    const dd_reading *reading = &r->reading;
+    const dd_reading *reading = r->reading;
     const dd_kind kind = next->first[DD_PD] != 0 || reading->records[DD_PS] == 0 ? DD_PD : DD_CSS;
-    const uint64_t due = dd_due_id(&r->sequence, kind) != 0 ? dd_due_id(&r->sequence, kind)
-                                                            : r->sequence.next_new[kind];
+    const uint64_t due = dd_due_id(&r->reader->walker, kind) != 0
+                             ? dd_due_id(&r->reader->walker, kind)
+                             : r->reader->walker.next_new[kind];
     const bool rest_lost =
         kind == DD_PD && next->first[DD_PD] == 0 && next->first[DD_PS] + next->first[DD_CSS] != 0;
     const uint64_t found =
@@ -232,7 +190,8 @@ static void measure_jump(const dd_reader *r, const dd_resumption *next, const st
     const uint64_t claimed = dd_min((size_t)reading->profile->header.sizes[kind], DD_MAX_RECORDS);
     if (reading->ordered && due != 0 && found > due + (path->in_step ? path->records[kind] : 0) &&
         found <= (claimed >= due ? claimed + 1 : DD_MAX_RECORDS)) {
-        const uint64_t bytes = r->offset - reading->first_offset[kind == DD_PD ? DD_PD : DD_PS];
+        const uint64_t bytes =
+            r->reader->offset - reading->first_offset[kind == DD_PD ? DD_PD : DD_PS];
         const uint64_t each =
             reading->records[kind] > FEW_RECORDS ? bytes / reading->records[kind] : 30;
         gap->lost_kind = kind;
@@ -256,21 +215,21 @@ static bool find_zero_block(dd_bytes input, dd_gap *gap)
 }
 
 /* Whether the bytes after a bad tag are an id that is due, so that only the tag is wrong. */
-static bool id_follows_tag(const dd_reader *r, size_t tag)
+static bool id_follows_tag(const recovery *r, size_t tag)
 {
     dd_fault fault;
-    dd_cursor c = dd_cursor_at(r->reading.input, tag + 1, &fault, NULL);
+    dd_cursor c = dd_cursor_at(r->reading->input, tag + 1, &fault, NULL);
     const uint64_t id = dd_read_number(&c, FIELD_ID);
-    bool is_due = !r->reading.ordered;
+    bool is_due = !r->reading->ordered;
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
-        is_due |= id != 0 && id == dd_due_id(&r->sequence, kind);
+        is_due |= id != 0 && id == dd_due_id(&r->reader->walker, kind);
     }
     return is_due;
 }
 
-static dd_code name_cause(const dd_reader *r, const dd_resumption *next, dd_gap *gap)
+static dd_code name_cause(const recovery *r, const dd_resumption *next, dd_gap *gap)
 {
-    const dd_bytes input = dd_slice(r->reading.input, 0, r->searcher.limit);
+    const dd_bytes input = dd_slice(r->reading->input, 0, r->searcher.limit);
     const size_t trouble = gap->symptom.offset;
     if (next->foreign.size > 0) {
         gap->symptom = next->foreign;
@@ -302,36 +261,26 @@ static dd_code name_cause(const dd_reader *r, const dd_resumption *next, dd_gap 
     return gap->fault.code;
 }
 
-static void add_gap(dd_reader *reader, const dd_gap *gap)
+static void skip_gap(recovery *r, const dd_resumption *next, dd_gap *gap, beginning begun)
 {
-    dd_reading *r = &reader->reading;
-    r->gaps = dd_grow(r->task, r->gaps, r->gap_count + 1, sizeof *r->gaps);
-    r->gaps[r->gap_count++] = *gap;
-    reader->offset = gap->end;
-    reader->held = 0;
-}
-
-static void skip_gap(dd_reader *r, const dd_resumption *next, dd_gap *gap, beginning begun)
-{
-    const bool ends_pd = r->held != 0 && r->reading.input.data[r->held] == DD_PD;
-    const belief held = r->held == 0                                         ? BELIEVED
-                        : gap->end < r->offset                               ? REJECTED
-                        : gap->end == r->offset && ends_pd && begun == BEGUN ? DOUBTED
-                        : begun == BEGUN                                     ? BELIEVED
+    const bool ends_pd = r->reader->held != 0 && r->reading->input.data[r->reader->held] == DD_PD;
+    const belief held = r->reader->held == 0                                         ? BELIEVED
+                        : gap->end < r->reader->offset                               ? REJECTED
+                        : gap->end == r->reader->offset && ends_pd && begun == BEGUN ? DOUBTED
+                        : begun == BEGUN                                             ? BELIEVED
                                          : belief_in_held(r, gap, begun);
     if (held == REJECTED) {
-        dd_give_back_held(r);
-    } else if (r->held != 0) {
-        dd_mark_held(r, held == DOUBTED ? DD_BEFORE_BREAK | DD_DOUBTED : DD_BEFORE_BREAK);
+        dd_give_back_held(r->reader);
+    } else if (r->reader->held != 0) {
+        dd_mark_held(r->reader, held == DOUBTED ? DD_BEFORE_BREAK | DD_DOUBTED : DD_BEFORE_BREAK);
     }
-    gap->start = dd_min(r->offset, gap->end);
+    gap->start = dd_min(r->reader->offset, gap->end);
     gap->symptom.offset = gap->end < gap->symptom.offset ? gap->start : gap->symptom.offset;
     gap->is_unsearched = dd_has_given_up(&r->searcher);
     gap->cause = gap->is_unsearched ? DD_GARBLED_BYTES : name_cause(r, next, gap);
-    add_gap(r, gap);
-    dd_rejoin(&r->sequence, false);
-    if (r->offset < r->searcher.limit) {
-        dd_take_record(r, DD_AFTER_BREAK | DD_AFTER_GAP);
+    dd_pass_gap(r->reader, gap);
+    if (r->reader->offset < r->searcher.limit) {
+        dd_take_record(r->reader, DD_AFTER_BREAK | DD_AFTER_GAP);
     }
 }
 
@@ -343,27 +292,26 @@ static size_t extent_of_second_file(dd_task *task, dd_bytes second)
         return 1;
     }
     dd_decoder decoder = dd_decoder_for(task, second, &header);
-    dd_sequence sequence = dd_sequence_from_start(task);
+    dd_order_walker walker = dd_walker_at_start(task);
     size_t at = header.size;
-    for (dd_record record;
-         dd_decode_record(&decoder, at, &record) && record.kind != DD_END &&
-         dd_follows(&sequence, record.kind, &record) && dd_is_sound(task, &header, &record);
-         at += record.place.size) {
-        dd_advance(&sequence, record.kind, &record);
+    for (dd_record record; dd_decode_record(&decoder, at, &record) && record.kind != DD_END &&
+                           dd_is_sound(task, &header, &record) &&
+                           dd_walk_past(&walker, &record, true);) {
+        at += record.place.size;
     }
     dd_decoder_free(&decoder);
-    dd_free(sequence.pending);
+    dd_free(walker.frames);
     dd_spend(task, at);
     return at;
 }
 
 /* A stray sector can begin like a file too. It breaks off soon, and records resume after it. */
-static bool is_stray(dd_reader *r)
+static bool is_stray(recovery *r)
 {
     dd_searcher *s = &r->searcher;
-    const dd_bytes input = r->reading.input;
+    const dd_bytes input = r->reading->input;
     const dd_bytes second = dd_after(input, r->second_file);
-    const dd_place piece = {r->second_file, extent_of_second_file(r->reading.task, second)};
+    const dd_place piece = {r->second_file, extent_of_second_file(r->reading->task, second)};
     const bool was_mixed = s->mixed;
     s->limit = dd_min(input.size, piece.offset + piece.size + LONGEST_STRAY);
     const bool stray = piece.size < second.size / 2 &&
@@ -375,11 +323,11 @@ static bool is_stray(dd_reader *r)
 
 /* Ends the search before a second file. A copy of this file's own header is only a repeated block.
  */
-static void stop_at_second_file(dd_reader *r, const dd_gap *gap)
+static void stop_at_second_file(recovery *r, const dd_gap *gap)
 {
-    const dd_bytes input = r->reading.input;
-    const dd_header *header = &r->reading.profile->header;
-    const size_t from = r->held != 0 ? r->held : dd_max(r->offset, 1);
+    const dd_bytes input = r->reading->input;
+    const dd_header *header = &r->reading->profile->header;
+    const size_t from = r->reader->held != 0 ? r->reader->held : dd_max(r->reader->offset, 1);
     if (r->second_file < from) {
         r->second_file = dd_find(input, from, DD_ANY_MAGIC);
         const dd_bytes second = dd_after(input, r->second_file);
@@ -392,62 +340,68 @@ static void stop_at_second_file(dd_reader *r, const dd_gap *gap)
     r->searcher.limit = gap->after_whole || r->is_joined ? r->second_file : input.size;
 }
 
-static dd_resumption search(dd_reader *r, const dd_gap *gap, beginning begun)
+static dd_resumption search(recovery *r, const dd_gap *gap, beginning begun)
 {
     const size_t limit = r->searcher.limit;
     if (gap->after_whole && (gap->has_fault || gap->kind == DD_END)) {
         return (dd_resumption){.offset = limit};
     }
     if (begun == BEGUN && overruns(gap)) {
-        return dd_find_resumption(&r->searcher, r->offset + 1, limit);
+        return dd_find_resumption(&r->searcher, r->reader->offset + 1, limit);
     }
     /* A damaged length can make a record, or the header, swallow the true ones after it. So the
      * search starts inside the held record, unless that is short and the next one begins rightly.
      */
-    const bool at_start = r->offset == r->reading.profile->header.size && r->reading.gap_count == 0;
-    const size_t inside = at_start ? 1 : r->held != 0 ? r->held + 1 : r->offset;
+    const bool at_start =
+        r->reader->offset == r->reading->profile->header.size && r->reading->gap_count == 0;
+    const size_t inside = at_start               ? 1
+                          : r->reader->held != 0 ? r->reader->held + 1
+                                                 : r->reader->offset;
     const bool is_vouched = at_start || begun == BEGUN;
-    return dd_find_resumption(
-        &r->searcher,
-        is_vouched && r->offset - inside < LONG_RECORD && !at_start ? r->offset : inside,
-        is_vouched ? r->offset : 0);
+    return dd_find_resumption(&r->searcher,
+                              is_vouched && r->reader->offset - inside < LONG_RECORD && !at_start
+                                  ? r->reader->offset
+                                  : inside,
+                              is_vouched ? r->reader->offset : 0);
 }
 
 /* Takes the records of the straight path, which are out of order but may be true. */
-static void take_path(dd_reader *r, const dd_gap *gap, beginning begun)
+static void take_path(recovery *r, const dd_gap *gap, beginning begun)
 {
-    if (gap->end == r->offset && r->held != 0 && begun != BEGUN &&
-        (gap->lost > 0 || (gap->kind == DD_CSD && dd_is_pending(&r->sequence, gap->id)))) {
-        dd_mark_held(r, DD_BEFORE_BREAK | DD_DOUBTED);
-        dd_take_record(r, DD_AFTER_BREAK);
+    if (gap->end == r->reader->offset && r->reader->held != 0 && begun != BEGUN &&
+        (gap->lost > 0 ||
+         (gap->kind == DD_CSD && dd_frame_of(&r->reader->walker, gap->id) != NULL))) {
+        dd_mark_held(r->reader, DD_BEFORE_BREAK | DD_DOUBTED);
+        dd_take_record(r->reader, DD_AFTER_BREAK);
         return;
     }
-    if (gap->end == r->offset && gap->kind == DD_CSD && gap->lost > 0 && begun == BEGUN) {
-        dd_take_record(r, DD_BEFORE_BREAK | DD_DOUBTED); /* The hole began after its id. */
-        dd_take_record(r, DD_AFTER_BREAK);
+    if (gap->end == r->reader->offset && gap->kind == DD_CSD && gap->lost > 0 && begun == BEGUN) {
+        dd_take_record(r->reader, DD_BEFORE_BREAK | DD_DOUBTED); /* The hole began after its id. */
+        dd_take_record(r->reader, DD_AFTER_BREAK);
         return;
     }
-    const bool is_misnumbered = gap->end == r->offset && gap->kind == DD_PD && begun == BEGUN;
-    while (r->offset < gap->end && !is_end_token(&r->reading, r->offset)) {
-        dd_take_record(r, DD_DOUBTED);
+    const bool is_misnumbered =
+        gap->end == r->reader->offset && gap->kind == DD_PD && begun == BEGUN;
+    while (r->reader->offset < gap->end && !dd_is_end_token(r->reading->input, r->reader->offset)) {
+        dd_take_record(r->reader, DD_DOUBTED);
     }
-    if (r->offset < r->searcher.limit && r->offset == gap->end) {
-        dd_take_record(r, is_misnumbered ? DD_DOUBTED : 0);
+    if (r->reader->offset < r->searcher.limit && r->reader->offset == gap->end) {
+        dd_take_record(r->reader, is_misnumbered ? DD_DOUBTED : 0);
     }
 }
 
 /* Skips the records that a text conversion spoiled. The reading stays in step, so the records on
  * both sides are believed. */
-static bool skip_spoiled_records(dd_reader *r, dd_gap *gap)
+static bool skip_spoiled_records(recovery *r, dd_gap *gap)
 {
-    dd_resumption next = {.offset = dd_pass_lost_bytes(&r->searcher, r->offset)};
+    dd_resumption next = {.offset = dd_pass_lost_bytes(&r->searcher, r->reader->offset)};
     dd_record record;
-    if (next.offset == r->offset) {
+    if (next.offset == r->reader->offset) {
         return false;
     }
-    if (!dd_peek(&r->searcher, next.offset, &record) || !dd_looks_true(&r->reading, &record) ||
-        dd_clashes(&r->reading, &record)) {
-        next = dd_find_resumption(&r->searcher, r->offset + 1, 0);
+    if (!dd_peek(&r->searcher, next.offset, &record) || !dd_looks_true(r->reading, &record) ||
+        dd_clashes(r->reading, &record)) {
+        next = dd_find_resumption(&r->searcher, r->reader->offset + 1, 0);
     }
     gap->end = r->run_start = next.offset;
     skip_gap(r, &next, gap, BEGUN);
@@ -456,25 +410,26 @@ static bool skip_spoiled_records(dd_reader *r, dd_gap *gap)
 
 /* Two runs that write one file at once leave the end of the longer one after the shorter. A copy of
  * the file's own end is only a repeated block. */
-static bool skip_other_runs_tail(dd_reader *r, dd_gap *gap)
+static bool skip_other_runs_tail(recovery *r, dd_gap *gap)
 {
-    const dd_bytes input = r->reading.input;
-    const dd_place tail = {r->offset, r->searcher.limit - r->offset};
+    const dd_bytes input = r->reading->input;
+    const dd_place tail = {r->reader->offset, r->searcher.limit - r->reader->offset};
     const dd_bytes sample =
         dd_slice(input, tail.offset, tail.offset + dd_min(tail.size, LONGEST_COMPARED));
     if (!gap->after_whole || tail.size <= (size_t)FEW_RECORDS * LONG_RECORD ||
         (tail.size <= tail.offset && dd_repeats(input, tail.offset - tail.size, tail)) ||
-        dd_bytes_in_runs(r->reading.task, sample, &r->reading.profile->header) < sample.size / 2) {
+        dd_bytes_in_runs(r->reading->task, sample, &r->reading->profile->header) <
+            sample.size / 2) {
         return false;
     }
     gap->end = r->searcher.limit;
     gap->cause = DD_MIXED_PROFILES;
     gap->symptom = tail;
-    add_gap(r, gap);
+    dd_pass_gap(r->reader, gap);
     return true;
 }
 
-static void get_past_damage(dd_reader *r, dd_gap *gap)
+static void get_past_damage(recovery *r, dd_gap *gap)
 {
     if (skip_other_runs_tail(r, gap) || skip_spoiled_records(r, gap)) {
         return;
@@ -482,7 +437,7 @@ static void get_past_damage(dd_reader *r, dd_gap *gap)
     beginning begun = next_record_begins(r, gap);
     const dd_resumption next = search(r, gap, begun == PART_OF_ID ? BEGUN : begun);
     if (begun == PART_OF_ID) { /* A true record that is not due shares that byte by its nature. */
-        begun = next.offset == r->offset ? TAG_ONLY : BEGUN;
+        begun = next.offset == r->reader->offset ? TAG_ONLY : BEGUN;
     }
     const straight_path path = walk_to(r, next.offset);
     gap->end = r->run_start = next.offset;
@@ -501,44 +456,66 @@ static void get_past_damage(dd_reader *r, dd_gap *gap)
     skip_gap(r, &next, gap, begun);
 }
 
-void dd_get_past_trouble(dd_reader *reader)
+static void get_past_trouble(recovery *r)
 {
-    dd_reader *r = reader;
-    dd_reading *reading = &r->reading;
-    if (is_end_token(reading, r->offset)) {
-        reading->end_token = r->offset++;
-        return;
-    }
-    const bool is_first = reading->first_break.size == 0;
-    if (is_first) {
-        r->order_known =
-            dd_min((size_t)(reading->records[DD_CSD] + reading->records[DD_PS]), ORDER_SAMPLE / 2);
-    }
-    reading->misfits++;
+    dd_reader *reader = r->reader;
+    r->reading->misfits++;
     dd_gap gap = describe_trouble(r);
-    sample_order(r, r->offset);
-    if (is_first) {
-        r->assumed = r->may_assume && !reading->ordered;
-        r->complete = r->assumed || dd_is_complete(r);
-    }
-    if (r->complete) {
-        dd_take_record(r, 0);
-        return;
-    }
+    sample_order(r, reader->offset);
     stop_at_second_file(r, &gap);
     const size_t limit = r->searcher.limit;
-    if (r->offset > limit) {
-        dd_give_back_held(r);
+    if (reader->offset > limit) {
+        dd_give_back_held(reader);
     }
-    if (r->offset < limit) {
+    if (reader->offset < limit) {
         gap = describe_trouble(r);
         get_past_damage(r, &gap);
     }
-    if (r->offset == limit && limit < reading->input.size) {
-        add_gap(r, &(dd_gap){.start = limit,
-                             .end = reading->input.size,
-                             .cause = DD_JOINED_FILES,
-                             .symptom = {limit, strlen(DD_ANY_MAGIC) - 1},
-                             .after_whole = gap.after_whole});
+    if (reader->offset == limit && limit < r->reading->input.size) {
+        dd_pass_gap(reader, &(dd_gap){.start = limit,
+                                      .end = r->reading->input.size,
+                                      .cause = DD_JOINED_FILES,
+                                      .symptom = {limit, strlen(DD_ANY_MAGIC) - 1},
+                                      .after_whole = gap.after_whole});
     }
+}
+
+/* Takes records until the next trouble, and returns whether it came to the end instead. A false
+ * record can run to the end of the file, which would take quadratic time. So in haste each must
+ * decode within the search's window. In a file that is not in order, a record can only be judged by
+ * its own fields. */
+static bool read_to_trouble(recovery *r)
+{
+    dd_reader *reader = r->reader;
+    const bool in_haste = dd_spare_budget(&r->searcher) == 0;
+    if (r->reading->ordered && !in_haste) {
+        return dd_read_on(reader);
+    }
+    dd_record record;
+    while ((in_haste ? dd_peek(&r->searcher, reader->offset, &record)
+                     : dd_decode_record(&reader->decoder, reader->offset, &record) &&
+                           record.kind != DD_END) &&
+           (r->reading->ordered
+                ? dd_fits(reader, &record)
+                : dd_is_new(r->reading, &record) && dd_looks_true(r->reading, &record))) {
+        dd_take_record(reader, 0);
+        dd_tick(r->reading->task, "reading", reader->offset, r->reading->input.size);
+    }
+    return dd_is_at_end(reader);
+}
+
+dd_reading dd_read_past_damage(dd_reader *reader, dd_place foreign)
+{
+    dd_reading *reading = &reader->reading;
+    recovery r = {
+        reader, reading, dd_searcher_for(reading, &reader->walker),
+        .order_known =
+            dd_min((size_t)(reading->records[DD_CSD] + reading->records[DD_PS]), ORDER_SAMPLE / 2)};
+    r.searcher.foreign = foreign;
+    do {
+        get_past_trouble(&r);
+        reading->was_walked &= reading->ordered;
+    } while ((reading->was_walked || reading->profile->has_dynamics) && !read_to_trouble(&r));
+    dd_searcher_free(&r.searcher);
+    return dd_end_reading(reader);
 }

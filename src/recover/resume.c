@@ -35,14 +35,14 @@ enum {
     LEAST_WINDOW = 1024, /* In haste, this much of a record is still decoded. */
 };
 
-dd_searcher dd_searcher_for(const dd_reading *reading, const dd_sequence *before)
+dd_searcher dd_searcher_for(const dd_reading *reading, const dd_order_walker *before)
 {
     return (dd_searcher){
         .reading = reading,
         .before = before,
         .decoder = dd_decoder_for(reading->task, reading->input, &reading->profile->header),
         .limit = reading->input.size,
-        .trial = dd_sequence_from_start(reading->task),
+        .trial = dd_walker_at_start(reading->task),
         .haste_at = reading->task->budget / 4 * 3,
         .stop_at = reading->task->budget / 2};
 }
@@ -50,7 +50,7 @@ dd_searcher dd_searcher_for(const dd_reading *reading, const dd_sequence *before
 void dd_searcher_free(dd_searcher *searcher)
 {
     dd_decoder_free(&searcher->decoder);
-    dd_free(searcher->trial.pending);
+    dd_free(searcher->trial.frames);
 }
 
 bool dd_peek(dd_searcher *searcher, size_t offset, dd_record *record)
@@ -102,6 +102,9 @@ bool dd_clashes(const dd_reading *r, const dd_record *record)
 {
     const dd_profile *p = r->profile;
     const uint32_t row = dd_find_row(&r->ids[record->kind], record->id);
+    if (!dd_is_stored(r, record->kind)) {
+        return record->kind == DD_PD && record->id < r->records[DD_PD];
+    }
     if (!dd_is_defined(p, record->kind, row)) {
         return false;
     }
@@ -169,10 +172,10 @@ static int own_points(const dd_reading *r, const dd_record *record)
 }
 
 /* The points for a record's agreement with the records that a sequence has been through. */
-static int order_points(const dd_sequence *s, const dd_record *record)
+static int order_points(const dd_order_walker *s, const dd_record *record)
 {
     if (record->id == dd_due_id(s, record->kind) ||
-        (record->kind == DD_CSD && dd_is_pending(s, record->id))) {
+        (record->kind == DD_CSD && dd_frame_of(s, record->id) != NULL)) {
         return 2;
     }
     const uint64_t next =
@@ -183,14 +186,7 @@ static int order_points(const dd_sequence *s, const dd_record *record)
 /* Whether a record can be the next of the run in `trial`. If so, moves past it. */
 static bool continue_run(dd_searcher *s, const dd_record *record)
 {
-    if (!dd_follows(&s->trial, record->kind, record)) {
-        if (s->reading->ordered) {
-            return false;
-        }
-        dd_rejoin(&s->trial, true);
-    }
-    dd_advance(&s->trial, record->kind, record);
-    return true;
+    return dd_walk_past(&s->trial, record, true) || !s->reading->ordered;
 }
 
 static bool failed_at_lost_byte(const dd_searcher *s)
@@ -391,9 +387,9 @@ size_t dd_bytes_in_runs(dd_task *task, dd_bytes window, const dd_header *header)
 {
     dd_reading nothing = {.task = task,
                           .input = window,
-                          .profile = dd_new_profile(task, header, false),
+                          .profile = dd_new_profile(task, header, DD_REFERENCES),
                           .ordered = true};
-    const dd_sequence unknown = {0};
+    const dd_order_walker unknown = {0};
     dd_searcher s = dd_searcher_for(&nothing, &unknown);
     dd_record record;
     size_t bytes = bytes_in_spoiled_runs(&s);

@@ -2,15 +2,15 @@
 #ifndef DD_RECOVER_RESUME_H
 #define DD_RECOVER_RESUME_H
 
-#include "recover/reading.h"
-#include "recover/sequence.h"
+#include "read/reading.h"
+#include "read/walker.h"
 
 typedef struct {
-    const dd_reading *reading; /* The records so far. */
-    const dd_sequence *before; /* Where their order had got to. */
+    const dd_reading *reading;     /* The records so far. */
+    const dd_order_walker *before; /* Where their order had got to. */
     dd_decoder decoder;
     size_t limit; /* Where the bytes to search end. */
-    dd_sequence trial;
+    dd_order_walker trial;
     /* A search leaves half of the task's budget to later ones. From half way to that, it goes on in
      * haste, so that long false records are not decoded again and again. */
     uint64_t haste_at;
@@ -26,7 +26,7 @@ typedef struct {
     dd_place foreign;              /* The records of another run that were passed over. */
 } dd_resumption;
 
-dd_searcher dd_searcher_for(const dd_reading *reading, const dd_sequence *before);
+dd_searcher dd_searcher_for(const dd_reading *reading, const dd_order_walker *before);
 void dd_searcher_free(dd_searcher *searcher);
 
 static inline uint64_t dd_spare_budget(const dd_searcher *searcher)

@@ -5,6 +5,7 @@
  * layout that finds more is taken instead. What is left of the header is then read backwards from
  * the root's record. */
 #include "base/bytes.h"
+#include "recover/recover.h"
 #include "recover/resume.h"
 #include "recover/text.h"
 
@@ -99,41 +100,48 @@ static bool explains_cut(const dd_reading *r, const dd_reading *cut, size_t cut_
     return (found > had + 1 || is_whole) && (r->gap_count == 0 || r->gaps->end >= cut_at);
 }
 
+static dd_reading read_records(dd_task *task, dd_bytes input, const dd_header *header,
+                               dd_detail detail, dd_place foreign)
+{
+    dd_reader reader;
+    dd_begin_reading(&reader, task, input, header, detail);
+    return dd_read_on(&reader) || dd_read_if_complete(&reader)
+               ? dd_end_reading(&reader)
+               : dd_read_past_damage(&reader, foreign);
+}
+
 /* Reads the file in another way, and returns whether that skips less and fails no sooner than a
  * cut. If not, the reading is as it was. To save memory, only one reading exists at a time. */
 static bool try_reading(dd_reading *r, const dd_header *given, const dd_header *other,
                         dd_place foreign)
 {
     const dd_reading old = *r;
-    if (!dd_afford(r->task, r->input.size)) {
+    r->was_walked &=
+        r->profile->has_dynamics; /* The caller then reads again, and comes here again. */
+    if (!r->profile->has_dynamics || !dd_afford(r->task, r->input.size)) {
         return false;
     }
-    const bool with_numbers = r->profile->has_numbers;
+    const dd_detail detail = r->profile->has_numbers ? DD_EVERYTHING : DD_REFERENCES;
     const size_t lost = gap_bytes(r);
     const size_t cut_at =
         r->gaps->cause == DD_TRUNCATED && r->records[DD_PD] > 0 ? r->gaps->start : 0;
     dd_reading_free(r);
-    *r = dd_read_records(old.task, old.input, other,
-                         (dd_read_options){.with_numbers = with_numbers, .foreign = foreign});
+    *r = read_records(old.task, old.input, other, detail, foreign);
     if (gap_bytes(r) < lost && (cut_at == 0 || explains_cut(r, &old, cut_at))) {
         return true;
     }
     dd_reading_free(r);
     const uint64_t left = old.task->budget;
     old.task->budget = old.budget; /* Only the same budget gives the same reading. */
-    *r = dd_read_records(old.task, old.input, given,
-                         (dd_read_options){.with_numbers = with_numbers});
+    *r = read_records(old.task, old.input, given, detail, (dd_place){0});
     old.task->budget = left / 2;
     return false;
 }
 
 /* The coverage mode shows in the PDs and the version in the CSSs, so it can take two rounds to find
  * both. */
-static dd_reading read_in_best_way(dd_task *task, dd_bytes input, dd_header header,
-                                   bool flags_are_sure, bool with_numbers)
+static dd_reading read_in_best_way(dd_reading reading, dd_header header, bool flags_are_sure)
 {
-    dd_reading reading =
-        dd_read_records(task, input, &header, (dd_read_options){.with_numbers = with_numbers});
     dd_header other = header;
     for (int round = 0; round < 2 && layout_is_in_doubt(&reading) &&
                         choose_layout(&reading, &other, flags_are_sure) &&
@@ -148,11 +156,6 @@ static dd_reading read_in_best_way(dd_task *task, dd_bytes input, dd_header head
     return reading;
 }
 
-static bool has_sound_flags(const dd_header *header)
-{
-    return dd_has_word_size(header) && (header->flags & ~(uint64_t)DD_KNOWN_FLAGS) == 0;
-}
-
 /* A conversion that replaces bytes leaves few records to tell the layout by, but spares the flags.
  * So in such a file they are looked for wherever they may have moved. Returns 0 in any other. */
 static uint64_t flags_despite_lost_bytes(dd_bytes input)
@@ -162,7 +165,7 @@ static uint64_t flags_despite_lost_bytes(dd_bytes input)
     for (size_t at = 0; has_stop && at + sizeof(uint64_t) <= dd_min(start.size, FARTHEST_FLAGS);
          at++) {
         const dd_header found = {.flags = dd_little_endian(input.data + at)};
-        if (has_sound_flags(&found) && (found.flags & DD_FLAG_CANONICAL) != 0 &&
+        if (dd_has_sound_flags(&found) && (found.flags & DD_FLAG_CANONICAL) != 0 &&
             dd_coverage_of(&found) <= DD_COVERAGE_BY_PD) {
             return found.flags;
         }
@@ -201,7 +204,7 @@ static void read_flags_backwards(dd_bytes input, size_t totals, dd_header *heade
     dd_header found = {.flags_offset = totals - dd_min(totals, FIXED_FIELDS)};
     dd_cursor c = dd_cursor_at(input, found.flags_offset, &fault, NULL);
     found.flags = dd_read_u64(&c, FIELD_FLAGS);
-    if (totals < FIXED_FIELDS || !has_sound_flags(&found)) {
+    if (totals < FIXED_FIELDS || !dd_has_sound_flags(&found)) {
         return;
     }
     header->flags = dd_flags_with_coverage(found.flags, dd_coverage_of(header));
@@ -229,7 +232,7 @@ static void rebuild_header(dd_reading *r)
     const uint32_t root = dd_find_row(&r->ids[DD_PD], 1);
     const bool starts_at_root =
         dd_is_defined(r->profile, DD_PD, root) && r->first_offset[DD_PD] == r->gaps[0].end;
-    if (!has_sound_flags(header)) {
+    if (!dd_has_sound_flags(header)) {
         header->flags = dd_flags_with_coverage(USUAL_FLAGS, dd_coverage_of(header));
         header->program = dd_bytes_of("");
     }
@@ -323,17 +326,17 @@ static void recognise_lone_hole(dd_reading *r)
 
 /* `word_size` replaces that of the header unless it is 0, and is then set to the size that the
  * records were checked against. */
-static dd_reading read_with_word_size(dd_task *task, dd_bytes input, bool with_numbers,
-                                      uint64_t *word_size)
+static dd_reading read_with_word_size(dd_task *task, dd_bytes input, dd_detail detail,
+                                      dd_reader *begun, uint64_t *word_size)
 {
     dd_header stated;
     dd_fault fault;
     const bool decodes = dd_decode_header_fields(input, &stated, &fault, NULL);
     const bool is_header =
-        decodes && (has_sound_flags(&stated) || stated.root == 1 ||
+        decodes && (dd_has_sound_flags(&stated) || stated.root == 1 ||
                     (stated.version != 0 && stated.ticks_per_second == DD_USUAL_TICKS));
     dd_header header = is_header ? stated
-                       : has_sound_flags(&stated)
+                       : dd_has_sound_flags(&stated)
                            ? (dd_header){.flags = stated.flags, .program = stated.program}
                            : (dd_header){.flags = USUAL_FLAGS, .program = dd_bytes_of("")};
     header.version =
@@ -345,11 +348,14 @@ static dd_reading read_with_word_size(dd_task *task, dd_bytes input, bool with_n
     header.flags = spared != 0 ? spared : header.flags;
     header.flags += *word_size != 0 ? *word_size - dd_word_size(&header) : 0;
     *word_size = dd_word_size(&header);
-    dd_reading reading = read_in_best_way(task, input, header, spared != 0, with_numbers);
+    dd_reading reading =
+        read_in_best_way(begun != NULL ? dd_read_past_damage(begun, (dd_place){0})
+                                       : read_records(task, input, &header, detail, (dd_place){0}),
+                         header, spared != 0);
     reading.stated = stated;
     reading.start_damaged =
         stated.version == 0 || !decodes ||
-        (!has_sound_flags(&stated) && stated.sizes[DD_CSD] != reading.records[DD_CSD] &&
+        (!dd_has_sound_flags(&stated) && stated.sizes[DD_CSD] != reading.records[DD_CSD] &&
          stated.sizes[DD_CSD] >> 8 == 0);
     if (!is_header && (reading.gap_count == 0 || reading.gaps->start > 0)) {
         add_empty_first_gap(&reading);
@@ -366,13 +372,14 @@ static dd_reading read_with_word_size(dd_task *task, dd_bytes input, bool with_n
 
 /* A word size of 4 limits the coverage counts. If it turns up only when the header is read
  * backwards, the records must be checked again. */
-dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers)
+dd_reading dd_read_damaged_file(dd_task *task, dd_bytes input, dd_detail detail, dd_reader *begun)
 {
     uint64_t word_size = 0;
-    dd_reading reading = read_with_word_size(task, input, with_numbers, &word_size);
+    dd_reading reading = read_with_word_size(task, input, detail, begun, &word_size);
     if (word_size != 4 && dd_word_size(&reading.profile->header) == 4) {
         dd_reading_free(&reading);
-        reading = read_with_word_size(task, input, with_numbers, &(uint64_t){4});
+        reading =
+            read_with_word_size(task, input, dd_max(detail, DD_REFERENCES), NULL, &(uint64_t){4});
     }
     return reading;
 }

@@ -114,7 +114,7 @@ void dd_mend_cliques(dd_salvage *s)
             redirect(s, csd, FIX_ROOT_CALLED);
         }
     }
-    const dd_cliques cliques = dd_find_cliques(s->task, p, dd_root(p), NULL);
+    const dd_cliques cliques = dd_find_cliques(s->task, p, NULL);
     dd_free(cliques.head);
     if (cliques.further_calls.count > 0) {
         mark_calls_across_breaks(s);

@@ -3,7 +3,7 @@
 #define DD_REPAIR_JOURNAL_H
 
 #include "deepdata/repair.h"
-#include "recover/reading.h"
+#include "read/reading.h"
 
 /* How far a fix can be trusted, from most to least. */
 typedef enum {

@@ -50,7 +50,7 @@ static sums add_up(dd_salvage *s)
 {
     const dd_profile *p = s->profile;
     sums sum = {0};
-    dd_open_calls open = {.task = s->task, .profile = p};
+    dd_open_calls open = {.task = s->task, .root = dd_root(p)};
     uint32_t most = 0;
     for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
         for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
@@ -66,7 +66,8 @@ static sums add_up(dd_salvage *s)
             if (!ports_fit(p, pd, i, &c) && is_misspelled_catch(&p->ps[ps].label, &c)) {
                 dd_unname_ps(s, ps);
             }
-            dd_note_if_open(&open, p->entries[i].csd, &c, counting_at(p, pd, i, &c));
+            dd_note_if_open(&open, &(dd_event){.caller = pd, .callee = dd_callee_at(p, i)}, &c,
+                            counting_at(p, pd, i, &c));
             if (!ports_fit(p, pd, i, &c)) {
                 dd_push_row(s->task, &sum.misfits, p->entries[i].csd);
                 sum.surplus += (uint32_t)dd_port_sum(c.of) - c.of[DD_CALL_SEQS];

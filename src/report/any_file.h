@@ -4,7 +4,7 @@
 
 #include "base/finding_log.h"
 #include "deepdata/report.h"
-#include "recover/reading.h"
+#include "read/reading.h"
 
 typedef struct {
     dd_reading reading; /* Its profile is NULL if the file has no header and no records. */

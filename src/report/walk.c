@@ -43,7 +43,7 @@ dd_tree dd_build_tree(dd_task *task, const dd_profile *profile)
 {
     const uint32_t last = dd_last(profile, DD_PD);
     dd_rows finished = {0};
-    uint32_t *heads = dd_find_cliques(task, profile, dd_root(profile), &finished).head;
+    uint32_t *heads = dd_find_cliques(task, profile, &finished).head;
     const dd_tree t = {.task = task,
                        .profile = profile,
                        .subtrees = dd_alloc(task, (size_t)last + 1, sizeof *t.subtrees),

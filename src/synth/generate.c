@@ -317,7 +317,7 @@ static dd_profile *empty_profile(dd_task *task, const dd_recipe *recipe)
                                   dd_flags_with_coverage(DD_FLAG_CANONICAL | 8, recipe->coverage),
                               .ticks_per_second = 100,
                               .root = ROOT_NODE};
-    return dd_new_profile(task, &header, true);
+    return dd_new_profile(task, &header, DD_EVERYTHING);
 }
 
 void dd_append_generated(dd_output *out, const dd_recipe *recipe)

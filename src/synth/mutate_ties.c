@@ -54,7 +54,7 @@ void dd_append_tied_profile(dd_output *out, dd_random *random)
     dd_profile *p = dd_new_profile(
         task,
         &(dd_header){.version = 9, .flags = 8, .ticks_per_second = 1, .user_quanta = 1, .root = 1},
-        true);
+        DD_EVERYTHING);
     const uint32_t members = 2 + dd_below(random, MOST_MEMBERS - 1);
     const uint32_t all = (1U << members) - 1;
     const uint32_t pattern = (uint32_t)dd_random_bits(random);

@@ -3,7 +3,7 @@
 #define DD_SYNTH_SHRINK_H
 
 #include "base/output.h"
-#include "recover/reading.h"
+#include "read/reading.h"
 
 /* How a depth-first search first came to a PD. Both are 0 if it started there. */
 typedef struct {

@@ -67,7 +67,7 @@ static dd_status write_ring(dd_task *task, buffer *file)
     dd_profile *p = dd_new_profile(
         task,
         &(dd_header){.version = 9, .flags = 8, .ticks_per_second = 1, .user_quanta = 1, .root = 1},
-        true);
+        DD_EVERYTHING);
     store_pd(task, p, 1, 2, 1);
     store_pd(task, p, 2, RING_START, RING_LENGTH);
     for (uint32_t i = 0; i < RING_LENGTH; i++) {

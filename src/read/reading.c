@@ -1,4 +1,4 @@
-#include "recover/reading.h"
+#include "read/reading.h"
 
 dd_scan dd_scan_from(const dd_reading *reading, size_t offset)
 {
@@ -39,8 +39,25 @@ static void scan_to_row(const dd_reading *reading, dd_kind kind, uint32_t wanted
     dd_decoder_free(&scan.decoder);
 }
 
+/* Without a store, a row is an id. Only a few findings ask, so nothing is kept between them. */
+static size_t search_for_id(const dd_reading *reading, dd_kind kind, uint64_t id)
+{
+    dd_scan scan = dd_scan_from(reading, reading->first_offset[kind]);
+    dd_record record = {.kind = DD_END};
+    while (dd_scan_has_record(&scan) && dd_decode_record(&scan.decoder, scan.offset, &record) &&
+           (record.kind != kind || record.id != id)) {
+        scan.offset += record.place.size;
+        dd_tick(reading->task, "locating", scan.offset, reading->input.size);
+    }
+    dd_decoder_free(&scan.decoder);
+    return record.kind == kind && record.id == id ? scan.offset : 0;
+}
+
 size_t dd_offset_of(dd_reading *reading, dd_kind kind, uint32_t row)
 {
+    if (!dd_is_stored(reading, kind)) {
+        return search_for_id(reading, kind, row);
+    }
     dd_offsets *known = &reading->offsets[kind];
     if (row == 0 || row > reading->ids[kind].rows) {
         return 0;

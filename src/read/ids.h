@@ -4,8 +4,8 @@
  * large hole, or in a garbled record, an id can be far beyond the rows so far. From then on each
  * new id gets the next free row through a hash map. So any id can be believed, and memory still
  * follows the real size of the file. */
-#ifndef DD_RECOVER_IDS_H
-#define DD_RECOVER_IDS_H
+#ifndef DD_READ_IDS_H
+#define DD_READ_IDS_H
 
 #include "data/model.h"
 

@@ -1,10 +1,10 @@
 /* What the one reading loop makes of a file, healthy or damaged. */
-#ifndef DD_RECOVER_READING_H
-#define DD_RECOVER_READING_H
+#ifndef DD_READ_READING_H
+#define DD_READ_READING_H
 
 #include "data/decoder.h"
 #include "data/store.h"
-#include "recover/ids.h"
+#include "read/ids.h"
 
 /* A stretch of the file that holds no true records. It is empty where bytes are only missing. */
 typedef struct {
@@ -74,8 +74,10 @@ typedef struct {
     uint64_t call_seqs;              /* The sums over those records. */
     uint64_t quanta;
 
-    bool ordered;         /* The file is in the runtime's order, damage aside. */
-    uint64_t misfits;     /* How often a record breaks that order or its numbering. */
+    uint64_t mentioned[DD_KIND_COUNT]; /* The highest ids of CSDs and PDs that the walker met. */
+    bool was_walked;  /* Each record followed the last or a gap, and a listener heard them all. */
+    bool ordered;     /* The file is in the runtime's order, damage aside. */
+    uint64_t misfits; /* How often a record breaks that order or its numbering. */
     dd_place first_break; /* From two records before the first misfit to its end. */
 
     size_t first_offset[DD_KIND_COUNT];
@@ -83,31 +85,29 @@ typedef struct {
     dd_located last_before_break; /* In a cut file, a search would come to this one last. */
 } dd_reading;
 
-/* Reads all true records of a file, whatever its first line and header hold. */
-dd_reading dd_read_file(dd_task *task, dd_bytes input, bool with_numbers);
-
-typedef struct {
-    bool with_numbers;
-    bool stop_at_misfit; /* The caller only asks whether there is one. */
-    dd_place foreign;    /* The records here are known to be another run's. */
-} dd_read_options;
-
-/* Reads the records from `header->size` on, in the layout of `header`. */
-dd_reading dd_read_records(dd_task *task, dd_bytes input, const dd_header *header,
-                           dd_read_options options);
-
 void dd_reading_free(dd_reading *reading);
+
+static inline bool dd_is_stored(const dd_reading *reading, dd_kind kind)
+{
+    return reading->profile->has_dynamics || kind == DD_PS || kind == DD_CSS;
+}
 
 /* The id that the file has for a row. */
 static inline uint64_t dd_id_of(const dd_reading *reading, dd_kind kind, uint32_t row)
 {
-    return dd_id_in_row(&reading->ids[kind], row);
+    return dd_is_stored(reading, kind) ? dd_id_in_row(&reading->ids[kind], row) : row;
 }
 
 /* The row of the first record that has the id of this row, which may be a spare one. */
 static inline uint32_t dd_first_with_id_of(const dd_reading *reading, dd_kind kind, uint32_t row)
 {
     return dd_find_row(&reading->ids[kind], dd_id_of(reading, kind, row));
+}
+
+/* Whether a row of the store has the record with this id. */
+static inline bool dd_has_record(const dd_reading *reading, dd_kind kind, uint64_t id)
+{
+    return dd_is_defined(reading->profile, kind, dd_find_row(&reading->ids[kind], id));
 }
 
 static inline bool dd_has_every_csd(const dd_reading *reading)

@@ -1,4 +1,4 @@
-#include "recover/ids.h"
+#include "read/ids.h"
 
 #include "base/random.h"
 #include "data/store.h"
