@@ -137,5 +137,6 @@ void dd_check_references(dd_checker *checker)
         check_pds(checker);
         check_owners_and_callees(checker, DD_CSD);
     }
+    dd_check_shapes(checker); /* A missing PS is best shown at a PD, which comes before any CSS. */
     check_owners_and_callees(checker, DD_CSS);
 }

@@ -68,7 +68,6 @@ static void apply_rules(dd_finding_log *log, dd_checked *checked, dd_evidence *e
     dd_check_causes(&c);
     if (!dd_is_mixed(reading)) {
         dd_check_references(&c);
-        dd_check_shapes(&c);
         dd_check_ids(&c);
         dd_check_graph(&c);
         dd_check_records(&c);
@@ -360,7 +359,6 @@ bool dd_model_is_valid(dd_task *task, dd_profile *profile)
     walk_store(&evidence, task, NULL, profile);
     dd_end_evidence(&evidence);
     dd_check_references(&c);
-    dd_check_shapes(&c);
     dd_check_graph(&c);
     dd_evidence_free(&evidence);
     bool valid =
