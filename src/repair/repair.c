@@ -219,7 +219,7 @@ static dd_status write_salvaged(attempt *a, const dd_profile *donor, dd_sink sin
         dd_write_salvaged(r->profile, &(dd_output){.task = r->task, .sink = sink});
     }
     dd_profile_free(r->profile);
-    r->profile = dd_new_profile(r->task, &header, DD_STATICS_ONLY);
+    r->profile = dd_new_profile(r->task, &header, DD_REFERENCES);
     dd_locate_fixes(&a->journal, r);
     return status;
 }
