@@ -132,14 +132,16 @@ static bool replace_damaged_ticks(attempt *a)
 {
     const dd_reading *r = &a->checked.reading;
     const uint64_t size = r->stated.sizes[DD_PS];
-    const uint64_t ticks = r->profile->header.ticks_per_second;
+    const uint64_t ticks = r->stated.ticks_per_second;
     const bool are_damaged = ticks == 0 ? size == 0 || size > DD_MAX_RECORDS
                                         : ticks != DD_USUAL_TICKS && size >> 56 != 0;
     if (r->start_damaged || !are_damaged) {
         return false;
     }
     r->profile->header.ticks_per_second = DD_USUAL_TICKS;
-    dd_note_fix_at(&a->journal, FIX_TICKS, dd_totals_offset(&r->stated));
+    if (!r->totals_lost) {
+        dd_note_fix_at(&a->journal, FIX_TICKS, dd_totals_offset(&r->stated));
+    }
     return true;
 }
 
