@@ -11,6 +11,7 @@ typedef struct {
     bool of_survivors[DD_METRIC_COUNT];
     bool wrapped;      /* There are signs that a counter wrapped at 2^32, */
     bool wrap_remains; /* and some call's true count cannot be worked out. */
+    bool ended_early;  /* The run ended while calls were open, which then are not counted. */
     DD_RESERVED(8, 4);
 } dd_caveats;
 

@@ -120,6 +120,11 @@ static char *doubt_of_work(const comparison *c, const changes *x)
                          "no main, or almost none of the procedures that ran",
                          file_of(c, NEW));
     }
+    if (c->sides[OLD].caveats.ended_early != c->sides[NEW].caveats.ended_early) {
+        return formatted(
+            "%s: no verdict, since it ended with calls still open, and the other run did not",
+            file_of(c, c->sides[NEW].caveats.ended_early ? NEW : OLD));
+    }
     if (x->metric == DD_COST_QUANTA && whole_of(x, OLD) + whole_of(x, NEW) == 0) {
         return formatted("no verdict on quanta, since neither run has any");
     }

@@ -10,7 +10,8 @@ void dd_find_caveats(const dd_profile *profile, dd_caveats *caveats)
     *caveats = (dd_caveats){.calls_lost = losses.any,
                             .call_seqs_missing = losses.call_seqs,
                             .wrapped = profile->wrapped,
-                            .wrap_remains = profile->wrap_remains};
+                            .wrap_remains = profile->wrap_remains,
+                            .ended_early = profile->has_open_calls};
     caveats->of_survivors[DD_COST_QUANTA] = losses.any && losses.quanta == 0;
     caveats->of_survivors[DD_COST_CALL_SEQS] = losses.any && !losses.share_is_known;
     caveats->of_survivors[DD_COST_ALLOCS] = caveats->of_survivors[DD_COST_WORDS] = losses.any;
@@ -47,6 +48,9 @@ size_t dd_caveat_text(const dd_caveats *caveats, dd_metric metric, char *buffer,
                      ? "some counts contradict each other, so they are damaged or wrapped at 2^32"
                      : "the call_seqs wrapped at 2^32, which is undone here; other counters may "
                        "have wrapped unseen");
+    }
+    if (caveats->ended_early) {
+        dd_print(&text, "note[open-calls]: the run ended inside calls, perhaps early\n");
     }
     return text.length;
 }

@@ -159,3 +159,10 @@ class Gate(RepairCase):
     def test_real_programs_are_told_apart_although_they_share_the_library(self):
         for old, new, status in [("mutual", "tabling", 2), ("wrap-base", "quit-full", 2), ("classes", "classes-O5", 0), ("parse-run1", "parse-run2", 0)]:
             self.run_tool("compare", "--max-increase", 10**6, "--max-decrease", 100, real(f"healthy/{old}.data"), real(f"healthy/{new}.data"), status=status)
+
+    def test_a_run_that_ended_inside_calls_is_compared_only_with_its_like(self):
+        whole, early = real("healthy/quit-full.data"), real("special/quit.data")
+        for old, new in [(whole, early), (early, whole)]:
+            self.assertIn("quit.data: no verdict", self.run_tool("compare", "--max-increase", 500, old, new, status=2).err)
+        self.run_tool("compare", "--max-increase", 5, early, early)
+        self.assertTrue(self.lines("top", "--json", early)[0]["ended_early"])

@@ -246,7 +246,7 @@ class Totals(RepairCase):
     def test_damage_that_runs_from_the_sizes_into_the_ticks_is_not_restored_exactly(self):
         w = codec.write(samples.sample())
         ticks = w.at("header", "ticks_per_second")
-        for junk in [bytes(9), bytes(33), b"\x55" * 2, b"\x55" * 20, b"\x55\0\0\0\0"]:
+        for junk in [bytes(9), bytes(33), b"\x55" * 2, b"\x55" * 20, b"\x55" * 33, b"\x55\0\0\0\0"]:
             with self.subTest(junk=junk):
                 out, report = self.repaired(bytes(w.data[:ticks + 1 - len(junk)] + junk + w.data[ticks + 1:]))
                 self.assertEqual(codec.decode(out)[0], codec.decode(bytes(w.data))[0])

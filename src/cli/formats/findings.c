@@ -175,6 +175,7 @@ void add_caveats_json(json_t *object, const dd_caveats *caveats)
     json_object_set_new(object, "lost", json_boolean(caveats->calls_lost));
     json_object_set_new(object, "of_survivors", metrics);
     json_object_set_new(object, "counter_wrapped", json_boolean(caveats->wrapped));
+    json_object_set_new(object, "ended_early", json_boolean(caveats->ended_early));
 }
 
 double run_seconds(const dd_header *header)
