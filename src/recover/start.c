@@ -362,7 +362,8 @@ static dd_reading read_with_word_size(dd_task *task, dd_bytes input, dd_detail d
     }
     if (header_end_is_lost(&reading)) {
         rebuild_header(&reading);
-    } else if (stated.sizes[DD_PS] >> 56 != 0 && !dd_has_every_csd(&reading)) {
+    } else if (stated.sizes[DD_PS] >> 56 != 0 && !dd_has_every_csd(&reading) &&
+               (uint32_t)reading.call_seqs != stated.call_seqs) {
         forget_totals(&reading); /* The byte before them is damaged, and no sum can check them. */
     }
     check_jumps(&reading);
