@@ -5,6 +5,7 @@ on:
     - cron: '17 13 * * *'
   workflow_dispatch:
 permissions: read-all
+concurrency: fuzz-corpus
 jobs:
   prune:
     runs-on: ubuntu-latest

@@ -28,3 +28,10 @@ jobs:
           sanitizer: ${{ matrix.sanitizer }}
           mode: code-change
           fuzz-seconds: 600
+      # ClusterFuzzLite's own upload keeps only one sanitizer's inputs for each target.
+      - uses: actions/upload-artifact@v4
+        if: failure()
+        with:
+          name: failing-inputs-${{ matrix.sanitizer }}
+          path: out/artifacts
+          if-no-files-found: ignore
