@@ -7,10 +7,10 @@ INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 DOCDIR ?= $(DATADIR)/doc/deepdata
 
-MANUAL := README.md CHANGELOG.md $(wildcard docs/* spec/*)
+MANUAL := README.md CHANGELOG.md corpus/README.md $(wildcard docs/* spec/*)
 TOPIC_HEADERS := $(wildcard include/deepdata/*.h)
 DIST := deepdata-$(VERSION)
-DIST_FILES := .ci .clang-format .clang-tidy .clusterfuzzlite CHANGELOG.md Makefile README.md \
+DIST_FILES := .ci .clang-format .clang-tidy .clusterfuzzlite .flake8 CHANGELOG.md Makefile README.md \
     corpus docs fuzz include packaging spec src tests tools
 
 .PHONY: install uninstall dist abi abi-baseline abi-library
@@ -38,7 +38,7 @@ uninstall: ## Remove what install put there
 	    $(patsubst %,"$(DESTDIR)$(LIBDIR)/%",libdeepdata.a libdeepdata.so $(SONAME) pkgconfig/deepdata.pc) \
 	    $(patsubst %,"$(DESTDIR)$(DOCDIR)/%",$(MANUAL)) \
 	    $(patsubst include/%,"$(DESTDIR)$(INCLUDEDIR)/%",include/deepdata.h $(TOPIC_HEADERS))
-	for folder in "$(DESTDIR)$(INCLUDEDIR)/deepdata" $(patsubst %,"$(DESTDIR)$(DOCDIR)/%",docs spec) "$(DESTDIR)$(DOCDIR)"; do \
+	for folder in "$(DESTDIR)$(INCLUDEDIR)/deepdata" $(patsubst %,"$(DESTDIR)$(DOCDIR)/%",corpus docs spec) "$(DESTDIR)$(DOCDIR)"; do \
 	    [ ! -d "$$folder" ] || rmdir --ignore-fail-on-non-empty "$$folder"; done
 
 dist: ## Make a source tarball in build/

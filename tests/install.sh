@@ -31,10 +31,20 @@ use_tool() {
     done
 }
 
+# tests/cli/test_docs.py checks the anchors, which installing does not change.
+follow_links() {
+    local page target status=0
+    while IFS=: read -r page target; do
+        [ -e "$(dirname "$page")/$target" ] || { echo "$page: the link to $target leads nowhere" >&2; status=1; }
+    done < <(grep -roP --include='*.md' '\]\(\K[^)#:]+(?=[)#])' "$1/share/doc/deepdata")
+    return "$status"
+}
+
 check_installed() {
     local source=$1 prefix=$scratch/$2-prefix
     make -s -C "$source" -j"$(nproc)" install PREFIX="$prefix" "${@:3}"
-    (cd "$scratch" && use_library "$prefix" && use_tool "$prefix")
+    (cd "$scratch"; use_library "$prefix"; use_tool "$prefix")
+    follow_links "$prefix"
     make -s -C "$source" install PREFIX=/usr DESTDIR="$scratch/staged"
     grep -qx prefix=/usr "$scratch/staged/usr/lib/pkgconfig/deepdata.pc"
     make -s -C "$source" uninstall PREFIX=/usr DESTDIR="$scratch/staged"
