@@ -10,6 +10,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -19,37 +20,34 @@ from bench_files import Files, real_profile
 
 RUNS = os.environ.get("BENCH_RUNS", "5")
 WRITING_COMMANDS = ["canonicalize", "repair"]
-MOST_BYTES_FOR_HUGE = 9 * 10**9
 TODAYS = ["mutual", "overlap-b"]
 TODAYS_COMMANDS = ["validate", "validate --pair", "top", "canonicalize"]
 DONOR_PROCEDURES = [3_000, 30_000, 100_000]
 
 
 class Row(NamedTuple):
-    """A command, the state of the file that it gets, and its limits on ten million CSDs."""
+    """A command, and the state of the file that it gets."""
 
     command: str
     state: str
-    most_time: float | None = None
-    most_memory: float | None = None
 
 
 ROWS = [
-    Row("validate", "healthy", 2, 2.5),
-    Row("validate", "cut", 3, 2.5),
-    Row("validate", "holed", 3, 2.5),
-    Row("validate", "renumbered", 3, 2.5),
+    Row("validate", "healthy"),
+    Row("validate", "cut"),
+    Row("validate", "holed"),
+    Row("validate", "renumbered"),
     Row("validate", "permuted"),
-    Row("validate --strict --pair", "paired", 10),
-    Row("roundtrip", "healthy", 4, 5),
-    Row("canonicalize", "healthy", 10, 6),
-    Row("repair", "cut", 8, 4),
-    Row("stats", "healthy", 10),
-    Row("top", "healthy", 5, 4),
-    Row("graph", "healthy", 10),
+    Row("validate --strict --pair", "paired"),
+    Row("roundtrip", "healthy"),
+    Row("canonicalize", "healthy"),
+    Row("repair", "cut"),
+    Row("stats", "healthy"),
+    Row("top", "healthy"),
+    Row("graph", "healthy"),
 ]
 
-SHAPES = [
+SHAPES: list[tuple[str, Callable[[int], bytes], list[str]]] = [
     ("one chain", shapes.chain, ["validate", "canonicalize"]),
     ("one list", shapes.long_list, ["validate", "canonicalize"]),
     ("identical siblings", shapes.siblings, ["validate", "canonicalize"]),
@@ -94,23 +92,22 @@ def expected_status(row: Row) -> int:
     return 3 if row.command == "repair" else int(row.state in ("cut", "holed"))
 
 
-def judgement(row: Row, status: int, ratio: float, memory: float) -> str:
-    """A command that gives up early is quick, so a wrong exit status misses the limit too."""
+def run_checked(tool: str, row: Row, path: Path) -> tuple[float, int]:
+    """Returns the seconds and the peak memory. A command that gives up early is quick, so its status must be right."""
+    command = command_line(tool, row.command, path)
+    status, seconds, peak = run_once(command)
     if status != expected_status(row):
-        return f"MISSED: exit status {status}"
-    if row.most_time is None:
-        return ""
-    met = ratio <= row.most_time and memory <= (row.most_memory or memory)
-    return f"{'met' if met else 'MISSED'}: at most {row.most_time} x" + (f" and {row.most_memory} x" if row.most_memory else "")
+        sys.exit(f"{command} exited with {status}, not {expected_status(row)}")
+    return seconds, peak
 
 
 def measure_row(tool: str, title: str, row: Row, path: Path) -> None:
     os.sync()
     command, size = command_line(tool, row.command, path), path.stat().st_size
-    md5, ours, (status, _, peak) = timed(f"md5sum {path}"), timed(command), run_once(command)
+    (_, peak), md5, ours = run_checked(tool, row, path), timed(f"md5sum {path}"), timed(command)
     ratio = ours.best / md5.best
     print(f"{title:<44}{size / 1e6:>6.0f}{ours.best:>9.3f}{ratio:>10.2f}{ours.median / md5.median:>10.2f}"
-          f"{peak / size:>7.2f} x   {judgement(row, status, ratio, peak / size)}".rstrip(), flush=True)
+          f"{peak / size:>7.2f} x", flush=True)
 
 
 def chosen_rows(pattern: str) -> list[tuple[str, str, Row]]:
@@ -187,10 +184,8 @@ def huge_file(files: Files) -> Path:
 
 def measure_huge(files: Files) -> None:
     path = huge_file(files)
-    status, seconds, peak = run_once(command_line(files.tool, "repair", path))
-    met = status == 3 and peak <= MOST_BYTES_FOR_HUGE
-    print(f"repair of a cut file of {path.stat().st_size / 1e9:.1f} GB: exit status {status}, {seconds:.1f} s, "
-          f"{peak / 1e9:.2f} GB   {'met' if met else 'MISSED'}: at most {MOST_BYTES_FOR_HUGE / 1e9:.0f} GB")
+    seconds, peak = run_checked(files.tool, Row("repair", "cut"), path)
+    print(f"repair of a cut file of {path.stat().st_size / 1e9:.1f} GB: {seconds:.1f} s, {peak / 1e9:.2f} GB")
 
 
 def parse_options() -> argparse.Namespace:

@@ -26,7 +26,7 @@ def real_profile() -> Path:
 
 def csds_in(path: Path) -> int:
     with path.open("rb") as file:
-        return int(codec.decode(file.read(4096))[0]["sizes"]["csd"])
+        return int(codec.decode(file.read(4096))[0]["sizes"]["csd"])  # type: ignore[no-untyped-call]
 
 
 def write_cut(healthy: Path, out: Path) -> None:
