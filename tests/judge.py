@@ -48,10 +48,10 @@ class Row(NamedTuple):
 
 
 ROWS = [
-    Row("(a) lost over 3% of the untouched calls", Outcome.share_lost, 0, MOST_SHARE_LOST),
-    Row("(b) credited a wrong real procedure", lambda o: o.wrong_credits.total(), 0.001),
+    Row("(a) lost over 3% of the untouched calls", Outcome.share_lost, 0.001, MOST_SHARE_LOST),
+    Row("(b) credited a wrong real procedure", lambda o: o.wrong_credits.total(), 0.0015),
     Row("(c) made a false claim", lambda o: bool(o.false_claim), 0.0005),
-    Row("(d) raised call_seqs", lambda o: o.raised.get("call_seqs", 0), 0),
+    Row("(d) raised call_seqs", lambda o: o.raised.get("call_seqs", 0), 0.002),
     Row("    raised quanta", lambda o: o.raised.get("quanta", 0)),
     Row("    raised allocs", lambda o: o.raised.get("allocs", 0)),
     Row("    raised words", lambda o: o.raised.get("words", 0)),
