@@ -2,6 +2,7 @@
 
 FUZZ_ENGINE ?= libfuzzer
 FUZZ_SECONDS ?= 10
+FUZZ_RUNS ?= 0
 ALL_TARGETS := $(basename $(notdir $(wildcard fuzz/targets/*.c)))
 FUZZ_TARGET ?= $(ALL_TARGETS)
 override FUZZ_TARGET := $(filter-out $(LEFT_OUT),$(FUZZ_TARGET))
@@ -77,8 +78,9 @@ afl-programs:
 	@$(MAKE) -s $(JOBS) $(afl_BUILD) fuzz-programs
 	@$(MAKE) -s $(JOBS) build/afl-mutator.so
 
-fuzz: $(FUZZ_ENGINE)-programs ## Fuzz (FUZZ_ENGINE=libfuzzer|afl, FUZZ_SECONDS=N, FUZZ_TARGET=NAME)
-	@python3 fuzz/engines/run.py $(FUZZ_ENGINE) --programs build/$(FUZZ_ENGINE)/fuzz --seconds $(FUZZ_SECONDS) $(FUZZ_TARGET)
+fuzz: $(FUZZ_ENGINE)-programs ## Fuzz (FUZZ_ENGINE=libfuzzer|afl, FUZZ_SECONDS=N or FUZZ_RUNS=N, FUZZ_TARGET=NAME)
+	@python3 fuzz/engines/run.py $(FUZZ_ENGINE) --programs build/$(FUZZ_ENGINE)/fuzz --seconds $(FUZZ_SECONDS) \
+	    --runs $(FUZZ_RUNS) $(FUZZ_TARGET)
 
 fuzz-minimise: libfuzzer-programs ## Shrink a failing INPUT for one FUZZ_TARGET
 	@python3 fuzz/engines/run.py minimise --programs build/libfuzzer/fuzz --input '$(INPUT)' --seconds $(FUZZ_SECONDS) $(FUZZ_TARGET)

@@ -25,9 +25,9 @@ use_library() {
 use_tool() {
     "$1/bin/deepdata" validate "$top/corpus/valid/sample.data"
     grep -qF '\fBvalidate\fR' "$1/share/man/man1/deepdata.1"
-    cmp "$1/share/bash-completion/completions/deepdata" "$top/packaging/deepdata.bash"
+    cmp "$1/share/bash-completion/completions/deepdata" "$2/packaging/deepdata.bash"
     for folder in docs spec; do
-        diff -r "$1/share/doc/deepdata/$folder" "$top/$folder"
+        diff -r "$1/share/doc/deepdata/$folder" "$2/$folder"
     done
 }
 
@@ -43,7 +43,7 @@ follow_links() {
 check_installed() {
     local source=$1 prefix=$scratch/$2-prefix
     make -s -C "$source" -j"$(nproc)" install PREFIX="$prefix" "${@:3}"
-    (cd "$scratch"; use_library "$prefix"; use_tool "$prefix")
+    (cd "$scratch"; use_library "$prefix"; use_tool "$prefix" "$source")
     follow_links "$prefix"
     make -s -C "$source" install PREFIX=/usr DESTDIR="$scratch/staged"
     grep -qx prefix=/usr "$scratch/staged/usr/lib/pkgconfig/deepdata.pc"

@@ -17,44 +17,44 @@ ABIDW = ["abidw", "--drop-private-types", "--exported-interfaces-only", "--no-co
          "--no-show-locs", "--no-elf-needed", "--no-parameter-names", "--type-id-style", "hash"]
 
 
-def describe(library, headers):
+def describe(library: str, headers: str) -> bytes:
     return subprocess.run([*ABIDW, "--headers-dir", headers, library], check=True, stdout=subprocess.PIPE).stdout
 
 
-def offset(member):
-    return int(member.get("layout-offset-in-bits"))
+def offset(member: ET.Element) -> int:
+    return int(member.attrib["layout-offset-in-bits"])
 
 
-def reserved_ranges(abi):
+def reserved_ranges(abi: ET.Element) -> dict[str, range]:
     """Maps a struct's name to the bit offsets of its DD_RESERVED."""
-    sizes = {array.get("id"): array.get("size-in-bits") for array in abi.iter("array-type-def")}
+    arrays = {array.get("id"): array.attrib for array in abi.iter("array-type-def")}
     ranges = {}
     for struct in abi.iter("class-decl"):
         members = {member[0].get("name"): member for member in struct.findall("data-member")}
         if "reserved_words" in members:
             last = members["reserved_pointers"]
-            end = offset(last) + int(sizes[last[0].get("type-id")])
-            ranges[struct.get("name")] = range(offset(members["reserved_words"]), end)
+            end = offset(last) + int(arrays[last[0].get("type-id")]["size-in-bits"])
+            ranges[struct.attrib["name"]] = range(offset(members["reserved_words"]), end)
     return ranges
 
 
-def write_without(ranges, abi, path):
+def write_without(ranges: dict[str, range], abi: ET.Element, path: str) -> str:
     for struct in abi.iter("class-decl"):
         for member in struct.findall("data-member"):
-            if offset(member) in ranges.get(struct.get("name"), ()):
+            if offset(member) in ranges.get(struct.attrib["name"], ()):
                 struct.remove(member)
     ET.ElementTree(abi).write(path)
     return path
 
 
-def check(old, new):
+def check(old: ET.Element, new: ET.Element) -> int:
     ranges = reserved_ranges(old)
     with tempfile.TemporaryDirectory() as folder:
         paths = [write_without(ranges, abi, f"{folder}/{name}") for name, abi in (("old", old), ("new", new))]
         return subprocess.run(["abidiff", "--no-added-syms", "--no-default-suppression", *paths]).returncode
 
 
-def main(action, library, headers, baseline):
+def main(action: str, library: str, headers: str, baseline: str) -> None:
     present = describe(library, headers)
     if action == "record":
         pathlib.Path(baseline).write_bytes(present)

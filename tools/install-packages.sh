@@ -5,7 +5,7 @@ set -eu
 build="gcc make libc6-dev libjansson-dev zlib1g-dev liblzma-dev libzstd-dev libbz2-dev libxxhash-dev scdoc"
 test="$build libcmocka-dev python3 graphviz golang-go valgrind jq xz-utils zstd bzip2"
 all="$test clang clang-format clang-tidy shellcheck libclang-rt-14-dev llvm afl++ gcovr hyperfine time"
-all="$all gcc-multilib g++ pkg-config git abigail-tools rsync"
+all="$all gcc-multilib g++ pkg-config git abigail-tools rsync flake8 mypy"
 
 case "${1:-test}" in
 build) wanted=$build ;;

@@ -19,6 +19,7 @@ WORK = Path("build/fuzz-work")
 PRUNED = WORK / "pruned"
 DICTIONARY = "fuzz/engines/deepdata.dict"
 SLOWEST_RUN_SECONDS = 10
+FIXED_SEED = 1
 # The entropic schedule spends half of a short run on ranking rare features.
 SCHEDULE = "entropic=0"
 # An input allocates little, and its replay shows whole stacks. With fewer frames, leaks go unseen.
@@ -87,13 +88,28 @@ def failure(target: Target, log: str, inputs: list[Path]) -> str:
     return "\n  ".join(lines + [f"replay with: {target.program} {path}" for path in inputs[:3]])
 
 
+def libfuzzer_plan(target: Target) -> list[str]:
+    """A repeatable run leaves out what varies: earlier finds, a folder's order, and compared addresses."""
+    if not target.options.runs:
+        return [f"-max_total_time={target.options.seconds}", str(target.folder("corpus", empty=False)),
+                *map(str, target.seed_folders())]
+    return [f"-runs={target.options.runs}", f"-seed={FIXED_SEED}", "-use_cmp=0",
+            f"-seed_inputs={','.join(map(str, target.seeds()))}"]
+
+
+def afl_plan(target: Target) -> list[str]:
+    """A repeatable run takes its inputs in turn (-Z), since AFL++ otherwise favours those that it timed as quick."""
+    if not target.options.runs:
+        return ["-V", str(target.options.seconds)]
+    return ["-E", str(target.options.runs), "-s", str(FIXED_SEED), "-Z"]
+
+
 def libfuzzer(target: Target) -> tuple[bool, str]:
     found = target.folder("libfuzzer-findings", empty=False)
     passed, log = run([
-        target.program, f"-max_total_time={target.options.seconds}", f"-dict={DICTIONARY}",
-        f"-max_len={target.longest_input}", f"-timeout={SLOWEST_RUN_SECONDS}", f"-artifact_prefix={found}/",
-        f"-{SCHEDULE}", "-print_final_stats=1", str(target.folder("corpus", empty=False)),
-        *map(str, target.seed_folders())], ASAN_OPTIONS=FAST_ASAN)
+        target.program, f"-dict={DICTIONARY}", f"-max_len={target.longest_input}", f"-timeout={SLOWEST_RUN_SECONDS}",
+        f"-artifact_prefix={found}/", f"-{SCHEDULE}", "-print_final_stats=1", *libfuzzer_plan(target)],
+        ASAN_OPTIONS=FAST_ASAN)
     runs = last_number(r"number_of_executed_units: (\d+)", log)
     line = summary(target, runs, last_number(r"Done \d+ runs in (\d+)", log), last_number(r"cov: (\d+)", log))
     inputs = [Path(path) for path in re.findall(r"Test unit written to (\S+)", log)]
@@ -109,7 +125,7 @@ def afl(target: Target) -> tuple[bool, str]:
     switches = ["NO_UI", "NO_AFFINITY", "SKIP_CPUFREQ", "I_DONT_CARE_ABOUT_MISSING_CRASHES",
                 "BENCH_UNTIL_CRASH", "CRASHING_SEEDS_AS_NEW_CRASH", "FAST_CAL"]
     passed, log = run(["afl-fuzz", "-i", str(seeds), "-o", str(out), "-x", DICTIONARY,
-                       "-V", str(target.options.seconds), "-G", str(target.longest_input),
+                       *afl_plan(target), "-G", str(target.longest_input),
                        "-t", str(SLOWEST_RUN_SECONDS * 1000), "--", target.program],
                       **mutator, **{f"AFL_{switch}": "1" for switch in switches})
     inputs = sorted(out.glob("default/crashes/id*")) + sorted(out.glob("default/hangs/id*"))
@@ -176,6 +192,7 @@ def main() -> int:
     parser.add_argument("action", choices=ACTIONS)
     parser.add_argument("--programs", required=True, help="the folder of the built targets")
     parser.add_argument("--seconds", type=int, default=10)
+    parser.add_argument("--runs", type=int, default=0, help="fuzz this often from a fixed seed, whatever the time")
     parser.add_argument("--runner", default="", help="a command to replay under")
     parser.add_argument("--input", help="the input to minimise")
     parser.add_argument("targets", nargs="+")
