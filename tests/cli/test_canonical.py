@@ -182,7 +182,8 @@ class Canonical(Case):
             self.assertEqual(self.digest([(CORPUS / f"{name}.data").read_bytes()]), digest)
         # The first digest is of the seeds that need no search, which release 0.1.0 also accepts.
         for make, searched, digests in [(samples.tangle, [12], ("b16f5128156e2aea", "09ba52e46878df49")),
-                                        (samples.cycles, [1, 2, 3, 5, 6, 7, 9, 10, 11, 16, 17, 18, 19, 23, 24, 26, 27, 28, 29, 33, 34, 36, 38], ("50060b5d6283022c", "94bdb75ac89fe356"))]:
+                                        (samples.cycles, [1, 2, 3, 5, 6, 7, 9, 10, 11, 16, 17, 18, 19, 23, 24, 26, 27, 28, 29, 33, 34, 36, 38],
+                                         ("50060b5d6283022c", "94bdb75ac89fe356"))]:
             self.assertEqual(self.seeded_digest(make, [seed for seed in range(40) if seed not in searched]), digests[0])
             self.assertEqual(self.seeded_digest(make, searched), digests[1])
         for make, digest in [(regular, "431de5eaf7c36de1"), (nested, "1789d5f7efa732fa")]:

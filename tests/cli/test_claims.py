@@ -116,7 +116,8 @@ class Reach(RepairCase):
 
     def test_a_flood_of_damage_ends_the_search_and_says_so(self):
         header = case("good")[:1000]
-        self.assertIn("the search for records gave up", " ".join(f["message"] for f in self.findings(header + bytes(random.Random(1).choices(range(5), k=3 * 10**6)))))
+        noise = bytes(random.Random(1).choices(range(5), k=3 * 10**6))
+        self.assertIn("the search for records gave up", " ".join(f["message"] for f in self.findings(header + noise)))
 
     def test_a_flipped_bit_in_a_procrep_may_be_damage(self):
         self.assertIn("another build than the profile, or one of the two is damaged",

@@ -122,7 +122,10 @@ class Pprof:
     def __init__(self, data):
         top = fields(data)
         self.strings = [string.decode() for string in top[6]]
-        text = lambda values: self.strings[sum(values)]
+
+        def text(values):
+            return self.strings[sum(values)]
+
         functions = {f[1][0]: (text(f[2]).removeprefix(" "), text(f[4])) for f in map(fields, top[5])}
         lines = {location[1][0]: fields(location[4][0]) for location in map(fields, top[4])}
         places = {key: (*functions[line[1][0]], sum(line[2])) for key, line in lines.items()}

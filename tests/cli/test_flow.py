@@ -256,6 +256,7 @@ class Wording(FlowCase):
     def test_static_counts_are_shown_in_the_procedure(self):
         told = self.told((5, 0), Goal(SWITCH, NONDET, [call(0, 0, before=2)]), coverage=1)
         self.assertRegex(told, r"2 starts \(at ps 2 count\[0]\) should equal 0 calls \(worked out from ps 2 site\[0]\)")
+
         def never_run(b, _):
             b.records = [r for r in b.records if r["record"] != "csd" and r is not b.nodes["main"]]
             b.nodes["root"]["slots"][0]["csds"], b.header["call_seqs"] = [], 0
@@ -265,7 +266,9 @@ class Wording(FlowCase):
         self.assertIn("3 successes (at csd 1 exits) should equal 5 starts", self.told((5, 3), some(), lambda _, body: body.update(det=DET)))
 
     def test_a_goal_has_the_first_line_within_it_or_else_the_last_before_it(self):
-        empty = lambda **counts: Goal(AND, NONDET, **counts)
+        def empty(**counts):
+            return Goal(AND, NONDET, **counts)
+
         for parts, place in [([Goal(AND, NONDET, [empty(), some(), some()], before=4), some()], '"c1;" (demo.m:103):'),
                              ([some(DET), some(DET), empty(), empty(before=4), some()], '"c4;" (after demo.m:102):'),
                              ([empty(before=4), some()], '"c1;":'), ([empty(), empty(before=4)], '"c2;":')]:
@@ -299,7 +302,9 @@ class Wording(FlowCase):
             self.assertRegex(self.told((2, 2), some(DET, before=6, after=6), enter_again, coverage=1), re.escape(ending) + "$")
 
     def test_the_work_of_naming_counters_is_limited(self):
-        body = lambda: Goal(AND, DET, [some(DET, before=2), *(call(1, 1, DET) for _ in range(1000))])
+        def body():
+            return Goal(AND, DET, [some(DET, before=2), *(call(1, 1, DET) for _ in range(1000))])
+
         findings = self.drawn(*flow.pair({f"p{i}": ((1, 1), body()) for i in range(5)}))
         self.assertEqual(["one change" in f["message"] for f in findings], [True, True, True, False, False])
 

@@ -124,13 +124,15 @@ class Pairs(Case):
     def test_where_a_difference_is_and_which_is_shown(self):
         closure, method, foreign = lambda line: (15, 6, 1, [], line), lambda line: (16, 6, 1, 1, [], line), lambda line: (14, 6, [], line)
         switch = (3, 6, ([b"a"], (1, 6)), ([b"b", b"c"], (1, 6)))
+
         def sites(*places):
             return lambda b: [site.update(goal_path=path, line=line) for site, (path, line) in zip(b.records[-len(places):], places)]
         for goals, kinds, edit, points, expected in [
             ([closure(11)], ["method"], sites(), [b"c9;"], (1, 'the profile has a method call where the body has the goal "higher-order call"')),
             ([(1, 6)], ["callback"], sites(), [], (1, 'the profile has a callback call where the body has the goal "conjunction"')),
             ([foreign(11), method(12)], ["callback"], sites(), [], (-1, "it has 1 calls here, and 0 in the profile")),
-            ([closure(11), closure(12), (17, 6, b"m", b"p", [], 13)], ["higher-order"] * 2, sites((b"c1;", 11), (b"o0;", 0)), [], (-1, "it has 3 calls here, and 2 in the profile")),
+            ([closure(11), closure(12), (17, 6, b"m", b"p", [], 13)], ["higher-order"] * 2, sites((b"c1;", 11), (b"o0;", 0)), [],
+             (-1, "it has 3 calls here, and 2 in the profile")),
             ([closure(11), closure(12)], ["higher-order"] * 2, sites((b"o0;", 0), (b"c2;", 12)), [b"o0;", b"c1;"], (2, 1, 1)),
             ([closure(11), closure(12)], ["higher-order"] * 2, sites((b"c2;", 12), (b"c1;", 11)), [], (1, "its calls are in another order in the profile")),
             ([switch], [], sites(), [b"c1;s2-3;", b"c1;s1-na;"], (2, 0, 2)),
