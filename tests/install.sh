@@ -25,16 +25,26 @@ use_library() {
 use_tool() {
     "$1/bin/deepdata" validate "$top/corpus/valid/sample.data"
     grep -qF '\fBvalidate\fR' "$1/share/man/man1/deepdata.1"
-    cmp "$1/share/bash-completion/completions/deepdata" "$top/packaging/deepdata.bash"
+    cmp "$1/share/bash-completion/completions/deepdata" "$2/packaging/deepdata.bash"
     for folder in docs spec; do
-        diff -r "$1/share/doc/deepdata/$folder" "$top/$folder"
+        diff -r "$1/share/doc/deepdata/$folder" "$2/$folder"
     done
+}
+
+# tests/cli/test_docs.py checks the anchors, which installing does not change.
+follow_links() {
+    local page target status=0
+    while IFS=: read -r page target; do
+        [ -e "$(dirname "$page")/$target" ] || { echo "$page: the link to $target leads nowhere" >&2; status=1; }
+    done < <(grep -roP --include='*.md' '\]\(\K[^)#:]+(?=[)#])' "$1/share/doc/deepdata")
+    return "$status"
 }
 
 check_installed() {
     local source=$1 prefix=$scratch/$2-prefix
     make -s -C "$source" -j"$(nproc)" install PREFIX="$prefix" "${@:3}"
-    (cd "$scratch" && use_library "$prefix" && use_tool "$prefix")
+    (cd "$scratch"; use_library "$prefix"; use_tool "$prefix" "$source")
+    follow_links "$prefix"
     make -s -C "$source" install PREFIX=/usr DESTDIR="$scratch/staged"
     grep -qx prefix=/usr "$scratch/staged/usr/lib/pkgconfig/deepdata.pc"
     make -s -C "$source" uninstall PREFIX=/usr DESTDIR="$scratch/staged"
