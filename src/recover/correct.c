@@ -238,15 +238,18 @@ static void collect_edits(search *s, const dd_suspects *suspects, bool one_bit)
     const size_t header_size =
         dd_max(r->stated.size * !r->start_damaged,
                r->gap_count > 0 && r->gaps->start == 0 ? r->gaps->end : r->stated.size);
-    if (first_break.size > 0 && !r->start_damaged) {
+    const bool has_break = first_break.size > 0 && !r->start_damaged;
+    if (has_break) {
         try_window(s, first_break, one_bit);
     }
     for (size_t i = 0; i < (one_bit ? suspects->count : dd_min(suspects->count, BYTE_SUSPECTS));
          i++) {
         dd_record record = {.place.size = header_size};
         s->decoder.input = r->input;
+        /* Only an edit near a break can mend it, or one in the header. */
         if (suspects->offsets[i] == 0 ||
-            dd_decode_record(&s->decoder, suspects->offsets[i], &record)) {
+            ((one_bit || !has_break) &&
+             dd_decode_record(&s->decoder, suspects->offsets[i], &record))) {
             try_window(s, record.place, one_bit);
         }
     }
