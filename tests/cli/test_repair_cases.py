@@ -399,6 +399,11 @@ class Report(RepairCase):
                 self.assertEqual(self.repaired(invalid(name))[1]["summary"]["missing_bytes"], 0)
                 self.assertNotIn("bytes were missing", self.text(invalid(name)))
 
+    def test_an_action_has_the_offset_of_the_record_that_it_changed(self):
+        context = Original("sample", SAMPLE.read_bytes()).tables["pd"][7]
+        _, report = self.repaired(invalid("slot-kind-mismatch"))
+        self.assertEqual([action["offset"] for action in report["actions"]], [context.at])
+
     def test_a_donor_is_advised_only_for_lost_names(self):
         self.assertIn("--donor", self.text(invalid("truncated.between")))
         self.assertNotIn("--donor", self.text(invalid("truncated.between"), "--donor", SAMPLE))
