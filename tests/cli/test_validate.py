@@ -110,6 +110,13 @@ class Verdicts(Case):
         self.assertIn(b"\\x0a\\x1b[0m", out)
         self.assertNotIn(b"\x1b", out + self.run_tool("validate", "a\x1b.data").stdout)
 
+    def test_a_table_whose_every_id_is_beyond_its_size_is_invalid(self):
+        sample = codec.decode(SAMPLE.read_bytes())
+        for table in codec.TABLES:
+            with self.subTest(table):
+                moved = codec.renumbered(sample, lambda kind, old: old + 2**40 if old and kind == table else old)
+                self.assertEqual(set(self.codes(codec.encode(moved))), {"bad-id"})
+
 
 class Limits(Case):
     def test_a_million_calls_deep_on_a_small_stack(self):
