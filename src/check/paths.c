@@ -1,41 +1,48 @@
 /* mdprof keys a procedure's call sites and coverage points by goal, and throws on a second one. */
 #include "base/bytes.h"
-#include "base/sort.h"
 #include "check/checker.h"
 #include "data/goal_path.h"
+#include "data/twins.h"
 
 /* A call site or a coverage point. */
 typedef struct {
-    uint64_t hash; /* Nearly all comparisons end with this. */
     dd_bytes path;
     uint64_t sort; /* 0 for a call site, and otherwise one more than the point's type. */
     dd_where where;
 } goal_user;
 
-static int compare_users(const void *context, uint32_t a, uint32_t b)
+/* A procedure's call sites, and then its points. */
+typedef struct {
+    const dd_profile *profile;
+    uint32_t ps;
+} goal_users;
+
+DD_INLINE goal_user user_at(const goal_users *users, uint32_t nth)
 {
-    const goal_user *x = (const goal_user *)context + a;
-    const goal_user *y = (const goal_user *)context + b;
-    int order = dd_compare_numbers(x->hash, y->hash);
-    order = order != 0 ? order : dd_compare_numbers(x->sort, y->sort);
-    return order != 0 ? order : dd_compare_goals(x->path, y->path);
+    const dd_profile *p = users->profile;
+    const dd_ps_row *proc = &p->ps[users->ps];
+    if (nth < proc->csss.count) {
+        const uint32_t css = p->css_ids[proc->csss.first + nth];
+        return (goal_user){p->css[css].goal_path, 0, dd_in_row(DD_CSS, css, FIELD_GOAL_PATH, 0)};
+    }
+    nth -= proc->csss.count;
+    const dd_point *point = &p->points[proc->points.first + nth];
+    return (goal_user){point->goal_path, point->type + 1,
+                       dd_in_row(DD_PS, users->ps, FIELD_GOAL_PATH, nth)};
 }
 
-static size_t list_users(const dd_profile *p, uint32_t ps, goal_user *users)
+static uint64_t hash_user(const void *users, uint32_t nth)
 {
-    const dd_ps_row *proc = &p->ps[ps];
-    size_t count = 0;
-    for (uint32_t i = proc->csss.first; i < dd_run_end(proc->csss); i++) {
-        const dd_bytes path = p->css[p->css_ids[i]].goal_path;
-        users[count++] = (goal_user){dd_hash_goal(path), path, 0,
-                                     dd_in_row(DD_CSS, p->css_ids[i], FIELD_GOAL_PATH, 0)};
-    }
-    for (uint32_t nth = 0; nth < proc->points.count; nth++) {
-        const dd_point *point = &p->points[proc->points.first + nth];
-        users[count++] = (goal_user){dd_hash_goal(point->goal_path), point->goal_path,
-                                     point->type + 1, dd_in_row(DD_PS, ps, FIELD_GOAL_PATH, nth)};
-    }
-    return count;
+    const goal_user user = user_at(users, nth);
+    return dd_hash_goal(user.path) << 2 ^ user.sort;
+}
+
+static int compare_users(const void *users, uint32_t a, uint32_t b)
+{
+    const goal_user x = user_at(users, a);
+    const goal_user y = user_at(users, b);
+    const int order = dd_compare_numbers(x.sort, y.sort);
+    return order != 0 ? order : dd_compare_goals(x.path, y.path);
 }
 
 /* A path that is misspelled, and a point or call site that is listed twice, are errors already. */
@@ -60,25 +67,17 @@ static void blame_second(dd_checker *c, uint32_t ps, const goal_user *first,
 
 void dd_check_paths(dd_checker *checker)
 {
-    dd_task *task = checker->log->task;
     const dd_profile *p = checker->profile;
-    goal_user *users = NULL;
-    uint32_t *order = NULL;
     for (uint32_t ps = 1; ps <= dd_last(p, DD_PS); ps++) {
-        const size_t most = (size_t)p->ps[ps].csss.count + p->ps[ps].points.count;
-        users = dd_grow(task, users, most, sizeof *users);
-        order = dd_grow(task, order, most, sizeof *order);
-        const size_t count = list_users(p, ps, users);
-        for (uint32_t i = 0; i < count; i++) {
-            order[i] = i;
+        const goal_users users = {p, ps};
+        const size_t count = (size_t)p->ps[ps].csss.count + p->ps[ps].points.count;
+        dd_twins *twins =
+            dd_find_twins(checker->log->task, &(dd_items){&users, count, hash_user, compare_users});
+        for (const dd_twins *t = twins; t != NULL && t->second != 0; t++) {
+            const goal_user first = user_at(&users, t->first);
+            const goal_user second = user_at(&users, t->second);
+            blame_second(checker, ps, &first, &second);
         }
-        dd_sort(task, order, count, compare_users, users);
-        for (size_t i = 1; i < count; i++) {
-            if (compare_users(users, order[i - 1], order[i]) == 0) {
-                blame_second(checker, ps, &users[order[i - 1]], &users[order[i]]);
-            }
-        }
+        dd_free(twins);
     }
-    dd_free(users);
-    dd_free(order);
 }

@@ -1,23 +1,34 @@
-#include "base/sort.h"
 #include "check/procrep.h"
 #include "data/label.h"
+#include "data/twins.h"
 
-/* Two equal items. `second` is the later, so it is 0 if no two are equal. */
-typedef struct {
-    uint32_t first;
-    uint32_t second;
-} twins;
-
-static twins find_twins(dd_task *task, size_t count, dd_comparison *compare, const void *context)
+/* `second` is 0 if no two items are equal. */
+static dd_twins first_twins(dd_task *task, dd_items items)
 {
-    uint32_t *order = dd_sorted_range(task, 0, count, compare, context);
-    size_t at = 1;
-    while (at < count && compare(context, order[at - 1], order[at]) != 0) {
-        at++;
-    }
-    const twins found = at < count ? (twins){order[at - 1], order[at]} : (twins){0};
-    dd_free(order);
-    return found;
+    dd_twins *all = dd_find_twins(task, &items);
+    const dd_twins first = all != NULL ? *all : (dd_twins){0};
+    dd_free(all);
+    return first;
+}
+
+static uint64_t hash_module(const void *modules, uint32_t nth)
+{
+    return dd_hash_words(0, ((const dd_module *)modules)[nth].name);
+}
+
+static uint64_t hash_body(const void *bodies, uint32_t nth)
+{
+    return dd_hash_label(&((const dd_body *)bodies)[nth].label);
+}
+
+static uint64_t variable_at(const void *table, uint32_t nth)
+{
+    return ((const uint32_t *)table)[(size_t)nth * DD_TABLE_WORDS];
+}
+
+static uint64_t hash_string(const void *strings, uint32_t nth)
+{
+    return dd_hash_words(0, ((const dd_bytes *)strings)[nth]);
 }
 
 static int compare_modules(const void *context, uint32_t a, uint32_t b)
@@ -34,14 +45,13 @@ static int compare_bodies(const void *context, uint32_t a, uint32_t b)
 
 static int compare_variables(const void *context, uint32_t a, uint32_t b)
 {
-    const uint32_t *table = context;
-    return dd_compare_numbers(table[(size_t)a * DD_TABLE_WORDS], table[(size_t)b * DD_TABLE_WORDS]);
+    return dd_compare_numbers(variable_at(context, a), variable_at(context, b));
 }
 
 static int compare_strings(const void *context, uint32_t a, uint32_t b)
 {
-    const char *const *strings = context;
-    return strcmp(strings[a], strings[b]);
+    const dd_bytes *strings = context;
+    return dd_compare_bytes(strings[a], strings[b]);
 }
 
 /* Adds a finding whose message so far is the body's name. */
@@ -57,7 +67,8 @@ static dd_finding *blame(dd_finding_log *log, dd_code code, const dd_body *body,
 static void check_body(dd_finding_log *log, const dd_procrep *p, const dd_body *body)
 {
     const uint32_t *table = p->words + body->table + 1;
-    const twins same = find_twins(log->task, p->words[body->table], compare_variables, table);
+    const dd_twins same = first_twins(
+        log->task, (dd_items){table, p->words[body->table], variable_at, compare_variables});
     if (same.second != 0) {
         dd_amend(blame(log, DD_DUPLICATE_NAME, body, body->offset),
                  "its table names variable %" PRIu32 " twice",
@@ -86,7 +97,8 @@ static void check_body(dd_finding_log *log, const dd_procrep *p, const dd_body *
 static void check_bodies(dd_finding_log *log, const dd_procrep *procrep, dd_run run)
 {
     const dd_body *bodies = procrep->bodies + run.first;
-    const twins same = find_twins(log->task, run.count, compare_bodies, bodies);
+    const dd_twins same =
+        first_twins(log->task, (dd_items){bodies, run.count, hash_body, compare_bodies});
     if (same.second != 0) {
         const dd_body *later = &bodies[same.second];
         dd_finding *finding = blame(log, DD_DUPLICATE_NAME, later, later->offset);
@@ -101,16 +113,17 @@ static void check_bodies(dd_finding_log *log, const dd_procrep *procrep, dd_run 
 /* The table must be sound. */
 static void check_strings(dd_finding_log *log, dd_bytes input, const dd_module *module)
 {
-    const char **strings = dd_alloc(log->task, 1, sizeof *strings);
+    dd_bytes *strings = dd_alloc(log->task, 1, sizeof *strings);
     size_t count = 0;
     const dd_bytes table = module->strings;
-    for (size_t at = 0; at < table.size; at += strlen(strings[count++]) + 1) {
+    for (size_t at = 0; at < table.size; at += strings[count++].size + 1) {
         strings = dd_grow(log->task, strings, count + 1, sizeof *strings);
-        strings[count] = (const char *)table.data + at;
+        strings[count] = dd_bytes_of((const char *)table.data + at);
     }
-    const twins same = find_twins(log->task, count, compare_strings, strings);
+    const dd_twins same =
+        first_twins(log->task, (dd_items){strings, count, hash_string, compare_strings});
     if (same.second != 0) {
-        const dd_bytes later = dd_bytes_of(strings[same.second]);
+        const dd_bytes later = strings[same.second];
         dd_add_finding(log, DD_ODD_PROCREP,
                        (dd_place){(size_t)(later.data - input.data), later.size + 1},
                        "module %s: the string table has \"%s\" twice",
@@ -122,7 +135,8 @@ static void check_strings(dd_finding_log *log, dd_bytes input, const dd_module *
 void dd_check_procrep_model(dd_finding_log *log, dd_bytes input, const dd_procrep *procrep)
 {
     const dd_module *modules = procrep->modules;
-    const twins same = find_twins(log->task, procrep->used.modules, compare_modules, modules);
+    const dd_twins same = first_twins(
+        log->task, (dd_items){modules, procrep->used.modules, hash_module, compare_modules});
     if (same.second != 0) {
         dd_relate(dd_add_finding(log, DD_DUPLICATE_NAME, (dd_place){modules[same.second].offset, 1},
                                  "an earlier module is also named %s",

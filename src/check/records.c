@@ -180,13 +180,12 @@ static bool check_placeholders(dd_checker *c)
 static void check_labels_differ(dd_checker *c)
 {
     const dd_profile *p = c->profile;
-    uint32_t *order = dd_sort_by_label(c->log->task, p);
-    for (uint32_t i = 1; i < dd_last(p, DD_PS); i++) {
-        const uint32_t first = order[i - 1];
-        const uint32_t second = order[i];
+    dd_twins *twins = dd_find_namesakes(c->log->task, p);
+    for (const dd_twins *t = twins; t != NULL && t->second != 0; t++) {
+        const uint32_t first = t->first + 1;
+        const uint32_t second = t->second + 1;
         if (dd_is_defined(p, DD_PS, first) &&
-            (p->marks[DD_PS][second] & (DD_DEFINED | DD_SPARE)) == DD_DEFINED &&
-            dd_compare_labels(&p->ps[first].label, &p->ps[second].label) == 0) {
+            (p->marks[DD_PS][second] & (DD_DEFINED | DD_SPARE)) == DD_DEFINED) {
             dd_finding *finding =
                 dd_blame(c, DD_DUPLICATE_LABEL, dd_in_row(DD_PS, second, FIELD_LABEL_KIND, 0),
                          "its label is also that of proc static %" PRIu64,
@@ -194,7 +193,7 @@ static void check_labels_differ(dd_checker *c)
             dd_blame_also(c, finding, dd_in_row(DD_PS, first, FIELD_LABEL_KIND, 0));
         }
     }
-    dd_free(order);
+    dd_free(twins);
 }
 
 void dd_check_records(dd_checker *checker)

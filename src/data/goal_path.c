@@ -6,56 +6,80 @@ enum {
     MOST_DIGITS = 18
 }; /* So that the number fits mdprof's integers. */
 
-static bool take_decimal(dd_bytes *path, uint64_t *number)
+/* These three return where the thing ends, or NULL if it is misspelled. The text must hold a ';',
+ * at which they all stop, so they need not watch for its end. */
+
+DD_INLINE const uint8_t *past_decimal(const uint8_t *start, uint64_t *number)
 {
-    size_t digits = 0;
-    *number = 0;
-    while (digits < path->size && path->data[digits] >= '0' && path->data[digits] <= '9') {
-        *number = *number * 10 + (path->data[digits++] & 0xfU);
+    const uint8_t *at = start;
+    for (*number = 0; *at - (unsigned)'0' <= 9; at++) {
+        *number = *number * 10 + (*at & 0xfU);
     }
-    const bool leading_zero = digits > 1 && path->data[0] == '0';
-    *path = dd_after(*path, digits);
-    return digits > 0 && digits <= MOST_DIGITS && !leading_zero;
+    const ptrdiff_t digits = at - start;
+    return digits == 1 || (digits > 1 && digits <= MOST_DIGITS && *start != '0') ? at : NULL;
 }
 
-static bool take_operands(dd_bytes *path, dd_step *step)
+DD_INLINE const uint8_t *past_operands(const uint8_t *at, dd_step *step)
 {
     switch (step->letter) {
     case 'c':
     case 'd':
     case 'o':
-        return take_decimal(path, &step->number);
+        return past_decimal(at, &step->number);
     case 's':
-        return take_decimal(path, &step->number) && dd_strip_prefix(path, "-") &&
-               (dd_strip_prefix(path, "na") || take_decimal(path, &step->functors));
+        at = past_decimal(at, &step->number);
+        if (at == NULL || *at != '-') {
+            return NULL;
+        }
+        return at[1] == 'n' && at[2] == 'a' ? at + 3 : past_decimal(at + 1, &step->functors);
     case 'q':
-        step->number = dd_strip_prefix(path, "!");
-        return true;
+        step->number = *at == '!';
+        return at + step->number;
+    case '?':
+    case 't':
+    case 'e':
+    case '~':
+    case 'r':
+    case '=':
+    case 'a':
+        return at;
     default:
-        return step->letter != 0 && strchr("?te~r=a", step->letter) != NULL;
+        return NULL;
     }
+}
+
+DD_INLINE const uint8_t *past_step(const uint8_t *at, dd_step *step)
+{
+    *step = (dd_step){.letter = *at, .functors = UINT64_MAX};
+    at = past_operands(at + 1, step);
+    return at != NULL && *at == ';' ? at + 1 : NULL;
+}
+
+static bool ends_step(dd_bytes path)
+{
+    return path.size > 0 && path.data[path.size - 1] == ';';
 }
 
 bool dd_take_step(dd_bytes *path, dd_step *step)
 {
-    if (path->size == 0) {
-        return false;
+    const bool has_end = ends_step(*path) || dd_find(*path, 0, ";") < path->size;
+    const uint8_t *end = has_end ? past_step(path->data, step) : NULL;
+    if (end != NULL) {
+        *path = dd_after(*path, (size_t)(end - path->data));
     }
-    *step = (dd_step){.letter = path->data[0], .functors = UINT64_MAX};
-    dd_bytes rest = dd_after(*path, 1);
-    if (!take_operands(&rest, step) || !dd_strip_prefix(&rest, ";")) {
-        return false;
-    }
-    *path = rest;
-    return true;
+    return end != NULL;
 }
 
 bool dd_is_goal_path(dd_bytes path)
 {
-    dd_step step;
-    while (dd_take_step(&path, &step)) {
+    if (!ends_step(path)) {
+        return path.size == 0;
     }
-    return path.size == 0;
+    const uint8_t *at = path.data;
+    for (dd_step step; at != NULL && at < path.data + path.size;) {
+        at = past_step(at, &step);
+    }
+    return at != NULL;
 }
 
 bool dd_leads_nowhere(dd_bytes path)

@@ -1,6 +1,7 @@
 #include "data/label.h"
 
 #include "data/format.h"
+#include "data/twins.h"
 
 void dd_append_label(dd_output *out, const dd_label *label)
 {
@@ -24,6 +25,13 @@ int dd_compare_labels(const dd_label *a, const dd_label *b)
     order = order != 0 ? order : dd_compare_numbers(a->kind, b->kind);
     order = order != 0 ? order : dd_compare_numbers(a->arity, b->arity);
     return order != 0 ? order : dd_compare_numbers(a->mode, b->mode);
+}
+
+uint64_t dd_hash_label(const dd_label *label)
+{
+    const uint64_t hash = dd_hash_number(label->arity, label->mode);
+    return dd_hash_words(dd_hash_words(dd_hash_words(hash, label->def_module), label->type_name),
+                         label->name);
 }
 
 dd_label dd_root_label(void)

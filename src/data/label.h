@@ -26,6 +26,8 @@ void dd_append_label(dd_output *out, const dd_label *label);
 /* The order of spec/canonical.md. */
 int dd_compare_labels(const dd_label *a, const dd_label *b);
 
+uint64_t dd_hash_label(const dd_label *label);
+
 dd_label dd_root_label(void);
 bool dd_is_root_label(const dd_label *label);
 

@@ -1,9 +1,9 @@
 #include "data/record_rules.h"
 
-#include "base/sort.h"
 #include "data/goal_path.h"
 #include "data/label.h"
 #include "data/locate.h"
+#include "data/twins.h"
 
 /* `other` is NULL unless the message ends by naming a second field. */
 DD_PRINTF(5, 6)
@@ -31,7 +31,23 @@ static dd_excerpt quoted(const dd_inspector *j, dd_bytes string)
     return dd_excerpt_of(dd_slice(string, 0, j->found != NULL ? string.size : 0));
 }
 
-static void inspect_string(dd_inspector *j, dd_field field, dd_bytes string)
+/* Whether every byte is from 1 to 127, as in nearly all strings. Taking 1 from any other byte, or
+ * leaving it as it is, sets its top bit. This does that to 8 bytes at once. */
+DD_INLINE bool is_ascii(dd_bytes string)
+{
+    const uint64_t ones = UINT64_MAX / 0xff;
+    uint64_t seen = 0;
+    for (size_t at = 0; string.size < 8 && at < string.size; at++) {
+        seen |= string.data[at] | (string.data[at] - 1U);
+    }
+    for (size_t at = 0; string.size >= 8 && at < string.size; at += 8) {
+        const uint64_t word = dd_little_endian(string.data + dd_min(at, string.size - 8));
+        seen |= word | (word - ones);
+    }
+    return (seen & ones << 7) == 0;
+}
+
+DD_COLD static void inspect_odd_string(dd_inspector *j, dd_field field, dd_bytes string)
 {
     if (dd_holds_nul(string)) {
         fault(j, DD_NUL_IN_STRING, (dd_spot){field, 0}, NULL, "the %s \"%s\" holds a NUL byte",
@@ -39,6 +55,13 @@ static void inspect_string(dd_inspector *j, dd_field field, dd_bytes string)
     } else if (field != FIELD_PROGRAM && !dd_is_utf8(string)) {
         fault(j, DD_NOT_UTF8, (dd_spot){field, 0}, NULL, "the %s \"%s\" is not UTF-8",
               dd_field_name(field), quoted(j, string).text);
+    }
+}
+
+DD_INLINE void inspect_string(dd_inspector *j, dd_field field, dd_bytes string)
+{
+    if (!is_ascii(string)) {
+        inspect_odd_string(j, field, string);
     }
 }
 
@@ -208,18 +231,23 @@ static void inspect_label(dd_inspector *j, const dd_label *label)
     }
 }
 
+static uint64_t hash_point(const void *context, uint32_t nth)
+{
+    const dd_point *point = (const dd_point *)context + nth;
+    return dd_hash_words(point->type, point->goal_path);
+}
+
 static void inspect_points_differ(dd_inspector *j, const dd_ps *ps)
 {
-    uint32_t *order = dd_sorted_range(j->task, 0, ps->point_count, dd_compare_points, ps->points);
-    for (size_t i = 1; i < ps->point_count; i++) {
-        if (dd_compare_points(ps->points, order[i - 1], order[i]) == 0) {
-            fault(j, DD_DUPLICATE_COVERAGE_POINT, (dd_spot){FIELD_GOAL_PATH, order[i]},
-                  &(dd_spot){FIELD_GOAL_PATH, order[i - 1]},
-                  "coverage point %" PRIu32 " has the path \"%s\" and the type of point %" PRIu32,
-                  order[i], quoted(j, ps->points[order[i]].goal_path).text, order[i - 1]);
-        }
+    dd_twins *twins = dd_find_twins(
+        j->task, &(dd_items){ps->points, ps->point_count, hash_point, dd_compare_points});
+    for (const dd_twins *t = twins; t != NULL && t->second != 0; t++) {
+        fault(j, DD_DUPLICATE_COVERAGE_POINT, (dd_spot){FIELD_GOAL_PATH, t->second},
+              &(dd_spot){FIELD_GOAL_PATH, t->first},
+              "coverage point %" PRIu32 " has the path \"%s\" and the type of point %" PRIu32,
+              t->second, quoted(j, ps->points[t->second].goal_path).text, t->first);
     }
-    dd_free(order);
+    dd_free(twins);
 }
 
 static void inspect_ps(dd_inspector *j, const dd_ps *ps)
@@ -239,9 +267,7 @@ static void inspect_ps(dd_inspector *j, const dd_ps *ps)
         }
         inspect_coverage_count(j, i, ps->points[i].count);
     }
-    if (ps->point_count > 1) {
-        inspect_points_differ(j, ps);
-    }
+    inspect_points_differ(j, ps);
 }
 
 void dd_inspect_record(dd_inspector *inspector, const dd_record *record, dd_counting counting)
