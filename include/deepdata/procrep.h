@@ -30,13 +30,18 @@ DD_API dd_status dd_validate_pair(dd_bytes procrep, const dd_profile *profile, d
 typedef struct {
     uint64_t checked;
     uint64_t skipped;
-    DD_RESERVED(16, 7);
+    /* As in dd_pairing if the procrep draws no finding at all; otherwise 0. */
+    uint64_t bodies;
+    uint64_t sites;
+    uint64_t points;
+    DD_RESERVED(13, 7);
     const char *exemption; /* Why all are exempt, as in "the run had threads"; or NULL. */
 } dd_flow;
 
 /* Acts as dd_load does on `input`, and adds the findings of spec/flow.md, which need the bodies in
  * `procrep`. All findings are about `input`. A procrep that is invalid or from another build adds
- * no check of the counts, so pass it to dd_validate_pair as well. */
+ * no check of the counts, so unless `flow->bodies` is above 0, pass it to dd_validate_pair as well.
+ */
 DD_API dd_status dd_load_pair(dd_bytes input, dd_bytes procrep, dd_profile **profile, dd_flow *flow,
                               dd_findings *findings, const dd_options *options);
 

@@ -261,7 +261,11 @@ static void check_with_bodies(dd_finding_log *log, dd_reading *reading, dd_bytes
         f.has_rules[ps] = dd_body_of(f.reporter.matcher, ps) != NULL &&
                           !dd_is_marked(p, DD_PS, ps, DD_HAS_GOAL_TWICE);
     }
-    dd_check_pair(&others, &procrep, p);
+    const dd_pairing pairing = dd_check_pair(&others, f.reporter.matcher);
+    if (others.count == 0) {
+        *flow =
+            (dd_flow){.bodies = pairing.bodies, .sites = pairing.sites, .points = pairing.points};
+    }
     if (others.kept[DD_ANOTHER_BUILD] == 0) {
         check_counts(&f, flow);
     }

@@ -9,6 +9,7 @@
 typedef struct dd_matcher {
     const dd_procrep *procrep;
     const dd_profile *profile;
+    uint32_t *proc_of;     /* By body: see match_labels. */
     uint32_t *body_of;     /* By procedure, from 1. */
     bool *has_more_bodies; /* By procedure. */
     uint32_t *first_child; /* By goal: its place in `children`. */
@@ -207,12 +208,13 @@ static uint32_t *match_labels(dd_task *task, matcher *m)
     return proc_of;
 }
 
-dd_pairing dd_check_pair(dd_finding_log *log, const dd_procrep *procrep, const dd_profile *profile)
+dd_pairing dd_check_pair(dd_finding_log *log, const dd_matcher *fresh)
 {
-    matcher m = {.procrep = procrep, .profile = profile};
+    matcher m = *fresh;
+    const dd_procrep *procrep = m.procrep;
+    const dd_profile *profile = m.profile;
     const bool repaired = dd_has_placeholders(profile);
-    const uint32_t *proc_of = match_labels(log->task, &m);
-    index_goals(log->task, &m);
+    const uint32_t *proc_of = m.proc_of;
     for (uint32_t i = 0; i < procrep->used.bodies; i++) {
         m.body = &procrep->bodies[i];
         m.body_differs = false;
@@ -244,7 +246,7 @@ dd_matcher *dd_match_bodies(dd_task *task, const dd_procrep *procrep, const dd_p
     matcher *m = dd_alloc(task, 1, sizeof *m);
     m->procrep = procrep;
     m->profile = profile;
-    match_labels(task, m);
+    m->proc_of = match_labels(task, m);
     index_goals(task, m);
     return m;
 }
@@ -267,7 +269,7 @@ static dd_status validate_pair(dd_task *task, dd_bytes input, const dd_profile *
     dd_finding_log log = {.task = task};
     const dd_procrep procrep = dd_check_procrep(&log, input);
     if (profile != NULL && dd_verdict(&log) == DD_OK) {
-        *pairing = dd_check_pair(&log, &procrep, profile);
+        *pairing = dd_check_pair(&log, dd_match_bodies(task, &procrep, profile));
     }
     return dd_hand_over(&log, findings);
 }

@@ -4,14 +4,14 @@
 
 #include "check/procrep.h"
 
-/* Reports, as one finding, where the two differ. */
-dd_pairing dd_check_pair(dd_finding_log *log, const dd_procrep *procrep, const dd_profile *profile);
-
 #define DD_NO_GOAL UINT32_MAX
 
-/* Follows the goal paths of a profile in a procrep that has passed that check. */
+/* Follows the goal paths of a profile in a valid procrep. */
 typedef struct dd_matcher dd_matcher;
 dd_matcher *dd_match_bodies(dd_task *task, const dd_procrep *procrep, const dd_profile *profile);
+
+/* Reports, as one finding, where the two differ. The rest is only for a pair that has passed. */
+dd_pairing dd_check_pair(dd_finding_log *log, const dd_matcher *fresh);
 
 /* Returns NULL unless just one body and one PS have the label of `ps`. */
 const dd_body *dd_body_of(const dd_matcher *m, uint32_t ps);

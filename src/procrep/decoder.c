@@ -56,12 +56,8 @@ static void report_fault(dd_procrep_decoder *d, const dd_body *body, bool at_top
 static size_t read_body_within(dd_procrep_decoder *d, dd_body *body, size_t start, size_t end,
                                const dd_tracer *tracer)
 {
-    const dd_cursor outer = d->cursor;
-    d->cursor = dd_cursor_at(dd_slice(d->input, 0, end), start, &d->fault, tracer);
-    dd_read_body(d, body);
-    const size_t reached = d->cursor.failed ? 0 : dd_offset(&d->cursor);
-    d->cursor = outer;
-    return reached;
+    return dd_read_body(d, body,
+                        dd_cursor_at(dd_slice(d->input, 0, end), start, &d->fault, tracer));
 }
 
 /* Returns whether the body decodes. If its block has the wrong size, so that nothing after it can

@@ -32,9 +32,9 @@ typedef struct {
 } dd_procrep_decoder;
 
 /* body.c: dd_read_block reads a block's size and returns its contents, and dd_read_body decodes the
- * contents of a body's block. */
+ * contents of a body's block and returns the offset at which they end, or 0. */
 dd_bytes dd_read_block(dd_cursor *c);
-void dd_read_body(dd_procrep_decoder *d, dd_body *body);
+size_t dd_read_body(dd_procrep_decoder *d, dd_body *body, dd_cursor cursor);
 uint32_t dd_read_string_ref(const dd_procrep_decoder *d, dd_cursor *c);
 uint32_t dd_read_type_ref(dd_cursor *c, uint64_t type_count);
 

@@ -25,14 +25,6 @@ const dd_goal_kind dd_goal_kinds[GOAL_LAST + 1] = {
     {"event", "sV" TAIL, "", 0},
 };
 
-const char *dd_item_of(char letter)
-{
-    /* The last three are a case's further functors, a body's table, and its head. */
-    static const char *const items[128] = {
-        ['V'] = "v", ['O'] = "o", ['F'] = "sa", ['T'] = "vst", ['H'] = "vii"};
-    return items[(size_t)letter] != NULL ? items[(size_t)letter] : "";
-}
-
 const char *dd_det_name(uint8_t det)
 {
     static const char *const names[] = {
@@ -44,8 +36,8 @@ const char *dd_det_name(uint8_t det)
 const uint32_t *dd_tail_of(const dd_procrep *procrep, const dd_goal *goal)
 {
     const uint32_t *words = procrep->words + goal->fields;
-    for (const char *letter = dd_goal_kinds[goal->tag].fields; strcmp(letter, TAIL) != 0;
-         letter++) {
+    /* Only the tail has a line. */
+    for (const char *letter = dd_goal_kinds[goal->tag].fields; letter[1] != TAIL[1]; letter++) {
         words += dd_field_size(*letter, words);
     }
     return words;

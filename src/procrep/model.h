@@ -135,7 +135,16 @@ static inline size_t dd_variable_size(uint8_t flags)
 }
 
 /* The letters of one item of a list, or "" if `letter` is no list. */
-const char *dd_item_of(char letter);
+DD_INLINE const char *dd_item_of(char letter)
+{
+    /* The last three are a case's further functors, a body's table, and its head. */
+    return letter == 'V'   ? "v"
+           : letter == 'O' ? "o"
+           : letter == 'F' ? "sa"
+           : letter == 'T' ? "vst"
+           : letter == 'H' ? "vii"
+                           : "";
+}
 
 /* Returns how many words the field at `words` takes, given the letter that describes it. */
 static inline size_t dd_field_size(char letter, const uint32_t *words)

@@ -49,9 +49,15 @@ bool dd_is_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref)
 dd_expansion dd_expand_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref)
 {
     const reference r = take_apart(dialect, ref);
+    const char *string = (const char *)table.data + r.offset;
     dd_expansion s;
-    snprintf(s.text, sizeof s.text, r.joint != NULL ? "%s%.*s%s%" PRIu32 : "%s%.*s", r.prefix,
-             DD_LONGEST_EXPANSION, (const char *)table.data + r.offset, r.joint, r.number);
+    if (r.joint != NULL || *r.prefix != '\0') {
+        snprintf(s.text, sizeof s.text, r.joint != NULL ? "%s%.*s%s%" PRIu32 : "%s%.*s", r.prefix,
+                 DD_LONGEST_EXPANSION, string, r.joint, r.number);
+    } else {
+        *s.text = '\0';
+        strncat(s.text, string, DD_LONGEST_EXPANSION); /* Each call's names come this way. */
+    }
     return s;
 }
 

@@ -124,17 +124,16 @@ static dd_status add_lines(dd_task *task, dd_bytes input, const dd_profile *prof
     }
     task->options.allowed = NULL;
     dd_finding_log log = {.task = task};
+    dd_matcher *matcher = NULL;
     const dd_procrep procrep = dd_check_procrep(&log, input);
     if (dd_verdict(&log) == DD_OK) {
-        dd_check_pair(&log, &procrep, profile);
+        matcher = dd_match_bodies(task, &procrep, profile);
+        dd_check_pair(&log, matcher);
     }
     if (dd_verdict(&log) != DD_OK) {
         return dd_hand_over(&log, findings);
     }
-    locator l = {.task = task,
-                 .procrep = &procrep,
-                 .matcher = dd_match_bodies(task, &procrep, profile),
-                 .files.task = task};
+    locator l = {.task = task, .procrep = &procrep, .matcher = matcher, .files.task = task};
     locate_points(&l, p);
     if (!dd_css_has_file(profile->header.version)) {
         locate_sites(&l, p);

@@ -72,10 +72,17 @@ static void check_procrep(const validation *run, const input *in, const dd_profi
                           comparison *pair)
 {
     const dd_options *options = &run->args->library;
-    dd_findings findings;
-    const dd_status status =
-        profile != NULL ? dd_validate_pair(in->bytes, profile, &pair->pairing, &findings, options)
-                        : dd_validate_procrep(in->bytes, &findings, options);
+    const dd_flow *flow = &pair->flow;
+    dd_findings findings = {0};
+    dd_status status = DD_OK;
+    if (profile == NULL) {
+        status = dd_validate_procrep(in->bytes, &findings, options);
+    } else if (flow->bodies == 0) {
+        status = dd_validate_pair(in->bytes, profile, &pair->pairing, &findings, options);
+    } else {
+        pair->pairing =
+            (dd_pairing){.bodies = flow->bodies, .sites = flow->sites, .points = flow->points};
+    }
     const verdict v = {.in = in,
                        .pair = profile != NULL && !is_damaged(in) ? pair : NULL,
                        .lacks_profile =
