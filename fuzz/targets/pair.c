@@ -21,6 +21,7 @@ static void check_lines(const dd_profile *profile, dd_bytes procrep, dd_status v
 
 typedef struct {
     dd_pairing pairing;
+    dd_flow flow;
     uint64_t checked;
     uint64_t mismatches;
 } summary;
@@ -32,6 +33,7 @@ static dd_profile *load_with_flow(dd_bytes data, dd_bytes procrep, summary *s,
     dd_findings findings;
     dd_flow flow;
     REQUIRE(dd_load_pair(data, procrep, &profile, &flow, &findings, options) == DD_OK);
+    s->flow = flow;
     s->checked = flow.checked;
     s->mismatches = findings.omitted[DD_FLOW_MISMATCH];
     for (size_t i = 0; i < findings.count; i++) {
@@ -55,6 +57,9 @@ static dd_status pair_up(dd_bytes data, dd_bytes procrep, summary *s)
         REQUIRE(status == DD_INVALID);
     }
     REQUIRE(status == DD_OK || s->checked + s->mismatches == 0);
+    const dd_pairing foretold = findings.count == 0 ? *pairing : (dd_pairing){0};
+    REQUIRE(s->flow.bodies == foretold.bodies && s->flow.sites == foretold.sites &&
+            s->flow.points == foretold.points);
     REQUIRE(pairing->sites <= dd_profile_header(profile)->sizes[DD_CSS]);
     require_sound_findings(&findings, status, procrep.size);
     check_lines(profile, procrep, status, &m.options);
