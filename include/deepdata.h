@@ -20,6 +20,7 @@
 #include "deepdata/repair.h"
 #include "deepdata/report.h"
 #include "deepdata/shrink.h"
+#include "deepdata/versions.h"
 #include "deepdata/walk.h"
 
 #endif

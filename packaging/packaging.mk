@@ -7,10 +7,10 @@ INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 DOCDIR ?= $(DATADIR)/doc/deepdata
 
-MANUAL := README.md CHANGELOG.md $(wildcard docs/* spec/*)
+MANUAL := README.md CHANGELOG.md CONTRIBUTING.md $(wildcard docs/* spec/*)
 TOPIC_HEADERS := $(wildcard include/deepdata/*.h)
 DIST := deepdata-$(VERSION)
-DIST_FILES := .ci .clang-format .clang-tidy .clusterfuzzlite CHANGELOG.md Makefile README.md \
+DIST_FILES := .ci .clang-format .clang-tidy .clusterfuzzlite CHANGELOG.md CONTRIBUTING.md Makefile README.md \
     corpus docs fuzz include packaging spec src tests tools
 
 .PHONY: install uninstall dist abi abi-baseline abi-library

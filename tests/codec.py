@@ -13,6 +13,9 @@ TOTALS = ["ticks_per_second", "instrument_quanta", "user_quanta", "call_seqs", "
 COUNTERS = {"exits": 0x2, "fails": 0x4, "redos": 0x40, "excps": 0x80,
             "quanta": 0x100, "call_seqs": 0x8, "allocs": 0x10, "words": 0x20}
 MAGIC = b"Mercury deep profiler data version "
+VERSIONS = [8, 9]
+# The fields that end a CSS: the key, how it is spelled, and the first version that has it.
+CSS_FIELDS = [("file", "text", 9), ("line", "num", 8), ("goal_path", "text", 8)]
 
 
 class Padded(int):
@@ -65,6 +68,10 @@ class Writer:
         return self.places[key][nth]
 
 
+def version_for(seed):
+    return VERSIONS[seed % len(VERSIONS)]
+
+
 def write_record(w, header, r):
     kind, coverage = r["record"], coverage_of(header)
     w.scope = (kind, r.get("id"))
@@ -76,10 +83,9 @@ def write_record(w, header, r):
         if r["kind"] == "normal":
             w.num("callee", r["callee"])
             w.text("type_subst", r["type_subst"])
-        if header["version"] == 9:
-            w.text("file", r["file"])
-        w.num("line", r["line"])
-        w.text("goal_path", r["goal_path"])
+        for key, spelling, since in CSS_FIELDS:
+            if header["version"] >= since:
+                getattr(w, spelling)(key, r[key])
     elif kind == "csd":
         w.num("callee", r["callee"])
         w.num("mask", sum(COUNTERS.get(key, 0) for key in r) + r.get("high_mask", 0) + ("calls" in r))
@@ -183,9 +189,7 @@ def read_record(c, header):
         r["kind"] = CALL_KINDS[c.byte()]
         if r["kind"] == "normal":
             r.update(callee=c.num(), type_subst=c.text())
-        if header["version"] == 9:
-            r["file"] = c.text()
-        r.update(line=c.num(), goal_path=c.text())
+        r.update({key: getattr(c, spelling)() for key, spelling, since in CSS_FIELDS if header["version"] >= since})
     elif kind == "csd":
         r["callee"], mask = c.num(), c.num()
         r.update({key: c.num() for key, bit in {"calls": 1, **COUNTERS}.items() if mask & bit})
@@ -204,8 +208,9 @@ def read_record(c, header):
 
 def decode_with_offsets(data):
     """The header and the records before any cut, and where each of them ends."""
-    c = Reader(data, len(MAGIC) + 2)
-    header = {"record": "header", "version": data[len(MAGIC)] - ord("0"), "program": c.text(),
+    line_end = data.index(b"\n", len(MAGIC))
+    c = Reader(data, line_end + 1)
+    header = {"record": "header", "version": int(data[len(MAGIC):line_end]), "program": c.text(),
               "flags": int.from_bytes(c.take(8), "little"),
               "sizes": {table: int.from_bytes(c.take(8), "little") for table in TABLES}}
     header.update({key: c.num() for key in TOTALS})

@@ -20,6 +20,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+import codec
 import comparison
 import injuries
 import rules
@@ -102,7 +103,7 @@ def real_original(path: Path) -> Original:
 def generated_original(tool: str, number: int) -> Original:
     calls = injuries.log_uniform(random.Random(f"original {number}"), 100, 3000)
     coverage = ["dynamic", "none", "static"][number % 3]
-    recipe = f"generate --seed {number} --nodes {calls} --version {8 + number % 2} --coverage {coverage}"
+    recipe = f"generate --seed {number} --nodes {calls} --version {codec.version_for(number)} --coverage {coverage}"
     return Original(recipe, subprocess.run([tool, *recipe.split(), "-o", "-"], capture_output=True, check=True).stdout)
 
 

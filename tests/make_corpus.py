@@ -126,7 +126,7 @@ def strangers(w):
     add("crlf", data.replace(b"\n", b"\r\n"), "crlf", version + 1)
     spliced("old-version", w, version, 1, b"7")
     add("old-version.2001", format_of_2001(), "old-version", len(b"Mercury deep profiler data"))
-    spliced("new-version", w, version, 1, b"10")
+    spliced("new-version", w, version, 1, b"%d" % (codec.VERSIONS[-1] + 1))
     add("not-a-profile", b"#!/bin/sh\n", "not-a-profile", 0)
     add("not-a-profile.line", codec.MAGIC + b"9 is what the runtime writes.\n", "not-a-profile", version)
 

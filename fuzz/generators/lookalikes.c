@@ -265,7 +265,7 @@ buffer lookalikes(uint64_t seed, uint64_t variant)
     m.families = pick(&m, KEY(0), 2) ? m.whole.p.ps_count : 1 + pick(&m, KEY(0), 3);
     m.most_pds = 8 + pick(&m, KEY(0), MOST_PDS - 7);
     m.changes = variant == 0 ? 0 : (const uint64_t[]){2, 6, 20, 60, 250}[variant % 5];
-    m.whole.p.version = 9 - (pick(&m, KEY(0), 4) == 0);
+    m.whole.p.version = pick(&m, KEY(0), 4) == 0 ? REF_OLDEST : REF_NEWEST;
     m.whole.p.coverage = (unsigned)pick(&m, KEY(0), 3);
     m.whole.p.program = any_name(&m, KEY(0));
     m.whole.p.ticks_per_second = 1 + rarely(&m, KEY(0), 200);

@@ -97,7 +97,7 @@ static void add_proc(maker *m, made_proc *proc, bool repaired)
         site->callee = 1 + dd_below(m->random, (uint32_t)m->proc_count - 1);
         site->line = dd_below(m->random, 4);
         site->goal_path = dd_bytes_of(paths[i]);
-        if (m->header.version == 9 && dd_chance(m->random, 40)) {
+        if (m->header.version >= DD_FORMAT_WITH_SITE_FILES && dd_chance(m->random, 40)) {
             site->file = any_file(m->random);
         }
     }
@@ -272,7 +272,8 @@ static void start(maker *m, dd_random *random, size_t proc_count)
 {
     REQUIRE(proc_count <= MOST_MADE_UP_PROCS);
     *m = (maker){.random = random, .proc_count = proc_count, .context_count = 1};
-    m->header = (dd_header){.version = 9, .program = dd_bytes_of("./made\tup"), .flags = 0x108};
+    m->header = (dd_header){
+        .version = DD_NEWEST_FORMAT, .program = dd_bytes_of("./made\tup"), .flags = 0x108};
     m->procs[0].ps = (dd_ps){.label = dd_root_label(), .site_count = 1};
     m->procs[0].sites[0].kind = DD_CALLBACK;
 }

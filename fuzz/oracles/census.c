@@ -1,3 +1,5 @@
+#include <stdio.h>
+
 #include "data/label.h"
 #include "oracles/reports.h"
 
@@ -48,10 +50,15 @@ static void count_pd_fields(field_counts *n, const ref_profile *p, const ref_pd 
 
 static field_counts count_fields(const ref_profile *p)
 {
-    field_counts n = {5, strlen("Mercury deep profiler data version 9\n") + 5 * sizeof(uint64_t)};
+    field_counts n = {
+        5, (size_t)snprintf(NULL, 0, "Mercury deep profiler data version %u\n", p->version) +
+               5 * sizeof(uint64_t)};
     n.other_bytes += p->has_end_token + 2 * p->css_count + p->csd_count + 3 * p->ps_count;
     for (size_t i = 0; i < p->css_count; i++) {
-        n.numbers += p->csss[i].kind == CALL_NORMAL ? 3 : 2;
+        n.numbers += p->csss[i].kind == CALL_NORMAL ? 2 : 1;
+#define COUNT(member, production, since, name)                                                     \
+    n.numbers += p->version >= (since) && strcmp(#production, "num") == 0;
+        REF_SITE_FIELDS(COUNT)
     }
     for (size_t i = 0; i < p->csd_count; i++) {
         n.numbers += 3 + (uint64_t)__builtin_popcountll(p->csds[i].mask);

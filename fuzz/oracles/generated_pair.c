@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/random.h"
+#include "data/format.h"
 #include "generators/editable_file.h"
 #include "oracles/flow.h"
 
@@ -166,7 +167,7 @@ void check_generated_pair(uint64_t seed)
     dd_recipe recipe = {.program_seed = seed, .run_seed = seed};
     recipe.procs = DD_FEWEST_PROCS + dd_below(&p.random, 10);
     recipe.csds = dd_below(&p.random, 60);
-    recipe.version = 8 + dd_below(&p.random, 2);
+    recipe.version = DD_OLDEST_FORMAT + dd_below(&p.random, DD_VERSION_COUNT);
     recipe.coverage = (dd_coverage)dd_below(&p.random, DD_COVERAGE_BY_PD + 1);
     recipe.procrep = DD_PROCREP_5B + dd_below(&p.random, 3);
     const dd_recipe other_run = {seed, .procs = recipe.procs, .version = 9,

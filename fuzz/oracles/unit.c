@@ -15,14 +15,15 @@ uint8_t kind_picked_by(dd_bytes input, uint8_t kinds)
 
 static dd_header header_picked_by(uint8_t byte)
 {
-    const uint64_t word_size = byte / 6 % 2 == 0 ? 8 : 4;
-    return (dd_header){.version = 8 + byte % 2U,
-                       .flags = dd_flags_with_coverage(word_size, (dd_coverage)(byte / 2 % 3)),
-                       .sizes = {0, 2, 2, 2, 2},
-                       .ticks_per_second = 100,
-                       .user_quanta = 100,
-                       .call_seqs = 1,
-                       .root = 1};
+    const uint64_t word_size = byte / DD_LAYOUT_COUNT % 2 == 0 ? 8 : 4;
+    return (dd_header){
+        .version = DD_OLDEST_FORMAT + byte % (unsigned)DD_VERSION_COUNT,
+        .flags = dd_flags_with_coverage(word_size, (dd_coverage)(byte / DD_VERSION_COUNT % 3)),
+        .sizes = {0, 2, 2, 2, 2},
+        .ticks_per_second = 100,
+        .user_quanta = 100,
+        .call_seqs = 1,
+        .root = 1};
 }
 
 static bool same_numbers(const uint64_t *a, const uint64_t *b, size_t count)
@@ -57,11 +58,11 @@ static void require_same_values(const dd_record *a, const dd_record *b)
 {
     REQUIRE(a->kind == b->kind && a->id == b->id);
     if (a->kind == DD_CSS) {
-        REQUIRE(a->css.kind == b->css.kind && a->css.callee == b->css.callee &&
-                a->css.line == b->css.line);
-        REQUIRE(dd_same_bytes(a->css.type_subst, b->css.type_subst) &&
-                dd_same_bytes(a->css.file, b->css.file));
-        REQUIRE(dd_same_bytes(a->css.goal_path, b->css.goal_path));
+        REQUIRE(a->css.kind == b->css.kind && a->css.callee == b->css.callee);
+        REQUIRE(dd_same_bytes(a->css.type_subst, b->css.type_subst));
+#define SAME(member, NAME, type, since, words)                                                     \
+    REQUIRE(DD_COMPARE(a->css.member, b->css.member) == 0);
+        DD_CSS_FIELDS(SAME)
     } else if (a->kind == DD_CSD) {
         REQUIRE(memcmp(&a->csd, &b->csd, sizeof a->csd) == 0);
     } else if (a->kind == DD_PS) {

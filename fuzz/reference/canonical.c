@@ -72,8 +72,11 @@ static ref_numbers ps_key(ref_whole *whole, const ref_ps *ps)
         const ref_css *css = &p->csss[ps->csss.items[i] - 1];
         ref_push(p, &key, css->kind);
         push_string(p, &key, whole->css[css->id].type_subst);
-        push_string(p, &key, ref_file_of(whole, ps, css));
-        ref_push(p, &key, whole->css[css->id].line);
+        ref_source source = whole->css[css->id];
+        source.file = ref_file_of(whole, ps, css);
+#define PUSH(member, production, since, name)                                                      \
+    _Generic(source.member, ref_str : push_string, ref_num : ref_push)(p, &key, source.member);
+        REF_SITE_FIELDS(PUSH)
         push_string(p, &key, css->goal_path);
     }
     for (size_t i = 0; i < ps->point_count; i++) {

@@ -1,4 +1,6 @@
 /* The grammar of spec/format.md, with a function for each production. */
+#include <stdio.h>
+
 #include "reader.h"
 #include "rules.h"
 
@@ -22,7 +24,12 @@ static void read_magic(ref_reader *in)
 {
     ref_string rest = {in->data, in->end};
     const bool has_magic = ref_take(&rest, "Mercury deep profiler data version ");
-    in->profile->version = ref_take(&rest, "8\n") ? 8 : ref_take(&rest, "9\n") ? 9 : 0;
+    for (unsigned version = REF_OLDEST; version <= REF_NEWEST && in->profile->version == 0;
+         version++) {
+        char ending[16];
+        snprintf(ending, sizeof ending, "%u\n", version);
+        in->profile->version = ref_take(&rest, ending) ? version : 0;
+    }
     if (has_magic && in->profile->version != 0) {
         in->at = in->end - rest.size;
     } else {
@@ -64,10 +71,11 @@ static ref_css read_css(ref_reader *in)
         css.callee = ref_read_num(in, "callee");
         ref_read_str(in, "type substitution");
     }
-    if (in->profile->version == 9) {
-        ref_read_str(in, "file name");
+#define READ(member, production, since, name)                                                      \
+    if (in->profile->version >= (since)) {                                                         \
+        ref_read_##production(in, name);                                                           \
     }
-    ref_read_num(in, "line number");
+    REF_SITE_FIELDS(READ)
     css.goal_path = ref_read_str(in, "goal path");
     return css;
 }

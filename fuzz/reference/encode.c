@@ -1,6 +1,8 @@
 /* The grammar of spec/format.md and its runtime's layout, from the writer's side. */
 #include "encode.h"
 
+#include <stdio.h>
+
 #include <string.h>
 
 #include "rules.h"
@@ -73,11 +75,11 @@ static void write_id(writer *w, size_t tag, uint64_t id)
 static void write_header(writer *w)
 {
     const ref_profile *p = w->p;
-    for (const char *c = "Mercury deep profiler data version "; *c; c++) {
+    char line[64];
+    snprintf(line, sizeof line, "Mercury deep profiler data version %u\n", p->version);
+    for (const char *c = line; *c; c++) {
         write_u8(w, (uint8_t)*c);
     }
-    write_u8(w, '0' + p->version);
-    write_u8(w, '\n');
     write_str(w, p->program);
     write_u64(w, p->flags);
     write_u64(w, w->count[TAG_CSD]);
@@ -99,10 +101,11 @@ static void write_css(writer *w, const ref_css *css)
         write_id(w, TAG_PS, css->callee);
         write_str(w, source->type_subst);
     }
-    if (w->p->version == 9) {
-        write_str(w, source->file);
+#define WRITE(member, production, since, name)                                                     \
+    if (w->p->version >= (since)) {                                                                \
+        write_##production(w, source->member);                                                     \
     }
-    write_num(w, source->line);
+    REF_SITE_FIELDS(WRITE)
     write_str(w, css->goal_path);
 }
 

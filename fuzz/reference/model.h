@@ -42,6 +42,18 @@ enum {
 };
 
 /* Points into the input. A string that a record lacks is empty, and its bytes are null. */
+enum {
+    REF_OLDEST = 8,
+    REF_NEWEST = 9,
+    REF_VERSIONS = REF_NEWEST - REF_OLDEST + 1
+};
+
+/* The fields of a CSS that no rule reads, up to its goal path. A row has the member of ref_source,
+ * its production, the first version that has it, and its name. */
+#define REF_SITE_FIELDS(X)                                                                         \
+    X(file, str, 9, "file name")                                                                   \
+    X(line, num, 8, "line number")
+
 typedef struct {
     const uint8_t *bytes;
     size_t size;

@@ -9,7 +9,7 @@ uint64_t ref_take_num(const uint8_t **at)
     return value;
 }
 
-static ref_string take_str(const uint8_t **at)
+static ref_string ref_take_str(const uint8_t **at)
 {
     const size_t size = (size_t)ref_take_num(at);
     *at += size;
@@ -21,12 +21,13 @@ static void read_css(ref_whole *whole, const uint8_t *at)
     ref_source *source = &whole->css[ref_take_num(&at)];
     if (*at++ == CALL_NORMAL) {
         ref_take_num(&at); /* callee */
-        source->type_subst = take_str(&at);
+        source->type_subst = ref_take_str(&at);
     }
-    if (whole->p.version == 9) {
-        source->file = take_str(&at);
+#define TAKE(member, production, since, name)                                                      \
+    if (whole->p.version >= (since)) {                                                             \
+        source->member = ref_take_##production(&at);                                               \
     }
-    source->line = ref_take_num(&at);
+    REF_SITE_FIELDS(TAKE)
 }
 
 static void read_ps(ref_whole *whole, const ref_ps *ps)
@@ -34,7 +35,7 @@ static void read_ps(ref_whole *whole, const ref_ps *ps)
     const uint8_t *at = ps->label.name.bytes + ps->label.name.size;
     ref_take_num(&at); /* arity */
     ref_take_num(&at); /* mode */
-    whole->ps[ps->id].file = take_str(&at);
+    whole->ps[ps->id].file = ref_take_str(&at);
     whole->ps[ps->id].line = ref_take_num(&at);
 }
 

@@ -4,10 +4,13 @@
 
 #include "model.h"
 
+typedef ref_string ref_str;
+typedef uint64_t ref_num;
+#define REF_MEMBER(member, production, since, name) ref_##production member;
+
 typedef struct {
     ref_string type_subst; /* Only a normal CSS has one. */
-    ref_string file;
-    uint64_t line;
+    REF_SITE_FIELDS(REF_MEMBER)
 } ref_source;
 
 typedef struct {

@@ -4,8 +4,24 @@
 #include "oracles/models.h"
 
 enum {
-    TURNS = 5
+    TURNS = 2 * REF_VERSIONS + 1 /* To each version; then without coverage to each, and to none. */
 };
+
+static bool loses_value(const ref_whole *whole, const ref_ps *ps, const ref_css *css,
+                        unsigned version)
+{
+    ref_source source = whole->css[css->id];
+    bool loses = false;
+    if (ref_same_string(source.file, whole->ps[ps->id].file)) {
+        source.file.size = 0;
+    }
+#define SIZE_OF_str(value) (value).size
+#define SIZE_OF_num(value) (value)
+#define LOSES(member, production, since, name)                                                     \
+    loses |= version < (since) && SIZE_OF_##production(source.member) > 0;
+    REF_SITE_FIELDS(LOSES)
+    return loses;
+}
 
 static uint64_t change_version(ref_whole *whole, unsigned version)
 {
@@ -14,8 +30,7 @@ static uint64_t change_version(ref_whole *whole, unsigned version)
     for (const ref_ps *ps = p->pss; ps < p->pss + p->ps_count; ps++) {
         for (size_t i = 0; i < ps->csss.count; i++) {
             const ref_css *css = &p->csss[ps->csss.items[i] - 1];
-            lost += version == 8 &&
-                    !ref_same_string(ref_file_of(whole, ps, css), whole->ps[ps->id].file);
+            lost += loses_value(whole, ps, css, version);
             if (p->version == 8 && ps->id == p->pds[p->root - 1].ps) {
                 whole->css[css->id].file = whole->ps[ps->id].file;
             }
@@ -87,19 +102,20 @@ static void check_bad_versions(dd_bytes input)
     dd_dropped lost;
     const dd_sink none = {0};
     REQUIRE(dd_convert(input, 0, none, &lost.file_names, NULL, NULL) == DD_BAD_ARGUMENT);
-    REQUIRE(dd_convert(input, 10, none, &lost.file_names, NULL, NULL) == DD_BAD_ARGUMENT);
+    REQUIRE(dd_convert(input, REF_NEWEST + 1, none, &lost.file_names, NULL, NULL) ==
+            DD_BAD_ARGUMENT);
     REQUIRE(dd_drop_coverage(input, 7, none, &lost, NULL, NULL) == DD_BAD_ARGUMENT);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    static const unsigned versions[TURNS] = {8, 9, 8, 9, 0};
     const dd_bytes input = {data, size};
     const uint64_t seed = seed_from(input);
     for (unsigned turn = 0; turn < TURNS; turn++) {
-        if (has_turn(seed, turn, TURNS) && check(input, versions[turn], turn >= 2) != DD_OK) {
+        const unsigned version = turn + 1 < TURNS ? REF_OLDEST + turn % REF_VERSIONS : 0;
+        if (has_turn(seed, turn, TURNS) && check(input, version, turn >= REF_VERSIONS) != DD_OK) {
             const buffer made = lookalikes(seed, 0);
-            REQUIRE(check(bytes_of(made), versions[turn], turn >= 2) == DD_OK);
+            REQUIRE(check(bytes_of(made), version, turn >= REF_VERSIONS) == DD_OK);
             free(made.data);
         }
     }

@@ -1,6 +1,7 @@
 /* Any recipe gives a healthy profile of the size and layout that it asks for, whose calls lead
  * where the runtime's would. Two runs of one program have the same procedures. */
 #include "base/random.h"
+#include "data/format.h"
 #include "oracles/models.h"
 
 enum {
@@ -133,7 +134,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     dd_recipe recipe = {.program_seed = dd_random_bits(&random)};
     recipe.procs = DD_FEWEST_PROCS + dd_below(&random, dd_chance(&random, 90) ? 10 : 80);
     recipe.csds = dd_below(&random, 150);
-    recipe.version = 8 + dd_below(&random, 2);
+    recipe.version = DD_OLDEST_FORMAT + dd_below(&random, DD_VERSION_COUNT);
     recipe.coverage = (dd_coverage)dd_below(&random, DD_COVERAGE_BY_PD + 1);
     buffer files[2];
     ref_profile runs[2] = {{0}, {0}};

@@ -1,5 +1,6 @@
-/* The header, after a first line of either version; and first lines of every other kind. */
+/* The header, after a first line of each version; and first lines of every other kind. */
 #include "data/decoder.h"
+#include "data/first_line.h"
 #include "generators/pieces.h"
 #include "oracles/procrep_unit.h"
 
@@ -43,8 +44,9 @@ static void check_first_line(dd_bytes input)
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     buffer file = {0};
-    append(&file,
-           dd_bytes_of(size > 0 && data[0] % 2 == 0 ? DD_DATA_MAGIC "8\n" : DD_DATA_MAGIC "9\n"));
+    const uint32_t version = DD_OLDEST_FORMAT + (size > 0 ? data[0] : 1U) % DD_VERSION_COUNT;
+    append(&file, dd_bytes_of(DD_DATA_MAGIC));
+    append(&file, dd_bytes_of(dd_line_ending_for(version).text));
     append(&file, dd_after((dd_bytes){data, size}, dd_min(size, 1)));
     dd_header header;
     dd_fault fault;

@@ -1,5 +1,6 @@
 /* What repair owes to any valid profile after any damage. An input that is not valid gives way to
  * a profile generated from its hash. How much is saved is a rate, which tests/judge.py measures. */
+#include "data/format.h"
 #include "oracles/claims.h"
 #include "oracles/models.h"
 #include "reference/encode.h"
@@ -14,7 +15,7 @@ static buffer generated(dd_random *random)
     recipe.run_seed = dd_random_bits(random);
     recipe.procs = DD_FEWEST_PROCS + dd_below(random, 10);
     recipe.csds = 20 + dd_below(random, dd_chance(random, 10) ? 200 : 40);
-    recipe.version = 8 + dd_below(random, 2);
+    recipe.version = DD_OLDEST_FORMAT + dd_below(random, DD_VERSION_COUNT);
     recipe.coverage = (dd_coverage)dd_below(random, 3);
     buffer file = {0};
     REQUIRE(dd_generate(&recipe, sink_into(&file), NULL) == DD_OK);

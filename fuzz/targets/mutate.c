@@ -1,6 +1,8 @@
 /* Mutate refuses just the files without a profile's first line. For the rest it writes other bytes,
  * which the seed decides, in bounded memory. The ways of changing a valid file that other targets
  * rely on keep their word. */
+#include <stdio.h>
+
 #include "generators/lookalikes.h"
 #include "generators/mutator.h"
 #include "generators/respell.h"
@@ -12,8 +14,13 @@ enum {
 
 static bool has_first_line(dd_bytes input)
 {
-    return dd_has_prefix(input, "Mercury deep profiler data version 8\n") ||
-           dd_has_prefix(input, "Mercury deep profiler data version 9\n");
+    bool has_one = false;
+    for (unsigned version = DD_OLDEST_FORMAT; version <= DD_NEWEST_FORMAT; version++) {
+        char line[64];
+        snprintf(line, sizeof line, "Mercury deep profiler data version %u\n", version);
+        has_one |= dd_has_prefix(input, line);
+    }
+    return has_one;
 }
 
 static void check_mutation(dd_bytes input, uint64_t seed)

@@ -143,7 +143,8 @@ static void check_sites(const run *r, const dd_site_calls *sites, size_t count)
     for (size_t i = 0; i < count; i++) {
         const made_goal *goal = r->goal_of_site[sites[i].site_id];
         if (goal != NULL) {
-            const bool is_mended = r->header.version == 8 && goal->file[0] != '\0';
+            const bool is_mended =
+                r->header.version < DD_FORMAT_WITH_SITE_FILES && goal->file[0] != '\0';
             REQUIRE(dd_is_text(sites[i].file, is_mended ? goal->file : "ps.m") &&
                     sites[i].line == goal->line);
         }

@@ -28,14 +28,14 @@ DD_API dd_status dd_canonicalize(dd_bytes input, dd_sink sink, dd_findings *find
 DD_API dd_status dd_check_canonical(dd_bytes input, dd_match *match, dd_findings *findings,
                                     const dd_options *options);
 
-/* Writes `input` in version 8 or 9, changing no other byte. `*lost` is set to the number of call
- * sites whose file name version 8 cannot hold. */
+/* Writes `input` in another version, changing no other byte. `*lost` is set to the number of call
+ * sites with a value that it cannot hold, as version 8 cannot a file name. */
 DD_API dd_status dd_convert(dd_bytes input, uint32_t version, dd_sink sink, uint64_t *lost,
                             dd_findings *findings, const dd_options *options);
 
 /* What dd_drop_coverage left out. */
 typedef struct {
-    uint64_t file_names; /* The call sites whose file name version 8 cannot hold. */
+    uint64_t file_names; /* As `*lost` of dd_convert. */
     uint64_t coverage_points;
     DD_RESERVED(8, 4);
 } dd_dropped;

@@ -3,6 +3,7 @@
 #define DEEPDATA_RECORDS_H
 
 #include "findings.h"
+#include "versions.h"
 
 /* The largest value of a variable-length number. */
 #define DD_MAX_NUMBER ((uint64_t)INT64_MAX)
@@ -44,7 +45,7 @@ typedef enum {
 #define DD_STORED_CALLS_BIT UINT64_C(1)
 
 typedef struct {
-    uint32_t version; /* 8 or 9. */
+    uint32_t version; /* From DD_OLDEST_FORMAT to DD_NEWEST_FORMAT. */
     dd_bytes program;
     uint64_t flags;
     uint64_t sizes[DD_KIND_COUNT]; /* The table sizes, by dd_kind. */
@@ -85,7 +86,7 @@ typedef struct {
     uint8_t kind;    /* A dd_call_kind. */
     uint64_t callee; /* A PS; normal calls only, like `type_subst`. */
     dd_bytes type_subst;
-    dd_bytes file; /* Version 9 only. Empty means the procedure's own. */
+    dd_bytes file; /* From version 9 on. Empty means the procedure's own. */
     uint64_t line;
     dd_bytes goal_path;
 } dd_css;

@@ -82,12 +82,14 @@ static void diff_css(account *a, dd_compared_ps p, dd_compared_ps q, bool with_c
         diff_strings(a, "type substitution", x->type_subst, y->type_subst);
     }
     /* A call site that moves to another file along with its procedure is no further change. */
-    if (!dd_same_bytes(dd_file_of(p.ps, x), p.ps->file) ||
-        !dd_same_bytes(dd_file_of(q.ps, y), q.ps->file)) {
-        diff_strings(a, "file", dd_file_of(p.ps, x), dd_file_of(q.ps, y));
+    dd_css from = dd_spelled_out(p.ps, x);
+    const dd_css to = dd_spelled_out(q.ps, y);
+    if (dd_same_bytes(from.file, p.ps->file) && dd_same_bytes(to.file, q.ps->file)) {
+        from.file = to.file;
     }
-    diff_numbers(a, "line", x->line, y->line);
-    diff_strings(a, "goal path", x->goal_path, y->goal_path);
+#define DIFF(member, NAME, type, since, words) diff_##type##s(a, words, from.member, to.member);
+    DD_CSS_FIELDS(DIFF)
+#undef DIFF
 }
 
 static void diff_point(account *a, dd_compared_ps p, dd_compared_ps q)

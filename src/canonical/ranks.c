@@ -3,14 +3,15 @@
 #include "canonical/canonical.h"
 #include "data/label.h"
 
-static int compare_csss(const dd_ps_row *owner_a, const dd_css *a, const dd_ps_row *owner_b,
-                        const dd_css *b)
+static int compare_csss(dd_css a, dd_css b)
 {
-    int order = dd_compare_numbers(a->kind, b->kind);
-    order = order != 0 ? order : dd_compare_bytes(a->type_subst, b->type_subst);
-    order = order != 0 ? order : dd_compare_bytes(dd_file_of(owner_a, a), dd_file_of(owner_b, b));
-    order = order != 0 ? order : dd_compare_numbers(a->line, b->line);
-    return order != 0 ? order : dd_compare_bytes(a->goal_path, b->goal_path);
+    int order = dd_compare_numbers(a.kind, b.kind);
+    order = order != 0 ? order : dd_compare_bytes(a.type_subst, b.type_subst);
+#define COMPARE(member, NAME, type, since, words)                                                  \
+    order = order != 0 ? order : DD_COMPARE(a.member, b.member);
+    DD_CSS_FIELDS(COMPARE)
+#undef COMPARE
+    return order;
 }
 
 static int compare_points(const dd_point *a, const dd_point *b)
@@ -31,7 +32,8 @@ int dd_compare_pss(const dd_profile *pa, uint32_t a, const dd_profile *pb, uint3
     order = order != 0 ? order : dd_compare_numbers(x->csss.count, y->csss.count);
     order = order != 0 ? order : dd_compare_numbers(x->points.count, y->points.count);
     for (uint32_t i = 0; order == 0 && i < x->csss.count; i++) {
-        order = compare_csss(x, dd_css_of(pa, x, i), y, dd_css_of(pb, y, i));
+        order = compare_csss(dd_spelled_out(x, dd_css_of(pa, x, i)),
+                             dd_spelled_out(y, dd_css_of(pb, y, i)));
     }
     for (uint32_t i = 0; order == 0 && i < x->points.count; i++) {
         order = compare_points(&pa->points[x->points.first + i], &pb->points[y->points.first + i]);

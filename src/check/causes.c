@@ -1,6 +1,7 @@
 /* Names what befell the file, once, so that the rules need not report each record that it cost. */
 #include "base/bytes.h"
 #include "check/checker.h"
+#include "data/first_line.h"
 #include "data/locate.h"
 
 /* What is known of the ids of one kind. */
@@ -272,7 +273,8 @@ static void report_layout(dd_checker *c)
     const dd_header *stated = &c->reading->stated;
     const dd_header *found = &c->profile->header;
     if (stated->version != found->version) {
-        dd_add_finding(c->log, DD_WRONG_LAYOUT, (dd_place){DD_VERSION_OFFSET, 1},
+        dd_add_finding(c->log, DD_WRONG_LAYOUT,
+                       (dd_place){DD_VERSION_OFFSET, dd_line_ending_for(stated->version).size - 1},
                        "the header gives version %" PRIu32
                        ", but the records are in version %" PRIu32,
                        stated->version, found->version);

@@ -1,10 +1,10 @@
 #include "check/identify.h"
 
 #include "base/bytes.h"
-#include "data/format.h"
+#include "data/first_line.h"
 
 const dd_file_type dd_data_file = {
-    DD_DATA_MAGIC, DD_OLDEST_VERSION, DD_OLDEST_VERSION + DD_VERSION_COUNT - 1, DD_PROCREP_MAGIC,
+    DD_DATA_MAGIC, DD_OLDEST_FORMAT, DD_NEWEST_FORMAT, DD_PROCREP_MAGIC,
     "this is a Deep.procrep, which holds procedure bodies and no measurements; expected the .data "
     "file beside it (" DD_PROCREP_ADVICE ")"};
 
@@ -45,6 +45,12 @@ static bool report_wrapping(dd_finding_log *log, dd_bytes input)
     return false;
 }
 
+static void say_expected(dd_finding *finding, const dd_file_type *type)
+{
+    dd_amend(finding, "; expected version %" PRIu32 " %s %" PRIu32, type->oldest,
+             type->newest == type->oldest + 1 ? "or" : "to", type->newest);
+}
+
 static void report_cut(dd_finding_log *log, dd_bytes input)
 {
     dd_add_finding(log, DD_TRUNCATED, (dd_place){input.size, 0},
@@ -62,10 +68,9 @@ static void report_stranger(dd_finding_log *log, dd_bytes input, const dd_file_t
     } else if (dd_has_prefix(input, type->other_magic)) {
         dd_add_finding(log, DD_WRONG_FILE, place, "%s", type->other_name);
     } else if (type == &dd_data_file && agreed == strlen(DD_ANY_MAGIC "data")) {
-        dd_add_finding(log, DD_OLD_VERSION, place,
-                       "this is the old format of 2001, which has no version number; expected "
-                       "version %" PRIu32 " or %" PRIu32,
-                       type->oldest, type->newest);
+        say_expected(dd_add_finding(log, DD_OLD_VERSION, place,
+                                    "this is the old format of 2001, which has no version number"),
+                     type);
     } else if (!report_wrapping(log, input)) {
         dd_add_finding(log, DD_NOT_A_PROFILE, place,
                        "this is not a deep profile: it starts \"%s\"; expected \"%s...\"",
@@ -85,18 +90,19 @@ static bool check_version(dd_finding_log *log, dd_bytes input, const dd_file_typ
     }
     const dd_bytes rest = dd_after(input, at);
     const bool old = version < type->oldest;
+    const bool is_plain = digits.size + 1 == dd_line_ending_for(version).size; /* No leading 0. */
     const bool ends_line = dd_has_prefix(rest, "\n") || dd_has_prefix(rest, "\r");
     if (rest.size == 0 || dd_is_text(rest, "\r")) {
         report_cut(log, input);
     } else if (digits.size > 0 && ends_line && (old || version > type->newest)) {
-        dd_add_finding(log, old ? DD_OLD_VERSION : DD_NEW_VERSION, digits,
-                       "version %" PRIu32 " is too %s; expected version %" PRIu32 " or %" PRIu32,
-                       version, old ? "old" : "new", type->oldest, type->newest);
-    } else if (digits.size == 1 && dd_has_prefix(rest, "\r\n")) {
+        say_expected(dd_add_finding(log, old ? DD_OLD_VERSION : DD_NEW_VERSION, digits,
+                                    "version %" PRIu32 " is too %s", version, old ? "old" : "new"),
+                     type);
+    } else if (is_plain && dd_has_prefix(rest, "\r\n")) {
         dd_add_finding(log, DD_CRLF, (dd_place){at, 2},
                        "the first line ends in CR LF: the file went through CRLF conversion, as "
                        "if it were text");
-    } else if (digits.size != 1 || rest.data[0] != '\n') {
+    } else if (!is_plain || rest.data[0] != '\n') {
         dd_add_finding(log, DD_NOT_A_PROFILE, (dd_place){digits.offset, digits.size + 1},
                        "the first line does not end in a version and a line feed");
     } else {

@@ -4,6 +4,7 @@
 
 #include "check/checker.h"
 #include "check/identify.h"
+#include "data/first_line.h"
 #include "data/open_calls.h"
 #include "data/record_rules.h"
 #include "data/writer.h"
@@ -145,7 +146,7 @@ static void report_header_fault(dd_finding_log *log, dd_bytes input)
 static bool has_body(const dd_reading *r, bool was_text)
 {
     const dd_bytes start =
-        dd_slice(r->input, 0, dd_min(r->input.size, (size_t)3 * DD_FIRST_LINE_SIZE));
+        dd_slice(r->input, 0, dd_min(r->input.size, 3 * dd_first_line_size(r->input)));
     const bool has_part_of_header = dd_find(start, 0, "profiler data") < start.size ||
                                     dd_find(start, 0, "data version") < start.size ||
                                     (!r->totals_lost && r->records[DD_PD] > 0);
@@ -155,13 +156,10 @@ static bool has_body(const dd_reading *r, bool was_text)
     return has_part_of_header ? found > 0 : found >= LEAST_RECORDS / 2 && all >= needed;
 }
 
-/* One damaged byte can imitate the first line of 2001, a flipped bit makes versions 8 and 9 into 0
- * and 1, and a doubled byte makes them 88 and 99. */
+/* One damaged byte can imitate the first line of 2001, or that of another version. */
 static bool may_imitate_other_version(dd_bytes input)
 {
-    return !dd_strip_prefix(&input, DD_DATA_MAGIC) || dd_has_prefix(input, "0\n") ||
-           dd_has_prefix(input, "1\n") || dd_has_prefix(input, "88\n") ||
-           dd_has_prefix(input, "99\n");
+    return !dd_has_prefix(input, DD_DATA_MAGIC) || dd_may_be_damaged_version(input);
 }
 
 /* The oldest formats have CSDs and PDs much like today's, but other PSs, other totals and no

@@ -1,21 +1,13 @@
 #include "data/decoder.h"
 
+#include "data/first_line.h"
 #include "data/grammar.h"
-
-static uint32_t version_of(dd_bytes input)
-{
-    if (!dd_strip_prefix(&input, DD_DATA_MAGIC) || input.size < 2 || input.data[1] != '\n') {
-        return 0;
-    }
-    const uint32_t number = input.data[0] - (uint32_t)'0';
-    return dd_find_version(number) != NULL ? number : 0;
-}
 
 bool dd_decode_header_fields(dd_bytes input, dd_header *header, dd_fault *fault,
                              const dd_tracer *tracer)
 {
-    *header = (dd_header){.version = version_of(input)};
-    dd_cursor c = dd_cursor_at(input, dd_min(input.size, DD_FIRST_LINE_SIZE), fault, tracer);
+    *header = (dd_header){.version = dd_stated_version(input)};
+    dd_cursor c = dd_cursor_at(input, dd_min(input.size, dd_first_line_size(input)), fault, tracer);
     header->program = dd_read_string(&c, FIELD_PROGRAM);
     header->flags_offset = dd_offset(&c);
     header->flags = dd_read_u64(&c, FIELD_FLAGS);
@@ -34,7 +26,7 @@ bool dd_decode_header_fields(dd_bytes input, dd_header *header, dd_fault *fault,
 
 bool dd_decode_header(dd_bytes input, dd_header *header, dd_fault *fault, const dd_tracer *tracer)
 {
-    if (version_of(input) == 0) {
+    if (dd_stated_version(input) == 0) {
         *header = (dd_header){0};
         *fault = (dd_fault){.code = DD_NOT_A_PROFILE};
         return false;

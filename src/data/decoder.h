@@ -11,7 +11,7 @@
 typedef struct {
     dd_task *task;
     dd_bytes input;
-    bool css_has_file;
+    uint32_t version;
     dd_coverage coverage;
     bool may_skip_counts; /* A quick cursor may leave a PD's `counts` NULL. */
     dd_fault fault;       /* Why the last call returned false. */
@@ -32,7 +32,7 @@ static inline dd_decoder dd_decoder_for(dd_task *task, dd_bytes input, const dd_
 {
     return (dd_decoder){.task = task,
                         .input = input,
-                        .css_has_file = dd_css_has_file(header->version),
+                        .version = header->version,
                         .coverage = dd_coverage_of(header)};
 }
 

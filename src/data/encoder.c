@@ -26,11 +26,12 @@ static void append_css(dd_output *out, const dd_header *header, const dd_record 
         dd_append_number(out, css->callee);
         dd_append_string(out, css->type_subst);
     }
-    if (dd_css_has_file(header->version)) {
-        dd_append_string(out, css->file);
+#define APPEND(member, NAME, type, since, words)                                                   \
+    if (dd_has_field(header->version, since)) {                                                    \
+        dd_append_##type(out, css->member);                                                        \
     }
-    dd_append_number(out, css->line);
-    dd_append_string(out, css->goal_path);
+    DD_CSS_FIELDS(APPEND)
+#undef APPEND
 }
 
 static void append_points(dd_output *out, dd_coverage coverage, const dd_ps *ps)

@@ -2,6 +2,7 @@
 #ifndef DD_DATA_FORMAT_H
 #define DD_DATA_FORMAT_H
 
+#include "base/bytes.h"
 #include "deepdata/records.h"
 
 /* Both of the profiler's files start with the first of these. */
@@ -14,7 +15,6 @@
 
 enum {
     DD_VERSION_OFFSET = sizeof DD_DATA_MAGIC - 1,
-    DD_FIRST_LINE_SIZE = DD_VERSION_OFFSET + 2,
     DD_SMALLEST_RECORD = 4,
 
     DD_FLAGS_WORD_SIZE = 0xff,
@@ -27,37 +27,29 @@ enum {
     DD_USUAL_TICKS = 100,
 };
 
-/* A version of the format, and what it has that an earlier one lacks. */
-typedef struct {
-    uint32_t number; /* One digit. */
-    bool css_has_file;
-} dd_format_version;
-
 enum {
-    DD_OLDEST_VERSION = 8
-};
-
-static const dd_format_version dd_versions[] = {{DD_OLDEST_VERSION, false}, {9, true}};
-
-enum {
-    DD_VERSION_COUNT = sizeof dd_versions / sizeof *dd_versions,
+    DD_VERSION_COUNT = DD_NEWEST_FORMAT - DD_OLDEST_FORMAT + 1,
     DD_LAYOUT_COUNT = DD_VERSION_COUNT * (DD_COVERAGE_BY_PD + 1),
 };
 
-/* The version with this number, or NULL. */
-static inline const dd_format_version *dd_find_version(uint32_t number)
+static inline bool dd_is_known_version(uint32_t version)
 {
-    for (size_t i = 0; i < DD_VERSION_COUNT; i++) {
-        if (dd_versions[i].number == number) {
-            return &dd_versions[i];
-        }
-    }
-    return NULL;
+    return version >= DD_OLDEST_FORMAT && version <= DD_NEWEST_FORMAT;
 }
+
+/* Whether a layout of this version has a field that came with the version `since`. */
+static inline bool dd_has_field(uint32_t version, uint32_t since)
+{
+    return since == DD_OLDEST_FORMAT || version >= since;
+}
+
+/* Orders two values of a field, which are strings or numbers. */
+#define DD_COMPARE(a, b)                                                                           \
+    _Generic((a), dd_bytes : dd_compare_bytes, uint64_t : dd_compare_numbers)(a, b)
 
 static inline bool dd_css_has_file(uint32_t version)
 {
-    return dd_find_version(version) != NULL && dd_find_version(version)->css_has_file;
+    return dd_has_field(version, DD_FORMAT_WITH_SITE_FILES);
 }
 
 /* File order is not bit order. */
@@ -132,7 +124,7 @@ static inline uint64_t dd_flags_with_coverage(uint64_t flags, dd_coverage covera
 /* A header like this one, but with the `nth` of the layouts. */
 static inline dd_header dd_with_layout(dd_header header, size_t nth)
 {
-    header.version = dd_versions[nth / (DD_COVERAGE_BY_PD + 1)].number;
+    header.version = DD_OLDEST_FORMAT + (uint32_t)(nth / (DD_COVERAGE_BY_PD + 1));
     header.flags =
         dd_flags_with_coverage(header.flags, (dd_coverage)(nth % (DD_COVERAGE_BY_PD + 1)));
     return header;

@@ -33,11 +33,12 @@ DD_INLINE void dd_read_css(const dd_decoder *d, dd_cursor *c, dd_css *css)
         css->callee = dd_read_number(c, FIELD_CALLEE);
         css->type_subst = dd_read_string(c, FIELD_TYPE_SUBST);
     }
-    if (d->css_has_file) {
-        css->file = dd_read_string(c, FIELD_FILE);
+#define READ(member, NAME, type, since, words)                                                     \
+    if (dd_has_field(d->version, since)) {                                                         \
+        css->member = dd_read_##type(c, FIELD_##NAME);                                             \
     }
-    css->line = dd_read_number(c, FIELD_LINE);
-    css->goal_path = dd_read_string(c, FIELD_GOAL_PATH);
+    DD_CSS_FIELDS(READ)
+#undef READ
 }
 
 DD_INLINE void dd_read_csd(dd_cursor *c, dd_csd *csd)

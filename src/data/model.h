@@ -219,6 +219,14 @@ static inline dd_bytes dd_file_of(const dd_ps_row *ps, const dd_css *css)
     return css->file.size > 0 ? css->file : ps->file;
 }
 
+/* A CSS with its file spelled out, for comparing it field by field. */
+static inline dd_css dd_spelled_out(const dd_ps_row *ps, const dd_css *css)
+{
+    dd_css copy = *css;
+    copy.file = dd_file_of(ps, css);
+    return copy;
+}
+
 /* How many coverage counts each PD of a PS has. */
 static inline uint32_t dd_counts_due(const dd_profile *profile, const dd_ps_row *ps)
 {

@@ -5,10 +5,8 @@
 #include "data/locate.h"
 #include "data/twins.h"
 
-/* `other` is NULL unless the message ends by naming a second field. */
-DD_PRINTF(5, 6)
-static void fault(dd_inspector *j, dd_code code, dd_spot spot, const dd_spot *other,
-                  const char *format, ...)
+void dd_note_fault(dd_inspector *j, dd_code code, dd_spot spot, const dd_spot *other,
+                   const char *format, ...)
 {
     j->any = true;
     j->error |= dd_describe(code)->severity == DD_ERROR;
@@ -50,11 +48,12 @@ DD_INLINE bool is_ascii(dd_bytes string)
 DD_COLD static void inspect_odd_string(dd_inspector *j, dd_field field, dd_bytes string)
 {
     if (dd_holds_nul(string)) {
-        fault(j, DD_NUL_IN_STRING, (dd_spot){field, 0}, NULL, "the %s \"%s\" holds a NUL byte",
-              dd_field_name(field), quoted(j, string).text);
+        dd_note_fault(j, DD_NUL_IN_STRING, (dd_spot){field, 0}, NULL,
+                      "the %s \"%s\" holds a NUL byte", dd_field_name(field),
+                      quoted(j, string).text);
     } else if (field != FIELD_PROGRAM && !dd_is_utf8(string)) {
-        fault(j, DD_NOT_UTF8, (dd_spot){field, 0}, NULL, "the %s \"%s\" is not UTF-8",
-              dd_field_name(field), quoted(j, string).text);
+        dd_note_fault(j, DD_NOT_UTF8, (dd_spot){field, 0}, NULL, "the %s \"%s\" is not UTF-8",
+                      dd_field_name(field), quoted(j, string).text);
     }
 }
 
@@ -71,26 +70,27 @@ static void inspect_flags(dd_inspector *j)
     const uint64_t unknown = flags & ~(uint64_t)DD_KNOWN_FLAGS;
     const dd_spot spot = {FIELD_FLAGS, 0};
     if (!dd_has_word_size(j->header)) {
-        fault(j, DD_BAD_FLAGS, spot, NULL,
-              "the flags 0x%" PRIx64 " give %" PRIu64 " bytes a word; expected 4 or 8", flags,
-              dd_word_size(j->header));
+        dd_note_fault(j, DD_BAD_FLAGS, spot, NULL,
+                      "the flags 0x%" PRIx64 " give %" PRIu64 " bytes a word; expected 4 or 8",
+                      flags, dd_word_size(j->header));
     } else if (unknown != 0) {
-        fault(j, DD_BAD_FLAGS, spot, NULL,
-              "the flags 0x%" PRIx64 " have the unknown bits 0x%" PRIx64 "; expected none", flags,
-              unknown);
+        dd_note_fault(j, DD_BAD_FLAGS, spot, NULL,
+                      "the flags 0x%" PRIx64 " have the unknown bits 0x%" PRIx64 "; expected none",
+                      flags, unknown);
     }
     if (dd_coverage_of(j->header) == DD_COVERAGE_BY_PS) {
-        fault(j, DD_STATIC_COVERAGE, spot, NULL,
-              "the profile has static coverage, which is healthy but which mdprof cannot load");
+        dd_note_fault(
+            j, DD_STATIC_COVERAGE, spot, NULL,
+            "the profile has static coverage, which is healthy but which mdprof cannot load");
     }
 }
 
 static void inspect_total(dd_inspector *j, dd_field field, uint64_t total)
 {
     if (total > UINT32_MAX) {
-        fault(j, DD_COUNTER_RANGE, (dd_spot){field, 0}, NULL,
-              "the header's %s is %" PRIu64 "; expected less than 2^32", dd_field_name(field),
-              total);
+        dd_note_fault(j, DD_COUNTER_RANGE, (dd_spot){field, 0}, NULL,
+                      "the header's %s is %" PRIu64 "; expected less than 2^32",
+                      dd_field_name(field), total);
     }
 }
 
@@ -100,8 +100,8 @@ void dd_inspect_header(dd_inspector *inspector)
     inspect_string(inspector, FIELD_PROGRAM, header->program);
     inspect_flags(inspector);
     if (header->ticks_per_second == 0) {
-        fault(inspector, DD_ZERO_TICKS, (dd_spot){FIELD_TICKS, 0}, NULL,
-              "the header gives 0 ticks per second, so quanta cannot be turned into time");
+        dd_note_fault(inspector, DD_ZERO_TICKS, (dd_spot){FIELD_TICKS, 0}, NULL,
+                      "the header gives 0 ticks per second, so quanta cannot be turned into time");
     }
     inspect_total(inspector, FIELD_TICKS, header->ticks_per_second);
     inspect_total(inspector, FIELD_INSTRUMENT_QUANTA, header->instrument_quanta);
@@ -130,19 +130,20 @@ dd_spot dd_spot_of(const dd_csd *csd, dd_counter counter)
 static void describe_spelling(dd_inspector *j, const dd_csd *csd, unsigned faults)
 {
     if ((faults & DD_CSD_BAD_MASK) != 0) {
-        fault(j, DD_BAD_MASK, (dd_spot){FIELD_MASK, 0}, NULL,
-              "the counter mask is 0x%" PRIx64 "; expected only bits within 0x%x", csd->mask,
-              DD_KNOWN_MASK);
+        dd_note_fault(j, DD_BAD_MASK, (dd_spot){FIELD_MASK, 0}, NULL,
+                      "the counter mask is 0x%" PRIx64 "; expected only bits within 0x%x",
+                      csd->mask, DD_KNOWN_MASK);
     }
     for (dd_counter i = 0; i < DD_COUNTER_COUNT; i++) {
         if ((faults & DD_CSD_ZERO_COUNTER) != 0 && csd->counters[i] == 0 &&
             dd_spot_of(csd, i).field != FIELD_MASK) {
-            fault(j, DD_ZERO_COUNTER, dd_spot_of(csd, i), NULL,
-                  "%s is written as 0; the runtime leaves such a counter out", dd_counter_name(i));
+            dd_note_fault(j, DD_ZERO_COUNTER, dd_spot_of(csd, i), NULL,
+                          "%s is written as 0; the runtime leaves such a counter out",
+                          dd_counter_name(i));
         } else if ((faults & DD_CSD_OUT_OF_RANGE) != 0 && csd->counters[i] >> 32 != 0) {
-            fault(j, DD_COUNTER_RANGE, dd_spot_of(csd, i), NULL,
-                  "%s is %" PRIu64 "; expected less than 2^32", dd_counter_name(i),
-                  csd->counters[i]);
+            dd_note_fault(j, DD_COUNTER_RANGE, dd_spot_of(csd, i), NULL,
+                          "%s is %" PRIu64 "; expected less than 2^32", dd_counter_name(i),
+                          csd->counters[i]);
         }
     }
 }
@@ -154,24 +155,27 @@ static void describe_calls(dd_inspector *j, const dd_csd *csd, unsigned faults)
     const dd_spot ports = {
         dd_counter_position(csd->mask, DD_QUANTA) > 0 ? FIELD_COUNTER : FIELD_MASK, 0};
     if ((faults & DD_CSD_PORTS_MISFIT) != 0) {
-        fault(j, DD_CALLS_MISMATCH, dd_spot_of(csd, DD_CALL_SEQS), &ports,
-              "call_seqs is %" PRIu64 ", but the port counts make %" PRId64 " calls",
-              c[DD_CALL_SEQS], calls);
+        dd_note_fault(j, DD_CALLS_MISMATCH, dd_spot_of(csd, DD_CALL_SEQS), &ports,
+                      "call_seqs is %" PRIu64 ", but the port counts make %" PRId64 " calls",
+                      c[DD_CALL_SEQS], calls);
     } else if ((faults & DD_CSD_CALL_SEQS_WRAPPED) != 0) {
-        fault(j, DD_COUNTER_WRAPPED, dd_spot_of(csd, DD_CALL_SEQS), &ports,
-              "call_seqs has wrapped at 2^32, and is truly %" PRId64 " by the port counts", calls);
+        dd_note_fault(j, DD_COUNTER_WRAPPED, dd_spot_of(csd, DD_CALL_SEQS), &ports,
+                      "call_seqs has wrapped at 2^32, and is truly %" PRId64 " by the port counts",
+                      calls);
     } else if ((faults & DD_CSD_TOO_FEW_CALLS) == 0) {
         return;
     } else if (calls == 0 && (c[DD_QUANTA] | c[DD_ALLOCS] | c[DD_WORDS]) != 0) {
-        fault(j, DD_ZERO_CALLS, ports, NULL, "it has a cost, but its port counts make 0 calls");
+        dd_note_fault(j, DD_ZERO_CALLS, ports, NULL,
+                      "it has a cost, but its port counts make 0 calls");
     } else if (csd->mask == 0) {
-        fault(j, DD_COUNTER_WRAPPED, ports, NULL,
-              "it has no calls and no other count, so they have wrapped at 2^32 or are damaged");
+        dd_note_fault(
+            j, DD_COUNTER_WRAPPED, ports, NULL,
+            "it has no calls and no other count, so they have wrapped at 2^32 or are damaged");
     } else {
-        fault(j, DD_COUNTER_WRAPPED, ports, NULL,
-              "the port counts make %" PRId64
-              " calls, so one of them has wrapped at 2^32 or is damaged",
-              calls);
+        dd_note_fault(j, DD_COUNTER_WRAPPED, ports, NULL,
+                      "the port counts make %" PRId64
+                      " calls, so one of them has wrapped at 2^32 or is damaged",
+                      calls);
     }
 }
 
@@ -184,32 +188,23 @@ static void inspect_csd(dd_inspector *j, const dd_csd *csd, dd_counting counting
     }
     describe_calls(j, csd, faults);
     if ((faults & DD_CSD_TOO_FEW_WORDS) != 0) {
-        fault(j, DD_COUNTER_WRAPPED, dd_spot_of(csd, DD_WORDS), NULL,
-              "words is %" PRIu64 " and allocs is %" PRIu64
-              ", so words has wrapped at 2^32 or one of them is damaged",
-              csd->counters[DD_WORDS], csd->counters[DD_ALLOCS]);
+        dd_note_fault(j, DD_COUNTER_WRAPPED, dd_spot_of(csd, DD_WORDS), NULL,
+                      "words is %" PRIu64 " and allocs is %" PRIu64
+                      ", so words has wrapped at 2^32 or one of them is damaged",
+                      csd->counters[DD_WORDS], csd->counters[DD_ALLOCS]);
     } else if ((faults & DD_CSD_NO_ALLOCS) != 0) {
-        fault(j, DD_WORDS_WITHOUT_ALLOCS, dd_spot_of(csd, DD_WORDS), NULL,
-              "words is %" PRIu64 ", but allocs is 0; expected both or neither",
-              csd->counters[DD_WORDS]);
-    }
-}
-
-static void inspect_coverage_count(dd_inspector *j, size_t nth, uint64_t count)
-{
-    if (count > dd_most_coverage(j->header)) {
-        fault(j, DD_COUNTER_RANGE, (dd_spot){FIELD_COVERAGE_COUNT, nth}, NULL,
-              "coverage count %zu is %" PRIu64 "; expected less than 2^32 with 4-byte words", nth,
-              count);
+        dd_note_fault(j, DD_WORDS_WITHOUT_ALLOCS, dd_spot_of(csd, DD_WORDS), NULL,
+                      "words is %" PRIu64 ", but allocs is 0; expected both or neither",
+                      csd->counters[DD_WORDS]);
     }
 }
 
 static void inspect_goal_path(dd_inspector *j, size_t nth, dd_bytes path)
 {
     if (!dd_is_goal_path(path)) {
-        fault(j, DD_BAD_GOAL_PATH, (dd_spot){FIELD_GOAL_PATH, nth}, NULL,
-              "the goal path is \"%s\"; expected steps such as \"c2;s1-3;t;\"",
-              quoted(j, path).text);
+        dd_note_fault(j, DD_BAD_GOAL_PATH, (dd_spot){FIELD_GOAL_PATH, nth}, NULL,
+                      "the goal path is \"%s\"; expected steps such as \"c2;s1-3;t;\"",
+                      quoted(j, path).text);
     }
 }
 
@@ -221,13 +216,14 @@ static void inspect_label(dd_inspector *j, const dd_label *label)
     inspect_string(j, FIELD_DEF_MODULE, label->def_module);
     inspect_string(j, FIELD_NAME, label->name);
     if (!dd_has_sound_name(label)) {
-        fault(j, DD_BAD_NAME, (dd_spot){FIELD_NAME, 0}, NULL, "the name is \"%s\"; expected %s",
-              quoted(j, label->name).text,
-              compiler_made ? "__Unify__, __Compare__, __CompareRep__, __Index__ or __Initialise__"
-                            : "pred__ or func__ after its prefix");
+        dd_note_fault(j, DD_BAD_NAME, (dd_spot){FIELD_NAME, 0}, NULL,
+                      "the name is \"%s\"; expected %s", quoted(j, label->name).text,
+                      compiler_made
+                          ? "__Unify__, __Compare__, __CompareRep__, __Index__ or __Initialise__"
+                          : "pred__ or func__ after its prefix");
     } else if (compiler_made && dd_is_text(label->name, "__Initialise__")) {
-        fault(j, DD_INITIALISE_LABEL, (dd_spot){FIELD_NAME, 0}, NULL,
-              "the name __Initialise__ is healthy, but mdprof does not know it");
+        dd_note_fault(j, DD_INITIALISE_LABEL, (dd_spot){FIELD_NAME, 0}, NULL,
+                      "the name __Initialise__ is healthy, but mdprof does not know it");
     }
 }
 
@@ -242,10 +238,11 @@ static void inspect_points_differ(dd_inspector *j, const dd_ps *ps)
     dd_twins *twins = dd_find_twins(
         j->task, &(dd_items){ps->points, ps->point_count, hash_point, dd_compare_points});
     for (const dd_twins *t = twins; t != NULL && t->second != 0; t++) {
-        fault(j, DD_DUPLICATE_COVERAGE_POINT, (dd_spot){FIELD_GOAL_PATH, t->second},
-              &(dd_spot){FIELD_GOAL_PATH, t->first},
-              "coverage point %" PRIu32 " has the path \"%s\" and the type of point %" PRIu32,
-              t->second, quoted(j, ps->points[t->second].goal_path).text, t->first);
+        dd_note_fault(j, DD_DUPLICATE_COVERAGE_POINT, (dd_spot){FIELD_GOAL_PATH, t->second},
+                      &(dd_spot){FIELD_GOAL_PATH, t->first},
+                      "coverage point %" PRIu32
+                      " has the path \"%s\" and the type of point %" PRIu32,
+                      t->second, quoted(j, ps->points[t->second].goal_path).text, t->first);
     }
     dd_free(twins);
 }
@@ -255,17 +252,17 @@ static void inspect_ps(dd_inspector *j, const dd_ps *ps)
     inspect_label(j, &ps->label);
     inspect_string(j, FIELD_FILE, ps->file);
     if (ps->in_interface > 1) {
-        fault(j, DD_BAD_INTERFACE_FLAG, (dd_spot){FIELD_IN_INTERFACE, 0}, NULL,
-              "the interface flag is %d; expected 0 or 1", ps->in_interface);
+        dd_note_fault(j, DD_BAD_INTERFACE_FLAG, (dd_spot){FIELD_IN_INTERFACE, 0}, NULL,
+                      "the interface flag is %d; expected 0 or 1", ps->in_interface);
     }
     for (size_t i = 0; i < ps->point_count; i++) {
         inspect_goal_path(j, i, ps->points[i].goal_path);
         if (ps->points[i].type > 1) {
-            fault(j, DD_BAD_COVERAGE_TYPE, (dd_spot){FIELD_POINT_TYPE, i}, NULL,
-                  "coverage point %zu has type %" PRIu64 "; expected 0 or 1", i,
-                  ps->points[i].type);
+            dd_note_fault(j, DD_BAD_COVERAGE_TYPE, (dd_spot){FIELD_POINT_TYPE, i}, NULL,
+                          "coverage point %zu has type %" PRIu64 "; expected 0 or 1", i,
+                          ps->points[i].type);
         }
-        inspect_coverage_count(j, i, ps->points[i].count);
+        dd_inspect_coverage_count(j, i, ps->points[i].count);
     }
     inspect_points_differ(j, ps);
 }
@@ -280,9 +277,8 @@ void dd_inspect_record(dd_inspector *inspector, const dd_record *record, dd_coun
         inspect_string(inspector, FIELD_TYPE_SUBST, record->css.type_subst);
         inspect_string(inspector, FIELD_FILE, record->css.file);
         inspect_goal_path(inspector, 0, record->css.goal_path);
-    }
-    for (size_t i = 0; record->kind == DD_PD && i < record->pd.point_count; i++) {
-        inspect_coverage_count(inspector, i, record->pd.counts[i]);
+    } else if (record->kind == DD_PD) {
+        dd_inspect_pd(inspector, &record->pd);
     }
 }
 

@@ -34,6 +34,29 @@ typedef struct {
     bool error; /* and one of them is an error. */
 } dd_inspector;
 
+/* `other` is NULL unless the message ends by naming a second field. */
+DD_COLD DD_PRINTF(5, 6) void dd_note_fault(dd_inspector *j, dd_code code, dd_spot spot,
+                                           const dd_spot *other, const char *format, ...);
+
+DD_INLINE void dd_inspect_coverage_count(dd_inspector *j, size_t nth, uint64_t count)
+{
+    if (count > UINT32_MAX && count > dd_most_coverage(j->header)) {
+        dd_note_fault(j, DD_COUNTER_RANGE, (dd_spot){FIELD_COVERAGE_COUNT, nth}, NULL,
+                      "coverage count %zu is %" PRIu64
+                      "; expected less than 2^32 with 4-byte words",
+                      nth, count);
+    }
+}
+
+/* The rules on a PD are inline, because the reading loop applies them to each. It may leave
+ * `counts` NULL if all are below 2^28. */
+DD_INLINE void dd_inspect_pd(dd_inspector *j, const dd_pd *pd)
+{
+    for (size_t i = 0; pd->counts != NULL && i < pd->point_count; i++) {
+        dd_inspect_coverage_count(j, i, pd->counts[i]);
+    }
+}
+
 void dd_inspect_header(dd_inspector *inspector);
 
 /* `counting` matters only to a CSD. Padded numbers are left to the caller. */
@@ -76,10 +99,15 @@ unsigned dd_csd_faults(const dd_csd *csd, dd_counting counting);
 bool dd_has_faults(dd_task *task, const dd_header *header, const dd_record *record);
 
 /* A shortcut for the reading loop: whether a record with no unusual number surely has no fault. */
-DD_INLINE bool dd_is_plainly_faultless(dd_kind kind, const dd_record *record)
+DD_INLINE bool dd_is_plainly_faultless(const dd_header *header, dd_kind kind,
+                                       const dd_record *record)
 {
-    return kind == DD_PD ||
-           (kind == DD_CSD && dd_usual_csd_faults(&record->csd, DD_COUNTED_ORDINARILY) == 0);
+    if (kind == DD_PD) {
+        dd_inspector inspector = {.header = header};
+        dd_inspect_pd(&inspector, &record->pd);
+        return !inspector.any;
+    }
+    return kind == DD_CSD && dd_usual_csd_faults(&record->csd, DD_COUNTED_ORDINARILY) == 0;
 }
 
 /* Where a counter stands in its CSD. One that is not written is blamed on the mask. */

@@ -303,7 +303,7 @@ static void add_up(dd_profile *p)
 
 static bool is_possible(const dd_recipe *recipe)
 {
-    return dd_find_version(recipe->version) != NULL && recipe->coverage <= DD_COVERAGE_BY_PD &&
+    return dd_is_known_version(recipe->version) && recipe->coverage <= DD_COVERAGE_BY_PD &&
            (recipe->procs == 0 || recipe->procs >= DD_FEWEST_PROCS) &&
            recipe->procs < DD_MAX_RECORDS && recipe->csds < DD_MAX_RECORDS - 1 &&
            recipe->procrep <= DD_PROCREP_6;

@@ -16,7 +16,7 @@ static void append_new_profile(dd_output *out, dd_random *random)
     }
     dd_recipe recipe = {.program_seed = dd_random_bits(random), .procs = DD_FEWEST_PROCS};
     recipe.csds = dd_below(random, 40);
-    recipe.version = DD_ANY_OF(random, dd_versions).number;
+    recipe.version = DD_OLDEST_FORMAT + dd_below(random, DD_VERSION_COUNT);
     recipe.coverage = dd_below(random, DD_COVERAGE_BY_PD + 1);
     dd_append_generated(out, &recipe);
 }

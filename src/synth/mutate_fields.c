@@ -3,6 +3,7 @@
  * The kind of field is chosen first, and then one field of that kind. So the header's one root is
  * changed as often as all the counters together, however large the file is. */
 #include "data/decoder.h"
+#include "data/first_line.h"
 #include "data/placeholders.h"
 #include "synth/mutate.h"
 
@@ -161,10 +162,13 @@ static void append_another(dd_output *out, dd_bytes file, const dd_span *span, c
 
 static void change_version(dd_output *out, dd_bytes file, dd_random *random)
 {
-    static const char *const versions[] = {"7", "8", "9", "10", ""};
+    /* The choices are each known version, the one on each side of them, and none. */
+    const uint32_t version = DD_OLDEST_FORMAT - 1 + dd_below(random, DD_VERSION_COUNT + 3);
     dd_append(out, dd_slice(file, 0, dd_min(file.size, DD_VERSION_OFFSET)));
-    dd_append(out, dd_bytes_of(DD_ANY_OF(random, versions)));
-    dd_append(out, dd_after(file, dd_min(file.size, DD_VERSION_OFFSET + 1)));
+    if (version <= DD_NEWEST_FORMAT + 1) {
+        dd_append_text(out, "%" PRIu32, version);
+    }
+    dd_append(out, dd_after(file, dd_min(file.size, dd_first_line_size(file) - 1)));
 }
 
 void dd_mutate_field(dd_output *out, dd_bytes file, dd_random *random)

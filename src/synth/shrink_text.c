@@ -4,6 +4,7 @@
  * errs on the safe side: all of a stretch that does not decode may be text, and so may numbers that
  * look like it, because damage can make a record swallow a name as its numbers. */
 #include "base/sort.h"
+#include "data/first_line.h"
 #include "synth/shrink.h"
 
 enum {
@@ -201,7 +202,7 @@ static void mark_text(dd_specimen *s)
     }
     dd_header header;
     dd_decode_header_fields(s->bytes, &header, &(dd_fault){0}, NULL);
-    mark(s, (dd_place){0, header.version != 0 ? DD_FIRST_LINE_SIZE : 0}, false);
+    mark(s, (dd_place){0, header.version != 0 ? dd_first_line_size(s->bytes) : 0}, false);
 }
 
 static bool is_text_at(const dd_specimen *s, size_t offset)

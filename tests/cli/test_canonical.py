@@ -92,7 +92,7 @@ class Canonical(Case):
     def test_generated_profiles(self):
         for seed in range(12):
             with self.subTest(seed):
-                data = self.generated(seed, 20 + 60 * seed, "--version", 8 + seed % 2,
+                data = self.generated(seed, 20 + 60 * seed, "--version", codec.version_for(seed),
                                       "--coverage", ["none", "static", "dynamic"][seed % 3])
                 self.check_properties(data, random.Random(seed))
 

@@ -394,7 +394,7 @@ class Generated(FlowCase):
         for seed in range(36):
             names.append(f"{seed}.data")
             sizes.append(rng.choice([0, 1, 7, 100, 1500]))
-            self.run_tool("generate", "--pair", "--seed", seed, "--nodes", sizes[-1], "--version", 8 + seed % 2, "-o", names[-1],
+            self.run_tool("generate", "--pair", "--seed", seed, "--nodes", sizes[-1], "--version", codec.version_for(seed), "-o", names[-1],
                           "--dialect", ["5b", "5c", "6"][seed % 3], "--coverage", ["none", "static", "dynamic"][seed // 3 % 3])
         verdicts = self.lines("validate", "--pair", "--strict", "--allow", "static-coverage", "--json", *names)
         self.assertEqual({f["code"] for verdict in verdicts for f in verdict["findings"]}, {"static-coverage"})

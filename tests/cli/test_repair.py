@@ -143,7 +143,7 @@ class InjuriesThatTheJudgeDoesNotDraw(RepairCase):
         """`make_injury` gets a run, the bytes of another run of its executable, and an offset in its measurements."""
         for seed in [1, 5, 15]:
             with self.subTest(seed=seed):
-                recipe = ["--program-seed", seed, "--procs", 300, "--version", 8 + seed % 2,
+                recipe = ["--program-seed", seed, "--procs", 300, "--version", codec.version_for(seed),
                           "--coverage", ["dynamic", "dynamic", "none"][seed % 3]]
                 original = Original("generated", self.generated(seed, 3000, *recipe))
                 at = random.Random(seed).randrange(BLOCK, start_of_statics(original) - 2 * BLOCK)

@@ -32,7 +32,8 @@ TEST(generated_profiles_are_healthy_and_have_a_canonical_form)
                                   .run_seed = seed,
                                   .procs = seed % 5 == 0 ? DD_FEWEST_PROCS : 0,
                                   .csds = seed * seed / 8,
-                                  .version = 8 + seed % 2,
+                                  .version = DD_OLDEST_FORMAT +
+                                             seed % (DD_NEWEST_FORMAT - DD_OLDEST_FORMAT + 1),
                                   .coverage = seed % 3};
         buffer file = {0};
         assert_int_equal(dd_generate(&recipe, sink_into(&file), NULL), DD_OK);

@@ -34,7 +34,7 @@ static exit_status convert_file(const arguments *args, const input *in)
     static const char *const modes[] = {"none", NULL};
     uint64_t version = 0;
     output out;
-    if (!number_option(args, OPT_TO, 8, 9, &version) ||
+    if (!number_option(args, OPT_TO, DD_OLDEST_FORMAT, DD_NEWEST_FORMAT, &version) ||
         !choice_option(args, OPT_DROP_COVERAGE, modes, &(size_t){0}) || !open_output(args, &out)) {
         return EXIT_NO_ANSWER;
     }
@@ -63,7 +63,7 @@ static exit_status convert(const arguments *args)
 const command convert_command = {
     .name = "convert",
     .run = convert,
-    .operands = "[--to 8|9] [--coverage none] FILE -o OUT",
+    .operands = "[--to " DD_FORMAT_CHOICES "] [--coverage none] FILE -o OUT",
     .least_files = 1,
     .most_files = 1,
     .options = OPT(TO) | OPT(DROP_COVERAGE) | OPT(OUTPUT) | OPT(ALLOW),

@@ -19,7 +19,7 @@ static bool read_recipe(const arguments *args, dd_recipe *recipe)
         number_option(args, OPT_PROGRAM_SEED, 0, UINT64_MAX, &recipe->program_seed) &&
         number_option(args, OPT_NODES, 0, 400000000, &csds) &&
         number_option(args, OPT_PROCS, DD_FEWEST_PROCS, 10000000, &procs) &&
-        number_option(args, OPT_VERSION, 8, 9, &version) &&
+        number_option(args, OPT_VERSION, DD_OLDEST_FORMAT, DD_NEWEST_FORMAT, &version) &&
         choice_option(args, OPT_COVERAGE, coverage_names, &coverage) &&
         choice_option(args, OPT_DIALECT, (const char *const[]){"5b", "5c", "6", NULL}, &dialect);
     recipe->procrep = given(args, OPT_WRITE_PAIR) ? DD_PROCREP_5B + dialect : DD_NO_PROCREP;

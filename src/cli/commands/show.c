@@ -265,7 +265,7 @@ static bool add_lines(const arguments *args, const char *path, const dd_profile 
 static void print_procedure(const arguments *args, const input *in, const dd_profile *profile,
                             dd_metric metric, dd_procedure *procedure)
 {
-    const bool sites_lack_files = dd_profile_header(profile)->version == 8;
+    const bool sites_lack_files = dd_profile_header(profile)->version < DD_FORMAT_WITH_SITE_FILES;
     const bool wants_procrep = sites_lack_files || procedure->point_count > 0;
     char *path = procrep_beside(in->name);
     const bool has_procrep = path != NULL && access(path, F_OK) == 0;

@@ -75,7 +75,7 @@ static void read_header(assembler *a, fields *f, json_t *object)
     if (field_number(f, object, "text_version", 1, DD_MAX_NUMBER) != TEXT_FORM_VERSION) {
         blame_key(f, "text_version", "a later deepdata wrote this; expected %d", TEXT_FORM_VERSION);
     }
-    h->version = (uint32_t)field_number(f, object, "version", 8, 9);
+    h->version = (uint32_t)field_number(f, object, "version", DD_OLDEST_FORMAT, DD_NEWEST_FORMAT);
     h->program = field_string(f, object, "program");
     h->flags = field_number(f, object, "flags", 0, UINT64_MAX);
     if (dd_coverage_of(h) > DD_COVERAGE_BY_PD) {
@@ -107,11 +107,14 @@ static void read_css(fields *f, json_t *object, const dd_header *header, dd_css 
         css->callee = any_number(f, object, "callee");
         css->type_subst = field_string(f, object, "type_subst");
     }
-    if (header->version == 9) {
-        css->file = field_string(f, object, "file");
+#define READ(member, NAME, type, since, words)                                                     \
+    if (header->version >= (since)) {                                                              \
+        css->member = _Generic(css->member, dd_bytes                                               \
+                               : field_string, uint64_t                                            \
+                               : any_number)(f, object, #member);                                  \
     }
-    css->line = any_number(f, object, "line");
-    css->goal_path = field_string(f, object, "goal_path");
+    DD_CSS_FIELDS(READ)
+#undef READ
 }
 
 static void read_csd(fields *f, json_t *object, dd_csd *csd)

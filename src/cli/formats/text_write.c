@@ -91,11 +91,12 @@ static void add_css(json_t *object, const dd_header *header, const dd_css *css)
         set(object, "callee", number(css->callee));
         set(object, "type_subst", string(css->type_subst));
     }
-    if (header->version == 9) {
-        set(object, "file", string(css->file));
+#define ADD(member, NAME, type, since, words)                                                      \
+    if (header->version >= (since)) {                                                              \
+        set(object, #member, type(css->member));                                                   \
     }
-    set(object, "line", number(css->line));
-    set(object, "goal_path", string(css->goal_path));
+    DD_CSS_FIELDS(ADD)
+#undef ADD
 }
 
 static void add_csd(json_t *object, const dd_csd *csd)
