@@ -190,7 +190,7 @@ DD_INLINE bool take_quickly(dd_reader *r, dd_cursor *c, dd_kind kind)
 {
     dd_record record;
     if (!DD_LIKELY(dd_read_record(&r->decoder, c, kind, &record) &&
-                   dd_is_plainly_faultless(kind, &record))) {
+                   dd_is_plainly_faultless(&r->reading.profile->header, kind, &record))) {
         return false;
     }
     if (!DD_LIKELY(dd_follows(&r->walker, kind, &record))) {

@@ -11,6 +11,7 @@
 #include "recover/correct.h"
 
 #include "base/output.h"
+#include "data/first_line.h"
 #include "data/locate.h"
 #include "data/record_rules.h"
 #include "recover/resume.h"
@@ -206,9 +207,10 @@ static bool is_worth_every_value(const search *s, size_t at)
     }
     if (r->stated.version == 0) {
         const size_t agreed = dd_common_prefix(r->input, DD_DATA_MAGIC);
-        return at == agreed || (agreed == DD_VERSION_OFFSET && at == agreed + 1);
+        return at == agreed ||
+               (agreed == DD_VERSION_OFFSET && at > agreed && at < dd_first_line_size(r->input));
     }
-    return at == DD_FIRST_LINE_SIZE || at + BYTE_WINDOW / 2 >= s->window.size;
+    return at == dd_first_line_size(r->input) || at + BYTE_WINDOW / 2 >= s->window.size;
 }
 
 /* Where the records pass the quick test as they are, only an edit to a reference can help. */

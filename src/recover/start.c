@@ -339,8 +339,7 @@ static dd_reading read_with_word_size(dd_task *task, dd_bytes input, dd_detail d
                        : dd_has_sound_flags(&stated)
                            ? (dd_header){.flags = stated.flags, .program = stated.program}
                            : (dd_header){.flags = USUAL_FLAGS, .program = dd_bytes_of("")};
-    header.version =
-        stated.version != 0 ? stated.version : dd_versions[DD_VERSION_COUNT - 1].number;
+    header.version = stated.version != 0 ? stated.version : DD_NEWEST_FORMAT;
     if (dd_coverage_of(&header) > DD_COVERAGE_BY_PD) {
         header.flags = dd_flags_with_coverage(header.flags, DD_COVERAGE_BY_PD);
     }

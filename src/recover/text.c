@@ -4,6 +4,7 @@
 #include "recover/text.h"
 
 #include "base/output.h"
+#include "data/first_line.h"
 #include "recover/resume.h"
 
 enum {
@@ -190,7 +191,7 @@ dd_conversion dd_find_conversion(dd_task *task, dd_bytes input, bool has_records
     for (dd_conversion_kind kind = DD_TO_CRLF; kind < DD_TO_UTF16; kind++) {
         const tally *t = &tallies[kind];
         const bool in_first_line =
-            kind == DD_TO_CRLF && has_magic && t->first.offset == DD_VERSION_OFFSET + 1;
+            kind == DD_TO_CRLF && has_magic && t->first.offset + 1 == dd_first_line_size(input);
         const bool certain = in_first_line || (kind == DD_TO_UTF8 && has_mark) ||
                              (kind == DD_TO_REPLACED && (has_magic || has_records));
         if ((in_first_line || t->with > 2 * t->without) &&

@@ -3,6 +3,7 @@
 #include "repair/repair.h"
 
 #include "base/bytes.h"
+#include "data/first_line.h"
 #include "data/label.h"
 #include "repair/salvage.h"
 
@@ -153,14 +154,14 @@ static void restore_header(attempt *a)
         a->log.kept[DD_TRUNCATED] > 0) {
         return;
     }
-    const size_t size = r->gap_count > 0 ? r->gaps->start : r->input.size;
+    size_t size = r->gap_count > 0 ? r->gaps->start : r->input.size;
     uint8_t *bytes = dd_grow(r->task, NULL, size, 1);
     dd_put_bytes(bytes, dd_slice(r->input, 0, size));
-    bytes[DD_VERSION_OFFSET] = (uint8_t)('0' + r->profile->header.version);
     uint8_t *at = dd_put_u64(bytes + r->stated.flags_offset, r->profile->header.flags);
     for (size_t i = 0; i < DD_COUNT_OF(dd_table_order); i++) {
         at = dd_put_u64(at, r->records[dd_table_order[i]]);
     }
+    bytes = dd_restate_version(r->task, bytes, &size, r->profile->header.version);
     const dd_bytes restored = {bytes, size};
     dd_finding_log log = {.task = r->task};
     dd_checked checked = dd_same_bytes(restored, r->input) ? (dd_checked){.verdict = DD_INVALID}
