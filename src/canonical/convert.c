@@ -27,7 +27,7 @@ typedef struct {
 /* A file name that is the procedure's own is no loss. */
 static bool loses_value(const dd_ps_row *proc, dd_css css, uint32_t version)
 {
-    const dd_css none = {0};
+    static const dd_css none;
     bool loses = false;
     css.file = dd_same_bytes(css.file, proc->file) ? none.file : css.file;
 #define LOSES(member, NAME, type, since, words)                                                    \

@@ -2,7 +2,7 @@
 
 #include "base/bytes.h"
 
-/* Searches decode many headers, and printf would be most of their time. */
+/* This does without printf, since a search decodes the header once for each edit that it tries. */
 dd_line_ending dd_line_ending_for(uint32_t version)
 {
     dd_line_ending ending = {.size = 2};
