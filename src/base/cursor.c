@@ -1,15 +1,14 @@
 #include "base/cursor.h"
 
-dd_scanned dd_scan_number(const uint8_t *at, const uint8_t *end, bool passes_overlong)
+dd_scanned dd_scan_number(const uint8_t *at, const uint8_t *end)
 {
     dd_scanned number = {0, at};
-    for (bool overlong = false; number.end < end;) {
+    while (number.end < end) {
         const uint8_t byte = *number.end++;
-        overlong |= number.value >> 56 != 0;
-        if (overlong && !passes_overlong) {
+        if (number.value >> 56 != 0) {
             return (dd_scanned){DD_OVERLONG, number.end};
         }
-        number.value = (overlong ? 0x100 : number.value << 7) | (byte & 0x7fU);
+        number.value = number.value << 7 | (byte & 0x7fU);
         if (byte < 0x80) {
             return number;
         }

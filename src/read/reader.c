@@ -99,7 +99,7 @@ DD_INLINE uint32_t take_csd(dd_reader *r, dd_record *record, bool faulty)
     }
     dd_advance_csd(w, record->id, record->csd.callee);
     event->csd = keep(r, DD_CSD, record, faulty);
-    event->callee = (uint32_t)record->csd.callee;
+    event->callee = event->csd != 0 ? (uint32_t)record->csd.callee : 0;
     return event->csd;
 }
 

@@ -46,11 +46,10 @@ typedef struct {
 /* The marks that reading sets, beside DD_DEFINED. */
 enum {
     DD_DOUBTED = 2,      /* The record may be pieced together from the bytes of two others. */
-    DD_AFTER_BREAK = 4,  /* Something is missing just before the record. */
+    DD_AFTER_BREAK = 4,  /* Something is missing just before it, so its first bytes may be false. */
     DD_BEFORE_BREAK = 8, /* Something is missing just after it. */
-    DD_SPARE = 16,       /* The record's id is 0 or an earlier record's, so it has a spare row. */
-    DD_AFTER_GAP = 32,   /* Bytes were skipped just before it, so its first ones may be false. */
-    DD_FIRST_FREE_MARK = 64
+    DD_SPARE = 16,       /* Its id is 0 or an earlier record's, so it has a spare row. */
+    DD_FIRST_FREE_MARK = 32
 };
 
 typedef struct {

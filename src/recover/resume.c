@@ -19,18 +19,15 @@
 #include "base/bytes.h"
 #include "data/grammar.h"
 #include "data/record_rules.h"
-#include "recover/text.h"
 
 enum {
     LEAST_POINTS = 3,
     FREE_TRIES = 16,    /* One more point is needed after this many places, and then per 32-fold. */
-    INSIDE_POINTS = 2,  /* These are needed in addition inside a record that seems true. */
     NEAR_IDS = 64,      /* An id this little ahead of the last one is likely after a small gap. */
     LONGEST_TRIAL = 32, /* In records. */
     LONGEST_VOTE = 512, /* In records. */
     SHORTEST_VOTE = 8,  /* In haste. */
     LEAST_CONFLICTS = 3, /* One or two garbled records do not make another run. */
-    LONG_STRETCH = 256,  /* This many bytes of spoiled records do not stay in step by luck. */
     COST_OF_A_LOOK = 32, /* Beginning a record takes as long as reading this many bytes. */
     LEAST_WINDOW = 1024, /* In haste, this much of a record is still decoded. */
 };
@@ -189,17 +186,11 @@ static bool continue_run(dd_searcher *s, const dd_record *record)
     return dd_walk_past(&s->trial, record, true) || !s->reading->ordered;
 }
 
-static bool failed_at_lost_byte(const dd_searcher *s)
-{
-    return s->decoder.fault.code == DD_NUMBER_TOO_LARGE &&
-           dd_is_stop(s->reading->input, s->decoder.fault.place.offset);
-}
-
 /* The points for a record that does not decode, but whose tag and id continue the run. */
 static int start_points(const dd_searcher *s, const dd_record *record)
 {
     const bool is_due = record->id != 0 && record->id == dd_due_id(&s->trial, record->kind);
-    return is_due || failed_at_lost_byte(s) ? 2 : 0;
+    return is_due ? 2 : 0;
 }
 
 /* Whether the run from `start` earns `needed` points. Stray bytes just before a true run often
@@ -210,7 +201,6 @@ static bool convinces(dd_searcher *s, size_t start, int needed)
     dd_record record;
     int points = 0;
     bool agrees_with_itself = false;
-    uint64_t sibling = 0; /* The calls of one PD have consecutive ids. */
     dd_rejoin(&s->trial, true);
     size_t at = start;
     for (size_t length = 0; length < LONGEST_TRIAL && dd_peek(s, at, &record); length++) {
@@ -222,9 +212,8 @@ static bool convinces(dd_searcher *s, size_t start, int needed)
             return false;
         }
         const int for_itself = own_points(r, &record);
-        points += for_order + for_itself + (record.kind == DD_CSD && record.id == sibling);
+        points += for_order + for_itself;
         agrees_with_itself |= for_itself > 0;
-        sibling = record.kind == DD_CSD ? record.id + 1 : sibling;
         at += record.place.size;
         if (points + (points > 0 && at == s->limit) >= needed) {
             return true;
@@ -262,13 +251,11 @@ static bool is_foreign(const dd_searcher *s, const vote *v)
 }
 
 /* Follows a convincing run for its first ids and its vote. Returns its end if it is another run's,
- * and otherwise 0. A single PD may have a damaged id, so it counts only if nothing contradicts it.
- */
+ * and otherwise 0. */
 static size_t survey_run(dd_searcher *s, dd_resumption *found)
 {
     vote v = {0};
     dd_record record;
-    uint64_t pds = 0;
     const size_t longest = dd_spare_budget(s) > 0 ? LONGEST_VOTE : SHORTEST_VOTE;
     size_t at = found->offset;
     memset(found->first, 0, sizeof found->first);
@@ -277,24 +264,13 @@ static size_t survey_run(dd_searcher *s, dd_resumption *found)
          length++) {
         if (!continue_run(s, &record) ||
             (!s->reading->ordered && !dd_looks_true(s->reading, &record))) {
-            found->first[DD_PD] = pds == 1 && record.kind == DD_PD ? 0 : found->first[DD_PD];
             break;
         }
         cast_vote(s->reading, &record, &v);
         found->first[record.kind] += found->first[record.kind] == 0 ? record.id : 0;
-        pds += record.kind == DD_PD;
         at += record.place.size;
     }
     return is_foreign(s, &v) ? at : 0;
-}
-
-/* What follows a lost byte is no noise, so the count of tries starts again there. */
-static size_t next_tag(dd_bytes input, size_t at, size_t limit, uint64_t *tries)
-{
-    for (; at < limit && (input.data[at] == DD_END || input.data[at] >= DD_KIND_COUNT); at++) {
-        *tries = input.data[at] == UINT8_MAX && dd_is_stop(input, at) ? 1 : *tries;
-    }
-    return at;
 }
 
 static int points_needed(uint64_t tries)
@@ -306,24 +282,15 @@ static int points_needed(uint64_t tries)
     return needed;
 }
 
-/* Moves past a long stretch of spoiled records, if one starts here. Any sound record that it leads
- * to is believed. */
-static bool follows_spoiled_run(dd_searcher *s, size_t *offset)
-{
-    const size_t end = failed_at_lost_byte(s) ? dd_pass_lost_bytes(s, *offset) : *offset;
-    if (end - *offset < LONG_STRETCH) {
-        return false;
-    }
-    *offset = end;
-    return convinces(s, end, 0);
-}
-
-dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t trusted_end)
+dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start)
 {
     dd_searcher *s = searcher;
     dd_resumption found = {.offset = start};
     for (uint64_t tries = 1;; tries++, found.offset++) {
-        found.offset = next_tag(s->reading->input, found.offset, s->limit, &tries);
+        while (found.offset < s->limit &&
+               s->reading->input.data[found.offset] - 1U >= DD_KIND_COUNT - 1) {
+            found.offset++;
+        }
         if (found.offset - s->stray.offset < s->stray.size) {
             found.offset = s->stray.offset + s->stray.size;
         }
@@ -331,8 +298,7 @@ dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t tru
             return (dd_resumption){.offset = s->limit, .foreign = found.foreign};
         }
         dd_tick(s->reading->task, "looking for damage", found.offset, s->limit);
-        const int needed = points_needed(tries) + (found.offset < trusted_end ? INSIDE_POINTS : 0);
-        if (!convinces(s, found.offset, needed) && !follows_spoiled_run(s, &found.offset)) {
+        if (!convinces(s, found.offset, points_needed(tries))) {
             continue;
         }
         const size_t foreign_end = found.offset - s->foreign.offset < s->foreign.size
@@ -348,41 +314,6 @@ dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t tru
     }
 }
 
-size_t dd_pass_lost_bytes(dd_searcher *searcher, size_t offset)
-{
-    dd_searcher *s = searcher;
-    dd_record record;
-    while (dd_spare_budget(s) > 0 && !dd_peek(s, offset, &record) &&
-           (record.kind == DD_CSD || record.kind == DD_PD) && failed_at_lost_byte(s)) {
-        dd_cursor c = dd_cursor_at(s->decoder.input, offset + 1, &s->decoder.fault, NULL);
-        c.passes_overlong = true;
-        const bool decodes = dd_read_record(&s->decoder, &c, record.kind, &record);
-        const size_t end =
-            decodes ? dd_offset(&c) : s->decoder.fault.place.offset + s->decoder.fault.place.size;
-        dd_spend(s->reading->task, end - offset);
-        if (!decodes ||
-            (record.kind == DD_CSD ? (record.csd.mask & ~(uint64_t)DD_KNOWN_MASK) != 0
-                                   : (record.pd.slot_count | record.pd.point_count) > INT8_MAX)) {
-            break;
-        }
-        offset = end;
-    }
-    return offset;
-}
-
-/* In the wrong layout, such a stretch ends at its first PD or so. */
-static size_t bytes_in_spoiled_runs(dd_searcher *s)
-{
-    size_t bytes = 0;
-    const bool has_stop = dd_find(s->reading->input, 0, DD_STOP_END) < s->limit;
-    for (size_t at = 0; has_stop && at < s->limit; at++) {
-        const size_t size = dd_pass_lost_bytes(s, at) - at;
-        bytes += size >= LONG_STRETCH ? size : 0;
-        at += size;
-    }
-    return bytes;
-}
-
 size_t dd_bytes_in_runs(dd_task *task, dd_bytes window, const dd_header *header)
 {
     dd_reading nothing = {.task = task,
@@ -392,9 +323,9 @@ size_t dd_bytes_in_runs(dd_task *task, dd_bytes window, const dd_header *header)
     const dd_order_walker unknown = {0};
     dd_searcher s = dd_searcher_for(&nothing, &unknown);
     dd_record record;
-    size_t bytes = bytes_in_spoiled_runs(&s);
-    for (size_t at = dd_find_resumption(&s, 0, 0).offset; at < window.size;
-         at = dd_find_resumption(&s, at, 0).offset) {
+    size_t bytes = 0;
+    for (size_t at = dd_find_resumption(&s, 0).offset; at < window.size;
+         at = dd_find_resumption(&s, at).offset) {
         dd_rejoin(&s.trial, true);
         const size_t start = at;
         while (dd_peek(&s, at, &record) && dd_looks_true(&nothing, &record) &&

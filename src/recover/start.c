@@ -6,14 +6,12 @@
  * the root's record. */
 #include "base/bytes.h"
 #include "recover/recover.h"
-#include "recover/resume.h"
-#include "recover/text.h"
+#include "recover/recovery.h"
 
 enum {
     WINDOW = 2048, /* The bytes of one sample. */
     WINDOWS = 6,
     LONGEST_CUT_RECORD = 16,
-    FARTHEST_FLAGS = 160, /* Further on, a PD is likelier to hold their bytes. */
     USUAL_FLAGS = DD_COVERAGE_BY_PD << DD_COVERAGE_SHIFT | DD_FLAG_CANONICAL | 8,
     TOTALS = 5,               /* The variable-length numbers that end a header. */
     FIXED_FIELDS = 5 * 8,     /* The flags and the table sizes, in bytes. */
@@ -46,15 +44,14 @@ static size_t score_layout(const dd_reading *r, const dd_header *layout)
 }
 
 /* Changes `header` to the layout that scores best, if that is another one than it has. */
-static bool choose_layout(const dd_reading *r, dd_header *header, bool flags_are_sure)
+static bool choose_layout(const dd_reading *r, dd_header *header)
 {
     const dd_header given = *header;
     size_t best = score_layout(r, &given);
     bool changed = false;
     for (size_t i = 0; i < DD_LAYOUT_COUNT; i++) {
         const dd_header guess = dd_with_layout(given, i);
-        const bool is_rival =
-            guess.flags != given.flags ? !flags_are_sure : guess.version != given.version;
+        const bool is_rival = guess.flags != given.flags || guess.version != given.version;
         const size_t score = is_rival ? score_layout(r, &guess) : 0;
         if (score > best || (changed && score == best && guess.version == given.version)) {
             best = score;
@@ -140,12 +137,12 @@ static bool try_reading(dd_reading *r, const dd_header *given, const dd_header *
 
 /* The coverage mode shows in the PDs and the version in the CSSs, so it can take two rounds to find
  * both. */
-static dd_reading read_in_best_way(dd_reading reading, dd_header header, bool flags_are_sure)
+static dd_reading read_in_best_way(dd_reading reading, dd_header header)
 {
     dd_header other = header;
-    for (int round = 0; round < 2 && layout_is_in_doubt(&reading) &&
-                        choose_layout(&reading, &other, flags_are_sure) &&
-                        try_reading(&reading, &header, &other, (dd_place){0});
+    for (int round = 0;
+         round < 2 && layout_is_in_doubt(&reading) && choose_layout(&reading, &other) &&
+         try_reading(&reading, &header, &other, (dd_place){0});
          round++) {
         header = other;
     }
@@ -154,23 +151,6 @@ static dd_reading read_in_best_way(dd_reading reading, dd_header header, bool fl
         try_reading(&reading, &header, &header, rival);
     }
     return reading;
-}
-
-/* A conversion that replaces bytes leaves few records to tell the layout by, but spares the flags.
- * So in such a file they are looked for wherever they may have moved. Returns 0 in any other. */
-static uint64_t flags_despite_lost_bytes(dd_bytes input)
-{
-    const dd_bytes start = dd_slice(input, 0, dd_min(input.size, WINDOW));
-    const bool has_stop = dd_find(start, 0, DD_STOP_END) < start.size;
-    for (size_t at = 0; has_stop && at + sizeof(uint64_t) <= dd_min(start.size, FARTHEST_FLAGS);
-         at++) {
-        const dd_header found = {.flags = dd_little_endian(input.data + at)};
-        if (dd_has_sound_flags(&found) && (found.flags & DD_FLAG_CANONICAL) != 0 &&
-            dd_coverage_of(&found) <= DD_COVERAGE_BY_PD) {
-            return found.flags;
-        }
-    }
-    return 0;
 }
 
 /* Reads the numbers that end at `end`. Each ends in its only byte below 0x80, and before them stand
@@ -274,56 +254,6 @@ static bool header_end_is_lost(const dd_reading *r)
            (r->ordered && (!root_begins || r->stated.root != 1));
 }
 
-/* A false id at the edge of a gap makes a false jump. The ids that a true one passes over have no
- * record anywhere. */
-static void check_jumps(dd_reading *r)
-{
-    for (size_t i = 0; i < r->gap_count; i++) {
-        dd_gap *gap = &r->gaps[i];
-        const dd_ids *ids = &r->ids[gap->lost_kind];
-        if (gap->cause != DD_MISSING_BYTES) {
-            continue;
-        }
-        for (uint64_t quarter = 1; quarter < 4; quarter++) {
-            const uint32_t row = dd_find_row(ids, gap->first_lost + gap->lost * quarter / 4);
-            gap->cause =
-                dd_is_defined(r->profile, gap->lost_kind, row) ? DD_GARBLED_BYTES : gap->cause;
-        }
-        gap->missing_bytes -= dd_min(gap->end - gap->start, (size_t)gap->missing_bytes / 2);
-    }
-}
-
-/* If a file's only gap is too short for the records that the header has beyond those found, it is a
- * hole. */
-static void recognise_lone_hole(dd_reading *r)
-{
-    static const uint64_t small_record[DD_KIND_COUNT] = {
-        [DD_CSS] = 8, [DD_CSD] = 6, [DD_PS] = 32, [DD_PD] = 5};
-    dd_gap *gap = r->gaps;
-    const bool is_cut =
-        !dd_is_defined(r->profile, DD_CSS, dd_find_row(&r->ids[DD_CSS], r->stated.sizes[DD_CSS]));
-    if (r->gap_count != 1 || is_cut || !r->ordered ||
-        (gap->cause != DD_GARBLED_BYTES && dd_describe(gap->cause)->is_cause)) {
-        return;
-    }
-    dd_gap hole = *gap;
-    uint64_t least_bytes = 0;
-    hole.lost = hole.missing_bytes = 0;
-    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
-        const uint64_t lost = r->stated.sizes[kind] - r->records[kind];
-        if (lost > DD_MAX_RECORDS) {
-            return;
-        }
-        hole.lost_kind = lost > hole.lost ? kind : hole.lost_kind;
-        hole.lost = lost > hole.lost ? lost : hole.lost;
-        least_bytes += lost * small_record[kind];
-    }
-    if (hole.lost > 1 && least_bytes > gap->end - gap->start) {
-        hole.cause = DD_MISSING_BYTES;
-        *gap = hole;
-    }
-}
-
 /* `word_size` replaces that of the header unless it is 0, and is then set to the size that the
  * records were checked against. */
 static dd_reading read_with_word_size(dd_task *task, dd_bytes input, dd_detail detail,
@@ -343,14 +273,12 @@ static dd_reading read_with_word_size(dd_task *task, dd_bytes input, dd_detail d
     if (dd_coverage_of(&header) > DD_COVERAGE_BY_PD) {
         header.flags = dd_flags_with_coverage(header.flags, DD_COVERAGE_BY_PD);
     }
-    const uint64_t spared = flags_despite_lost_bytes(input);
-    header.flags = spared != 0 ? spared : header.flags;
     header.flags += *word_size != 0 ? *word_size - dd_word_size(&header) : 0;
     *word_size = dd_word_size(&header);
     dd_reading reading =
         read_in_best_way(begun != NULL ? dd_read_past_damage(begun, (dd_place){0})
                                        : read_records(task, input, &header, detail, (dd_place){0}),
-                         header, spared != 0);
+                         header);
     reading.stated = stated;
     reading.start_damaged =
         stated.version == 0 || !decodes ||
@@ -365,8 +293,7 @@ static dd_reading read_with_word_size(dd_task *task, dd_bytes input, dd_detail d
                (uint32_t)reading.call_seqs != stated.call_seqs) {
         forget_totals(&reading); /* The byte before them is damaged, and no sum can check them. */
     }
-    check_jumps(&reading);
-    recognise_lone_hole(&reading);
+    dd_review_gaps(&reading);
     return reading;
 }
 

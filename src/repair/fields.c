@@ -5,9 +5,8 @@
 #include "repair/salvage.h"
 
 enum {
-    FEW_ODD = 8,
+    FEW_ODD = 8,     /* More odd CSDs than this are a habit of the writer. */
     MOST_ROUNDS = 8, /* A static that still has an error then breaks a rule that has no mend. */
-    HAS_ZERO = DD_STEP_MARK, /* This CSD spells out a counter of 0. */
 };
 
 /* The stored record that is being mended. */
@@ -163,13 +162,8 @@ static void mend_dynamic(void *context, const dd_record_fault *fault)
         s->calls_lost = true;
     } else if (fault->code == DD_BAD_MASK) {
         mend_mask(s, x->row, &x->record.csd);
-    } else if (fault->code == DD_ZERO_COUNTER &&
-               !dd_ports_fit(dd_narrowed(&x->record.csd).of, DD_COUNTED_ORDINARILY) &&
-               x->record.csd.counters[DD_REDOS] == 0) {
-        dd_doubt_counters(s, x->row);
     } else if (dd_describe(fault->code)->severity != DD_ERROR) {
         dd_push_row(s->task, &x->odd_csds, x->row);
-        s->profile->marks[DD_CSD][x->row] |= fault->code == DD_ZERO_COUNTER ? HAS_ZERO : 0;
     }
 }
 
@@ -192,11 +186,11 @@ void dd_mend_static(dd_salvage *s, dd_kind kind, uint32_t row)
 
 /* Odd counters can be true, since they wrap, and another writer may spell out zeros throughout. But
  * where the sum is wrong, a few of them are damage if no missing call explains that, or if they
- * show other signs. */
+ * stand at the edge of damage. */
 static void doubt_odd_csds(dd_salvage *s, dd_rows csds)
 {
     const dd_profile *p = s->profile;
-    const unsigned signs = DD_AFTER_BREAK | DD_DOUBTED | HAS_ZERO;
+    const unsigned signs = DD_AFTER_BREAK | DD_DOUBTED;
     const bool sum_is_wrong = (uint32_t)s->reading->call_seqs != p->header.call_seqs;
     for (uint32_t i = 0; sum_is_wrong && csds.count <= FEW_ODD && i < csds.count; i++) {
         if (dd_has_every_csd(s->reading) || dd_is_marked(p, DD_CSD, csds.items[i], signs)) {

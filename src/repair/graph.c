@@ -3,10 +3,6 @@
 #include "data/label.h"
 #include "repair/salvage.h"
 
-enum {
-    ACROSS_BREAK = DD_STEP_MARK /* This CSD leads back to a PD from before a break. */
-};
-
 static bool is_root_ps(const dd_profile *p, uint32_t ps)
 {
     const dd_ps_row *row = &p->ps[ps];
@@ -48,34 +44,13 @@ void dd_settle_root(dd_salvage *s)
     }
 }
 
-/* A lost call can split a clique, but only one that began before the loss. */
-static void mark_calls_across_breaks(const dd_salvage *s)
-{
-    const dd_profile *p = s->profile;
-    uint64_t last_pd = 0;
-    uint64_t last_before_break = 0;
-    for (uint32_t i = 0; i < p->used.order; i++) {
-        const dd_kind kind = dd_ref_kind(p->order[i]);
-        const uint32_t row = dd_ref_row(p->order[i]);
-        if (dd_is_marked(p, kind, row, DD_AFTER_BREAK | DD_MENDED) ||
-            !dd_is_defined(p, kind, row)) {
-            last_before_break = kind == DD_PD ? dd_id_of(s->reading, kind, row) : last_pd + 1;
-        }
-        last_pd = kind == DD_PD ? dd_id_of(s->reading, kind, row) : last_pd;
-        if (kind == DD_CSD && dd_id_of(s->reading, DD_PD, p->callee[row]) <= last_before_break) {
-            p->marks[DD_CSD][row] |= ACROSS_BREAK;
-        }
-    }
-}
-
-/* Where a clique may be split, a second call into it still names the right PS. Elsewhere the id is
- * damaged, and only a normal CSS or the call's place vouches for the name. */
+/* A lost call can split a clique, and a second call into it then still names the right PS.
+ * Elsewhere the id is damaged, and only a normal CSS or the call's place vouches for the name. */
 static bool names_its_callee(const dd_salvage *s, uint32_t csd)
 {
     const unsigned marks = s->profile->marks[DD_CSD][csd];
     return s->shuffled || (marks & (DD_IN_NORMAL_SLOT | DD_FIRST_CALL)) != 0 ||
-           (s->calls_lost &&
-            (marks & (ACROSS_BREAK | DD_BEFORE_BREAK | DD_AFTER_GAP)) == ACROSS_BREAK);
+           (s->calls_lost && (marks & (DD_BEFORE_BREAK | DD_AFTER_BREAK)) == 0);
 }
 
 /* With an unknown callee, the CSD no longer fits a normal slot. */
@@ -116,9 +91,6 @@ void dd_mend_cliques(dd_salvage *s)
     }
     const dd_cliques cliques = dd_find_cliques(s->task, p, NULL);
     dd_free(cliques.head);
-    if (cliques.further_calls.count > 0) {
-        mark_calls_across_breaks(s);
-    }
     for (uint32_t i = 0; i < cliques.further_calls.count; i++) {
         redirect(s, cliques.further_calls.items[i], FIX_SECOND_ENTRY);
     }

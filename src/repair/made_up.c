@@ -62,20 +62,9 @@ uint32_t dd_make_placeholder(dd_salvage *s, const char *name)
     return row;
 }
 
-static dd_ps_row numbered_placeholder(dd_salvage *s, uint32_t row)
-{
-    return placeholder(dd_format_bytes(s->task, "placeholder_%" PRIu32, row));
-}
-
-void dd_unname_ps(dd_salvage *s, uint32_t row)
-{
-    s->profile->ps[row].label = numbered_placeholder(s, row).label;
-    dd_note_fix(s, FIX_LOST_PS, DD_PS, row);
-}
-
 void dd_fill_ps(dd_salvage *s, uint32_t row, dd_shape shape)
 {
-    s->profile->ps[row] = numbered_placeholder(s, row);
+    s->profile->ps[row] = placeholder(dd_format_bytes(s->task, "placeholder_%" PRIu32, row));
     s->profile->marks[DD_PS][row] |= DD_DEFINED | DD_MADE_UP;
     dd_add_csss(s, row, shape.kinds.count, shape.kinds);
     dd_point *points = dd_make_points(s, row, shape.point_count);

@@ -11,11 +11,9 @@
 #include "repair/salvage.h"
 
 enum {
-    CONFIRMED = DD_STEP_MARK,    /* A normal call to this PD agrees with it. */
-    WEIGHED = DD_STEP_MARK << 1, /* The points for this PD have been counted. */
-    WRONG_SHAPE = -2,            /* The points for another number of slots or coverage points. */
-    MOST_CALLS = 64,             /* This many calls of a PD are enough to count. */
-    MOST_SLOTS = 1024,           /* The same for its slots. */
+    WRONG_SHAPE = -2,  /* The points for another number of slots or coverage points. */
+    MOST_CALLS = 64,   /* This many calls of a PD are enough to count. */
+    MOST_SLOTS = 1024, /* The same for its slots. */
 };
 
 /* The points that a PD's shape and calls give to the record in row `ps`, if that had the id `as`.
@@ -91,7 +89,6 @@ typedef struct {
     uint32_t *fitting_ps; /* For dd_fits_its_ps. */
     bool any_conflict;
     uint32_t *substitute; /* By PS: the placeholder that was last made for a PD of it. */
-    uint32_t highest_ps;  /* Among the PDs so far; UINT32_MAX once the numbering says nothing. */
 } callee_votes;
 
 /* The CSS of a PD's entry, if it is a normal one and the entry's callee survives; otherwise 0. */
@@ -156,15 +153,6 @@ static void give_placeholder(callee_votes *h, uint32_t pd)
     dd_note_fix(s, FIX_UNNAMED_PD, DD_PD, pd);
 }
 
-/* A PS that is mentioned for the first time has the next id, and none has a higher one. */
-static int numbering_points(const callee_votes *h, uint32_t ps, bool first_call)
-{
-    if (!first_call || h->highest_ps == UINT32_MAX || ps <= h->highest_ps) {
-        return 0;
-    }
-    return ps == h->highest_ps + 1 ? 1 : -1;
-}
-
 /* Settles a normal call whose CSS names another PS than its callee does. */
 static void weigh_call(callee_votes *h, uint32_t csd, uint32_t css)
 {
@@ -175,16 +163,14 @@ static void weigh_call(callee_votes *h, uint32_t csd, uint32_t css)
     const bool first_call =
         dd_is_marked(p, DD_CSD, csd, DD_FIRST_CALL) || !h->salvage->reading->ordered;
     const bool supported = h->votes[css].lead > 0 && h->votes[css].callee == named;
-    if (!dd_is_marked(p, DD_PD, pd, WEIGHED)) {
+    if (!dd_is_marked(p, DD_PD, pd, DD_WEIGHED)) {
         const int for_own = 1 + own_points(p, pd, own, own) +
-                            dd_is_marked(p, DD_PD, pd, CONFIRMED) +
-                            numbering_points(h, own, first_call) + !first_call;
-        const int for_named = 1 + own_points(p, pd, named, named) + supported +
-                              numbering_points(h, named, first_call);
-        p->marks[DD_PD][pd] |= WEIGHED;
+                            dd_is_marked(p, DD_PD, pd, DD_CONFIRMED) + !first_call;
+        const int for_named = 1 + own_points(p, pd, named, named) + supported;
+        p->marks[DD_PD][pd] |= DD_WEIGHED;
         if (for_named > for_own && dd_shape_fits(p, dd_shape_of(p, pd), named)) {
             p->pd[pd].ps = named;
-            p->marks[DD_PD][pd] |= CONFIRMED;
+            p->marks[DD_PD][pd] |= DD_CONFIRMED;
             dd_note_fix(h->salvage, FIX_RENAMED_PD, DD_PD, pd);
             return;
         }
@@ -213,10 +199,11 @@ static uint32_t *find_csss(const callee_votes *h)
              i++) {
             const uint32_t css = normal_css(p, pd, i);
             css_of[p->entries[i].csd] =
-                dd_is_marked(p, DD_CSD, p->entries[i].csd, DD_AFTER_GAP) ? 0 : css;
+                dd_is_marked(p, DD_CSD, p->entries[i].csd, DD_AFTER_BREAK) ? 0 : css;
             const uint32_t callee = dd_callee_at(p, i);
             p->marks[DD_PD][callee] |=
-                css != 0 && callee != pd && p->css[css].callee == p->pd[callee].ps ? CONFIRMED : 0;
+                css != 0 && callee != pd && p->css[css].callee == p->pd[callee].ps ? DD_CONFIRMED
+                                                                                   : 0;
         }
     }
     return css_of;
@@ -226,15 +213,10 @@ static void weigh_calls(callee_votes *h)
 {
     const dd_profile *p = h->profile;
     uint32_t *css_of = find_csss(h);
-    h->highest_ps = h->salvage->shuffled ? UINT32_MAX : 0;
     for (uint32_t i = 0; i < p->used.order; i++) {
-        const dd_kind kind = dd_ref_kind(p->order[i]);
         const uint32_t row = dd_ref_row(p->order[i]);
-        h->highest_ps = dd_is_marked(p, kind, row, DD_AFTER_BREAK) ? UINT32_MAX : h->highest_ps;
-        if (kind == DD_PD && h->highest_ps != UINT32_MAX && p->pd[row].ps > h->highest_ps) {
-            h->highest_ps = p->pd[row].ps == h->highest_ps + 1 ? p->pd[row].ps : UINT32_MAX;
-        } else if (kind == DD_CSD && css_of[row] != 0 &&
-                   p->css[css_of[row]].callee != p->pd[p->callee[row]].ps) {
+        if (dd_ref_kind(p->order[i]) == DD_CSD && css_of[row] != 0 &&
+            p->css[css_of[row]].callee != p->pd[p->callee[row]].ps) {
             weigh_call(h, row, css_of[row]);
         }
     }
@@ -255,7 +237,8 @@ static void weigh_pds(callee_votes *h)
         const int needed = dd_is_marked(p, DD_PD, pd, DD_DOUBTED) && pd != dd_root(p) && !is_lost;
         const int witnesses =
             needed && !dd_has_every_csd(h->salvage->reading) && points > 0 ? 0 : points;
-        if (points <= WRONG_SHAPE || witnesses + dd_is_marked(p, DD_PD, pd, CONFIRMED) < needed) {
+        if (points <= WRONG_SHAPE ||
+            witnesses + dd_is_marked(p, DD_PD, pd, DD_CONFIRMED) < needed) {
             give_placeholder(h, pd);
         }
     }

@@ -1,4 +1,4 @@
-/* Hangs each group of orphans (see replay.c) as close to where it was as the records prove, so that
+/* Hangs each group of orphans (see groups.c) as close to where it was as the records prove, so that
  * the contexts above it keep their totals. */
 #include "repair/salvage.h"
 

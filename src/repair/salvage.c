@@ -34,13 +34,6 @@ static void keep_marks(const dd_profile *p, unsigned kept)
     }
 }
 
-/* Takes one step, and clears the marks that only that step understands. */
-static void take_step(dd_salvage *s, void (*step)(dd_salvage *))
-{
-    step(s);
-    keep_marks(s->profile, DD_STEP_MARK - 1);
-}
-
 dd_status dd_salvage_profile(dd_journal *journal, dd_reading *reading, const dd_profile *donor)
 {
     dd_salvage s = {.task = journal->task,
@@ -52,21 +45,21 @@ dd_status dd_salvage_profile(dd_journal *journal, dd_reading *reading, const dd_
         return DD_INVALID;
     }
     keep_marks(s.profile, DD_FIRST_FREE_MARK - 1);
-    take_step(&s, dd_mend_fields);
-    take_step(&s, dd_drop_repeats);
+    dd_mend_fields(&s);
+    dd_drop_repeats(&s);
     dd_connect_by_position(&s);
-    take_step(&s, dd_find_orphans);
+    dd_find_orphans(&s);
     dd_settle_disputed_pss(&s);
     dd_complete_statics(&s);
-    take_step(&s, dd_settle_names);
+    dd_settle_names(&s);
     /* Each PD now has a PS with all its CSSs. Only statics are made up, as the matching needs. */
     if (donor != NULL && !dd_borrow_names(&s, donor)) {
         return DD_WRONG_DONOR;
     }
     dd_settle_callees(&s);
     dd_settle_root(&s);
-    take_step(&s, dd_fit_pds); /* From here on each CSD has a callee, */
-    dd_adopt_orphans(&s);      /* and from here on one slot. */
+    dd_fit_pds(&s);       /* From here on each CSD has a callee, */
+    dd_adopt_orphans(&s); /* and from here on one slot. */
     dd_mend_cliques(&s);
     dd_mend_totals(&s);
     dd_finish_statics(&s);

@@ -15,8 +15,8 @@ enum {
     DD_IN_NORMAL_SLOT = DD_FIRST_FREE_MARK << 3, /* This CSD has been put in a normal slot. */
     DD_FIRST_CALL = DD_FIRST_FREE_MARK << 4,     /* The file has this CSD just before its callee. */
     DD_HAS_FIRST_CALL = DD_FIRST_CALL,           /* The first call of this PD survives. */
-    /* From here up, a mark has a meaning only in one step. */
-    DD_STEP_MARK = DD_FIRST_FREE_MARK << 5,
+    DD_CONFIRMED = DD_FIRST_FREE_MARK << 5,      /* A normal call to this PD agrees with its PS. */
+    DD_WEIGHED = DD_FIRST_FREE_MARK << 6, /* The witnesses to this PD's PS have been heard. */
 };
 
 /* Orphans are the records after a gap whose callers were lost in it. A group is those of one gap.
@@ -28,6 +28,9 @@ typedef struct {
     uint32_t csd;       /* and which is this CSD if it survives. */
     uint64_t lost_pds;  /* How many PDs the gap held; UINT64_MAX if that is unknown. */
     dd_rows members;    /* As dd_refs, in file order. */
+    uint32_t outer;     /* The group that was open when this one began, */
+    size_t floor;       /* how many frames the walker then had, */
+    uint32_t depth;     /* and the depth of the lost PDs. */
 } dd_orphan_group;
 
 /* A CSD that is still to be put in a slot. */
@@ -96,7 +99,7 @@ void dd_mend_fields(dd_salvage *s);                             /* fields.c */
 void dd_mend_static(dd_salvage *s, dd_kind kind, uint32_t row); /* fields.c */
 void dd_drop_repeats(dd_salvage *s);                            /* positions.c */
 void dd_connect_by_position(dd_salvage *s);                     /* positions.c */
-void dd_find_orphans(dd_salvage *s);                            /* replay.c */
+void dd_find_orphans(dd_salvage *s);                            /* groups.c */
 void dd_settle_disputed_pss(dd_salvage *s);                     /* names.c */
 void dd_complete_statics(dd_salvage *s);                        /* statics.c */
 void dd_settle_names(dd_salvage *s);                            /* names.c */
@@ -161,8 +164,6 @@ void dd_add_csss(dd_salvage *s, uint32_t ps, uint32_t count, dd_run kinds);
 dd_point *dd_make_points(dd_salvage *s, uint32_t ps, uint32_t count);
 /* Makes a row a numbered placeholder PS, with the CSSs and points for a PD of this shape. */
 void dd_fill_ps(dd_salvage *s, uint32_t row, dd_shape shape);
-/* Gives a PS a placeholder's label. */
-void dd_unname_ps(dd_salvage *s, uint32_t row);
 /* A placeholder PS with no call sites. */
 uint32_t dd_make_placeholder(dd_salvage *s, const char *name);
 uint32_t dd_unknown_callee(dd_salvage *s);

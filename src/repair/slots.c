@@ -1,10 +1,5 @@
 /* Fits each PD to its PS, gives each listed CSD one slot, and gives each CSD a callee. */
-#include "data/label.h"
 #include "repair/salvage.h"
-
-enum {
-    CONTRADICTED = DD_STEP_MARK /* This CSD's call site names another PS than its callee has. */
-};
 
 static void replace_lost_callee(dd_salvage *s, uint32_t csd, uint32_t ps)
 {
@@ -67,7 +62,6 @@ static void fit_entries(dd_salvage *s, uint32_t pd, bool fits, dd_new_entries *m
                                : dd_css_at(p, pd, entry.slot)->kind);
             p->entries[kept++] = entry;
         } else {
-            p->marks[DD_CSD][entry.csd] |= fits ? CONTRADICTED : 0;
             dd_push_entry(s->task, misfits, pd, entry);
         }
     }
@@ -91,20 +85,6 @@ static dd_new_entries fit_pds(dd_salvage *s)
     return misfits;
 }
 
-/* A call whose callee and call site contradict each other may be pieced together from two. So a
- * placeholder takes its cost, and the callee stays below that. */
-static void put_placeholder_between(dd_salvage *s, uint32_t csd)
-{
-    dd_profile *p = s->profile;
-    const uint32_t callee = p->callee[csd];
-    if (dd_is_marked(p, DD_CSD, csd, CONTRADICTED) && dd_is_defined(p, DD_PD, callee) &&
-        !dd_is_placeholder(&dd_ps_of(p, callee)->label) && !dd_has_every_csd(s->reading)) {
-        const uint32_t between = dd_make_pd(s, dd_unknown_callee(s));
-        dd_add_call(s, between, dd_make_link(s, callee));
-        p->callee[csd] = between;
-    }
-}
-
 void dd_fit_pds(dd_salvage *s)
 {
     dd_profile *p = s->profile;
@@ -115,7 +95,6 @@ void dd_fit_pds(dd_salvage *s)
         dd_note_fix(s, is_free ? FIX_MISPLACED_CSD : FIX_SHARED_CSD, DD_CSD, csd);
         if (is_free) {
             dd_add_call(s, misfits.items[i].pd, csd);
-            put_placeholder_between(s, csd);
         }
     }
     dd_free(misfits.items);
