@@ -17,6 +17,7 @@
 #include "recover/resume.h"
 
 #include "base/bytes.h"
+#include "base/output.h"
 #include "data/grammar.h"
 #include "data/record_rules.h"
 
@@ -186,11 +187,12 @@ static bool continue_run(dd_searcher *s, const dd_record *record)
     return dd_walk_past(&s->trial, record, true) || !s->reading->ordered;
 }
 
-/* The points for a record that does not decode, but whose tag and id continue the run. */
+/* The points for a record that does not decode, but whose tag and id continue the run, or that has
+ * lost a byte to a text conversion. */
 static int start_points(const dd_searcher *s, const dd_record *record)
 {
     const bool is_due = record->id != 0 && record->id == dd_due_id(&s->trial, record->kind);
-    return is_due ? 2 : 0;
+    return is_due || s->decoder.fault.code == DD_NUMBER_TOO_LARGE ? 2 : 0;
 }
 
 /* Whether the run from `start` earns `needed` points. Stray bytes just before a true run often
@@ -273,6 +275,19 @@ static size_t survey_run(dd_searcher *s, dd_resumption *found)
     return is_foreign(s, &v) ? at : 0;
 }
 
+/* Where a text conversion lost a byte, text.c leaves a number too large to decode. What follows
+ * that is no noise, so the count of tries starts again. */
+static size_t next_tag(const dd_searcher *s, size_t at, uint64_t *tries)
+{
+    const uint8_t *bytes = s->reading->input.data;
+    for (size_t ones = 0; at < s->limit && (bytes[at] == DD_END || bytes[at] >= DD_KIND_COUNT);
+         at++) {
+        ones = bytes[at] == UINT8_MAX ? ones + 1 : 0;
+        *tries = ones >= DD_LONGEST_NUMBER - 1 ? 1 : *tries;
+    }
+    return at;
+}
+
 static int points_needed(uint64_t tries)
 {
     int needed = LEAST_POINTS;
@@ -287,10 +302,7 @@ dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start)
     dd_searcher *s = searcher;
     dd_resumption found = {.offset = start};
     for (uint64_t tries = 1;; tries++, found.offset++) {
-        while (found.offset < s->limit &&
-               s->reading->input.data[found.offset] - 1U >= DD_KIND_COUNT - 1) {
-            found.offset++;
-        }
+        found.offset = next_tag(s, found.offset, &tries);
         if (found.offset - s->stray.offset < s->stray.size) {
             found.offset = s->stray.offset + s->stray.size;
         }

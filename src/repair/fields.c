@@ -162,6 +162,10 @@ static void mend_dynamic(void *context, const dd_record_fault *fault)
         s->calls_lost = true;
     } else if (fault->code == DD_BAD_MASK) {
         mend_mask(s, x->row, &x->record.csd);
+    } else if (fault->code == DD_ZERO_COUNTER && !dd_confirms_itself(dd_narrowed(&x->record.csd)) &&
+               (uint32_t)s->reading->call_seqs != s->profile->header.call_seqs &&
+               s->reading->faulty.count <= FEW_ODD) {
+        dd_doubt_counters(s, x->row); /* The runtime spells out no 0. */
     } else if (dd_describe(fault->code)->severity != DD_ERROR) {
         dd_push_row(s->task, &x->odd_csds, x->row);
     }

@@ -6,6 +6,11 @@
  * to it. */
 #include "repair/order.h"
 
+enum {
+    NEAR_IDS =
+        16 /* A list that skips fewer ids than this has lost an entry, and has no false one. */
+};
+
 /* Of two records with one id, the first keeps it. */
 void dd_drop_repeats(dd_salvage *s)
 {
@@ -50,7 +55,7 @@ static void connect_to_caller(placer *l, uint32_t csd)
     const dd_frame *frame = dd_due_frame(w);
     dd_slot_entry *due = frame != NULL ? dd_due_entry(l->profile, frame) : NULL;
     if (due != NULL && due->csd != csd && !l->salvage->shuffled &&
-        (id == frame->csds.next ||
+        ((id == frame->csds.next && id_of(l, DD_CSD, due->csd) - id - 1 >= NEAR_IDS) ||
          (!dd_is_defined(l->profile, DD_CSD, due->csd) && dd_frame_of(w, id) == NULL))) {
         due->csd = csd;
         dd_note_fix(l->salvage, FIX_BY_POSITION, DD_CSD, csd);
@@ -81,12 +86,14 @@ static bool is_callee_by_place(const placer *l, uint32_t stated, uint32_t next)
 }
 
 /* A doubted CSD may have another call's counters. Those that confirm themselves are kept, with no
- * callee. */
+ * callee. A call cannot lead to a PD that is further on, unless that PD comes next. */
 static void settle_lone_csd(placer *l, uint32_t csd)
 {
     dd_salvage *s = l->salvage;
     dd_profile *p = s->profile;
     const bool before_break = dd_is_marked(p, DD_CSD, csd, DD_BEFORE_BREAK);
+    const bool is_further_on =
+        !dd_was_mentioned(&l->walker, DD_PD, id_of(l, DD_PD, p->callee[csd]));
     if (dd_is_marked(p, DD_CSD, csd, DD_DOUBTED)) {
         dd_note_fix(s, FIX_DOUBTED_CSD, DD_CSD, csd);
         p->callee[csd] = 0;
@@ -95,7 +102,8 @@ static void settle_lone_csd(placer *l, uint32_t csd)
             s->calls_lost = true;
             s->breaks += !before_break;
         }
-    } else if (p->callee[csd] == 0) {
+    } else if (p->callee[csd] == 0 ||
+               (is_further_on && !before_break && dd_adjoining(p, l->position + 1, DD_CSD) != 0)) {
         dd_note_fix(s, FIX_WRONG_CALLEE, DD_CSD, csd);
         dd_doubt_counters(s, csd);
         p->callee[csd] = dd_callee_to_name_by_slot(s);
