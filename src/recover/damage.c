@@ -128,7 +128,7 @@ static void skip_gap(dd_recovery *r, const dd_resumption *next, dd_gap *gap)
 }
 
 /* A damaged length can make a record, or the header, swallow the true ones after it. So the search
- * starts inside the held record, unless the file merely ends in the one that is due. */
+ * starts inside the held record, but asks for more there if the next one begins as it should. */
 static dd_resumption search(dd_recovery *r, const dd_gap *gap)
 {
     const dd_reader *reader = r->reader;
@@ -137,9 +137,11 @@ static dd_resumption search(dd_recovery *r, const dd_gap *gap)
     }
     const bool at_start =
         reader->offset == r->reading->profile->header.size && r->reading->gap_count == 0;
-    return dd_find_resumption(&r->searcher, at_start            ? 1
-                                            : reader->held != 0 ? reader->held + 1
-                                                                : reader->offset);
+    return dd_find_resumption(&r->searcher,
+                              at_start            ? 1
+                              : reader->held != 0 ? reader->held + 1
+                                                  : reader->offset,
+                              at_start || next_record_begins(r, gap) == BEGUN ? reader->offset : 0);
 }
 
 /* Whether decoding straight on leads to `end`, through records of which at most one does not look
@@ -175,11 +177,14 @@ static void get_past_damage(dd_recovery *r, dd_gap *gap)
         skip_gap(r, &next, gap);
         return;
     }
+    /* A PD that is due and still does not follow has a false list, and may be pieced together. */
+    const bool is_misnumbered =
+        gap->end == reader->offset && gap->kind == DD_PD && next_record_begins(r, gap) == BEGUN;
     while (reader->offset < gap->end && !dd_is_end_token(r->reading->input, reader->offset)) {
         dd_take_record(reader, DD_DOUBTED);
     }
     if (reader->offset < r->searcher.limit && reader->offset == gap->end) {
-        dd_take_record(reader, 0);
+        dd_take_record(reader, is_misnumbered ? DD_DOUBTED : 0);
     }
 }
 

@@ -41,7 +41,7 @@ static bool is_stray(dd_recovery *r)
     const bool was_mixed = s->mixed;
     s->limit = dd_min(input.size, piece.offset + piece.size + LONGEST_STRAY);
     const bool stray = piece.size < second.size / 2 &&
-                       dd_find_resumption(s, piece.offset + piece.size).offset < s->limit;
+                       dd_find_resumption(s, piece.offset + piece.size, 0).offset < s->limit;
     s->mixed = was_mixed;
     s->stray = stray ? piece : s->stray;
     return stray;

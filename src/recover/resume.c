@@ -24,6 +24,7 @@
 enum {
     LEAST_POINTS = 3,
     FREE_TRIES = 16,    /* One more point is needed after this many places, and then per 32-fold. */
+    INSIDE_POINTS = 2,  /* These are needed in addition inside a record that seems true. */
     NEAR_IDS = 64,      /* An id this little ahead of the last one is likely after a small gap. */
     LONGEST_TRIAL = 32, /* In records. */
     LONGEST_VOTE = 512, /* In records. */
@@ -297,7 +298,7 @@ static int points_needed(uint64_t tries)
     return needed;
 }
 
-dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start)
+dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t trusted_end)
 {
     dd_searcher *s = searcher;
     dd_resumption found = {.offset = start};
@@ -310,7 +311,8 @@ dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start)
             return (dd_resumption){.offset = s->limit, .foreign = found.foreign};
         }
         dd_tick(s->reading->task, "looking for damage", found.offset, s->limit);
-        if (!convinces(s, found.offset, points_needed(tries))) {
+        if (!convinces(s, found.offset,
+                       points_needed(tries) + (found.offset < trusted_end ? INSIDE_POINTS : 0))) {
             continue;
         }
         const size_t foreign_end = found.offset - s->foreign.offset < s->foreign.size
@@ -336,8 +338,8 @@ size_t dd_bytes_in_runs(dd_task *task, dd_bytes window, const dd_header *header)
     dd_searcher s = dd_searcher_for(&nothing, &unknown);
     dd_record record;
     size_t bytes = 0;
-    for (size_t at = dd_find_resumption(&s, 0).offset; at < window.size;
-         at = dd_find_resumption(&s, at).offset) {
+    for (size_t at = dd_find_resumption(&s, 0, 0).offset; at < window.size;
+         at = dd_find_resumption(&s, at, 0).offset) {
         dd_rejoin(&s.trial, true);
         const size_t start = at;
         while (dd_peek(&s, at, &record) && dd_looks_true(&nothing, &record) &&

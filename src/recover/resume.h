@@ -52,8 +52,9 @@ bool dd_is_new(const dd_reading *reading, const dd_record *record);
 /* Whether another record has this one's id, rather than none or a copy of this one. */
 bool dd_clashes(const dd_reading *r, const dd_record *record);
 
-/* Searches from `start`. With its budget spent, records resume nowhere. */
-dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start);
+/* Searches from `start`. The places before `trusted_end` seem to lie inside a true record, so they
+ * need more to be believed. With its budget spent, records resume nowhere. */
+dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t trusted_end);
 
 /* How many bytes of a window lie in runs of true records, if the file has the layout of `header`.
  */

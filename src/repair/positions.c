@@ -7,8 +7,7 @@
 #include "repair/order.h"
 
 enum {
-    NEAR_IDS =
-        16 /* A list that skips fewer ids than this has lost an entry, and has no false one. */
+    FEW_PDS = 4 /* A hole that takes more is seen as a gap. */
 };
 
 /* Of two records with one id, the first keeps it. */
@@ -46,17 +45,27 @@ static uint64_t id_of(const placer *l, dd_kind kind, uint32_t row)
     return dd_id_of(l->salvage->reading, kind, row);
 }
 
-/* A CSD that stands just where another is due is that call, if it has the number that is due, or if
- * the other has no record and this one is due nowhere else. */
+/* Whether a CSD is the call that is due, although the list names another. Either the list is
+ * damaged, and goes on after this CSD's id. Or that id is, and the listed call has no record. */
+static bool is_due_by_place(const placer *l, const dd_frame *frame, uint64_t id)
+{
+    const dd_reading *r = l->salvage->reading;
+    const dd_slot_entry *due = dd_due_entry(l->profile, frame);
+    if (id == frame->csds.next) {
+        return id + 1 == frame->csds.end || id_of(l, DD_CSD, due[1].csd) == id + 1;
+    }
+    const bool none_is_lost = r->records[DD_CSD] + r->spares.count == r->stated.sizes[DD_CSD];
+    return !dd_is_defined(l->profile, DD_CSD, due->csd) &&
+           (none_is_lost || dd_frame_of(&l->walker, id) == NULL);
+}
+
 static void connect_to_caller(placer *l, uint32_t csd)
 {
     dd_order_walker *w = &l->walker;
     const uint64_t id = id_of(l, DD_CSD, csd);
     const dd_frame *frame = dd_due_frame(w);
     dd_slot_entry *due = frame != NULL ? dd_due_entry(l->profile, frame) : NULL;
-    if (due != NULL && due->csd != csd && !l->salvage->shuffled &&
-        ((id == frame->csds.next && id_of(l, DD_CSD, due->csd) - id - 1 >= NEAR_IDS) ||
-         (!dd_is_defined(l->profile, DD_CSD, due->csd) && dd_frame_of(w, id) == NULL))) {
+    if (due != NULL && due->csd != csd && !l->salvage->shuffled && is_due_by_place(l, frame, id)) {
         due->csd = csd;
         dd_note_fix(l->salvage, FIX_BY_POSITION, DD_CSD, csd);
         dd_doubt_counters(l->salvage, csd);
@@ -68,21 +77,16 @@ static void connect_to_caller(placer *l, uint32_t csd)
 }
 
 /* Whether the PD after a CSD is its callee although their ids disagree. One of them must be the
- * next new id. A call to an earlier PD is not damaged if the next PD's own call may be lost. */
+ * next new id. If calls are lost, a small hole between the two explains a call to an earlier PD,
+ * and a PD a few ids further on. */
 static bool is_callee_by_place(const placer *l, uint32_t stated, uint32_t next)
 {
-    const dd_profile *p = l->profile;
     const uint64_t new_id = l->last_pd + 1;
-    const dd_run entries = p->pd[next].entries;
-    if (dd_has_every_csd(l->salvage->reading)) {
-        return id_of(l, DD_PD, stated) == new_id || id_of(l, DD_PD, next) == new_id;
-    }
-    return (stated == 0 || id_of(l, DD_PD, stated) >= new_id) &&
-           (id_of(l, DD_PD, next) == new_id ||
-            (id_of(l, DD_PD, stated) == new_id &&
-             (entries.count == 0 ||
-              dd_is_next_new(&l->walker, DD_CSD,
-                             id_of(l, DD_CSD, p->entries[entries.first].csd)))));
+    const uint64_t called = id_of(l, DD_PD, stated);
+    const uint64_t found = id_of(l, DD_PD, next);
+    const bool may_be_hole = called - 1 < l->last_pd || found - new_id - 1 < FEW_PDS;
+    return (called == new_id || found == new_id) &&
+           (!may_be_hole || dd_has_every_csd(l->salvage->reading));
 }
 
 /* A doubted CSD may have another call's counters. Those that confirm themselves are kept, with no
