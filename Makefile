@@ -9,8 +9,11 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-pr
 BASE_CFLAGS := -std=c11 $(WARNINGS) -Iinclude -D_FILE_OFFSET_BITS=64
 # Only the library sees its own headers: the command line is an ordinary user of the public API.
 LIB_CFLAGS := -Isrc -fPIC -fvisibility=hidden -fno-semantic-interposition
-CLI_CFLAGS := -Isrc/cli -D_GNU_SOURCE
+# Under -std=c11, glibc and musl hide POSIX unless asked. macOS and FreeBSD show it.
+FEATURES := -D_DEFAULT_SOURCE
+CLI_CFLAGS := -Isrc/cli $(FEATURES) -pthread
 UNPACK_LIBS := -lz -llzma -lzstd -lbz2
+CLI_LIBS := -ljansson $(UNPACK_LIBS)
 
 CLI_SRC := $(wildcard src/cli/*.c src/cli/*/*.c)
 LIB_SRC := $(filter-out $(CLI_SRC),$(wildcard src/*/*.c))
@@ -39,7 +42,7 @@ $(B)/$(SONAME): $(LIB_OBJ) packaging/libdeepdata.map
 	    $(LIB_OBJ) -o $@
 
 $(B)/deepdata: $(CLI_OBJ) $(B)/libdeepdata.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $^ -ljansson $(UNPACK_LIBS) -o $@
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(CLI_LIBS) -pthread -o $@
 
 deps: ## Install the Debian packages that are missing (SET=build, test or all)
 	@sh tools/install-packages.sh $(or $(SET),test)
@@ -55,6 +58,6 @@ clean: ## Remove everything built
 help: ## Show this list
 	@sed -n 's/^\([a-z0-9-]*\):.*## \(.*\)/\1\t\2/p' $(filter-out %.d,$(MAKEFILE_LIST)) | expand -t 15
 
-include packaging/packaging.mk tests/tests.mk fuzz/fuzz.mk
+include packaging/packaging.mk tests/tests.mk tests/musl.mk fuzz/fuzz.mk
 
 -include $(wildcard $(B)/*/*.d $(B)/*/*/*.d $(B)/*/*/*/*.d)

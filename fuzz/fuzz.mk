@@ -16,7 +16,8 @@ PROFILE_TARGETS := agree builds canonicalize convert diff exports graph injury m
 export PROFILE_TARGETS
 
 FUZZ_SUPPORT := $(wildcard fuzz/*.c fuzz/reference/*.c fuzz/oracles/*.c fuzz/generators/*.c)
-TEXT_FORM_OBJ := $(addprefix $(B)/src/cli/,formats/text_read.o formats/text_write.o formats/json_fields.o messages.o io/progress.o)
+TEXT_FORM_OBJ := $(addprefix $(B)/src/cli/,formats/text_read.o formats/text_write.o formats/json_fields.o messages.o \
+    io/progress.o io/streams.o io/linux.o)
 UNPACK_OBJ := $(addprefix $(B)/src/cli/io/,source.o contents.o codecs.o)
 FUZZ_PROGRAMS := $(FUZZ_TARGET:%=$(B)/fuzz/%)
 

@@ -10,7 +10,7 @@ all="$all gcc-multilib g++ pkg-config git abigail-tools rsync"
 case "${1:-test}" in
 build) wanted=$build ;;
 test) wanted=$test ;;
-all) wanted=$all ;;
+all) wanted="$all musl-tools" ;;
 *)
     echo "usage: $0 [build|test|all]" >&2
     exit 2

@@ -3,16 +3,25 @@
 #include "cli/formats/text_form.h"
 #include "harness.h"
 
+static bool take_piece(void *context, uint8_t *into, size_t *size)
+{
+    dd_bytes *left = context;
+    *size = *size < left->size ? *size : left->size;
+    if (*size > 0) {
+        memcpy(into, left->data, *size);
+        *left = (dd_bytes){left->data + *size, left->size - *size};
+    }
+    return true;
+}
+
+static bool write_stream(void *stream, dd_bytes bytes)
+{
+    return fwrite(bytes.data, 1, bytes.size, stream) == bytes.size;
+}
+
 static dd_status assemble_text(dd_bytes text, assembly *result)
 {
-    buffer copy = {0};
-    append(&copy, text.size > 0 ? text : dd_bytes_of("\n"));
-    FILE *stream = fmemopen(copy.data, copy.size, "r");
-    REQUIRE(stream != NULL);
-    const dd_status status = read_text_form(stream, result);
-    fclose(stream);
-    free(copy.data);
-    return status;
+    return read_text_form((text_source){take_piece, &text}, result);
 }
 
 /* Returns whether the bytes decode. */
@@ -22,7 +31,7 @@ static bool check_identity(dd_bytes profile)
     size_t size = 0;
     FILE *stream = open_memstream(&text, &size);
     REQUIRE(stream != NULL);
-    const bool decodes = write_text_form(stream, profile, NULL) == DD_OK;
+    const bool decodes = write_text_form((dd_sink){write_stream, stream}, profile, NULL) == DD_OK;
     fclose(stream);
     if (decodes) {
         assembly again;

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "deepdata.h"
+#include "io/streams.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -141,7 +142,7 @@ bool percent_option(const arguments *args, option_id option, double *percent);
 /* Reads --by, whose default is call_seqs. */
 bool metric_option(const arguments *args, dd_metric *metric);
 exit_status complain_of_usage(const command *cmd, const char *problem);
-void print_command_help(const command *cmd, FILE *stream);
+void print_command_help(const command *cmd, channel *stream);
 
 /* memory.c: a dd_allocator's function. */
 void *resize_block(void *context, void *block, size_t old_size, size_t new_size);
@@ -165,6 +166,7 @@ exit_status exit_for(dd_status status, const char *name);
 
 /* A new string, which the caller frees. */
 __attribute__((format(printf, 1, 2))) char *formatted(const char *format, ...);
+__attribute__((format(printf, 1, 0))) char *formatted_list(const char *format, va_list values);
 
 /* Escaped copies, which the caller frees. */
 char *escaped(dd_bytes bytes);
@@ -175,6 +177,9 @@ const char *shown(const char *text);
 
 /* Ends the program if an allocation failed. */
 __attribute__((returns_nonnull)) void *must(void *allocation);
+
+/* Acts as realloc does, for `count` items, and ends the program if that fails. */
+void *resized_array(void *array, size_t count, size_t item_size);
 
 typedef struct {
     char text[120];

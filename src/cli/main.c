@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "cli.h"
-#include "io/streams.h"
 
 /* A heading starts the commands for one job. */
 static const struct {
@@ -23,23 +22,22 @@ static const struct {
     {&mutate_command, NULL},       {&shrink_command, NULL},
 };
 
-static void print_help(FILE *stream)
+static void print_help(channel *stream)
 {
-    fputs("Usage: deepdata COMMAND [OPTION]... [FILE]...\n"
-          "Check, repair and inspect the files of Mercury's deep profiler.\n",
-          stream);
+    print_to(stream, "Usage: deepdata COMMAND [OPTION]... [FILE]...\n"
+                     "Check, repair and inspect the files of Mercury's deep profiler.\n");
     for (size_t i = 0; i < COUNT_OF(commands); i++) {
         if (commands[i].heading != NULL) {
-            fprintf(stream, "\n%s:\n", commands[i].heading);
+            print_to(stream, "\n%s:\n", commands[i].heading);
         }
-        fprintf(stream, "  %-13s %s\n", commands[i].command->name, commands[i].command->summary);
+        print_to(stream, "  %-13s %s\n", commands[i].command->name, commands[i].command->summary);
     }
-    fputs(
+    print_to(
+        stream,
         "\nA FILE or OUT of - is standard input or output.\n"
         "Exit status: 0 fine; 1 invalid or different; 2 no answer; 3 written, with loss or doubt.\n"
         "'deepdata COMMAND --help' shows a command's options and an example.\n"
-        "docs/guide.md, which 'man deepdata' locates, walks through each job.\n",
-        stream);
+        "docs/guide.md, which 'man deepdata' locates, walks through each job.\n");
 }
 
 static const command *command_named(const char *name)
@@ -104,7 +102,7 @@ static exit_status run(const command *cmd, int argc, char **argv)
         return EXIT_NO_ANSWER;
     }
     if (given(&args, OPT_HELP)) {
-        print_command_help(cmd, stdout);
+        print_command_help(cmd, standard_output);
         return EXIT_FINE;
     }
     allow_progress(true);
@@ -114,17 +112,17 @@ static exit_status run(const command *cmd, int argc, char **argv)
 static exit_status dispatch(int argc, char **argv)
 {
     if (argc < 2) {
-        print_help(stderr);
+        print_help(standard_error);
         return EXIT_NO_ANSWER;
     }
     const char *word = argv[1];
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0 || strcmp(word, "help") == 0) {
         const command *topic = argc > 2 ? command_named(argv[2]) : NULL;
-        topic != NULL ? print_command_help(topic, stdout) : print_help(stdout);
+        topic != NULL ? print_command_help(topic, standard_output) : print_help(standard_output);
         return EXIT_FINE;
     }
     if (strcmp(word, "--version") == 0) {
-        puts("deepdata " DD_VERSION);
+        print("%s\n", "deepdata " DD_VERSION);
         return EXIT_FINE;
     }
     const command *cmd = command_named(word);
@@ -150,7 +148,7 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN);
     json_set_alloc_funcs(allocate_or_exit, free);
     const exit_status status = dispatch(argc, argv);
-    const int error = finish_stdout();
+    const int error = flush_output();
     if (error != 0) {
         /* A reader such as head that has seen enough needs no message. */
         return error == EPIPE

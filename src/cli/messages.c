@@ -21,10 +21,10 @@ exit_status complain(const char *format, ...)
     va_list list;
     va_start(list, format);
     clear_progress();
-    fflush(stdout);
-    fputs("deepdata: ", stderr);
-    vfprintf(stderr, format, list);
-    fputc('\n', stderr);
+    flush_output();
+    print_to(standard_error, "deepdata: ");
+    print_list(standard_error, format, list);
+    print_to(standard_error, "\n");
     va_end(list);
     return EXIT_NO_ANSWER;
 }
@@ -50,6 +50,11 @@ void *must(void *allocation)
         exit((int)complain("%s", dd_status_text(DD_NO_MEMORY)));
     }
     return allocation;
+}
+
+void *resized_array(void *array, size_t count, size_t item_size)
+{
+    return must(count <= SIZE_MAX / item_size ? realloc(array, count * item_size) : NULL);
 }
 
 char *escaped(dd_bytes bytes)
@@ -111,12 +116,22 @@ phrase grouped(uint64_t number)
     return result;
 }
 
+char *formatted_list(const char *format, va_list values)
+{
+    va_list again;
+    va_copy(again, values);
+    const int length = vsnprintf(NULL, 0, format, values);
+    char *text = must(length >= 0 ? malloc((size_t)length + 1) : NULL);
+    vsnprintf(text, (size_t)length + 1, format, again);
+    va_end(again);
+    return text;
+}
+
 char *formatted(const char *format, ...)
 {
-    char *text = NULL;
     va_list values;
     va_start(values, format);
-    const int length = vasprintf(&text, format, values);
+    char *text = formatted_list(format, values);
     va_end(values);
-    return must(length >= 0 ? text : NULL);
+    return text;
 }

@@ -80,20 +80,20 @@ static bool takes(const command *cmd, option_id id)
            (cmd->options >> id & 1) != 0;
 }
 
-void print_command_help(const command *cmd, FILE *stream)
+void print_command_help(const command *cmd, channel *stream)
 {
-    fprintf(stream, "Usage: deepdata %s [OPTION]... %s\n%s\n\nOptions:\n", cmd->name, cmd->operands,
-            cmd->summary);
+    print_to(stream, "Usage: deepdata %s [OPTION]... %s\n%s\n\nOptions:\n", cmd->name,
+             cmd->operands, cmd->summary);
     for (option_id id = 0; id < OPT_COUNT; id++) {
         const option_info *o = &options[id];
         if (takes(cmd, id)) {
-            const int width = (o->letter != 0 ? fprintf(stream, "  -%c, ", o->letter)
-                                              : fprintf(stream, "      "));
-            const int rest = fprintf(stream, "--%s %s", o->name, o->value != NULL ? o->value : "");
-            fprintf(stream, "%*s%s\n", width + rest < 30 ? 30 - width - rest : 1, "", o->help);
+            const int width = (o->letter != 0 ? print_to(stream, "  -%c, ", o->letter)
+                                              : print_to(stream, "      "));
+            const int rest = print_to(stream, "--%s %s", o->name, o->value != NULL ? o->value : "");
+            print_to(stream, "%*s%s\n", width + rest < 30 ? 30 - width - rest : 1, "", o->help);
         }
     }
-    fprintf(stream, "\nExample:\n  %s\n", cmd->example);
+    print_to(stream, "\nExample:\n  %s\n", cmd->example);
 }
 
 bool number_option(const arguments *args, option_id option, uint64_t least, uint64_t most,

@@ -12,7 +12,7 @@ CORPUS = TOP / "corpus"
 SAMPLE = CORPUS / "valid/sample.data"
 TOOL = str(TOP / os.environ.get("DEEPDATA", "build/deepdata"))
 # A sanitizer cannot run under a memory cap, so the tests that set one use the ordinary build.
-PLAIN_TOOL = str(TOP / "build/deepdata")
+PLAIN_TOOL = str(TOP / os.environ.get("DEEPDATA_PLAIN", "build/deepdata"))
 
 
 def outside(variable, name):

@@ -4,11 +4,11 @@
 #include "formats/text_form.h"
 #include "io/output.h"
 
-static ssize_t read_piece(void *cookie, char *into, size_t room)
+static bool read_piece(void *context, uint8_t *into, size_t *size)
 {
-    contents *c = cookie;
-    const size_t got = read_contents(c, (uint8_t *)into, room < BUFSIZ ? room : BUFSIZ);
-    return got == 0 && c->from.fault != NO_FAULT ? -1 : (ssize_t)got;
+    contents *c = context;
+    *size = read_contents(c, into, *size);
+    return *size > 0 || c->from.fault == NO_FAULT;
 }
 
 static exit_status read_text(const arguments *args, assembly *text)
@@ -18,9 +18,7 @@ static exit_status read_text(const arguments *args, assembly *text)
     if (in.stream.packed == NULL && !given(args, OPT_MAX_INPUT)) {
         in.stream.limit = UINT64_MAX; /* The text of a profile within the limit can be over it. */
     }
-    FILE *stream = must(fopencookie(&in.stream, "r", (cookie_io_functions_t){.read = read_piece}));
-    const dd_status status = read_text_form(stream, text);
-    fclose(stream);
+    const dd_status status = read_text_form((text_source){read_piece, &in.stream}, text);
     if (!close_input(&in)) {
         return EXIT_NO_ANSWER;
     }
@@ -28,8 +26,8 @@ static exit_status read_text(const arguments *args, assembly *text)
         return conclude_despite_errors(&in, DD_INVALID, &(dd_findings){0});
     }
     if (status == DD_INVALID) {
-        fprintf(stderr, "%s:%zu: error in line %zu: %s\n", shown(in.name), text->line, text->line,
-                text->problem);
+        print_to(standard_error, "%s:%zu: error in line %zu: %s\n", shown(in.name), text->line,
+                 text->line, text->problem);
     }
     /* The file could be read, so only a lack of memory for a line can have stopped the text. */
     return exit_for(status == DD_STOPPED ? DD_NO_MEMORY : status, in.name);

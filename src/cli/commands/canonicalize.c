@@ -11,10 +11,10 @@ static exit_status check_file(const arguments *args, const input *in)
     }
     dd_findings_free(&findings);
     if (match.same) {
-        printf("%s: canonical\n", shown(in->name));
+        print("%s: canonical\n", shown(in->name));
     } else {
-        print_offset_note(stdout, in);
-        printf("%s: not canonical; it first differs at 0x%zx\n", shown(in->name), match.offset);
+        print_offset_note(standard_output, in);
+        print("%s: not canonical; it first differs at 0x%zx\n", shown(in->name), match.offset);
     }
     return match.same ? EXIT_FINE : EXIT_INVALID;
 }

@@ -60,7 +60,7 @@ static void print_json(const verdict_list *f)
         object, json_pack("{so so sI so so}", "old", side_json(f->comparison, OLD), "new",
                           side_json(f->comparison, NEW), "changed", (json_int_t)x.count,
                           "procedures", changes_json(&x, listed), "metrics", metrics));
-    print_json_line(stdout, object);
+    print_json_line(standard_output, object);
 }
 
 static void print_text(const verdict_list *f)
@@ -69,20 +69,20 @@ static void print_text(const verdict_list *f)
     const exit_status status = f->verdicts[f->deciding].status;
     for (size_t i = 0, listed = 0; i < f->args->metric_count; i++) {
         const changes x = sorted_changes(f, i, &listed);
-        fputs(i > 0 ? "\n" : "", stdout);
+        print("%s", i > 0 ? "\n" : "");
         print_changes(&x, listed);
     }
-    printf("run time: %.2f s before, %.2f s now\n", seconds_of(c, OLD), seconds_of(c, NEW));
+    print("run time: %.2f s before, %.2f s now\n", seconds_of(c, OLD), seconds_of(c, NEW));
     if (!given(f->args, OPT_MAX_INCREASE) || status == EXIT_NO_ANSWER) {
         return;
     }
-    printf("%s: the whole may grow by at most %g%%", status == EXIT_FINE ? "pass" : "FAIL",
-           c->most_increase);
+    print("%s: the whole may grow by at most %g%%", status == EXIT_FINE ? "pass" : "FAIL",
+          c->most_increase);
     for (size_t i = 0; i < f->args->metric_count && f->args->metric_count > 1; i++) {
-        printf("%s%s: %s", i == 0 ? "; " : ", ", dd_metric_name(f->args->metrics[i]),
-               verdict_names[f->verdicts[i].status]);
+        print("%s%s: %s", i == 0 ? "; " : ", ", dd_metric_name(f->args->metrics[i]),
+              verdict_names[f->verdicts[i].status]);
     }
-    putchar('\n');
+    print("\n");
 }
 
 static void print_side_notes(const verdict_list *f, size_t s)
@@ -95,7 +95,7 @@ static void print_side_notes(const verdict_list *f, size_t s)
     if (x->caveats.calls_lost || x->caveats.wrapped) {
         complain("%s: %s", shown(x->in.name),
                  x->caveats.calls_lost ? "it lacks measurements" : "a counter wrapped");
-        print_caveats(stderr, &x->caveats,
+        print_caveats(standard_error, &x->caveats,
                       f->args->metric_count == 1 ? f->args->metrics[0] : DD_METRIC_COUNT);
     }
 }

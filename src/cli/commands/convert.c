@@ -10,7 +10,7 @@ static void pass_on_warnings(const arguments *args, const input *in, const dd_fi
         warnings -= finding->code == DD_STATIC_COVERAGE && finding->severity == DD_WARNING;
     }
     if (warnings > 0) {
-        print_findings(stderr, in, findings);
+        print_findings(standard_error, in, findings);
     }
 }
 

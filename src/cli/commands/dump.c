@@ -35,7 +35,7 @@ static exit_status dump_file(const arguments *args, const input *in)
                         shown(in->name));
     }
     const dd_status status = given(args, OPT_JSON)
-                                 ? write_text_form(stdout, in->bytes, &args->library)
+                                 ? write_text_form(stdout_sink(), in->bytes, &args->library)
                                  : list_records(args, in);
     const exit_status result = status == DD_OK || status == DD_INVALID ? report_errors(args, in)
                                                                        : exit_for(status, in->name);

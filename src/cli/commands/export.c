@@ -68,7 +68,7 @@ static dd_status mention_doubts(const input *in, const dd_profile *profile, requ
     if (status == DD_OK) {
         dd_caveats caveats;
         dd_find_caveats(profile, &caveats);
-        print_caveats(stderr, &caveats, r.format == FOLDED ? r.metric : DD_METRIC_COUNT);
+        print_caveats(standard_error, &caveats, r.format == FOLDED ? r.metric : DD_METRIC_COUNT);
         mention_if_zero(in, r.metric, frames[r.metric]);
         mention_if_cut(in, r, frames);
     }

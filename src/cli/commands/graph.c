@@ -42,7 +42,7 @@ static exit_status graph_file(const arguments *args, const input *in)
     const exit_status written = close_output(&out, notes.drawn ? EXIT_FINE : EXIT_INVALID);
     exit_status result =
         conclude_despite_errors(in, status == DD_NOT_FOUND ? DD_OK : status, &findings);
-    print_caveats(stderr, &notes.caveats, query.metric);
+    print_caveats(standard_error, &notes.caveats, query.metric);
     if (notes.drawn) {
         mention_if_zero(in, query.metric, notes.whole);
     } else if (notes.has_graph) {

@@ -29,7 +29,7 @@ static uint64_t outcome_with_stream(const input *in, uint64_t outcome)
 }
 
 /* The library saw only the contents, so a damaged stream is put before its actions here. */
-static void print_success(FILE *stream, const arguments *args, const input *in,
+static void print_success(channel *stream, const arguments *args, const input *in,
                           const dd_repair_report *of_contents)
 {
     dd_repair_report r = *of_contents;
@@ -51,7 +51,7 @@ static void print_success(FILE *stream, const arguments *args, const input *in,
     free(r.actions);
 }
 
-static void print_failure(FILE *stream, const arguments *args, const input *in,
+static void print_failure(channel *stream, const arguments *args, const input *in,
                           const dd_findings *findings)
 {
     if (given(args, OPT_JSON)) {
@@ -60,7 +60,7 @@ static void print_failure(FILE *stream, const arguments *args, const input *in,
         add_findings_json(object, in, findings);
         print_json_line(stream, object);
     } else {
-        print_findings(stderr, in, findings);
+        print_findings(standard_error, in, findings);
     }
     const bool is_damage = dd_describe(findings->items[0].code)->is_damage;
     complain("%s: %s, so nothing was written", shown(in->name),
@@ -81,7 +81,7 @@ static exit_status repair_with(const arguments *args, const input *in, const dd_
     if (writes && !open_output(args, &out)) {
         return EXIT_NO_ANSWER;
     }
-    FILE *stream = out.is_stdout ? stderr : stdout;
+    channel *stream = out.is_stdout ? standard_error : standard_output;
     dd_repair_report report;
     dd_findings findings;
     const dd_status status =
@@ -119,7 +119,7 @@ static exit_status repair_file(const arguments *args, const input *in)
     const dd_status status = load_input(args, &donor_file, &donor, &findings);
     if (status == DD_INVALID) {
         const dd_findings to_show = findings_for(&donor_file, &findings);
-        print_findings(stderr, &donor_file, &to_show);
+        print_findings(standard_error, &donor_file, &to_show);
     }
     const exit_status result = status == DD_OK ? repair_with(args, in, donor)
                                                : complain("%s: cannot be the donor: %s",

@@ -23,17 +23,17 @@ static const dd_finding *first_odd_spelling(const dd_findings *findings)
 static exit_status print_match(const input *in, dd_match match, const dd_findings *findings)
 {
     if (match.same) {
-        printf("%s: comes back byte for byte (%zu bytes)\n", shown(in->name), in->bytes.size);
+        print("%s: comes back byte for byte (%zu bytes)\n", shown(in->name), in->bytes.size);
         return EXIT_FINE;
     }
-    print_offset_note(stdout, in);
-    printf("%s:0x%zx: comes back different from this offset on", shown(in->name), match.offset);
+    print_offset_note(standard_output, in);
+    print("%s:0x%zx: comes back different from this offset on", shown(in->name), match.offset);
     const dd_finding *why = first_odd_spelling(findings);
     if (why != NULL) {
-        printf(", because of %s at 0x%zx: %s", dd_describe(why->code)->name, why->place.offset,
-               why->message);
+        print(", because of %s at 0x%zx: %s", dd_describe(why->code)->name, why->place.offset,
+              why->message);
     }
-    putchar('\n');
+    print("\n");
     return EXIT_INVALID;
 }
 

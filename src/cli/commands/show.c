@@ -64,7 +64,7 @@ static int widened(int width, const char *text)
 
 static void print_cost(int width, uint64_t cost, uint64_t whole)
 {
-    printf("  %*s %5.1f%%", width, grouped(cost).text, 100 * share(cost, whole));
+    print("  %*s %5.1f%%", width, grouped(cost).text, 100 * share(cost, whole));
 }
 
 static void print_costs(const dd_procedure *p)
@@ -75,35 +75,34 @@ static void print_costs(const dd_procedure *p)
     for (dd_metric m = 0; m < DD_METRIC_COUNT; m++) {
         width = widened(width, grouped(t->total_at_most.of[m]).text);
     }
-    printf("\n%9s  %*s  %*s", "", width + 7, "own", width + 7, "total");
-    printf("%*s\n", is_bounded ? width + 9 : 0, is_bounded ? "at most" : "");
+    print("\n%9s  %*s  %*s", "", width + 7, "own", width + 7, "total");
+    print("%*s\n", is_bounded ? width + 9 : 0, is_bounded ? "at most" : "");
     for (dd_metric m = 0; m < DD_METRIC_COUNT; m++) {
-        printf("%-9s", dd_metric_name(m));
+        print("%-9s", dd_metric_name(m));
         print_cost(width, t->own.of[m], p->whole.of[m]);
         print_cost(width, t->total.of[m], p->whole.of[m]);
         if (t->total_at_most.of[m] > t->total.of[m]) {
             print_cost(width, t->total_at_most.of[m], p->whole.of[m]);
         }
-        putchar('\n');
+        print("\n");
     }
 }
 
 static void print_summary(const dd_procedure *p)
 {
-    printf("%s  %s%s\n", p->name, place_of(p->file, p->line).text,
-           p->tally.wrapped ? " (wrapped?)" : "");
-    printf("%s call%s in %s context%s\n", grouped(p->tally.calls).text, plural(p->tally.calls),
-           grouped(p->tally.contexts).text, plural(p->tally.contexts));
-    printf("exits %s, fails %s, redos %s, excps %s\n", grouped(p->ports.exits).text,
-           grouped(p->ports.fails).text, grouped(p->ports.redos).text,
-           grouped(p->ports.excps).text);
+    print("%s  %s%s\n", p->name, place_of(p->file, p->line).text,
+          p->tally.wrapped ? " (wrapped?)" : "");
+    print("%s call%s in %s context%s\n", grouped(p->tally.calls).text, plural(p->tally.calls),
+          grouped(p->tally.contexts).text, plural(p->tally.contexts));
+    print("exits %s, fails %s, redos %s, excps %s\n", grouped(p->ports.exits).text,
+          grouped(p->ports.fails).text, grouped(p->ports.redos).text, grouped(p->ports.excps).text);
 }
 
 /* Returns whether a row has the mark of a lower bound. */
 static bool print_sites(const report *r, const char *role, const dd_site_calls *sites, size_t count)
 {
     if (count == 0) {
-        printf("\nno %ss\n", role);
+        print("\nno %ss\n", role);
         return false;
     }
     const dd_metric m = r->metric;
@@ -114,14 +113,14 @@ static bool print_sites(const report *r, const char *role, const dd_site_calls *
         calls_width = widened(calls_width, grouped(sites[i].calls).text);
         place_width = widened(place_width, place_of_site(&sites[i]).text);
     }
-    printf("\n  %*s%8s  %*s  %-*s  %s\n", cost_width, dd_metric_name(m), "", calls_width, "calls",
-           place_width, "call site", role);
+    print("\n  %*s%8s  %*s  %-*s  %s\n", cost_width, dd_metric_name(m), "", calls_width, "calls",
+          place_width, "call site", role);
     bool marked = false;
     for (const dd_site_calls *site = sites; site < sites + count; site++) {
         print_cost(cost_width, site->cost.of[m], r->procedure->whole.of[m]);
-        printf("%c  %*s  %-*s  %s%s\n", site->at_least ? '+' : ' ', calls_width,
-               grouped(site->calls).text, place_width, place_of_site(site).text, site->name,
-               site->wrapped ? " (wrapped?)" : "");
+        print("%c  %*s  %-*s  %s%s\n", site->at_least ? '+' : ' ', calls_width,
+              grouped(site->calls).text, place_width, place_of_site(site).text, site->name,
+              site->wrapped ? " (wrapped?)" : "");
         marked |= site->at_least;
     }
     return marked;
@@ -135,11 +134,10 @@ static void print_points(const dd_procedure *p)
         count_width = widened(count_width, grouped(p->points[i].point.count).text);
         place_width = widened(place_width, place_of_point(&p->points[i]).text);
     }
-    printf("\n  %*s  %-*s  coverage point\n", count_width, "count", place_width, "line");
+    print("\n  %*s  %-*s  coverage point\n", count_width, "count", place_width, "line");
     for (const dd_located_point *at = p->points; at < p->points + p->point_count; at++) {
-        printf("  %*s  %-*s  %s [%s]\n", count_width, grouped(at->point.count).text, place_width,
-               place_of_point(at).text, point_types[at->point.type],
-               clip(at->point.goal_path).text);
+        print("  %*s  %-*s  %s [%s]\n", count_width, grouped(at->point.count).text, place_width,
+              place_of_point(at).text, point_types[at->point.type], clip(at->point.goal_path).text);
     }
 }
 
@@ -166,19 +164,19 @@ static void print_text(const report *r)
     bool marked = print_sites(r, "caller", p->callers, p->caller_count);
     marked |= print_sites(r, "callee", p->callees, p->callee_count);
     if (marked) {
-        puts("+ means at least: of a recursive call, only the callee's own cost is known.");
+        print("+ means at least: of a recursive call, only the callee's own cost is known.\n");
     }
     if (p->point_count > 0) {
         print_points(p);
     }
     if (!is_all_in_source(p)) {
-        puts(not_source_note);
+        print("%s\n", not_source_note);
     }
     if (r->files_are_callers) {
-        puts("In version 8 an inlined call's line may be of another file than the one shown.");
+        print("In version 8 an inlined call's line may be of another file than the one shown.\n");
     }
     if (r->lacks_procrep) {
-        puts("Put X.procrep beside X.data for more on source lines.");
+        print("Put X.procrep beside X.data for more on source lines.\n");
     }
 }
 
@@ -228,7 +226,7 @@ static void print_json(const report *r)
         sites_json(p->callers, p->caller_count), "callees", sites_json(p->callees, p->callee_count),
         "points", points_json(p)));
     add_caveats_json(object, &r->caveats);
-    print_json_line(stdout, object);
+    print_json_line(standard_output, object);
 }
 
 static void explain_refusal(const input *procrep, dd_status status, const dd_findings *findings)
@@ -278,7 +276,8 @@ static void print_procedure(const arguments *args, const input *in, const dd_pro
     free(path);
     dd_find_caveats(profile, &r.caveats);
     (given(args, OPT_JSON) ? print_json : print_text)(&r);
-    print_caveats(given(args, OPT_JSON) ? stderr : stdout, &r.caveats, DD_METRIC_COUNT);
+    print_caveats(given(args, OPT_JSON) ? standard_error : standard_output, &r.caveats,
+                  DD_METRIC_COUNT);
     mention_if_zero(in, metric, procedure->whole.of[metric]);
 }
 
@@ -297,7 +296,7 @@ static exit_status find_one(const arguments *args, const input *in, const dd_pro
         dd_caveats caveats;
         dd_find_caveats(profile, &caveats);
         if (caveats.calls_lost) {
-            print_caveats(stderr, &caveats, DD_METRIC_COUNT);
+            print_caveats(standard_error, &caveats, DD_METRIC_COUNT);
         }
     }
     dd_candidates_free(&found);

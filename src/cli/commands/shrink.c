@@ -10,7 +10,7 @@ static bool print_left(void *context, dd_bytes text)
     char *safe = escaped(text);
     clear_progress();
     /* A file whose text could not be listed must not be written. */
-    const bool printed = fprintf(stderr, "text left: %s\n", safe) > 0;
+    const bool printed = print_to(standard_error, "text left: %s\n", safe) > 0;
     free(safe);
     return printed;
 }

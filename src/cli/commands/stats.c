@@ -10,75 +10,75 @@ static double bytes_a_node(const input *in, const dd_census *c)
 
 static void print_share(const input *in, const char *name, uint64_t bytes)
 {
-    printf("  %12" PRIu64 " %6.2f%%  %s", bytes, 100 * share(bytes, in->bytes.size), name);
+    print("  %12" PRIu64 " %6.2f%%  %s", bytes, 100 * share(bytes, in->bytes.size), name);
 }
 
 static void print_run(const dd_header *h)
 {
     char *program = escaped(h->program);
-    printf("program       %s\nversion       %" PRIu32 ", coverage %s\n", program, h->version,
-           coverage_names[dd_coverage_of(h)]);
+    print("program       %s\nversion       %" PRIu32 ", coverage %s\n", program, h->version,
+          coverage_names[dd_coverage_of(h)]);
     free(program);
-    printf("run time      %.2f s, of which %.2f s in the program and the rest in profiling\n",
-           run_seconds(h), dd_seconds(h, h->user_quanta));
+    print("run time      %.2f s, of which %.2f s in the program and the rest in profiling\n",
+          run_seconds(h), dd_seconds(h, h->user_quanta));
 }
 
 static void print_counts(const dd_census *c, bool valid)
 {
-    printf("call_seqs     %" PRIu64 "%s\n", c->call_seqs,
-           c->call_seqs > UINT32_MAX ? ", so counters may have wrapped at 2^32" : "");
-    printf("modules       %" PRIu64 "\nprocedures    %" PRIu64 " %s, %" PRIu64 " run\n", c->modules,
-           c->records[DD_PS], valid ? "linked" : "with a name", c->procs_run);
-    printf("call sites    %" PRIu64, c->records[DD_CSS]);
+    print("call_seqs     %" PRIu64 "%s\n", c->call_seqs,
+          c->call_seqs > UINT32_MAX ? ", so counters may have wrapped at 2^32" : "");
+    print("modules       %" PRIu64 "\nprocedures    %" PRIu64 " %s, %" PRIu64 " run\n", c->modules,
+          c->records[DD_PS], valid ? "linked" : "with a name", c->procs_run);
+    print("call sites    %" PRIu64, c->records[DD_CSS]);
     for (dd_call_kind kind = DD_NORMAL; kind <= DD_CALLBACK; kind++) {
-        printf("%s %" PRIu64 " %s", kind == DD_NORMAL ? ":" : ",", c->sites[kind],
-               dd_call_kind_name(kind));
+        print("%s %" PRIu64 " %s", kind == DD_NORMAL ? ":" : ",", c->sites[kind],
+              dd_call_kind_name(kind));
     }
-    printf("\ncontexts      %" PRIu64 "\ngraph         %" PRIu64 " branches, %" PRIu64
-           " leaves, depth %" PRIu64 "\n",
-           c->records[DD_PD], c->branches, c->leaves, c->depth);
-    printf("edges         %" PRIu64 "\n", c->records[DD_CSD]);
-    printf("cliques       %" PRIu64 ", %" PRIu64
-           " of more than one context; the largest has %" PRIu64 "\n",
-           c->cliques, c->mutual_cliques, c->largest_clique);
-    printf("coverage      %" PRIu64 " points, %" PRIu64 " reached\n", c->points, c->points_reached);
+    print("\ncontexts      %" PRIu64 "\ngraph         %" PRIu64 " branches, %" PRIu64
+          " leaves, depth %" PRIu64 "\n",
+          c->records[DD_PD], c->branches, c->leaves, c->depth);
+    print("edges         %" PRIu64 "\n", c->records[DD_CSD]);
+    print("cliques       %" PRIu64 ", %" PRIu64
+          " of more than one context; the largest has %" PRIu64 "\n",
+          c->cliques, c->mutual_cliques, c->largest_clique);
+    print("coverage      %" PRIu64 " points, %" PRIu64 " reached\n", c->points, c->points_reached);
 }
 
 static void print_bytes(const input *in, const dd_census *c)
 {
-    printf("\n%zu bytes, %.1f for each context or edge\n", in->bytes.size, bytes_a_node(in, c));
+    print("\n%zu bytes, %.1f for each context or edge\n", in->bytes.size, bytes_a_node(in, c));
     print_share(in, "header\n", c->header.size);
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
         print_share(in, dd_kind_name(kind), c->bytes[kind]);
-        printf("s, %.1f each\n", share(c->bytes[kind], c->records[kind]));
+        print("s, %.1f each\n", share(c->bytes[kind], c->records[kind]));
     }
     if (c->bytes[DD_END] > 0) {
         print_share(in, "in no record\n", c->bytes[DD_END]);
     }
-    puts("Within those");
+    print("Within those\n");
     print_share(in, "strings\n", c->string_bytes);
     print_share(in, "", c->number_bytes);
-    printf("%" PRIu64 " numbers, which would take %" PRIu64 " bytes at 4 each, or %" PRIu64
-           " at 8\n",
-           c->numbers, 4 * c->numbers, 8 * c->numbers);
+    print("%" PRIu64 " numbers, which would take %" PRIu64 " bytes at 4 each, or %" PRIu64
+          " at 8\n",
+          c->numbers, 4 * c->numbers, 8 * c->numbers);
 }
 
 static void print_heaviest(const input *in, const char *title, const dd_weight *list)
 {
     for (size_t i = 0; i < DD_HEAVIEST && list[i].bytes > 0; i++) {
-        fputs(i == 0 ? title : "", stdout);
+        print("%s", i == 0 ? title : "");
         print_share(in, list[i].name, list[i].bytes);
-        putchar('\n');
+        print("\n");
     }
 }
 
 static void print_census(const input *in, const dd_census *c, bool valid)
 {
     if (!valid) {
-        puts("The file is damaged. This is the part that decodes; branches, leaves, depth and\n"
-             "cliques are those of the graph that repair would make of it.\n");
+        print("The file is damaged. This is the part that decodes; branches, leaves, depth and\n"
+              "cliques are those of the graph that repair would make of it.\n\n");
     }
-    print_caveats(stdout, c->caveats, DD_METRIC_COUNT);
+    print_caveats(standard_output, c->caveats, DD_METRIC_COUNT);
     print_run(&c->header);
     print_counts(c, valid);
     print_bytes(in, c);
@@ -155,7 +155,7 @@ static void print_census_json(const input *in, const dd_census *c, bool valid)
     free(program);
     add_counts_json(object, c);
     add_caveats_json(object, c->caveats);
-    print_json_line(stdout, object);
+    print_json_line(standard_output, object);
 }
 
 static exit_status stats_file(const arguments *args, const input *in)

@@ -26,19 +26,24 @@ static uint64_t rank_of(const ranking *r, const dd_tally *row)
     return (r->by_total ? row->total : row->own).of[r->metric];
 }
 
+typedef struct {
+    const dd_tally *tally;
+    uint64_t rank;
+    uint64_t total;
+} ranked_row;
+
 /* Ties go to the greater total, and then stay in the library's order. */
-static int compare_rows(const void *a, const void *b, void *context)
+static int compare_rows(const void *a, const void *b)
 {
-    const ranking *r = context;
-    const dd_tally *x = *(const dd_tally *const *)a;
-    const dd_tally *y = *(const dd_tally *const *)b;
-    if (rank_of(r, x) != rank_of(r, y)) {
-        return rank_of(r, x) > rank_of(r, y) ? -1 : 1;
+    const ranked_row *x = a;
+    const ranked_row *y = b;
+    if (x->rank != y->rank) {
+        return x->rank > y->rank ? -1 : 1;
     }
-    if (x->total.of[r->metric] != y->total.of[r->metric]) {
-        return x->total.of[r->metric] > y->total.of[r->metric] ? -1 : 1;
+    if (x->total != y->total) {
+        return x->total > y->total ? -1 : 1;
     }
-    return (x > y) - (x < y);
+    return (x->tally > y->tally) - (x->tally < y->tally);
 }
 
 static char *row_name(const ranking *r, const dd_tally *row)
@@ -68,7 +73,7 @@ static void print_row_json(const ranking *r, const dd_tally *row, const dd_cavea
                   (json_int_t)row->fewest_made, "max", (json_int_t)row->most_made, "mean",
                   mean(row->calls_made, row), "wrapped", row->wrapped);
     add_caveats_json(object, caveats);
-    print_json_line(stdout, object);
+    print_json_line(standard_output, object);
     free(name);
     free(module);
 }
@@ -94,7 +99,7 @@ static void add_spread(table *t, const ranking *r, const dd_tally *row)
     add_cell(t, "%" PRIu64 " to %" PRIu64, row->fewest_made, row->most_made);
 }
 
-static void print_rows(const ranking *r, const dd_tally *const *rows, size_t count, uint64_t whole)
+static void print_rows(const ranking *r, const ranked_row *rows, size_t count, uint64_t whole)
 {
     static const char *const spread_headings[] = {"contexts", "least own",  "mean",
                                                   "most",     "calls made", NULL};
@@ -111,14 +116,14 @@ static void print_rows(const ranking *r, const dd_tally *const *rows, size_t cou
         add_cell(&t, "%s", *heading);
     }
     for (size_t i = 0; i < count; i++) {
-        add_row(&t, row_name(r, rows[i]), rows[i]->wrapped ? " (wrapped?)" : "");
-        r->with_spread ? add_spread(&t, r, rows[i]) : add_costs(&t, r, rows[i], whole);
-        nameless |= dd_is_placeholder(rows[i]->label);
+        add_row(&t, row_name(r, rows[i].tally), rows[i].tally->wrapped ? " (wrapped?)" : "");
+        r->with_spread ? add_spread(&t, r, rows[i].tally) : add_costs(&t, r, rows[i].tally, whole);
+        nameless |= dd_is_placeholder(rows[i].tally->label);
     }
     print_table(&t);
     if (nameless) {
-        puts("lost+found holds what repair could not name; repairing the original with --donor "
-             "may.");
+        print("lost+found holds what repair could not name; repairing the original with --donor "
+              "may.\n");
     }
 }
 
@@ -137,27 +142,27 @@ static exit_status print_top(const arguments *args, ranking *r, uint64_t limit,
                              const dd_tallies *all, const dd_caveats *caveats)
 {
     const char *module = args->values[OPT_MODULE];
-    const dd_tally **rows = must(calloc(all->count, sizeof(const dd_tally *)));
+    ranked_row *rows = must(calloc(all->count, sizeof *rows));
     size_t count = 0;
     for (size_t i = 0; i < all->count; i++) {
-        rows[count] = &all->items[i];
-        count += module == NULL || is_in_module(&all->items[i], module);
+        const dd_tally *row = &all->items[i];
+        rows[count] = (ranked_row){row, rank_of(r, row), row->total.of[r->metric]};
+        count += module == NULL || is_in_module(row, module);
     }
-    qsort_r(rows, count, sizeof(const dd_tally *), compare_rows, r);
+    qsort(rows, count, sizeof *rows, compare_rows);
     const size_t listed = limit > 0 && limit < count ? (size_t)limit : count;
     if (count == 0) {
         complain("nothing ran in a module named '%s'; --modules lists those that did",
                  shown(module));
     } else if (given(args, OPT_JSON)) {
         for (size_t i = 0; i < listed; i++) {
-            print_row_json(r, rows[i], caveats);
+            print_row_json(r, rows[i].tally, caveats);
         }
     } else {
         print_rows(r, rows, listed, all->whole.of[r->metric]);
-        printf("%zu of %zu shown%s\n", listed, count,
-               listed < count ? "; --limit 0 lists all" : "");
+        print("%zu of %zu shown%s\n", listed, count, listed < count ? "; --limit 0 lists all" : "");
     }
-    print_caveats(given(args, OPT_JSON) ? stderr : stdout, caveats, r->metric);
+    print_caveats(given(args, OPT_JSON) ? standard_error : standard_output, caveats, r->metric);
     free(rows);
     return count > 0 ? EXIT_FINE : EXIT_NO_ANSWER;
 }

@@ -39,7 +39,7 @@ static void conclude_check(const validation *run, verdict v, dd_status status,
     v.name = v.in->name;
     v.findings = findings_for(v.in, findings);
     if (status == DD_TOO_LARGE && run->format != &github_format) {
-        print_findings(stderr, v.in, findings);
+        print_findings(standard_error, v.in, findings);
     }
     const bool fails =
         dd_count_findings(&v.findings, DD_ERROR) > 0 ||

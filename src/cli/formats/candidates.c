@@ -35,12 +35,12 @@ exit_status complain_of_name(const input *in, const char *name, const dd_candida
     for (size_t i = 0; i < candidates->count; i++) {
         const dd_candidate *c = &candidates->items[i];
         const bool in_source = is_source((dd_bytes){(const uint8_t *)c->file, strlen(c->file)});
-        fprintf(stderr, "  %-40s  %s:%" PRIu64 "%s\n", c->name, c->file, c->line,
-                in_source ? "" : "*");
+        print_to(standard_error, "  %-40s  %s:%" PRIu64 "%s\n", c->name, c->file, c->line,
+                 in_source ? "" : "*");
         marked |= !in_source;
     }
     if (marked) {
-        fprintf(stderr, "%s\n", not_source_note);
+        print_to(standard_error, "%s\n", not_source_note);
     }
     return EXIT_NO_ANSWER;
 }

@@ -43,21 +43,27 @@ static char *latest_name(const dd_build_row *x)
     return name_in(x, x->of[NEW] != NULL ? NEW : OLD);
 }
 
+typedef struct {
+    dd_build_row row;
+    intmax_t sizes[2]; /* Of the change that ranks the rows, and of the other. */
+    size_t place;
+} ranked_change;
+
 /* The largest change in either direction comes first. */
-static int compare_changes(const void *a, const void *b, void *context)
+static int compare_changes(const void *a, const void *b)
 {
-    const changes *c = context;
-    intmax_t order = imaxabs(growth(c, b, c->by_total)) - imaxabs(growth(c, a, c->by_total));
-    order = order != 0 ? order
-                       : imaxabs(growth(c, b, !c->by_total)) - imaxabs(growth(c, a, !c->by_total));
+    const ranked_change *x = a;
+    const ranked_change *y = b;
+    const intmax_t order =
+        x->sizes[0] != y->sizes[0] ? y->sizes[0] - x->sizes[0] : y->sizes[1] - x->sizes[1];
     if (order != 0) {
         return order > 0 ? 1 : -1;
     }
-    char *names[] = {latest_name(a), latest_name(b)};
+    char *names[] = {latest_name(&x->row), latest_name(&y->row)};
     const int by_name = strcmp(names[0], names[1]);
     free(names[0]);
     free(names[1]);
-    return by_name;
+    return by_name != 0 ? by_name : (x->place > y->place) - (x->place < y->place);
 }
 
 void sort_changes(changes *c)
@@ -70,7 +76,18 @@ void sort_changes(changes *c)
             rows[c->count++] = x;
         }
     }
-    qsort_r(rows, c->count, sizeof *rows, compare_changes, c);
+    ranked_change *ranked = resized_array(NULL, c->count + 1, sizeof *ranked);
+    for (size_t i = 0; i < c->count; i++) {
+        ranked[i] = (ranked_change){
+            rows[i],
+            {imaxabs(growth(c, &rows[i], c->by_total)), imaxabs(growth(c, &rows[i], !c->by_total))},
+            i};
+    }
+    qsort(ranked, c->count, sizeof *ranked, compare_changes);
+    for (size_t i = 0; i < c->count; i++) {
+        rows[i] = ranked[i].row;
+    }
+    free(ranked);
 }
 
 double percent_change(uint64_t before, uint64_t after)
@@ -120,9 +137,9 @@ void print_changes(const changes *c, size_t listed)
 {
     const uint64_t before = whole_of(c, OLD);
     const uint64_t after = whole_of(c, NEW);
-    printf("%s in all: %s before, %s now, %s (%s)\n", unit_of(c), grouped(before).text,
-           grouped(after).text, signed_number((int64_t)(after - before)).text,
-           signed_percent(before, after, 2).text);
+    print("%s in all: %s before, %s now, %s (%s)\n", unit_of(c), grouped(before).text,
+          grouped(after).text, signed_number((int64_t)(after - before)).text,
+          signed_percent(before, after, 2).text);
     if (listed == 0) {
         return;
     }
@@ -140,10 +157,10 @@ void print_changes(const changes *c, size_t listed)
     }
     print_table(&t);
     if (has_sum) {
-        puts("(sum) adds up the copies or lambdas that could not be paired one by one.");
+        print("(sum) adds up the copies or lambdas that could not be paired one by one.\n");
     }
-    printf("%zu of %zu changed procedures shown%s\n", listed, c->count,
-           listed < c->count ? "; --limit 0 lists all" : "");
+    print("%zu of %zu changed procedures shown%s\n", listed, c->count,
+          listed < c->count ? "; --limit 0 lists all" : "");
 }
 
 json_t *change_json(uint64_t before, uint64_t after)

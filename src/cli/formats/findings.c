@@ -1,7 +1,6 @@
 #include "formats/findings.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 enum {
     BYTES_BEFORE = 6,
@@ -13,31 +12,31 @@ typedef struct {
     const char *off;
 } colour;
 
-static colour colour_for(FILE *stream, dd_severity severity)
+static colour colour_for(channel *stream, dd_severity severity)
 {
     static const char *const codes[] = {"\033[1;36m", "\033[1;33m", "\033[1;31m"};
     const char *no_color = getenv("NO_COLOR");
-    if (!isatty(fileno(stream)) || (no_color != NULL && no_color[0] != '\0')) {
+    if (!is_terminal(stream) || (no_color != NULL && no_color[0] != '\0')) {
         return (colour){"", ""};
     }
     return (colour){codes[severity], "\033[0m"};
 }
 
-static void print_bytes(FILE *stream, dd_bytes bytes, dd_place place, char mark, colour c)
+static void print_bytes(channel *stream, dd_bytes bytes, dd_place place, char mark, colour c)
 {
     const size_t start = place.offset > BYTES_BEFORE ? place.offset - BYTES_BEFORE : 0;
     const size_t end = bytes.size - start > BYTES_SHOWN ? start + BYTES_SHOWN : bytes.size;
-    const int indent = fprintf(stream, "  %08zx ", start);
+    const int indent = print_to(stream, "  %08zx ", start);
     for (size_t at = start; at < end; at++) {
-        fprintf(stream, " %02x", bytes.data[at]);
+        print_to(stream, " %02x", bytes.data[at]);
     }
-    fprintf(stream, "%s\n%*s%s", end == bytes.size ? " (end)" : "",
-            indent + 3 * (int)(place.offset - start), "", c.on);
+    print_to(stream, "%s\n%*s%s", end == bytes.size ? " (end)" : "",
+             indent + 3 * (int)(place.offset - start), "", c.on);
     size_t at = place.offset;
     do {
-        fprintf(stream, " %c%c", mark, mark);
+        print_to(stream, " %c%c", mark, mark);
     } while (++at < end && at < place.offset + place.size);
-    fprintf(stream, "%s\n", c.off);
+    print_to(stream, "%s\n", c.off);
 }
 
 /* The table's texts are about a profile, unless a code is drawn only by a procrep. */
@@ -53,12 +52,12 @@ const char *remedy_for(const input *in, const dd_code_info *info)
     return dd_is_procrep(in->bytes) && info->remedy_runs_tool ? "" : info->remedy;
 }
 
-static void print_finding(FILE *stream, const input *in, const dd_finding *finding, bool advise)
+static void print_finding(channel *stream, const input *in, const dd_finding *finding, bool advise)
 {
     const dd_code_info *info = dd_describe(finding->code);
     const colour c = colour_for(stream, finding->severity);
-    fprintf(stream, "%s:0x%zx: %s%s[%s]%s: %s\n", shown(in->name), finding->place.offset, c.on,
-            dd_severity_name(finding->severity), info->name, c.off, finding->message);
+    print_to(stream, "%s:0x%zx: %s%s[%s]%s: %s\n", shown(in->name), finding->place.offset, c.on,
+             dd_severity_name(finding->severity), info->name, c.off, finding->message);
     if (in->bytes.size > 0) {
         print_bytes(stream, in->bytes, finding->place, '^', c);
     }
@@ -67,8 +66,8 @@ static void print_finding(FILE *stream, const input *in, const dd_finding *findi
     }
     const char *remedy = remedy_for(in, info);
     if (advise) {
-        fprintf(stream, "  %s%s%s\n", mdprof_text_for(in, info), *remedy != '\0' ? " " : "",
-                remedy);
+        print_to(stream, "  %s%s%s\n", mdprof_text_for(in, info), *remedy != '\0' ? " " : "",
+                 remedy);
     }
 }
 
@@ -78,11 +77,11 @@ dd_findings findings_for(const input *in, const dd_findings *of_contents)
                           : *of_contents;
 }
 
-void print_offset_note(FILE *stream, const input *in)
+void print_offset_note(channel *stream, const input *in)
 {
     if (in->stream.packed != NULL) {
-        fprintf(stream, "%s: offsets are of the contents, unpacked from %s\n", shown(in->name),
-                in->stream.packed->name);
+        print_to(stream, "%s: offsets are of the contents, unpacked from %s\n", shown(in->name),
+                 in->stream.packed->name);
     }
 }
 
@@ -94,7 +93,7 @@ void add_offset_note_json(json_t *object, const input *in)
     }
 }
 
-void print_findings(FILE *stream, const input *in, const dd_findings *findings)
+void print_findings(channel *stream, const input *in, const dd_findings *findings)
 {
     if (findings->count > 0) {
         print_offset_note(stream, in);
@@ -107,8 +106,8 @@ void print_findings(FILE *stream, const input *in, const dd_findings *findings)
     }
     for (dd_code code = 0; code < DD_CODE_COUNT; code++) {
         if (findings->omitted[code] > 0) {
-            fprintf(stream, "%s: %" PRIu64 " more %s not shown\n", shown(in->name),
-                    findings->omitted[code], dd_describe(code)->name);
+            print_to(stream, "%s: %" PRIu64 " more %s not shown\n", shown(in->name),
+                     findings->omitted[code], dd_describe(code)->name);
         }
     }
 }
@@ -117,9 +116,9 @@ exit_status conclude_despite_errors(const input *in, dd_status status, dd_findin
 {
     status = status == DD_OK && is_damaged(in) ? DD_INVALID : status;
     if (status == DD_INVALID || status == DD_AMBIGUOUS || status == DD_TOO_LARGE) {
-        fflush(stdout);
+        flush_output();
         const dd_findings to_show = findings_for(in, findings);
-        print_findings(stderr, in, &to_show);
+        print_findings(standard_error, in, &to_show);
     }
     dd_findings_free(findings);
     return exit_for(status, in->name);
@@ -156,12 +155,12 @@ json_t *cost_json(const dd_cost *cost)
     return object;
 }
 
-void print_caveats(FILE *stream, const dd_caveats *caveats, dd_metric metric)
+void print_caveats(channel *stream, const dd_caveats *caveats, dd_metric metric)
 {
     char text[DD_CAVEAT_CAPACITY];
     dd_caveat_text(caveats, metric, text, sizeof text);
-    fflush(stdout);
-    fputs(text, stream);
+    flush_output();
+    print_to(stream, "%s", text);
 }
 
 void add_caveats_json(json_t *object, const dd_caveats *caveats)
@@ -228,10 +227,10 @@ void add_findings_json(json_t *object, const input *in, const dd_findings *findi
     json_object_set_new(object, "omitted", omitted);
 }
 
-void print_json_line(FILE *stream, json_t *object)
+void print_json_line(channel *stream, json_t *object)
 {
     char *line = must(json_dumps(must(object), JSON_COMPACT));
-    fprintf(stream, "%s\n", line);
+    print_to(stream, "%s\n", line);
     free(line);
     json_decref(object);
 }

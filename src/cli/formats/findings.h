@@ -12,14 +12,14 @@ dd_findings findings_for(const input *in, const dd_findings *of_contents);
 
 /* For a compressed file, these say that offsets count unpacked bytes. The first prints a line, and
  * the second adds keys to `object`. */
-void print_offset_note(FILE *stream, const input *in);
+void print_offset_note(channel *stream, const input *in);
 void add_offset_note_json(json_t *object, const input *in);
 
 /* A code's remedy, or "" if that is a command and the file is a procrep. No command mends one, so
  * the message of such a finding gives its own advice. */
 const char *remedy_for(const input *in, const dd_code_info *info);
 
-void print_findings(FILE *stream, const input *in, const dd_findings *findings);
+void print_findings(channel *stream, const input *in, const dd_findings *findings);
 
 /* Ends a call that needs a valid profile: if it had none, says why on standard error. Frees the
  * findings, and returns the status to exit with. */
@@ -32,7 +32,7 @@ exit_status conclude_despite_errors(const input *in, dd_status status, dd_findin
 
 /* Says what makes a report's figures doubtful, if anything does. `metric` is as for dd_caveat_text.
  * The second adds the keys "lost", "of_survivors" and "counter_wrapped". */
-void print_caveats(FILE *stream, const dd_caveats *caveats, dd_metric metric);
+void print_caveats(channel *stream, const dd_caveats *caveats, dd_metric metric);
 void add_caveats_json(json_t *object, const dd_caveats *caveats);
 
 /* Says on standard error that a profile has none of a metric, if its `whole` is 0. */
@@ -47,7 +47,7 @@ void set_count(json_t *object, const char *key, uint64_t count);
 void add_findings_json(json_t *object, const input *in, const dd_findings *findings);
 
 /* Prints an object as one line, and frees it. */
-void print_json_line(FILE *stream, json_t *object);
+void print_json_line(channel *stream, json_t *object);
 
 /* The time of the whole run, with what profiling took. */
 double run_seconds(const dd_header *header);

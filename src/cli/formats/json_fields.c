@@ -18,14 +18,25 @@ void blame_key(fields *f, const char *key, const char *format, ...)
     va_end(list);
 }
 
+/* Returns NULL if there is no such character, or no `end`. */
+static const char *last_before(const char *line, const char *end, char wanted)
+{
+    while (end != NULL && end > line) {
+        if (*--end == wanted) {
+            return end;
+        }
+    }
+    return NULL;
+}
+
 /* Jansson gives only a position, so the key is the last one before it. */
 static void blame_syntax(fields *f, const char *line, size_t size, const json_error_t *error)
 {
     const size_t position = (size_t)error->position < size ? (size_t)error->position : size;
     const bool repeated = json_error_code(error) == json_error_duplicate_key;
-    const char *key_end = repeated ? line + position : memrchr(line, ':', position);
-    const char *close = key_end != NULL ? memrchr(line, '"', (size_t)(key_end - line)) : NULL;
-    const char *open = close != NULL ? memrchr(line, '"', (size_t)(close - line)) : NULL;
+    const char *key_end = repeated ? line + position : last_before(line, line + position, ':');
+    const char *close = last_before(line, key_end, '"');
+    const char *open = last_before(line, close, '"');
     const char *advice = json_error_code(error) == json_error_premature_end_of_input
                              ? "; each object must be on one line, as from jq -c"
                              : "";
@@ -67,7 +78,7 @@ void end_fields(fields *f)
 void *field_array(fields *f, size_t count, size_t item_size)
 {
     if ((f->array_count & (f->array_count + 1)) == 0) {
-        f->arrays = must(reallocarray(f->arrays, 2 * f->array_count + 1, sizeof *f->arrays));
+        f->arrays = resized_array(f->arrays, 2 * f->array_count + 1, sizeof *f->arrays);
     }
     return f->arrays[f->array_count++] = must(calloc(count + 1, item_size));
 }

@@ -42,7 +42,7 @@ static bool collect_name(void *context, const dd_record *record, dd_padding padd
     }
     if (l->count == l->capacity) {
         l->capacity *= 2;
-        l->procedures = must(reallocarray(l->procedures, l->capacity, sizeof *l->procedures));
+        l->procedures = resized_array(l->procedures, l->capacity, sizeof *l->procedures);
     }
     l->procedures[l->count++] = (procedure){record->id, short_name_of(&record->ps.label)};
     return true;
@@ -59,24 +59,24 @@ static void print_procedure(const listing *l, uint64_t id)
 {
     const procedure key = {.id = id};
     const procedure *found = bsearch(&key, l->procedures, l->count, sizeof key, compare_ids);
-    printf("ps %" PRIu64 " (%s)", id, found != NULL ? found->name : "name unknown");
+    print("ps %" PRIu64 " (%s)", id, found != NULL ? found->name : "name unknown");
 }
 
 static void print_field(const char *name, dd_bytes string)
 {
     char *text = escaped(string);
-    printf(" %s \"", name);
+    print(" %s \"", name);
     for (const char *at = text; *at != '\0'; at++) {
-        *at == '"' ? fputs("\\x22", stdout) : putchar(*at);
+        *at == '"' ? print("\\x22") : print("%c", *at);
     }
-    putchar('"');
+    print("%c", '"');
     free(text);
 }
 
 static void print_numbers(const char *name, const uint64_t *numbers, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        printf("%s%" PRIu64, i == 0 ? name : " ", numbers[i]);
+        print("%s%" PRIu64, i == 0 ? name : " ", numbers[i]);
     }
 }
 
@@ -85,22 +85,22 @@ static bool print_header(void *context, const dd_header *h, dd_padding padding)
     static const char *const coverage[] = {"no", "static", "dynamic"};
     (void)context;
     (void)padding;
-    printf("00000000  header version %" PRIu32, h->version);
+    print("00000000  header version %" PRIu32, h->version);
     print_field("program", h->program);
-    printf(" flags 0x%" PRIx64 " (%s coverage)\n", h->flags, coverage[dd_coverage_of(h)]);
-    printf("            sizes: csd %" PRIu64 ", css %" PRIu64 ", pd %" PRIu64 ", ps %" PRIu64 "\n",
-           h->sizes[DD_CSD], h->sizes[DD_CSS], h->sizes[DD_PD], h->sizes[DD_PS]);
-    printf("            ticks_per_second %" PRIu64 " instrument_quanta %" PRIu64
-           " user_quanta %" PRIu64 " call_seqs %" PRIu64 " root pd %" PRIu64 "\n",
-           h->ticks_per_second, h->instrument_quanta, h->user_quanta, h->call_seqs, h->root);
+    print(" flags 0x%" PRIx64 " (%s coverage)\n", h->flags, coverage[dd_coverage_of(h)]);
+    print("            sizes: csd %" PRIu64 ", css %" PRIu64 ", pd %" PRIu64 ", ps %" PRIu64 "\n",
+          h->sizes[DD_CSD], h->sizes[DD_CSS], h->sizes[DD_PD], h->sizes[DD_PS]);
+    print("            ticks_per_second %" PRIu64 " instrument_quanta %" PRIu64
+          " user_quanta %" PRIu64 " call_seqs %" PRIu64 " root pd %" PRIu64 "\n",
+          h->ticks_per_second, h->instrument_quanta, h->user_quanta, h->call_seqs, h->root);
     return true;
 }
 
 static void print_css(const listing *l, const dd_css *css)
 {
-    printf(" %s", dd_call_kind_name(css->kind));
+    print(" %s", dd_call_kind_name(css->kind));
     if (css->kind == DD_NORMAL) {
-        fputs(" -> ", stdout);
+        print(" -> ");
         print_procedure(l, css->callee);
     }
     if (css->type_subst.size > 0) {
@@ -109,19 +109,19 @@ static void print_css(const listing *l, const dd_css *css)
     if (css->file.size > 0) {
         print_field("file", css->file);
     }
-    printf(" line %" PRIu64, css->line);
+    print(" line %" PRIu64, css->line);
     print_field("path", css->goal_path);
 }
 
 static void print_csd(const dd_csd *csd)
 {
-    printf(" -> pd %" PRIu64, csd->callee);
+    print(" -> pd %" PRIu64, csd->callee);
     if ((csd->mask & DD_STORED_CALLS_BIT) != 0) {
-        printf(" calls %" PRIu64, csd->stored_calls);
+        print(" calls %" PRIu64, csd->stored_calls);
     }
     for (dd_counter i = 0; i < DD_COUNTER_COUNT; i++) {
         if ((csd->mask & dd_counter_bit(i)) != 0) {
-            printf(" %s %" PRIu64, dd_counter_name(i), csd->counters[i]);
+            print(" %s %" PRIu64, dd_counter_name(i), csd->counters[i]);
         }
     }
 }
@@ -129,32 +129,32 @@ static void print_csd(const dd_csd *csd)
 static void print_ps(const listing *l, const dd_ps *ps)
 {
     char *name = name_of(&ps->label);
-    printf(" %s", name);
+    print(" %s", name);
     free(name);
     print_field("file", ps->file);
-    printf(" line %" PRIu64 "%s", ps->line, ps->in_interface != 0 ? " exported" : "");
+    print(" line %" PRIu64 "%s", ps->line, ps->in_interface != 0 ? " exported" : "");
     print_numbers(" sites css ", ps->sites, ps->site_count);
     for (size_t i = 0; i < ps->point_count; i++) {
         const dd_point *point = &ps->points[i];
-        printf("\n            point %zu: type %" PRIu64, i, point->type);
+        print("\n            point %zu: type %" PRIu64, i, point->type);
         print_field("path", point->goal_path);
         if (l->coverage == DD_COVERAGE_BY_PS) {
-            printf(" count %" PRIu64, point->count);
+            print(" count %" PRIu64, point->count);
         }
     }
 }
 
 static void print_pd(const listing *l, const dd_pd *pd)
 {
-    fputs(" of ", stdout);
+    print(" of ");
     print_procedure(l, pd->ps);
     print_numbers(" coverage ", pd->counts, pd->point_count);
     size_t next = 0;
     for (size_t slot = 0; slot < pd->slot_count; slot++) {
-        printf("\n            slot %zu: %s", slot, dd_call_kind_name(pd->slots[slot]));
+        print("\n            slot %zu: %s", slot, dd_call_kind_name(pd->slots[slot]));
         for (const size_t first = next; next < pd->entry_count && pd->entries[next].slot == slot;
              next++) {
-            printf("%s %" PRIu64, next == first ? " csd" : "", pd->entries[next].csd);
+            print("%s %" PRIu64, next == first ? " csd" : "", pd->entries[next].csd);
         }
     }
 }
@@ -162,9 +162,9 @@ static void print_pd(const listing *l, const dd_pd *pd)
 static bool print_record(void *context, const dd_record *record, dd_padding padding)
 {
     (void)padding;
-    printf("%08zx  %s", record->place.offset, record_names[record->kind]);
+    print("%08zx  %s", record->place.offset, record_names[record->kind]);
     if (record->kind != DD_END) {
-        printf(" %" PRIu64, record->id);
+        print(" %" PRIu64, record->id);
     }
     if (record->kind == DD_CSS) {
         print_css(context, &record->css);
@@ -175,8 +175,7 @@ static bool print_record(void *context, const dd_record *record, dd_padding padd
     } else if (record->kind == DD_PD) {
         print_pd(context, &record->pd);
     }
-    putchar('\n');
-    return !ferror(stdout);
+    return put_bytes(standard_output, (dd_bytes){(const uint8_t *)"\n", 1});
 }
 
 dd_status list_records(const arguments *args, const input *in)

@@ -27,14 +27,14 @@ static double share_kept(const dd_repair_report *r)
     return r->call_seqs_total > 0 ? (double)r->call_seqs_kept / (double)r->call_seqs_total : 1;
 }
 
-static void print_rest(FILE *stream, size_t count, const char *what)
+static void print_rest(channel *stream, size_t count, const char *what)
 {
     if (count > MOST_LINES) {
-        fprintf(stream, "and %zu more %s; --json lists them all\n", count - MOST_LINES, what);
+        print_to(stream, "and %zu more %s; --json lists them all\n", count - MOST_LINES, what);
     }
 }
 
-static void print_details(FILE *stream, const input *in, const dd_repair_report *r)
+static void print_details(channel *stream, const input *in, const dd_repair_report *r)
 {
     size_t per_code[DD_CODE_COUNT] = {0};
     size_t hidden = 0;
@@ -44,41 +44,41 @@ static void print_details(FILE *stream, const input *in, const dd_repair_report 
             hidden++;
             continue;
         }
-        fprintf(stream, "%s:0x%zx: %s[%s]: %s", shown(in->name), a->offset,
-                a->lossy ? "lossy" : "exact", dd_describe(a->code)->name, a->text);
-        fprintf(stream, a->count > 1 ? " (%" PRIu64 " times)\n" : "\n", a->count);
+        print_to(stream, "%s:0x%zx: %s[%s]: %s", shown(in->name), a->offset,
+                 a->lossy ? "lossy" : "exact", dd_describe(a->code)->name, a->text);
+        print_to(stream, a->count > 1 ? " (%" PRIu64 " times)\n" : "\n", a->count);
     }
     print_rest(stream, MOST_LINES + hidden, "actions");
     for (size_t i = 0; i < r->skipped_count && i < MOST_LINES; i++) {
         const dd_place p = r->skipped[i];
-        fprintf(stream, "skipped 0x%zx to 0x%zx (%zu byte%s)\n", p.offset, p.offset + p.size,
-                p.size, plural(p.size));
+        print_to(stream, "skipped 0x%zx to 0x%zx (%zu byte%s)\n", p.offset, p.offset + p.size,
+                 p.size, plural(p.size));
     }
     print_rest(stream, r->skipped_count, "ranges");
     for (size_t i = 0; i < r->inferred_count && i < MOST_LINES; i++) {
-        fprintf(stream, "inferred %s: %s\n", r->inferred[i].name, r->inferred[i].evidence);
+        print_to(stream, "inferred %s: %s\n", r->inferred[i].name, r->inferred[i].evidence);
     }
     print_rest(stream, r->inferred_count, "inferred names");
 }
 
 /* Nothing is left to check the header against, so its word is given as that. */
-static void print_missing_share(FILE *stream, const dd_repair_report *r)
+static void print_missing_share(channel *stream, const dd_repair_report *r)
 {
     const uint64_t missing = r->call_seqs_total - r->call_seqs_kept;
     const uint64_t hundredths = missing * 10000 / (r->call_seqs_total + (missing == 0));
     if (missing == 0) {
-        fputs("some counts are lost, but no call_seqs", stream);
+        print_to(stream, "some counts are lost, but no call_seqs");
         return;
     }
-    fprintf(stream,
-            "by the header's word, which damage may have changed, %" PRIu64 " of %" PRIu64
-            " call_seqs are missing",
-            missing, r->call_seqs_total);
-    fprintf(stream, hundredths > 0 ? " (%.2f%% of the run)" : " (under 0.01%% of the run)",
-            (double)hundredths / 100);
+    print_to(stream,
+             "by the header's word, which damage may have changed, %" PRIu64 " of %" PRIu64
+             " call_seqs are missing",
+             missing, r->call_seqs_total);
+    print_to(stream, hundredths > 0 ? " (%.2f%% of the run)" : " (under 0.01%% of the run)",
+             (double)hundredths / 100);
 }
 
-static void print_outcome(FILE *stream, const dd_repair_report *r)
+static void print_outcome(channel *stream, const dd_repair_report *r)
 {
 
     static const char *const texts[] = {
@@ -90,14 +90,14 @@ static void print_outcome(FILE *stream, const dd_repair_report *r)
         [DD_SHARE_MISSING] = "",
         [DD_SHARE_UNKNOWN] =
             "measurements are missing, and their share of the run cannot be known"};
-    fputs(texts[r->outcome], stream);
+    print_to(stream, "%s", texts[r->outcome]);
     if (r->outcome == DD_SHARE_MISSING) {
         print_missing_share(stream, r);
     }
     if (r->names_lost > 0) {
-        fprintf(stream, ", with %" PRIu64 " name%s unknown", r->names_lost, plural(r->names_lost));
+        print_to(stream, ", with %" PRIu64 " name%s unknown", r->names_lost, plural(r->names_lost));
     }
-    fputc('\n', stream);
+    print_to(stream, "\n");
 }
 
 static bool needs_other_name(const arguments *args)
@@ -113,28 +113,27 @@ static bool has_coverage_of_lost_calls(const dd_repair_report *r)
            (r->outcome == DD_SHARE_MISSING || r->outcome == DD_SHARE_UNKNOWN);
 }
 
-static void print_advice(FILE *stream, const arguments *args, const dd_repair_report *r)
+static void print_advice(channel *stream, const arguments *args, const dd_repair_report *r)
 {
     if (r->names_lost > 0 && r->action_count > 0 && !given(args, OPT_DONOR)) {
-        fputs("--donor, with a healthy profile of any other run of this executable, can bring "
-              "names back\n",
-              stream);
+        print_to(stream,
+                 "--donor, with a healthy profile of any other run of this executable, can bring "
+                 "names back\n");
     }
     if (r->action_count == 0 && r->names_lost > 0 && given(args, OPT_DONOR)) {
-        fputs(
-            "the donor was not used: give it with the damaged original, not with a repaired file\n",
-            stream);
+        print_to(stream, "the donor was not used: give it with the damaged original, not with a "
+                         "repaired file\n");
     }
     if (has_coverage_of_lost_calls(r)) {
-        fprintf(stream, "%s %s -o plain.data\n", for_coverage_pages,
-                given(args, OPT_DRY_RUN) ? "OUT" : shown(args->values[OPT_OUTPUT]));
+        print_to(stream, "%s %s -o plain.data\n", for_coverage_pages,
+                 given(args, OPT_DRY_RUN) ? "OUT" : shown(args->values[OPT_OUTPUT]));
     }
     if (needs_other_name(args)) {
-        fprintf(stream, "%s\n", for_mdprof);
+        print_to(stream, "%s\n", for_mdprof);
     }
 }
 
-static void print_text(FILE *stream, const arguments *args, const input *in,
+static void print_text(channel *stream, const arguments *args, const input *in,
                        const dd_repair_report *r)
 {
     if (r->action_count > 0) {
@@ -142,22 +141,22 @@ static void print_text(FILE *stream, const arguments *args, const input *in,
     }
     print_details(stream, in, r);
     if (r->missing_bytes > 0) {
-        fprintf(stream, "about %" PRIu64 " bytes were missing in mid-file\n", r->missing_bytes);
+        print_to(stream, "about %" PRIu64 " bytes were missing in mid-file\n", r->missing_bytes);
     }
-    fprintf(stream,
-            "kept %" PRIu64 " context%s and %" PRIu64 " call%s, with %" PRIu64 " call_seqs\n",
-            r->pds, plural(r->pds), r->csds, plural(r->csds), r->call_seqs_kept);
-    fprintf(stream,
-            "names of the procedures that ran: %" PRIu64 " kept, %zu inferred, %" PRIu64 " lost\n",
-            r->names_kept, r->inferred_count, r->names_lost);
+    print_to(stream,
+             "kept %" PRIu64 " context%s and %" PRIu64 " call%s, with %" PRIu64 " call_seqs\n",
+             r->pds, plural(r->pds), r->csds, plural(r->csds), r->call_seqs_kept);
+    print_to(stream,
+             "names of the procedures that ran: %" PRIu64 " kept, %zu inferred, %" PRIu64 " lost\n",
+             r->names_kept, r->inferred_count, r->names_lost);
     print_advice(stream, args, r);
     if (given(args, OPT_DRY_RUN)) {
-        fputs("dry run, nothing written: ", stream);
+        print_to(stream, "dry run, nothing written: ");
     } else {
-        fprintf(stream, "wrote %s: ", shown(args->values[OPT_OUTPUT]));
+        print_to(stream, "wrote %s: ", shown(args->values[OPT_OUTPUT]));
     }
     if (has_damage(in, STREAM_CORRUPT)) {
-        fputs("the stream's checksum or coding shows that some byte is wrong; ", stream);
+        print_to(stream, "the stream's checksum or coding shows that some byte is wrong; ");
     }
     print_outcome(stream, r);
 }
@@ -199,7 +198,7 @@ static json_t *report_json(const arguments *args, const input *in, const dd_repa
     return object;
 }
 
-void print_repair_report(FILE *stream, const arguments *args, const input *in,
+void print_repair_report(channel *stream, const arguments *args, const input *in,
                          const dd_repair_report *report)
 {
     if (given(args, OPT_JSON)) {

@@ -4,7 +4,7 @@
 
 #include "io/input.h"
 
-void print_repair_report(FILE *stream, const arguments *args, const input *in,
+void print_repair_report(channel *stream, const arguments *args, const input *in,
                          const dd_repair_report *report);
 
 #endif

@@ -14,7 +14,7 @@ static const char ellipsis[] = "...";
 void add_row(table *t, char *name, const char *remark)
 {
     if ((t->count & (t->count + 1)) == 0) {
-        t->rows = must(reallocarray(t->rows, 2 * t->count + 1, sizeof *t->rows));
+        t->rows = resized_array(t->rows, 2 * t->count + 1, sizeof *t->rows);
     }
     table_row *row = &t->rows[t->count++];
     *row = (table_row){.remark = remark};
@@ -45,7 +45,7 @@ static const char *after_characters(const char *text, size_t count)
 static bool print_name(const char *name, size_t room)
 {
     if (*after_characters(name, room) == '\0') {
-        fputs(name, stdout);
+        print("%s", name);
         return false;
     }
     const char *end = name;
@@ -54,7 +54,7 @@ static bool print_name(const char *name, size_t room)
         end = after_characters(end, 1);
     }
     const char *cut = after_characters(name, room - NAME_END - strlen(ellipsis));
-    printf("%.*s%s%s", (int)(cut - name), name, ellipsis, end);
+    print("%.*s%s%s", (int)(cut - name), name, ellipsis, end);
     return true;
 }
 
@@ -79,14 +79,14 @@ void print_table(table *t)
     for (table_row *row = t->rows; row < t->rows + t->count; row++) {
         int room = LINE_WIDTH - (int)strlen(row->remark);
         for (size_t column = 0; column < MOST_COLUMNS; column++) {
-            room -= widths[column] > 0 ? printf("%*s  ", widths[column], row->cells[column]) : 0;
+            room -= widths[column] > 0 ? print("%*s  ", widths[column], row->cells[column]) : 0;
         }
         any_cut |= print_name(row->name, (size_t)(room > LEAST_NAME ? room : LEAST_NAME));
-        puts(row->remark);
+        print("%s\n", row->remark);
         free(row->name);
     }
     if (any_cut) {
-        puts("Long names are cut at \"...\"; --json has them whole.");
+        print("Long names are cut at \"...\"; --json has them whole.\n");
     }
     free(t->rows);
 }

@@ -305,11 +305,29 @@ static bool is_text(int byte, int *owed)
     return byte >= 0xc2 && byte <= 0xf4;
 }
 
+typedef struct {
+    text_source source;
+    uint8_t piece[8192];
+    size_t size;
+    size_t next;
+    bool has_failed;
+} text_reader;
+
+static int next_byte(text_reader *r)
+{
+    if (r->next == r->size) {
+        r->next = 0;
+        r->size = sizeof r->piece;
+        r->has_failed = !r->source.read(r->source.context, r->piece, &r->size);
+    }
+    return r->next < r->size ? r->piece[r->next++] : EOF;
+}
+
 /* Unlike getline, this stops in a line that is sure to be refused, which may have no end. */
-static bool next_line(FILE *stream, text_line *line)
+static bool next_line(text_reader *reader, text_line *line)
 {
     line->size = 0;
-    for (int byte = 0, owed = 0; byte != '\n' && (byte = getc_unlocked(stream)) != EOF;) {
+    for (int byte = 0, owed = 0; byte != '\n' && (byte = next_byte(reader)) != EOF;) {
         if (line->size + 2 > line->capacity) {
             line->capacity = line->size < LONGEST_LINE / 2 ? 2 * line->size + 2 : LONGEST_LINE + 2;
             line->text = must(realloc(line->text, line->capacity));
@@ -323,7 +341,7 @@ static bool next_line(FILE *stream, text_line *line)
             break;
         }
     }
-    return line->size > 0 && !ferror(stream);
+    return line->size > 0 && !reader->has_failed;
 }
 
 static dd_status read_line(assembler *a, const text_line *line, assembly *result)
@@ -348,15 +366,16 @@ static dd_status read_line(assembler *a, const text_line *line, assembly *result
     return strspn(text, " \t\r\n") < size ? read_object(a, text, size, result) : DD_OK;
 }
 
-static dd_status read_lines(assembler *a, FILE *stream, assembly *result)
+static dd_status read_lines(assembler *a, text_source source, assembly *result)
 {
     enum {
         LINES_A_REPORT = 4096
     };
     uint64_t read = 0;
+    text_reader reader = {.source = source};
     text_line line = {0};
     dd_status status = DD_OK;
-    while (status == DD_OK && next_line(stream, &line)) {
+    while (status == DD_OK && next_line(&reader, &line)) {
         read += line.size;
         if (result->line++ % LINES_A_REPORT == 0) {
             show_progress(NULL, "assembled", read, 0);
@@ -365,7 +384,7 @@ static dd_status read_lines(assembler *a, FILE *stream, assembly *result)
     }
     clear_progress();
     free(line.text);
-    return status == DD_OK && !feof(stream) ? DD_STOPPED : status;
+    return status == DD_OK && reader.has_failed ? DD_STOPPED : status;
 }
 
 /* Puts the header before the records, now that they are counted. */
@@ -390,13 +409,13 @@ static dd_status join(assembler *a, dd_bytes body, assembly *result)
     return written && data != NULL ? status : DD_NO_MEMORY;
 }
 
-dd_status read_text_form(FILE *stream, assembly *result)
+dd_status read_text_form(text_source source, assembly *result)
 {
     *result = (assembly){0};
     char *body = NULL;
     size_t size = 0;
     assembler a = {.body = must(open_memstream(&body, &size))};
-    dd_status status = read_lines(&a, stream, result);
+    dd_status status = read_lines(&a, source, result);
     fclose(a.body);
     if (status == DD_OK) {
         status = join(&a, (dd_bytes){must(body), size}, result);

@@ -5,9 +5,14 @@
 #include "formats/text_form.h"
 
 typedef struct {
-    FILE *stream;
+    dd_sink sink;
     dd_header header;
 } dumper;
+
+static bool put_text(const dumper *d, const char *text, size_t size)
+{
+    return d->sink.write(d->sink.context, (dd_bytes){(const uint8_t *)text, size});
+}
 
 static void set(json_t *object, const char *key, json_t *value)
 {
@@ -54,10 +59,10 @@ static bool write_line(const dumper *d, json_t *object, dd_padding padding)
     const char *rest = line;
     /* A CI runner would obey "##[" in a string. JSON's escape keeps the string's value. */
     for (const char *mark = NULL; (mark = strstr(rest, "##")) != NULL; rest = mark + 1) {
-        fwrite(rest, 1, (size_t)(mark - rest), d->stream);
-        fputs("\\u0023", d->stream);
+        put_text(d, rest, (size_t)(mark - rest));
+        put_text(d, "\\u0023", strlen("\\u0023"));
     }
-    const bool written = fprintf(d->stream, "%s\n", rest) >= 0;
+    const bool written = put_text(d, rest, strlen(rest)) && put_text(d, "\n", 1);
     free(line);
     json_decref(object);
     return written;
@@ -189,8 +194,8 @@ static bool write_record(void *context, const dd_record *record, dd_padding padd
     return write_line(d, object, padding);
 }
 
-dd_status write_text_form(FILE *stream, dd_bytes profile, const dd_options *options)
+dd_status write_text_form(dd_sink sink, dd_bytes profile, const dd_options *options)
 {
-    dumper d = {.stream = stream};
+    dumper d = {.sink = sink};
     return dd_decode(profile, &(dd_visitor){write_header, write_record, &d}, options);
 }

@@ -39,7 +39,7 @@ extern const verdict_format github_format;
 extern const verdict_format sarif_format;
 
 /* verdict_text.c */
-void print_tally(FILE *stream, const tally *t);
+void print_tally(channel *stream, const tally *t);
 
 /* A finding's message, and for a compressed file what its offsets mean. The caller frees it. */
 char *message_with_note(const verdict *v, const dd_finding *finding);

@@ -13,11 +13,11 @@ static void print_encoded(const char *text, const char *special)
     while (*text != '\0') {
         const size_t plain = strcspn(text, special);
         char *safe = escaped((dd_bytes){(const uint8_t *)text, plain});
-        fputs(safe, stdout);
+        print("%s", safe);
         free(safe);
         text += plain;
         if (*text != '\0') {
-            printf("%%%02X", (unsigned)*text++);
+            print("%%%02X", (unsigned)*text++);
         }
     }
 }
@@ -25,12 +25,12 @@ static void print_encoded(const char *text, const char *special)
 /* The log shows only the message, so that names the file too. This frees `message`. */
 static void annotate(dd_severity severity, const char *file, const char *title, char *message)
 {
-    printf("::%s file=", severity == DD_NOTE ? "notice" : dd_severity_name(severity));
+    print("::%s file=", severity == DD_NOTE ? "notice" : dd_severity_name(severity));
     print_encoded(file, IN_PROPERTY);
-    printf(",title=%s::", title);
+    print(",title=%s::", title);
     print_encoded(shown(file), IN_MESSAGE);
     print_encoded(message, IN_MESSAGE);
-    putchar('\n');
+    print("\n");
     free(message);
 }
 
@@ -65,7 +65,7 @@ static void add_github(const verdict *v, json_t *kept)
 static void end_github(const tally *t, json_t *kept)
 {
     (void)kept;
-    print_tally(stdout, t);
+    print_tally(standard_output, t);
 }
 
 const verdict_format github_format = {add_github, end_github};

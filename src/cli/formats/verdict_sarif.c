@@ -128,11 +128,11 @@ static void end_sarif(const tally *t, json_t *kept)
     json_t *counts = json_pack("{sI sI sI}", "valid", (json_int_t)t->files[EXIT_FINE], "invalid",
                                (json_int_t)t->files[EXIT_INVALID], "not_checked",
                                (json_int_t)t->files[EXIT_NO_ANSWER]);
-    print_json_line(stdout,
+    print_json_line(standard_output,
                     json_pack("{ss ss s[{s{so} s[o] so s{so}}]}", "$schema", SCHEMA, "version",
                               "2.1.0", "runs", "tool", "driver", driver, "invocations", invocation,
                               "results", results, "properties", "tally", counts));
-    print_tally(stderr, t);
+    print_tally(standard_error, t);
 }
 
 const verdict_format sarif_format = {add_sarif, end_sarif};

@@ -5,20 +5,20 @@ static void print_count(const dd_findings *findings, dd_severity severity)
 {
     const uint64_t count = dd_count_findings(findings, severity);
     if (count > 0) {
-        printf(", %" PRIu64 " %s%s", count, dd_severity_name(severity), plural(count));
+        print(", %" PRIu64 " %s%s", count, dd_severity_name(severity), plural(count));
     }
 }
 
 static void print_comparison(const comparison *pair)
 {
     const dd_pairing *p = &pair->pairing;
-    printf("; it matches the profile in %" PRIu64 " procedure%s, %" PRIu64
-           " call site%s and %" PRIu64 " coverage point%s",
-           p->bodies, plural(p->bodies), p->sites, plural(p->sites), p->points, plural(p->points));
-    printf("; flow was checked in %" PRIu64 " context%s, and skipped in %" PRIu64,
-           pair->flow.checked, plural(pair->flow.checked), pair->flow.skipped);
+    print("; it matches the profile in %" PRIu64 " procedure%s, %" PRIu64
+          " call site%s and %" PRIu64 " coverage point%s",
+          p->bodies, plural(p->bodies), p->sites, plural(p->sites), p->points, plural(p->points));
+    print("; flow was checked in %" PRIu64 " context%s, and skipped in %" PRIu64,
+          pair->flow.checked, plural(pair->flow.checked), pair->flow.skipped);
     if (pair->flow.exemption != NULL) {
-        printf(", since %s", pair->flow.exemption);
+        print(", since %s", pair->flow.exemption);
     }
 }
 
@@ -30,41 +30,41 @@ static void add_text(const verdict *v, json_t *kept)
         return;
     }
     const bool is_sound = dd_count_findings(&v->findings, DD_ERROR) == 0;
-    print_findings(stdout, v->in, &v->findings);
-    printf("%s: %s", shown(v->name),
-           v->status == EXIT_FINE ? "valid"
-           : is_sound             ? "fails --strict"
-                                  : "invalid");
+    print_findings(standard_output, v->in, &v->findings);
+    print("%s: %s", shown(v->name),
+          v->status == EXIT_FINE ? "valid"
+          : is_sound             ? "fails --strict"
+                                 : "invalid");
     print_count(&v->findings, DD_ERROR);
     print_count(&v->findings, DD_WARNING);
     print_count(&v->findings, DD_NOTE);
     if (v->lacks_profile) {
-        fputs("; not compared, since the profile is not valid", stdout);
+        print("; not compared, since the profile is not valid");
     } else if (v->pair != NULL && is_sound) {
         print_comparison(v->pair);
     }
-    putchar('\n');
+    print("\n");
 }
 
-void print_tally(FILE *stream, const tally *t)
+void print_tally(channel *stream, const tally *t)
 {
     const uint64_t all = t->files[EXIT_FINE] + t->files[EXIT_INVALID] + t->files[EXIT_NO_ANSWER];
     if (!t->is_shown) {
         return;
     }
-    fflush(stdout);
-    fprintf(stream, "%" PRIu64 " file%s: %" PRIu64 " valid, %" PRIu64 " invalid", all, plural(all),
-            t->files[EXIT_FINE], t->files[EXIT_INVALID]);
+    flush_output();
+    print_to(stream, "%" PRIu64 " file%s: %" PRIu64 " valid, %" PRIu64 " invalid", all, plural(all),
+             t->files[EXIT_FINE], t->files[EXIT_INVALID]);
     if (t->files[EXIT_NO_ANSWER] > 0) {
-        fprintf(stream, ", %" PRIu64 " not checked", t->files[EXIT_NO_ANSWER]);
+        print_to(stream, ", %" PRIu64 " not checked", t->files[EXIT_NO_ANSWER]);
     }
-    fputc('\n', stream);
+    print_to(stream, "\n");
 }
 
 static void end_text(const tally *t, json_t *kept)
 {
     (void)kept;
-    print_tally(stdout, t);
+    print_tally(standard_output, t);
 }
 
 char *message_with_note(const verdict *v, const dd_finding *finding)
@@ -101,14 +101,14 @@ static void add_json(const verdict *v, json_t *kept)
     if (v->pair != NULL) {
         add_comparison_json(object, v->pair);
     }
-    print_json_line(stdout, object);
+    print_json_line(standard_output, object);
 }
 
 /* Each line of standard output is about one file, so the tally goes elsewhere. */
 static void end_json(const tally *t, json_t *kept)
 {
     (void)kept;
-    print_tally(stderr, t);
+    print_tally(standard_error, t);
 }
 
 const verdict_format text_format = {add_text, end_text};

@@ -1,8 +1,8 @@
 #include "io/folders.h"
 
+#include <dirent.h>
 #include <errno.h>
-#include <fts.h>
-#include <search.h>
+#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -13,7 +13,7 @@
 static void add_file(file_list *list, const char *path, listed_file file)
 {
     if ((list->count & (list->count - 1)) == 0) {
-        list->items = must(reallocarray(list->items, 2 * list->count + 1, sizeof file));
+        list->items = resized_array(list->items, 2 * list->count + 1, sizeof file);
     }
     file.path = must(strdup(path));
     list->items[list->count++] = file;
@@ -47,54 +47,98 @@ static file_role role_of_regular(const char *path)
     return role != ROLE_UNKNOWN ? role : role_by_first_line(path);
 }
 
-static int compare_names(const FTSENT **a, const FTSENT **b)
-{
-    return strcmp((*a)->fts_name, (*b)->fts_name);
-}
+/* A folder that is being searched. */
+typedef struct {
+    char *path;
+    struct dirent **entries;
+    int count;
+    int next;
+} open_folder;
 
 typedef struct {
-    uint64_t device;
-    uint64_t inode;
-} identity;
+    file_list *list;
+    json_t *visited; /* Links are followed, so a folder can be met again. */
+    open_folder *stack;
+    size_t depth;
+} search;
 
-static int compare_identities(const void *a, const void *b)
+static int is_child(const struct dirent *entry)
 {
-    return memcmp(a, b, sizeof(identity));
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
 }
 
-/* Links are followed, so a folder can be met again. */
-static bool is_first_visit(void **visited, const struct stat *folder)
+static int compare_names(const struct dirent **a, const struct dirent **b)
 {
-    identity *key = must(malloc(sizeof *key));
-    *key = (identity){folder->st_dev, folder->st_ino};
-    const bool is_first = *(identity **)must(tsearch(key, visited, compare_identities)) == key;
-    if (!is_first) {
-        free(key);
+    return strcmp((*a)->d_name, (*b)->d_name);
+}
+
+static bool is_first_visit(search *s, const struct stat *folder)
+{
+    const size_t before = json_object_size(s->visited);
+    char *key = formatted("%jx %jx", (uintmax_t)folder->st_dev, (uintmax_t)folder->st_ino);
+    json_object_set_new(s->visited, key, json_true());
+    free(key);
+    return json_object_size(s->visited) > before;
+}
+
+static void add_unreadable(search *s, const char *path, int error)
+{
+    add_file(s->list, path, (listed_file){.problem = must(strdup(strerror(error)))});
+}
+
+static void enter(search *s, const char *path)
+{
+    open_folder folder = {0};
+    folder.count = scandir(path, &folder.entries, is_child, compare_names);
+    if (folder.count < 0) {
+        add_unreadable(s, path, errno);
+        return;
     }
-    return is_first;
+    folder.path = must(strdup(path));
+    s->stack = resized_array(s->stack, s->depth + 1, sizeof folder);
+    s->stack[s->depth++] = folder;
 }
 
 /* What cannot be read may be a profile, unless it is a link that leads nowhere. A pipe or a device
  * is never opened, since that may wait for ever. */
-static void consider(file_list *list, const FTSENT *entry)
+static void consider(search *s, const char *path, const char *name)
 {
-    const char *path = entry->fts_path;
-    const int kind = entry->fts_info;
-    const bool leads_nowhere = kind == FTS_SLNONE || (kind == FTS_NS && entry->fts_errno == ELOOP);
-    if (kind == FTS_F && access(path, R_OK) != 0) {
-        add_file(list, path, (listed_file){.problem = strerror(errno)});
-    } else if (kind == FTS_F || leads_nowhere) {
+    struct stat status;
+    const int error = stat(path, &status) == 0 ? 0 : errno;
+    file_role role = ROLE_UNKNOWN;
+    if (error != 0 && lstat(path, &status) == 0) {
+        role = role_by_name(path);
+    } else if (error != 0) {
+        add_unreadable(s, path, error);
+    } else if (S_ISDIR(status.st_mode) && is_first_visit(s, &status)) {
+        enter(s, path);
+    } else if (S_ISREG(status.st_mode) && access(path, R_OK) != 0) {
+        add_unreadable(s, path, errno);
+    } else if (S_ISREG(status.st_mode)) {
         /* macOS keeps the attributes of NAME in ._NAME, so such a name says nothing. */
-        const bool is_attributes = strncmp(entry->fts_name, "._", 2) == 0;
-        const file_role role = leads_nowhere   ? role_by_name(path)
-                               : is_attributes ? role_by_first_line(path)
-                                               : role_of_regular(path);
-        if (role != ROLE_UNKNOWN) {
-            add_file(list, path, (listed_file){.role = role});
-        }
-    } else if (kind == FTS_DNR || kind == FTS_NS || kind == FTS_ERR) {
-        add_file(list, path, (listed_file){.problem = strerror(entry->fts_errno)});
+        role = strncmp(name, "._", 2) == 0 ? role_by_first_line(path) : role_of_regular(path);
     }
+    if (role != ROLE_UNKNOWN) {
+        add_file(s->list, path, (listed_file){.role = role});
+    }
+}
+
+/* Considers the next entry of the innermost folder, or leaves that folder. */
+static void take_step(search *s)
+{
+    open_folder *folder = &s->stack[s->depth - 1];
+    if (folder->next == folder->count) {
+        free(folder->entries);
+        free(folder->path);
+        s->depth--;
+        return;
+    }
+    struct dirent *entry = folder->entries[folder->next++];
+    const bool has_slash = folder->path[strlen(folder->path) - 1] == '/';
+    char *path = formatted("%s%s%s", folder->path, has_slash ? "" : "/", entry->d_name);
+    consider(s, path, entry->d_name);
+    free(path);
+    free(entry);
 }
 
 /* A procrep is worth checking by itself, but makes no pair. */
@@ -107,24 +151,20 @@ static bool has_work(const file_list *list, size_t first, bool wants_pairs)
     return any;
 }
 
-static void search_folder(file_list *list, char *folder, bool wants_pairs)
+static void search_folder(file_list *list, const char *folder, bool wants_pairs)
 {
     const size_t before = list->count;
-    void *visited = NULL;
-    FTS *search = must(fts_open((char *[]){folder, NULL}, FTS_LOGICAL, compare_names));
-    for (FTSENT *entry = NULL; errno = 0, (entry = fts_read(search)) != NULL;) {
-        if (entry->fts_info == FTS_D && !is_first_visit(&visited, entry->fts_statp)) {
-            fts_set(search, entry, FTS_SKIP);
-        }
-        consider(list, entry);
+    search s = {.list = list, .visited = json_object()};
+    consider(&s, folder, "");
+    while (s.depth > 0) {
+        take_step(&s);
     }
-    if (errno != 0 || !has_work(list, before, wants_pairs)) {
+    if (!has_work(list, before, wants_pairs)) {
         add_file(list, folder,
-                 (listed_file){.problem =
-                                   errno != 0 ? strerror(errno) : "this folder holds no profile"});
+                 (listed_file){.problem = must(strdup("this folder holds no profile"))});
     }
-    fts_close(search);
-    tdestroy(visited, free);
+    free(s.stack);
+    json_decref(s.visited);
     list->has_folder = true;
 }
 
@@ -151,6 +191,7 @@ void free_file_list(file_list *list)
 {
     for (size_t i = 0; i < list->count; i++) {
         free(list->items[i].path);
+        free(list->items[i].problem);
     }
     free(list->items);
 }

@@ -7,8 +7,8 @@
 typedef struct {
     char *path;
     file_role role;
-    bool is_named;       /* It is an operand, and was not found in a folder. */
-    const char *problem; /* Why this file or folder cannot be checked; or NULL. */
+    bool is_named; /* It is an operand, and was not found in a folder. */
+    char *problem; /* Why this file or folder cannot be checked; or NULL. */
 } listed_file;
 
 typedef struct {

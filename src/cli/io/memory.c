@@ -1,10 +1,8 @@
 /* On a large profile, faulting in small pages takes about as long as decoding does. */
-#include <malloc.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "cli.h"
+#include "io/linux.h"
 
 enum {
     HUGE_PAGE = 2 << 20,
@@ -26,9 +24,7 @@ void *resize_block(void *context, void *block, size_t old_size, size_t new_size)
     const size_t pages = (new_size + MALLOC_OVERHEAD) / HUGE_PAGE + 1;
     char *moved = realloc(block, pages * HUGE_PAGE - MALLOC_OVERHEAD);
     if (moved != NULL) {
-        /* The advice covers the whole mapping, since one that is split cannot grow in place. */
-        const size_t lead = (uintptr_t)moved % (size_t)getpagesize();
-        madvise(moved - lead, lead + malloc_usable_size(moved), MADV_HUGEPAGE);
+        advise_huge_pages(moved);
     }
     return moved;
 }

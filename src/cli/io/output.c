@@ -11,7 +11,6 @@
 
 #include "io/contents.h"
 #include "io/permissions.h"
-#include "io/streams.h"
 #include "io/temporary.h"
 
 enum {
@@ -54,7 +53,7 @@ static mode_t new_file_mode(const arguments *args, int fd)
 {
     const mode_t mask = umask(0);
     umask(mask);
-    mode_t mode = DEFFILEMODE & ~mask;
+    mode_t mode = 0666 & ~mask;
     for (size_t i = 0; input_name(args, i) != NULL; i++) {
         const char *name = input_name(args, i);
         struct stat file;
@@ -69,6 +68,16 @@ static bool has_procrep_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return strstr(slash != NULL ? slash : path, ".procrep.") != NULL;
+}
+
+static bool contains(dd_bytes bytes, const char *text)
+{
+    for (size_t at = 0; at + strlen(text) <= bytes.size; at++) {
+        if (memcmp(bytes.data + at, text, strlen(text)) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* A compressed file is known by its name, or by that of a link to it. A generated procrep names
@@ -86,8 +95,7 @@ static bool is_protected_procrep(const char *path, bool may_replace_generated)
     char target[PATH_MAX];
     const bool named =
         has_procrep_name(path) || (realpath(path, target) != NULL && has_procrep_name(target));
-    const bool is_generated =
-        memmem(bytes.data, bytes.size, DD_GENERATED_MODULE, strlen(DD_GENERATED_MODULE)) != NULL;
+    const bool is_generated = contains(bytes, DD_GENERATED_MODULE);
     return (dd_is_procrep(bytes) && !(is_generated && may_replace_generated)) ||
            (named && compression_of(bytes) != NULL);
 }
@@ -154,7 +162,8 @@ static bool open_named(const arguments *args, const char *name, bool is_generate
         return false;
     }
     if (exists && S_ISREG(existing.st_mode) &&
-        is_protected_procrep(is_stdout ? "/dev/stdout" : out->name, is_generated_procrep)) {
+        is_protected_procrep(is_stdout ? "/dev/standard_output" : out->name,
+                             is_generated_procrep)) {
         complain("%s: the output would replace a procrep; give it another name", shown(out->name));
         return false;
     }
@@ -245,7 +254,7 @@ static bool write_stdout(void *context, dd_bytes bytes)
 {
     (void)context;
     clear_progress();
-    return fwrite(bytes.data, 1, bytes.size, stdout) == bytes.size;
+    return put_bytes(standard_output, bytes);
 }
 
 dd_sink stdout_sink(void)

@@ -27,7 +27,7 @@ void allow_progress(bool allowed)
 void clear_progress(void)
 {
     if (drawn) {
-        fputs("\r\033[K", stderr);
+        print_to(standard_error, "\r\033[K");
     }
     drawn = false;
 }
@@ -38,9 +38,9 @@ void show_progress(void *context, const char *stage, uint64_t done, uint64_t tot
     if (stage == NULL) {
         clear_progress();
     } else if (next_draw != 0 && now_ms() >= next_draw) {
-        fflush(stdout);
-        fprintf(stderr, "\rdeepdata: %s %" PRIu64 "%s\033[K", stage,
-                total > 0 ? done * 100 / total : done >> 20, total > 0 ? "%" : " MiB");
+        flush_output();
+        print_to(standard_error, "\rdeepdata: %s %" PRIu64 "%s\033[K", stage,
+                 total > 0 ? done * 100 / total : done >> 20, total > 0 ? "%" : " MiB");
         drawn = true;
         next_draw = now_ms() + REDRAW_MS;
     }

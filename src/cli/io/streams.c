@@ -3,15 +3,28 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
-typedef struct {
+#include "cli.h"
+#include "io/linux.h"
+
+struct channel {
     int fd;
     int error;
-} channel;
+    bool is_terminal;
+    size_t used;
+    uint8_t buffer[8192];
+};
 
-static channel standard_output = {.fd = STDOUT_FILENO};
-static channel standard_error = {.fd = STDERR_FILENO};
+static channel channels[] = {{.fd = STDOUT_FILENO}, {.fd = STDERR_FILENO}};
+channel *const standard_output = &channels[0];
+channel *const standard_error = &channels[1];
+
+/* Any thread may have to say that memory ran out. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* Other processes share the O_NONBLOCK flag, so this waits instead of clearing it. */
 int write_fully(int fd, dd_bytes bytes)
@@ -29,47 +42,88 @@ int write_fully(int fd, dd_bytes bytes)
     return 0;
 }
 
-/* Fills a closed descriptor with an O_PATH one, which can be neither read nor written. It refers to
- * a link because /dev/null could be opened again through /dev/stdin. Without /proc that cannot
- * happen, so any file will do. */
+/* The stand-in is open only in the direction that is not used, so that its use fails. */
 static bool occupy_if_closed(int fd)
 {
-    return fcntl(fd, F_GETFD) >= 0 || open("/proc/self", O_PATH | O_NOFOLLOW) == fd ||
-           open("/dev/null", O_PATH) == fd;
-}
-
-static ssize_t write_channel(void *cookie, const char *data, size_t size)
-{
-    channel *c = cookie;
-    if (c->error == 0) {
-        c->error = write_fully(c->fd, (dd_bytes){(const uint8_t *)data, size});
-    }
-    return c->error == 0 ? (ssize_t)size : 0;
-}
-
-/* An ordinary stream drops its buffer when a write would block. */
-static FILE *waiting_stream(channel *c, int buffering)
-{
-    FILE *stream = must(fopencookie(c, "w", (cookie_io_functions_t){.write = write_channel}));
-    setvbuf(stream, NULL, buffering, 0);
-    stream->_fileno = c->fd; /* Colour depends on fileno, which would otherwise fail. */
-    return stream;
+    return fcntl(fd, F_GETFD) >= 0 || open_unusable_descriptor() == fd ||
+           open("/dev/null", fd == STDIN_FILENO ? O_WRONLY : O_RDONLY) == fd;
 }
 
 bool prepare_standard_streams(void)
 {
-    for (int fd = STDIN_FILENO; fd <= STDERR_FILENO; fd++) {
-        if (!occupy_if_closed(fd)) {
-            return false;
-        }
-    }
-    stdout = waiting_stream(&standard_output, isatty(STDOUT_FILENO) ? _IOLBF : _IOFBF);
-    stderr = waiting_stream(&standard_error, _IONBF);
-    return true;
+    standard_output->is_terminal = isatty(STDOUT_FILENO);
+    standard_error->is_terminal = isatty(STDERR_FILENO);
+    return occupy_if_closed(STDIN_FILENO) && occupy_if_closed(STDOUT_FILENO) &&
+           occupy_if_closed(STDERR_FILENO);
 }
 
-int finish_stdout(void)
+bool is_terminal(const channel *stream)
 {
-    fflush(stdout);
-    return standard_output.error;
+    return stream->is_terminal;
+}
+
+static void flush(channel *c)
+{
+    c->error = c->error != 0 ? c->error : write_fully(c->fd, (dd_bytes){c->buffer, c->used});
+    c->used = 0;
+}
+
+int flush_output(void)
+{
+    pthread_mutex_lock(&lock);
+    flush(standard_output);
+    const int error = standard_output->error;
+    pthread_mutex_unlock(&lock);
+    return error;
+}
+
+bool put_bytes(channel *stream, dd_bytes bytes)
+{
+    pthread_mutex_lock(&lock);
+    for (size_t done = 0; done < bytes.size;) {
+        const size_t room = sizeof stream->buffer - stream->used;
+        const size_t size = bytes.size - done < room ? bytes.size - done : room;
+        memcpy(stream->buffer + stream->used, bytes.data + done, size);
+        stream->used += size;
+        if (size == room || stream == standard_error ||
+            (stream->is_terminal && memchr(bytes.data + done, '\n', size) != NULL)) {
+            flush(stream);
+        }
+        done += size;
+    }
+    const bool is_fine = stream->error == 0;
+    pthread_mutex_unlock(&lock);
+    return is_fine;
+}
+
+/* A short text needs no allocation, so a lack of memory can be reported. */
+int print_list(channel *stream, const char *format, va_list values)
+{
+    char line[1024];
+    va_list again;
+    va_copy(again, values);
+    const size_t size = (size_t)vsnprintf(line, sizeof line, format, values);
+    char *long_text = size < sizeof line ? NULL : formatted_list(format, again);
+    va_end(again);
+    put_bytes(stream, (dd_bytes){(const uint8_t *)(long_text != NULL ? long_text : line), size});
+    free(long_text);
+    return (int)size;
+}
+
+int print_to(channel *stream, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    const int size = print_list(stream, format, values);
+    va_end(values);
+    return size;
+}
+
+int print(const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    const int size = print_list(standard_output, format, values);
+    va_end(values);
+    return size;
 }

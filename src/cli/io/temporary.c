@@ -31,7 +31,12 @@ static void remove_temporary_and_die(int signal_number)
 
 static bool ends_the_process(int signal_number)
 {
-    static const int harmless[] = {SIGCHLD, SIGCONT, SIGTSTP, SIGTTIN, SIGTTOU, SIGURG, SIGWINCH};
+    static const int harmless[] = {
+        SIGCHLD, SIGCONT, SIGTSTP, SIGTTIN, SIGTTOU, SIGURG, SIGWINCH,
+#ifdef SIGINFO /* The systems that have this one ignore both. */
+        SIGINFO, SIGIO,
+#endif
+    };
     for (size_t i = 0; i < COUNT_OF(harmless); i++) {
         if (signal_number == harmless[i]) {
             return false;
@@ -45,7 +50,9 @@ static bool ends_the_process(int signal_number)
 static void clean_up_on_any_exit(void)
 {
     const struct sigaction action = {.sa_handler = remove_temporary_and_die};
-    for (int signal_number = 1; signal_number < NSIG; signal_number++) {
+    /* POSIX names no highest signal, but a set has a bit for each. */
+    for (int signal_number = 1; signal_number <= (int)sizeof(sigset_t) * CHAR_BIT;
+         signal_number++) {
         if (ends_the_process(signal_number)) {
             sigaction(signal_number, &action, NULL);
         }
@@ -64,7 +71,10 @@ int create_temporary_beside(const char *path)
     sigset_t before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    const int fd = mkostemp(temporary_path, O_CLOEXEC);
+    const int fd = mkstemp(temporary_path);
+    if (fd >= 0) {
+        fcntl(fd, F_SETFD, FD_CLOEXEC);
+    }
     exists = fd >= 0;
     sigprocmask(SIG_SETMASK, &before, NULL);
     return fd;

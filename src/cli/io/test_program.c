@@ -9,9 +9,12 @@
 #include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/select.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+extern char **environ; /* NOLINT(readability-redundant-declaration): POSIX has it in no header. */
 
 enum {
     FIRST_PATIENCE = 3600, /* In seconds, like the next. */
@@ -62,19 +65,34 @@ static int start(const char *name, char *path, pid_t *child)
     return error;
 }
 
-/* The signals that end a wait. One that is ignored, as under nohup, does not. */
-static sigset_t awaited_signals(void)
+/* Whether a signal waits to end this process. One that is ignored, as under nohup, does not. */
+static bool is_interrupted(void)
 {
-    static const int numbers[] = {SIGCHLD, SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    sigset_t set;
-    sigemptyset(&set);
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    sigset_t pending;
+    sigpending(&pending);
     for (size_t i = 0; i < COUNT_OF(numbers); i++) {
         struct sigaction current;
-        if (sigaction(numbers[i], NULL, &current) == 0 && current.sa_handler != SIG_IGN) {
-            sigaddset(&set, numbers[i]);
+        if (sigismember(&pending, numbers[i]) == 1 && sigaction(numbers[i], NULL, &current) == 0 &&
+            current.sa_handler != SIG_IGN) {
+            return true;
         }
     }
-    return set;
+    return false;
+}
+
+static void wake_up(int signal_number)
+{
+    (void)signal_number;
+}
+
+/* Sleeps for a tenth of a second, or until a child ends. */
+static void doze(void)
+{
+    sigset_t others;
+    sigfillset(&others);
+    sigdelset(&others, SIGCHLD);
+    pselect(0, NULL, NULL, NULL, &(struct timespec){.tv_nsec = 100000000}, &others);
 }
 
 /* The child is not reaped, so that its id still names its group. */
@@ -86,19 +104,14 @@ static bool has_ended(pid_t child)
 
 static bool exits_with_0(test_program *program, pid_t child)
 {
-    const sigset_t awaited = awaited_signals();
     const double began = now();
     const double patience = program->patience > 0 ? program->patience : FIRST_PATIENCE;
-    while (!has_ended(child)) {
+    while (!has_ended(child) && !is_interrupted()) {
         if (now() - began > patience) {
             program->stopped++;
             break;
         }
-        const int number = sigtimedwait(&awaited, NULL, &(struct timespec){.tv_nsec = 100000000});
-        if (number > 0 && number != SIGCHLD) {
-            raise(number);
-            break;
-        }
+        doze();
     }
     if (program->patience <= 0) {
         program->patience = LEAST_PATIENCE + SLOWDOWN * (now() - began);
@@ -119,9 +132,9 @@ bool program_accepts(void *program, dd_bytes file)
     sigset_t all;
     sigset_t before;
     sigfillset(&all);
-    signal(SIGCHLD, SIG_DFL); /* If it were ignored, the exit status would be lost. */
+    sigaction(SIGCHLD, &(struct sigaction){.sa_handler = wake_up, .sa_flags = SA_RESTART}, NULL);
     sigprocmask(SIG_BLOCK, &all, &before);
-    const int fd = mkostemp(path, O_CLOEXEC);
+    const int fd = mkstemp(path);
     const int write_error = fd < 0 ? errno : fill(fd, file);
     pid_t child = 0;
     const int error = write_error != 0 ? write_error : start(name, path, &child);
