@@ -23,6 +23,7 @@ MOST_BYTES_FOR_HUGE = 9 * 10**9
 TODAYS = ["mutual", "overlap-b"]
 TODAYS_COMMANDS = ["validate", "validate --pair", "top", "canonicalize"]
 DONOR_PROCEDURES = [3_000, 30_000, 100_000]
+FOLDER_FILES = 200
 
 
 class Row(NamedTuple):
@@ -143,6 +144,20 @@ def measure_todays(tool: str, pattern: str) -> None:
         print(f"{title:<44}{sum(file.stat().st_size for file in read) / 1e6:>6.0f}{ours:>9.3f}{ours / md5:>10.2f}", flush=True)
 
 
+def measure_folder(files: Files, pattern: str) -> None:
+    """The folder holds links to today's profiles, each in turn. md5sum reads them on one core."""
+    title = f"today validate folder of {FOLDER_FILES}"
+    profiles = sorted(Path(os.environ.get("DEEPDATA_REAL", "build/real"), "healthy").resolve().glob("*.data"))
+    if not profiles or not re.search(pattern, title):
+        return
+    with tempfile.TemporaryDirectory(dir=files.folder) as folder:
+        links = [Path(folder, f"{number:03}.data") for number in range(FOLDER_FILES)]
+        for number, link in enumerate(links):
+            link.symlink_to(profiles[number % len(profiles)])
+        md5, ours = timed(f"md5sum {' '.join(map(str, links))}").best, timed(f"{files.tool} validate {folder}").best
+        print(f"{title:<44}{sum(link.stat().st_size for link in links) / 1e6:>6.0f}{ours:>9.3f}{ours / md5:>10.2f}", flush=True)
+
+
 def measure_shapes(files: Files, pattern: str) -> None:
     rows = [(title, make, command) for title, make, commands in SHAPES for command in commands
             if re.search(pattern, f"shape {title} {command}")]
@@ -216,6 +231,7 @@ def main() -> None:
     else:
         measure_profiles(files, options.rows)
         measure_todays(files.tool, options.rows)
+        measure_folder(files, options.rows)
         measure_shapes(files, options.rows)
         measure_donors(files, options.rows)
 

@@ -152,14 +152,16 @@ void *resize_block(void *context, void *block, size_t old_size, size_t new_size)
 void allow_progress(bool allowed);
 void show_progress(void *context, const char *stage, uint64_t done, uint64_t total);
 void clear_progress(void);
+/* While this is set, the calling thread neither shows progress nor clears it. */
+void hide_progress_of_thread(bool hidden);
 
 /* messages.c */
 
 /* Prints "deepdata: ..." on standard error. Returns EXIT_NO_ANSWER. */
 __attribute__((format(printf, 1, 2))) exit_status complain(const char *format, ...);
 
-/* While this is false, complain prints nothing. It returns the setting that it replaces. */
-bool allow_complaints(bool allowed);
+/* While this is false, complain prints nothing. */
+void allow_complaints(bool allowed);
 
 /* The exit status for a result, with a complaint about `name` unless findings explain it. */
 exit_status exit_for(dd_status status, const char *name);

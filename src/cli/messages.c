@@ -6,11 +6,9 @@
 
 static bool may_complain = true;
 
-bool allow_complaints(bool allowed)
+void allow_complaints(bool allowed)
 {
-    const bool before = may_complain;
     may_complain = allowed;
-    return before;
 }
 
 exit_status complain(const char *format, ...)

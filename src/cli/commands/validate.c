@@ -1,12 +1,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "formats/verdict.h"
+#include "checking.h"
 #include "io/folders.h"
 
 typedef struct {
     const arguments *args;
     const verdict_format *format;
+    const file_list *list;
+    json_t *companions; /* The resolved paths of the procreps that were checked with a profile. */
     json_t *kept;
     json_t *statuses; /* By path. A procrep may serve several profiles, and counts as one file. */
 } validation;
@@ -32,114 +34,86 @@ static void refuse(const validation *run, const char *name, const char *problem)
     give_no_answer(run, name, problem);
 }
 
-/* `v` has the input, and anything about the pair. This frees the findings. */
-static void conclude_check(const validation *run, verdict v, dd_status status,
-                           dd_findings *findings)
+/* `v` has anything about the pair. */
+static void report(const validation *run, const checked_file *file, verdict v)
 {
+    if (!file->is_read) {
+        refuse(run, file->in.name, file->in.stream.from.problem);
+        return;
+    }
+    v.in = &file->in;
     v.name = v.in->name;
-    v.findings = findings_for(v.in, findings);
-    if (status == DD_TOO_LARGE && run->format != &github_format) {
-        print_findings(standard_error, v.in, findings);
+    v.findings = findings_for(v.in, &file->findings);
+    if (file->status == DD_TOO_LARGE && run->format != &github_format) {
+        print_findings(standard_error, v.in, &file->findings);
     }
     const bool fails =
         dd_count_findings(&v.findings, DD_ERROR) > 0 ||
         (given(run->args, OPT_STRICT) && dd_count_findings(&v.findings, DD_WARNING) > 0);
     v.status = fails ? EXIT_INVALID : EXIT_FINE;
-    if (exit_for(status, v.name) == EXIT_NO_ANSWER) {
-        give_no_answer(run, v.name, dd_status_text(status));
+    if (exit_for(file->status, v.name) == EXIT_NO_ANSWER) {
+        give_no_answer(run, v.name, dd_status_text(file->status));
     } else {
         give_verdict(run, &v);
     }
-    dd_findings_free(findings);
 }
 
-static void check_alone(const validation *run, const char *path)
+static void report_procrep(const validation *run, const check_result *r)
 {
-    input in;
-    if (!read_input(run->args, path, &in)) {
-        give_no_answer(run, path, in.stream.from.problem);
+    const input *in = &r->procrep.in;
+    if (!r->procrep.is_read) {
+        char *problem = formatted("--pair needs this procrep for %s, and cannot read it: %s",
+                                  shown(r->file.in.name), in->stream.from.problem);
+        refuse(run, in->name, problem);
+        free(problem);
         return;
     }
-    dd_findings findings;
-    const dd_status status = (dd_is_procrep(in.bytes) ? dd_validate_procrep : dd_validate)(
-        in.bytes, &findings, &run->args->library);
-    conclude_check(run, (verdict){.in = &in}, status, &findings);
-    free_input(&in);
-}
-
-/* `profile` is NULL unless it is valid. */
-static void check_procrep(const validation *run, const input *in, const dd_profile *profile,
-                          comparison *pair)
-{
-    const dd_options *options = &run->args->library;
-    dd_findings findings;
-    const dd_status status =
-        profile != NULL ? dd_validate_pair(in->bytes, profile, &pair->pairing, &findings, options)
-                        : dd_validate_procrep(in->bytes, &findings, options);
-    const verdict v = {.in = in,
-                       .pair = profile != NULL && !is_damaged(in) ? pair : NULL,
+    const verdict v = {.pair = r->is_compared && !is_damaged(in) ? &r->pair : NULL,
                        .lacks_profile =
-                           profile == NULL && !is_damaged(in) && dd_is_procrep(in->bytes)};
-    conclude_check(run, v, status, &findings);
+                           !r->is_compared && !is_damaged(in) && dd_is_procrep(in->bytes)};
+    report(run, &r->procrep, v);
 }
 
-typedef bool input_reader(const arguments *args, const char *path, input *in);
-
-static void check_both(const validation *run, const input *data, const char *procrep_path,
-                       input_reader *read_procrep)
+static void check_and_report(const validation *run, check_request request, turn *own)
 {
-    input procrep;
-    const bool could_complain = allow_complaints(false);
-    const bool has_procrep = read_procrep(run->args, procrep_path, &procrep);
-    allow_complaints(could_complain);
-    const dd_bytes bodies = has_procrep && !is_damaged(&procrep) ? procrep.bytes : (dd_bytes){0};
-    dd_findings findings = {0};
-    dd_profile *profile = NULL;
-    comparison pair;
-    const dd_status status = is_damaged(data)
-                                 ? DD_INVALID
-                                 : dd_load_pair(data->bytes, bodies, &profile, &pair.flow,
-                                                &findings, &run->args->library);
-    conclude_check(run, (verdict){.in = data}, status, &findings);
-    if (has_procrep) {
-        check_procrep(run, &procrep, profile, &pair);
-    } else {
-        char *problem = formatted("--pair needs this procrep for %s, and cannot read it: %s",
-                                  shown(data->name), procrep.stream.from.problem);
-        refuse(run, procrep_path, problem);
-        free(problem);
+    check_result result;
+    check_in_turn(run->args, request, own, &result);
+    report(run, &result.file, (verdict){0});
+    if (result.file.is_read && request.procrep_path != NULL) {
+        report_procrep(run, &result);
     }
-    dd_profile_free(profile);
-    free_input(&procrep);
+    free_check_result(&result);
 }
 
-static void check_pair(const validation *run, const char *path, const char *procrep_path,
-                       input_reader *read_procrep)
+static void refuse_in_turn(const validation *run, const char *name, const char *problem, turn *own)
 {
-    input data;
-    if (procrep_path == NULL) {
-        refuse(run, path,
-               "--pair needs a profile whose name ends in .data, compressed or not, or starts "
-               "with Deep.data, to find the procrep beside it; or name just the two files");
-    } else if (read_input(run->args, path, &data)) {
-        check_both(run, &data, procrep_path, read_procrep);
-        free_input(&data);
-    } else {
-        give_no_answer(run, path, data.stream.from.problem);
-    }
+    await_turn(own);
+    refuse(run, name, problem);
+}
+
+static void check_alone(const void *context, size_t index, turn *own)
+{
+    const validation *run = context;
+    const listed_file *file = &run->list->items[index];
+    file->problem != NULL ? refuse_in_turn(run, file->path, file->problem, own)
+                          : check_and_report(run, (check_request){.path = file->path}, own);
 }
 
 /* Two operands are a pair, whatever their names, unless they are both profiles or both procreps. */
-static bool check_as_named_pair(const validation *run, const file_list *list)
+static bool is_named_pair(const file_list *list)
 {
     const listed_file *files = list->items;
-    if (list->count != 2 || list->has_folder ||
-        (files[0].role == files[1].role && files[0].role != ROLE_UNKNOWN)) {
-        return false;
-    }
+    return list->count == 2 && !list->has_folder &&
+           (files[0].role != files[1].role || files[0].role == ROLE_UNKNOWN);
+}
+
+static void check_named_pair(const void *context, size_t index, turn *own)
+{
+    const validation *run = context;
+    const listed_file *files = &run->list->items[index];
     const bool is_reversed = files[0].role == ROLE_PROCREP || files[1].role == ROLE_PROFILE;
-    check_pair(run, files[is_reversed].path, files[!is_reversed].path, read_input);
-    return true;
+    check_and_report(run, (check_request){files[is_reversed].path, files[!is_reversed].path, true},
+                     own);
 }
 
 /* One file can be named in many ways. The caller frees the result. */
@@ -149,58 +123,69 @@ static char *resolved_path(const char *path)
     return resolved != NULL ? resolved : formatted("%s", path);
 }
 
-static void check_with_companion(const validation *run, const char *path, json_t *companions)
+static void check_with_companion(const void *context, size_t index, turn *own)
 {
-    char *companion = procrep_beside(path);
-    check_pair(run, path, companion, read_found_input);
-    char *resolved = resolved_path(companion != NULL ? companion : "");
-    json_object_set_new_nocheck(companions, resolved, json_true());
-    free(resolved);
+    const validation *run = context;
+    const listed_file *file = &run->list->items[index];
+    char *companion = procrep_beside(file->path);
+    if (file->problem != NULL) {
+        refuse_in_turn(run, file->path, file->problem, own);
+    } else if (companion == NULL) {
+        refuse_in_turn(
+            run, file->path,
+            "--pair needs a profile whose name ends in .data, compressed or not, or starts "
+            "with Deep.data, to find the procrep beside it; or name just the two files",
+            own);
+    } else {
+        check_and_report(run, (check_request){file->path, companion, false}, own);
+        char *resolved = resolved_path(companion);
+        json_object_set_new_nocheck(run->companions, resolved, json_true());
+        free(resolved);
+    }
     free(companion);
 }
 
-static void check_if_left_over(const validation *run, const listed_file *procrep,
-                               const json_t *companions)
+static void check_if_left_over(const void *context, size_t index, turn *own)
 {
+    const validation *run = context;
+    const listed_file *procrep = &run->list->items[index];
     char *resolved = resolved_path(procrep->path);
-    const bool is_left_over = json_object_get(companions, resolved) == NULL;
+    const bool is_left_over = json_object_get(run->companions, resolved) == NULL;
     if (is_left_over && procrep->is_named) {
-        refuse(run, procrep->path,
-               "this is a procrep; give --pair its profile, which usually ends in .data");
+        refuse_in_turn(run, procrep->path,
+                       "this is a procrep; give --pair its profile, which usually ends in .data",
+                       own);
     } else if (is_left_over) {
-        check_alone(run, procrep->path);
+        check_alone(run, index, own);
     }
     free(resolved);
 }
 
-/* The procreps come last, since each is checked with its profile if it has one. */
-static void check_pairs(const validation *run, const file_list *list)
+/* Runs a job for each procrep, or for each other file. A job with nothing to do would keep a
+ * worker idle until its turn. */
+static void check_part(validation run, bool of_procreps, job *work)
 {
-    json_t *companions = json_object();
-    for (const listed_file *file = list->items; file < list->items + list->count; file++) {
-        if (file->problem != NULL) {
-            refuse(run, file->path, file->problem);
-        } else if (file->role != ROLE_PROCREP) {
-            check_with_companion(run, file->path, companions);
+    file_list part = {.items = resized_array(NULL, run.list->count, sizeof(listed_file))};
+    for (size_t i = 0; i < run.list->count; i++) {
+        if ((run.list->items[i].role == ROLE_PROCREP) == of_procreps) {
+            part.items[part.count++] = run.list->items[i];
         }
     }
-    for (const listed_file *file = list->items; file < list->items + list->count; file++) {
-        if (file->role == ROLE_PROCREP) {
-            check_if_left_over(run, file, companions);
-        }
-    }
-    json_decref(companions);
+    run.list = &part;
+    run_in_order(part.count, work, &run);
+    free(part.items);
 }
 
-static void check_files(const validation *run, const file_list *list)
+static void check_files(const validation *run)
 {
     if (!given(run->args, OPT_PAIR)) {
-        for (const listed_file *file = list->items; file < list->items + list->count; file++) {
-            file->problem != NULL ? refuse(run, file->path, file->problem)
-                                  : check_alone(run, file->path);
-        }
-    } else if (!check_as_named_pair(run, list)) {
-        check_pairs(run, list);
+        run_in_order(run->list->count, check_alone, run);
+    } else if (is_named_pair(run->list)) {
+        run_in_order(1, check_named_pair, run);
+    } else {
+        /* The procreps come last, since each is checked with its profile if it has one. */
+        check_part(*run, false, check_with_companion);
+        check_part(*run, true, check_if_left_over);
     }
 }
 
@@ -240,15 +225,16 @@ static exit_status validate(const arguments *args)
     if (format == NULL) {
         return EXIT_NO_ANSWER;
     }
-    const validation run = {args, format, json_array(), json_object()};
     /* The annotations say the same. */
     allow_complaints(format != &github_format);
     file_list list = list_files(args);
-    check_files(&run, &list);
+    const validation run = {args, format, &list, json_object(), json_array(), json_object()};
+    check_files(&run);
     allow_complaints(true);
     const tally t = tally_of(&run, &list);
     format->end(&t, run.kept);
     free_file_list(&list);
+    json_decref(run.companions);
     json_decref(run.kept);
     json_decref(run.statuses);
     return t.status;

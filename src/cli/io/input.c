@@ -51,7 +51,7 @@ static void describe_damage(input *in)
              c->from.problem, c->size, plural(c->size));
 }
 
-bool close_input(input *in)
+static bool close_silently(input *in)
 {
     const source *from = &in->stream.from;
     end_contents(&in->stream);
@@ -61,10 +61,19 @@ bool close_input(input *in)
     clear_progress();
     if (from->fault == FAULT_DAMAGE) {
         describe_damage(in);
-    } else if (from->fault == FAULT_NO_ANSWER) {
-        complain("%s: %s", shown(in->name), from->problem);
     }
     return from->fault != FAULT_NO_ANSWER;
+}
+
+static bool complain_of_input(const input *in)
+{
+    complain("%s: %s", shown(in->name), in->stream.from.problem);
+    return false;
+}
+
+bool close_input(input *in)
+{
+    return close_silently(in) || complain_of_input(in);
 }
 
 /* Returns whether the buffer now holds `capacity` bytes, so that more may follow. */
@@ -138,26 +147,36 @@ static void read_all(input *in)
     }
 }
 
-bool read_input(const arguments *args, const char *path, input *in)
+static bool is_special(const char *path)
 {
-    open_input(path, args->max_input, in);
+    struct stat status;
+    return is_standard_input(path) || (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+bool read_silently(const char *path, uint64_t limit, bool only_regular, input *in)
+{
+    if (only_regular && is_special(path)) {
+        *in = (input){.name = path, .stream.from.fd = -1};
+        fail(in, "this is not a regular file, so it was not opened");
+        return false;
+    }
+    open_input(path, limit, in);
     read_all(in);
-    if (!close_input(in)) {
+    if (!close_silently(in)) {
         free_input(in);
         return false;
     }
     return true;
 }
 
+bool read_input(const arguments *args, const char *path, input *in)
+{
+    return read_silently(path, args->max_input, false, in) || complain_of_input(in);
+}
+
 bool read_found_input(const arguments *args, const char *path, input *in)
 {
-    struct stat status;
-    if (stat(path, &status) != 0 || S_ISREG(status.st_mode)) {
-        return read_input(args, path, in);
-    }
-    *in = (input){.name = path, .stream.from.fd = -1};
-    fail(in, "this is not a regular file, so it was not opened");
-    return close_input(in);
+    return read_silently(path, args->max_input, true, in) || complain_of_input(in);
 }
 
 void free_input(input *in)

@@ -32,6 +32,9 @@ bool read_input(const arguments *args, const char *path, input *in);
  * device, since that may wait for ever. */
 bool read_found_input(const arguments *args, const char *path, input *in);
 
+/* Acts as one of those two does, but leaves its complaint in `in->stream.from.problem`. */
+bool read_silently(const char *path, uint64_t limit, bool only_regular, input *in);
+
 void free_input(input *in);
 
 /* These two serve a caller that streams the contents. open_input opens `in->stream`, which is empty

@@ -11,6 +11,7 @@ enum {
 
 static int64_t next_draw; /* 0 if progress is not to be shown. */
 static bool drawn;
+static _Thread_local bool is_hidden;
 
 static int64_t now_ms(void)
 {
@@ -24,12 +25,17 @@ void allow_progress(bool allowed)
     next_draw = allowed && isatty(STDERR_FILENO) ? now_ms() + QUIET_MS : 0;
 }
 
+void hide_progress_of_thread(bool hidden)
+{
+    is_hidden = hidden;
+}
+
 void clear_progress(void)
 {
-    if (drawn) {
+    if (!is_hidden && drawn) {
         print_to(standard_error, "\r\033[K");
+        drawn = false;
     }
-    drawn = false;
 }
 
 void show_progress(void *context, const char *stage, uint64_t done, uint64_t total)
@@ -37,7 +43,7 @@ void show_progress(void *context, const char *stage, uint64_t done, uint64_t tot
     (void)context;
     if (stage == NULL) {
         clear_progress();
-    } else if (next_draw != 0 && now_ms() >= next_draw) {
+    } else if (!is_hidden && next_draw != 0 && now_ms() >= next_draw) {
         flush_output();
         print_to(standard_error, "\rdeepdata: %s %" PRIu64 "%s\033[K", stage,
                  total > 0 ? done * 100 / total : done >> 20, total > 0 ? "%" : " MiB");
