@@ -96,8 +96,9 @@ class Output(Case):
         os.close(ours), os.close(theirs)
 
     def test_every_fatal_signal_removes_the_temporary_file(self):
-        names = "HUP INT QUIT ILL TRAP ABRT BUS FPE USR1 SEGV USR2 ALRM TERM XCPU VTALRM PROF IO PWR SYS RTMIN RTMAX"
-        for how in [getattr(signal, "SIG" + name) for name in names.split()]:
+        names = "HUP INT QUIT ILL TRAP ABRT BUS FPE USR1 SEGV USR2 ALRM TERM XCPU VTALRM PROF IO PWR SYS RTMAX"
+        # musl keeps the first real-time signal of glibc for itself.
+        for how in [signal.SIGRTMIN + 1, *(getattr(signal, "SIG" + name) for name in names.split())]:
             with self.subTest(how), self.waiting_tool(how, signal.SIG_DFL) as tool:
                 tool.send_signal(how)
                 self.assertEqual(tool.wait(), -how)
