@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "deepdata.h"
+#include "io/streams.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
@@ -141,7 +142,7 @@ bool percent_option(const arguments *args, option_id option, double *percent);
 /* Reads --by, whose default is call_seqs. */
 bool metric_option(const arguments *args, dd_metric *metric);
 exit_status complain_of_usage(const command *cmd, const char *problem);
-void print_command_help(const command *cmd, FILE *stream);
+void print_command_help(const command *cmd, channel *stream);
 
 /* memory.c: a dd_allocator's function. */
 void *resize_block(void *context, void *block, size_t old_size, size_t new_size);
@@ -151,20 +152,23 @@ void *resize_block(void *context, void *block, size_t old_size, size_t new_size)
 void allow_progress(bool allowed);
 void show_progress(void *context, const char *stage, uint64_t done, uint64_t total);
 void clear_progress(void);
+/* While this is set, the calling thread neither shows progress nor clears it. */
+void hide_progress_of_thread(bool hidden);
 
 /* messages.c */
 
 /* Prints "deepdata: ..." on standard error. Returns EXIT_NO_ANSWER. */
 __attribute__((format(printf, 1, 2))) exit_status complain(const char *format, ...);
 
-/* While this is false, complain prints nothing. It returns the setting that it replaces. */
-bool allow_complaints(bool allowed);
+/* While this is false, complain prints nothing. */
+void allow_complaints(bool allowed);
 
 /* The exit status for a result, with a complaint about `name` unless findings explain it. */
 exit_status exit_for(dd_status status, const char *name);
 
 /* A new string, which the caller frees. */
 __attribute__((format(printf, 1, 2))) char *formatted(const char *format, ...);
+__attribute__((format(printf, 1, 0))) char *formatted_list(const char *format, va_list values);
 
 /* Escaped copies, which the caller frees. */
 char *escaped(dd_bytes bytes);
@@ -175,6 +179,9 @@ const char *shown(const char *text);
 
 /* Ends the program if an allocation failed. */
 __attribute__((returns_nonnull)) void *must(void *allocation);
+
+/* Acts as realloc does, for `count` items, and ends the program if that fails. */
+void *resized_array(void *array, size_t count, size_t item_size);
 
 typedef struct {
     char text[120];
