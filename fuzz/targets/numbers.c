@@ -6,26 +6,27 @@
 
 /* Returns the number's length, or 0 if it is cut off. Only a `lenient` reading accepts one that is
  * too large. */
-static size_t plain_number(dd_bytes bytes, uint64_t *value)
+static size_t plain_number(dd_bytes bytes, bool lenient, uint64_t *value)
 {
     size_t significant = 0;
     *value = 0;
     for (size_t i = 0; i < bytes.size; i++) {
         significant += significant > 0 || bytes.data[i] != 0x80;
-        *value = *value * 128 + bytes.data[i] % 128;
+        *value = significant <= 9 ? *value * 128 + bytes.data[i] % 128 : 256U + bytes.data[i];
         if (bytes.data[i] < 128) {
-            return significant <= 9 ? i + 1 : 0;
+            return significant <= 9 || lenient ? i + 1 : 0;
         }
     }
     return 0;
 }
 
-static void check_at(dd_bytes input, size_t offset)
+static void check_at(dd_bytes input, size_t offset, bool lenient)
 {
     uint64_t expected = 0;
-    const size_t length = plain_number(dd_after(input, offset), &expected);
+    const size_t length = plain_number(dd_after(input, offset), lenient, &expected);
     dd_fault fault;
     dd_cursor c = dd_cursor_at(input, offset, &fault, NULL);
+    c.passes_overlong = lenient;
     const uint64_t value = dd_read_number(&c, FIELD_ID);
     REQUIRE(c.failed == (length == 0));
     if (c.failed) {
@@ -33,6 +34,9 @@ static void check_at(dd_bytes input, size_t offset)
         return;
     }
     REQUIRE(value == expected && dd_offset(&c) == offset + length);
+    if (lenient) {
+        return;
+    }
     uint8_t written[DD_LONGEST_NUMBER];
     const size_t shortest = (size_t)(dd_put_number(written, value) - written);
     REQUIRE(c.padded == (shortest < length));
@@ -50,13 +54,13 @@ static void check_quickly(dd_bytes input, size_t count)
 {
     dd_cursor c = dd_cursor_at(input, 0, NULL, NULL);
     uint64_t value = 0;
-    size_t length = plain_number(input, &value);
+    size_t length = plain_number(input, false, &value);
     const bool is_usual = input.size >= 4 && length >= 1 && length <= 4 && input.data[0] != 0x80;
     REQUIRE(dd_read_counter(&c) == (is_usual ? value : 0) && c.failed == (!is_usual || value == 0));
     size_t size = 0;
     bool can_skip = input.size >= 8;
     for (size_t i = 0; i < count && can_skip; i++, size += length) {
-        length = plain_number(dd_after(input, size), &value);
+        length = plain_number(dd_after(input, size), false, &value);
         can_skip = length > 0 && memchr(input.data + size, 0x80, length) == NULL;
     }
     can_skip &= size <= 8 && size <= count + 3;
@@ -80,7 +84,7 @@ static void check_all(dd_bytes input, dd_random *random)
 {
     check_u64(input);
     for (size_t offset = 0; offset <= dd_min(input.size, 32); offset++) {
-        check_at(input, offset);
+        check_at(input, offset, dd_chance(random, 30));
         check_quickly(dd_after(input, offset), dd_below(random, 10));
     }
 }

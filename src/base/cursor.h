@@ -46,7 +46,8 @@ typedef struct {
     dd_fault *fault;
     const dd_tracer *tracer; /* May be NULL. */
     bool failed;
-    bool padded; /* Some number was longer than it need be. */
+    bool passes_overlong; /* A number of more than 63 bits is read as 256 plus its last byte. */
+    bool padded;          /* Some number was longer than it need be. */
 } dd_cursor;
 
 /* A cursor whose `fault` is NULL is a quick one, for the reading loop. It says nothing of why it
@@ -156,13 +157,14 @@ typedef struct {
     const uint8_t *end;
 } dd_scanned;
 
-__attribute__((pure, cold)) dd_scanned dd_scan_number(const uint8_t *at, const uint8_t *end);
+__attribute__((pure, cold)) dd_scanned dd_scan_number(const uint8_t *at, const uint8_t *end,
+                                                      bool passes_overlong);
 
 DD_INLINE uint64_t dd_take_any_number(dd_cursor *c, dd_field field)
 {
     const size_t offset = dd_offset(c);
-    const dd_scanned number =
-        dd_is_quick(c) ? (dd_scanned){DD_UNFINISHED, c->end} : dd_scan_number(c->at, c->end);
+    const dd_scanned number = dd_is_quick(c) ? (dd_scanned){DD_UNFINISHED, c->end}
+                                             : dd_scan_number(c->at, c->end, c->passes_overlong);
     c->at = number.end;
     if (number.value >= DD_OVERLONG) {
         const dd_code code = number.value == DD_OVERLONG ? DD_NUMBER_TOO_LARGE : DD_TRUNCATED;

@@ -104,10 +104,9 @@ static belief belief_in_held(dd_recovery *r, const dd_gap *gap, beginning next)
     return has_list || (held.kind == DD_PS && (in_step || next == TAG_ONLY)) ? BELIEVED : REJECTED;
 }
 
-static void skip_gap(dd_recovery *r, const dd_resumption *next, dd_gap *gap)
+static void skip_gap(dd_recovery *r, const dd_resumption *next, dd_gap *gap, beginning begun)
 {
     dd_reader *reader = r->reader;
-    const beginning begun = next_record_begins(r, gap);
     const belief held = reader->held == 0           ? BELIEVED
                         : gap->end < reader->offset ? REJECTED
                         : begun == BEGUN            ? BELIEVED
@@ -161,6 +160,21 @@ static bool leads_straight_to(dd_recovery *r, size_t end, uint64_t *passed)
     return in_step && unlikely <= 1;
 }
 
+/* Skips the records that a text conversion spoiled, if a true one follows them. The reading stays
+ * in step, so even one record between two such is kept. */
+static bool skip_spoiled_records(dd_recovery *r, dd_gap *gap)
+{
+    const dd_resumption next = {.offset = dd_pass_lost_bytes(&r->searcher, r->reader->offset)};
+    dd_record record;
+    if (next.offset == r->reader->offset || !dd_peek(&r->searcher, next.offset, &record) ||
+        !dd_looks_true(r->reading, &record) || dd_clashes(r->reading, &record)) {
+        return false;
+    }
+    gap->end = r->run_start = next.offset;
+    skip_gap(r, &next, gap, BEGUN);
+    return true;
+}
+
 static void get_past_damage(dd_recovery *r, dd_gap *gap)
 {
     dd_reader *reader = r->reader;
@@ -174,7 +188,7 @@ static void get_past_damage(dd_recovery *r, dd_gap *gap)
     const bool ids_continue = gap->lost == 0 || (gap->end == reader->offset &&
                                                  (gap->lost == 1 || gap->lost_kind == DD_CSS));
     if (!is_straight || !ids_continue || next.foreign.size > 0) {
-        skip_gap(r, &next, gap);
+        skip_gap(r, &next, gap, next_record_begins(r, gap));
         return;
     }
     /* A PD that is due and still does not follow has a false list, and may be pieced together. */
@@ -206,7 +220,7 @@ static void get_past_trouble(dd_recovery *r)
             gap.cause = DD_MIXED_PROFILES;
             gap.symptom.size = limit - gap.start;
             dd_pass_gap(reader, &gap);
-        } else {
+        } else if (!skip_spoiled_records(r, &gap)) {
             get_past_damage(r, &gap);
         }
     }

@@ -17,9 +17,9 @@
 #include "recover/resume.h"
 
 #include "base/bytes.h"
-#include "base/output.h"
 #include "data/grammar.h"
 #include "data/record_rules.h"
+#include "recover/text.h"
 
 enum {
     LEAST_POINTS = 3,
@@ -281,10 +281,8 @@ static size_t survey_run(dd_searcher *s, dd_resumption *found)
 static size_t next_tag(const dd_searcher *s, size_t at, uint64_t *tries)
 {
     const uint8_t *bytes = s->reading->input.data;
-    for (size_t ones = 0; at < s->limit && (bytes[at] == DD_END || bytes[at] >= DD_KIND_COUNT);
-         at++) {
-        ones = bytes[at] == UINT8_MAX ? ones + 1 : 0;
-        *tries = ones >= DD_LONGEST_NUMBER - 1 ? 1 : *tries;
+    for (; at < s->limit && (bytes[at] == DD_END || bytes[at] >= DD_KIND_COUNT); at++) {
+        *tries = bytes[at] == UINT8_MAX && dd_is_stop(s->reading->input, at) ? 1 : *tries;
     }
     return at;
 }
@@ -326,6 +324,30 @@ dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t tru
         found.foreign.size = foreign_end - found.foreign.offset;
         found.offset = foreign_end; /* A record that starts here may start with foreign bytes. */
     }
+}
+
+size_t dd_pass_lost_bytes(dd_searcher *searcher, size_t offset)
+{
+    dd_searcher *s = searcher;
+    dd_record record;
+    while (dd_spare_budget(s) > 0 && !dd_peek(s, offset, &record) &&
+           (record.kind == DD_CSD || record.kind == DD_PD) &&
+           s->decoder.fault.code == DD_NUMBER_TOO_LARGE &&
+           dd_is_stop(s->reading->input, s->decoder.fault.place.offset)) {
+        dd_cursor c = dd_cursor_at(s->decoder.input, offset + 1, &s->decoder.fault, NULL);
+        c.passes_overlong = true;
+        const bool decodes = dd_read_record(&s->decoder, &c, record.kind, &record);
+        const size_t end =
+            decodes ? dd_offset(&c) : s->decoder.fault.place.offset + s->decoder.fault.place.size;
+        dd_spend(s->reading->task, end - offset);
+        if (!decodes ||
+            (record.kind == DD_CSD ? (record.csd.mask & ~(uint64_t)DD_KNOWN_MASK) != 0
+                                   : (record.pd.slot_count | record.pd.point_count) > INT8_MAX)) {
+            break;
+        }
+        offset = end;
+    }
+    return offset;
 }
 
 size_t dd_bytes_in_runs(dd_task *task, dd_bytes window, const dd_header *header)

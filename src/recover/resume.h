@@ -56,6 +56,12 @@ bool dd_clashes(const dd_reading *r, const dd_record *record);
  * need more to be believed. With its budget spent, records resume nowhere. */
 dd_resumption dd_find_resumption(dd_searcher *searcher, size_t start, size_t trusted_end);
 
+/* Passes the CSDs and PDs from `offset` on that hold a byte which a text conversion lost. Such a
+ * byte was above 0x7f, so it did not end its number, and the record still shows where it ends. A
+ * mask with such a byte is taken to have the bit for quanta, which is 256. A PD with
+ * such a byte in a count is not passed. */
+size_t dd_pass_lost_bytes(dd_searcher *searcher, size_t offset);
+
 /* How many bytes of a window lie in runs of true records, if the file has the layout of `header`.
  */
 size_t dd_bytes_in_runs(dd_task *task, dd_bytes window, const dd_header *header);

@@ -37,6 +37,12 @@ static void append_byte_or_stop(dd_output *out, int byte, bool *lossy)
     }
 }
 
+bool dd_is_stop(dd_bytes input, size_t offset)
+{
+    return dd_has_prefix(dd_after(input, dd_min(offset + 3, input.size)),
+                         "\xff\xff\xff\xff\xff\xff\xff");
+}
+
 static void undo_crlf(dd_output *out, dd_bytes input)
 {
     uint8_t *end = dd_reserve(out, input.size);

@@ -26,4 +26,7 @@ dd_conversion dd_find_conversion(dd_task *task, dd_bytes input, bool has_records
  * there that no record can hold. */
 dd_bytes dd_undo_conversion(dd_task *task, dd_bytes input, dd_conversion_kind kind, bool *lossy);
 
+/* Whether those bytes stand at this offset, perhaps after the start of a number. */
+bool dd_is_stop(dd_bytes input, size_t offset);
+
 #endif

@@ -162,12 +162,12 @@ static void mend_dynamic(void *context, const dd_record_fault *fault)
         s->calls_lost = true;
     } else if (fault->code == DD_BAD_MASK) {
         mend_mask(s, x->row, &x->record.csd);
-    } else if (fault->code == DD_ZERO_COUNTER && !dd_confirms_itself(dd_narrowed(&x->record.csd)) &&
-               (uint32_t)s->reading->call_seqs != s->profile->header.call_seqs &&
-               s->reading->faulty.count <= FEW_ODD) {
-        dd_doubt_counters(s, x->row); /* The runtime spells out no 0. */
+    } else if (fault->code == DD_ZERO_COUNTER && x->record.csd.counters[DD_REDOS] == 0 &&
+               !dd_ports_fit(dd_narrowed(&x->record.csd).of, DD_COUNTED_ORDINARILY)) {
+        dd_doubt_counters(s, x->row);
     } else if (dd_describe(fault->code)->severity != DD_ERROR) {
         dd_push_row(s->task, &x->odd_csds, x->row);
+        s->profile->marks[DD_CSD][x->row] |= fault->code == DD_ZERO_COUNTER ? DD_HAS_ZERO : 0;
     }
 }
 
@@ -190,11 +190,11 @@ void dd_mend_static(dd_salvage *s, dd_kind kind, uint32_t row)
 
 /* Odd counters can be true, since they wrap, and another writer may spell out zeros throughout. But
  * where the sum is wrong, a few of them are damage if no missing call explains that, or if they
- * stand at the edge of damage. */
+ * show other signs. */
 static void doubt_odd_csds(dd_salvage *s, dd_rows csds)
 {
     const dd_profile *p = s->profile;
-    const unsigned signs = DD_AFTER_BREAK | DD_DOUBTED;
+    const unsigned signs = DD_AFTER_BREAK | DD_DOUBTED | DD_HAS_ZERO;
     const bool sum_is_wrong = (uint32_t)s->reading->call_seqs != p->header.call_seqs;
     for (uint32_t i = 0; sum_is_wrong && csds.count <= FEW_ODD && i < csds.count; i++) {
         if (dd_has_every_csd(s->reading) || dd_is_marked(p, DD_CSD, csds.items[i], signs)) {

@@ -67,14 +67,18 @@ static uint32_t lost_callee(dd_salvage *s, const dd_orphan_group *group)
     return pd;
 }
 
-/* A second CSD with one id, for which the order had no place, is a damaged copy. In a file without
- * that order it is taken for a true call if the header's sum has room for it. */
+/* A second CSD with one id, for which the order had no place, is a damaged copy. Where the first is
+ * in doubt, or the file has no order, it is taken for a true call if the header's sum has room. */
 static bool is_surplus(const dd_salvage *s, uint32_t csd)
 {
     const dd_profile *p = s->profile;
-    return (p->marks[DD_CSD][csd] & (DD_SPARE | DD_OWNED)) == DD_SPARE &&
-           (s->reading->ordered ||
-            s->reading->call_seqs + dd_counters_of(p, csd).of[DD_CALL_SEQS] > p->header.call_seqs);
+    if ((p->marks[DD_CSD][csd] & (DD_SPARE | DD_OWNED)) != DD_SPARE) {
+        return false;
+    }
+    const uint32_t first = dd_first_with_id_of(s->reading, DD_CSD, csd);
+    return (s->reading->ordered &&
+            !dd_is_marked(p, DD_CSD, first, DD_DOUBTED | DD_AFTER_BREAK | DD_BEFORE_BREAK)) ||
+           s->reading->call_seqs + dd_counters_of(p, csd).of[DD_CALL_SEQS] > p->header.call_seqs;
 }
 
 /* The CSDs to hang up for a group: its own, and a link for each PD that lost its call. */

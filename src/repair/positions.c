@@ -27,6 +27,7 @@ void dd_drop_repeats(dd_salvage *s)
             s->profile->marks[kind][first] &= (uint16_t)~DD_DOUBTED;
         } else {
             dd_note_fix(s, FIX_SECOND_RECORD, kind, spare);
+            s->profile->marks[kind][first] |= DD_HAS_RIVAL;
         }
     }
     dd_decoder_free(&decoder);
@@ -38,6 +39,7 @@ typedef struct {
     dd_order_walker walker;
     uint32_t position; /* In the profile's `order`. */
     uint64_t last_pd;  /* The id that the last PD should have had; UINT64_MAX once statics begin. */
+    uint32_t *meant;   /* By PD: the row that has proved to have its id, or 0. */
 } placer;
 
 static uint64_t id_of(const placer *l, dd_kind kind, uint32_t row)
@@ -47,16 +49,16 @@ static uint64_t id_of(const placer *l, dd_kind kind, uint32_t row)
 
 /* Whether a CSD is the call that is due, although the list names another. Either the list is
  * damaged, and goes on after this CSD's id. Or that id is, and the listed call has no record. */
-static bool is_due_by_place(const placer *l, const dd_frame *frame, uint64_t id)
+static bool is_due_by_place(const placer *l, const dd_frame *frame, uint32_t csd)
 {
-    const dd_reading *r = l->salvage->reading;
+    const uint64_t id = id_of(l, DD_CSD, csd);
     const dd_slot_entry *due = dd_due_entry(l->profile, frame);
     if (id == frame->csds.next) {
         return id + 1 == frame->csds.end || id_of(l, DD_CSD, due[1].csd) == id + 1;
     }
-    const bool none_is_lost = r->records[DD_CSD] + r->spares.count == r->stated.sizes[DD_CSD];
     return !dd_is_defined(l->profile, DD_CSD, due->csd) &&
-           (none_is_lost || dd_frame_of(&l->walker, id) == NULL);
+           (dd_is_marked(l->profile, DD_CSD, csd, DD_HAS_RIVAL) ||
+            dd_frame_of(&l->walker, id) == NULL);
 }
 
 static void connect_to_caller(placer *l, uint32_t csd)
@@ -65,15 +67,17 @@ static void connect_to_caller(placer *l, uint32_t csd)
     const uint64_t id = id_of(l, DD_CSD, csd);
     const dd_frame *frame = dd_due_frame(w);
     dd_slot_entry *due = frame != NULL ? dd_due_entry(l->profile, frame) : NULL;
-    if (due != NULL && due->csd != csd && !l->salvage->shuffled && is_due_by_place(l, frame, id)) {
+    if (due != NULL && due->csd != csd && !l->salvage->shuffled && is_due_by_place(l, frame, csd)) {
         due->csd = csd;
         dd_note_fix(l->salvage, FIX_BY_POSITION, DD_CSD, csd);
         dd_doubt_counters(l->salvage, csd);
     }
-    if (due == NULL || due->csd != csd) {
-        w->floor = w->count;
-    }
+    const bool is_due = due != NULL && due->csd == csd;
+    const bool was_to_come = is_due || dd_frame_of(w, id) != NULL;
+    w->floor = is_due ? w->floor : w->count;
     dd_advance_csd(w, id, id_of(l, DD_PD, l->profile->callee[csd]));
+    w->floor =
+        was_to_come && !is_due ? 0 : w->floor; /* The calls before the break are due again. */
 }
 
 /* Whether the PD after a CSD is its callee although their ids disagree. One of them must be the
@@ -111,6 +115,9 @@ static void settle_lone_csd(placer *l, uint32_t csd)
         dd_note_fix(s, FIX_WRONG_CALLEE, DD_CSD, csd);
         dd_doubt_counters(s, csd);
         p->callee[csd] = dd_callee_to_name_by_slot(s);
+    } else if (dd_is_marked(p, DD_CSD, csd, DD_AFTER_BREAK) &&
+               !dd_confirms_itself(dd_counters_of(p, csd))) {
+        p->callee[csd] = 0; /* Its first bytes may be false, so they do not prove its callee. */
     } else if (before_break && id_of(l, DD_PD, p->callee[csd]) > l->last_pd) {
         p->marks[DD_PD][p->callee[csd]] |= DD_HAS_FIRST_CALL;
     }
@@ -123,6 +130,10 @@ static void connect_to_callee(placer *l, uint32_t csd)
     const dd_profile *p = l->profile;
     const uint32_t stated = p->callee[csd];
     const uint32_t next = dd_adjoining(p, l->position + 1, DD_PD);
+    if (next == 0 && l->meant[stated] != 0) {
+        p->callee[csd] = l->meant[stated];
+        return;
+    }
     if (next == 0 || (next != stated && !is_callee_by_place(l, stated, next))) {
         p->marks[DD_CSD][csd] |= next != 0 ? DD_DOUBTED : 0;
         settle_lone_csd(l, csd);
@@ -132,7 +143,9 @@ static void connect_to_callee(placer *l, uint32_t csd)
         p->callee[csd] = next;
         dd_note_fix(s, FIX_BY_POSITION, DD_CSD, csd);
     }
-    if (next != stated && id_of(l, DD_PD, stated) != l->last_pd + 1) {
+    if (id_of(l, DD_PD, stated) == l->last_pd + 1) {
+        l->meant[stated] = next != stated ? next : 0;
+    } else if (next != stated) {
         dd_doubt_counters(s, csd);
     }
     p->marks[DD_CSD][csd] |= DD_FIRST_CALL;
@@ -174,6 +187,7 @@ DD_FLATTEN void dd_connect_by_position(dd_salvage *s)
 {
     const dd_profile *p = s->profile;
     placer l = {.salvage = s, .profile = p, .walker = dd_walker_at_start(s->task)};
+    l.meant = dd_alloc(s->task, (size_t)dd_last(p, DD_PD) + 1, sizeof *l.meant);
     s->shuffled = !s->reading->ordered;
     s->breaks = s->reading->records[DD_PS] == 0;
     for (; s->reading->ordered && l.position < p->used.order; l.position++) {
@@ -198,5 +212,6 @@ DD_FLATTEN void dd_connect_by_position(dd_salvage *s)
             connect_csss(&l, row);
         }
     }
+    dd_free(l.meant);
     dd_free(l.walker.frames);
 }

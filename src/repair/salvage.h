@@ -16,7 +16,9 @@ enum {
     DD_FIRST_CALL = DD_FIRST_FREE_MARK << 4,     /* The file has this CSD just before its callee. */
     DD_HAS_FIRST_CALL = DD_FIRST_CALL,           /* The first call of this PD survives. */
     DD_CONFIRMED = DD_FIRST_FREE_MARK << 5,      /* A normal call to this PD agrees with its PS. */
-    DD_WEIGHED = DD_FIRST_FREE_MARK << 6, /* The witnesses to this PD's PS have been heard. */
+    DD_WEIGHED = DD_FIRST_FREE_MARK << 6,  /* The witnesses to this PD's PS have been heard. */
+    DD_HAS_ZERO = DD_FIRST_FREE_MARK << 7, /* This CSD spells out a 0, as the runtime never does. */
+    DD_HAS_RIVAL = DD_FIRST_FREE_MARK << 8, /* A later record has this one's id, and differs. */
 };
 
 /* Orphans are the records after a gap whose callers were lost in it. A group is those of one gap.
