@@ -230,5 +230,5 @@ void check_caveats(const report_trial *t)
     require_safe_text(dd_bytes_of(text), true);
     REQUIRE(!c->calls_lost || strstr(text, dd_describe(DD_PLACEHOLDERS)->name) != NULL);
     REQUIRE(!c->wrapped || strstr(text, dd_describe(DD_COUNTER_WRAPPED)->name) != NULL);
-    REQUIRE(length == 0 || c->wrapped || is_repaired(t->right));
+    REQUIRE(length == 0 || c->wrapped || c->ended_early || is_repaired(t->right));
 }

@@ -79,7 +79,7 @@ static belief belief_in_call(const dd_csd *csd, bool in_step, beginning next)
     return ends_confirmed || in_step || next == TAG_ONLY ? DOUBTED : REJECTED;
 }
 
-/* What to make of the held record, when the next one does not begin as it should. */
+/* What to make of the held record before a gap. */
 static belief belief_in_held(dd_recovery *r, const dd_gap *gap, beginning next)
 {
     const dd_bytes input = r->reading->input;
@@ -87,6 +87,12 @@ static belief belief_in_held(dd_recovery *r, const dd_gap *gap, beginning next)
     const size_t zeros = dd_zeros_at(input, end, gap->end);
     const bool in_step = gap->end == end;
     dd_record held;
+    if (gap->end < end) {
+        return REJECTED;
+    }
+    if (next == BEGUN) { /* A PD and its first call can both be from the far side of a hole. */
+        return in_step && input.data[r->reader->held] == DD_PD ? DOUBTED : BELIEVED;
+    }
     if (!dd_peek(&r->searcher, r->reader->held, &held) || !dd_looks_true(r->reading, &held)) {
         return REJECTED;
     }
@@ -107,10 +113,7 @@ static belief belief_in_held(dd_recovery *r, const dd_gap *gap, beginning next)
 static void skip_gap(dd_recovery *r, const dd_resumption *next, dd_gap *gap, beginning begun)
 {
     dd_reader *reader = r->reader;
-    const belief held = reader->held == 0           ? BELIEVED
-                        : gap->end < reader->offset ? REJECTED
-                        : begun == BEGUN            ? BELIEVED
-                                                    : belief_in_held(r, gap, begun);
+    const belief held = reader->held == 0 ? BELIEVED : belief_in_held(r, gap, begun);
     if (held == REJECTED) {
         dd_give_back_held(reader);
     } else if (reader->held != 0) {
@@ -134,13 +137,17 @@ static dd_resumption search(dd_recovery *r, const dd_gap *gap)
     if (gap->after_whole && (gap->has_fault || gap->kind == DD_END)) {
         return (dd_resumption){.offset = r->searcher.limit};
     }
+    const bool is_begun = next_record_begins(r, gap) == BEGUN;
+    if (is_begun && dd_overruns(gap)) { /* A cut is no reason to doubt the records before it. */
+        return dd_find_resumption(&r->searcher, reader->offset + 1, r->searcher.limit);
+    }
     const bool at_start =
         reader->offset == r->reading->profile->header.size && r->reading->gap_count == 0;
     return dd_find_resumption(&r->searcher,
                               at_start            ? 1
                               : reader->held != 0 ? reader->held + 1
                                                   : reader->offset,
-                              at_start || next_record_begins(r, gap) == BEGUN ? reader->offset : 0);
+                              at_start || is_begun ? reader->offset : 0);
 }
 
 /* Whether decoding straight on leads to `end`, through records of which at most one does not look

@@ -116,15 +116,27 @@ static void open_group(grouper *g)
     g->group = g->newest_group = add_group(s, group);
 }
 
+/* A PD that is pieced together lacks calls of both pieces. They come when no call is missing, so
+ * they join the group of the file's one gap, or else that of which nothing is known. */
+static uint32_t group_of_torn_pd(const dd_salvage *s)
+{
+    const uint32_t group = s->breaks == 1 ? s->group_count - 1 : 0;
+    s->groups[group].lost_pds = UINT64_MAX;
+    s->groups[group].call_is_known = false;
+    return group;
+}
+
 static void add_orphan(grouper *g, dd_kind kind, uint32_t row)
 {
     dd_salvage *s = g->salvage;
-    if (dd_due_frame(&g->walker) != NULL || g->group == 0 || g->open_call.ancestor != 0 ||
+    if (g->open_call.ancestor != 0 || due_call_is_lost(g) ||
         dd_is_marked(g->profile, kind, row, DD_AFTER_BREAK)) {
         open_group(g);
     }
-    go_to_depth(g, s->groups[g->group].depth);
-    dd_push_row(s->task, &s->groups[g->group].members, dd_ref_to(kind, row));
+    const bool is_in_group = g->group != 0 && dd_due_frame(&g->walker) == NULL;
+    go_to_depth(g, is_in_group ? s->groups[g->group].depth : g->depth);
+    dd_push_row(s->task, &s->groups[is_in_group ? g->group : group_of_torn_pd(s)].members,
+                dd_ref_to(kind, row));
 }
 
 static bool is_due(const grouper *g, uint32_t csd)

@@ -89,6 +89,7 @@ typedef struct {
     uint32_t *fitting_ps; /* For dd_fits_its_ps. */
     bool any_conflict;
     uint32_t *substitute; /* By PS: the placeholder that was last made for a PD of it. */
+    uint32_t highest_ps;  /* Among the PDs so far; UINT32_MAX once the numbering says nothing. */
 } callee_votes;
 
 /* The CSS of a PD's entry, if it is a normal one and the entry's callee survives; otherwise 0. */
@@ -153,6 +154,15 @@ static void give_placeholder(callee_votes *h, uint32_t pd)
     dd_note_fix(s, FIX_UNNAMED_PD, DD_PD, pd);
 }
 
+/* A PS that is mentioned for the first time has the next id, and none has a higher one. */
+static int numbering_points(const callee_votes *h, uint32_t ps, bool first_call)
+{
+    if (!first_call || h->highest_ps == UINT32_MAX || ps <= h->highest_ps) {
+        return 0;
+    }
+    return ps == h->highest_ps + 1 ? 1 : -1;
+}
+
 /* Settles a normal call whose CSS names another PS than its callee does. */
 static void weigh_call(callee_votes *h, uint32_t csd, uint32_t css)
 {
@@ -165,8 +175,10 @@ static void weigh_call(callee_votes *h, uint32_t csd, uint32_t css)
     const bool supported = h->votes[css].lead > 0 && h->votes[css].callee == named;
     if (!dd_is_marked(p, DD_PD, pd, DD_WEIGHED)) {
         const int for_own = 1 + own_points(p, pd, own, own) +
-                            dd_is_marked(p, DD_PD, pd, DD_CONFIRMED) + !first_call;
-        const int for_named = 1 + own_points(p, pd, named, named) + supported;
+                            dd_is_marked(p, DD_PD, pd, DD_CONFIRMED) +
+                            numbering_points(h, own, first_call) + !first_call;
+        const int for_named = 1 + own_points(p, pd, named, named) + supported +
+                              numbering_points(h, named, first_call);
         p->marks[DD_PD][pd] |= DD_WEIGHED;
         if (for_named > for_own && dd_shape_fits(p, dd_shape_of(p, pd), named)) {
             p->pd[pd].ps = named;
@@ -213,10 +225,15 @@ static void weigh_calls(callee_votes *h)
 {
     const dd_profile *p = h->profile;
     uint32_t *css_of = find_csss(h);
+    h->highest_ps = h->salvage->shuffled ? UINT32_MAX : 0;
     for (uint32_t i = 0; i < p->used.order; i++) {
+        const dd_kind kind = dd_ref_kind(p->order[i]);
         const uint32_t row = dd_ref_row(p->order[i]);
-        if (dd_ref_kind(p->order[i]) == DD_CSD && css_of[row] != 0 &&
-            p->css[css_of[row]].callee != p->pd[p->callee[row]].ps) {
+        h->highest_ps = dd_is_marked(p, kind, row, DD_AFTER_BREAK) ? UINT32_MAX : h->highest_ps;
+        if (kind == DD_PD && h->highest_ps != UINT32_MAX && p->pd[row].ps > h->highest_ps) {
+            h->highest_ps = p->pd[row].ps == h->highest_ps + 1 ? p->pd[row].ps : UINT32_MAX;
+        } else if (kind == DD_CSD && css_of[row] != 0 &&
+                   p->css[css_of[row]].callee != p->pd[p->callee[row]].ps) {
             weigh_call(h, row, css_of[row]);
         }
     }

@@ -7,7 +7,7 @@
 #include "repair/order.h"
 
 enum {
-    FEW_PDS = 4 /* A hole that takes more is seen as a gap. */
+    LOOK_AHEAD = 64 /* This many records are searched for a PD, which bounds the time. */
 };
 
 /* Of two records with one id, the first keeps it. */
@@ -48,7 +48,8 @@ static uint64_t id_of(const placer *l, dd_kind kind, uint32_t row)
 }
 
 /* Whether a CSD is the call that is due, although the list names another. Either the list is
- * damaged, and goes on after this CSD's id. Or that id is, and the listed call has no record. */
+ * damaged, and goes on after this CSD's id. Or that id is, and the listed call has no record
+ * although nothing shows a loss. */
 static bool is_due_by_place(const placer *l, const dd_frame *frame, uint32_t csd)
 {
     const uint64_t id = id_of(l, DD_CSD, csd);
@@ -57,8 +58,8 @@ static bool is_due_by_place(const placer *l, const dd_frame *frame, uint32_t csd
         return id + 1 == frame->csds.end || id_of(l, DD_CSD, due[1].csd) == id + 1;
     }
     return !dd_is_defined(l->profile, DD_CSD, due->csd) &&
-           (dd_is_marked(l->profile, DD_CSD, csd, DD_HAS_RIVAL) ||
-            dd_frame_of(&l->walker, id) == NULL);
+           (dd_has_every_csd(l->salvage->reading) ||
+            dd_is_marked(l->profile, DD_CSD, csd, DD_HAS_RIVAL));
 }
 
 static void connect_to_caller(placer *l, uint32_t csd)
@@ -80,17 +81,28 @@ static void connect_to_caller(placer *l, uint32_t csd)
         was_to_come && !is_due ? 0 : w->floor; /* The calls before the break are due again. */
 }
 
+/* The id of the PD after the one that comes next, or 0 if none is near. */
+static uint64_t later_pd(const placer *l)
+{
+    const dd_profile *p = l->profile;
+    for (uint32_t at = l->position + 2; at < p->used.order && at < l->position + LOOK_AHEAD; at++) {
+        if (dd_ref_kind(p->order[at]) == DD_PD) {
+            return id_of(l, DD_PD, dd_adjoining(p, at, DD_PD));
+        }
+    }
+    return 0;
+}
+
 /* Whether the PD after a CSD is its callee although their ids disagree. One of them must be the
- * next new id. If calls are lost, a small hole between the two explains a call to an earlier PD,
- * and a PD a few ids further on. */
+ * next new id. If calls are lost, a small hole may lie between the two, so the numbering must go on
+ * too. */
 static bool is_callee_by_place(const placer *l, uint32_t stated, uint32_t next)
 {
     const uint64_t new_id = l->last_pd + 1;
     const uint64_t called = id_of(l, DD_PD, stated);
-    const uint64_t found = id_of(l, DD_PD, next);
-    const bool may_be_hole = called - 1 < l->last_pd || found - new_id - 1 < FEW_PDS;
-    return (called == new_id || found == new_id) &&
-           (!may_be_hole || dd_has_every_csd(l->salvage->reading));
+    return (called == new_id || id_of(l, DD_PD, next) == new_id) &&
+           (dd_has_every_csd(l->salvage->reading) ||
+            (called - 1 >= l->last_pd && later_pd(l) == new_id + 1));
 }
 
 /* A doubted CSD may have another call's counters. Those that confirm themselves are kept, with no
