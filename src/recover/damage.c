@@ -182,6 +182,30 @@ static bool skip_spoiled_records(dd_recovery *r, dd_gap *gap)
     return true;
 }
 
+/* Takes the records up to the gap's end, and the first one there. A small hole can leave no bytes
+ * to skip, and only an id left out. It then began in the held record, or after the next one's id if
+ * that is right. */
+static void take_straight_path(dd_recovery *r, const dd_gap *gap)
+{
+    dd_reader *reader = r->reader;
+    const bool is_empty = gap->end == reader->offset;
+    const bool is_begun = next_record_begins(r, gap) == BEGUN;
+    const bool skips_id = gap->lost > 0 || (gap->kind == DD_CSD && !is_begun &&
+                                            dd_frame_of(&reader->walker, gap->id) != NULL);
+    if (is_empty && skips_id && (is_begun ? gap->kind == DD_CSD : reader->held != 0)) {
+        (is_begun ? dd_take_record : dd_mark_held)(reader, DD_BEFORE_BREAK | DD_DOUBTED);
+        dd_take_record(reader, DD_AFTER_BREAK);
+        return;
+    }
+    while (reader->offset < gap->end && !dd_is_end_token(r->reading->input, reader->offset)) {
+        dd_take_record(reader, DD_DOUBTED);
+    }
+    if (reader->offset < r->searcher.limit && reader->offset == gap->end) {
+        /* A PD that is due and still does not follow has a false list. */
+        dd_take_record(reader, is_empty && is_begun && gap->kind == DD_PD ? DD_DOUBTED : 0);
+    }
+}
+
 static void get_past_damage(dd_recovery *r, dd_gap *gap)
 {
     dd_reader *reader = r->reader;
@@ -198,15 +222,7 @@ static void get_past_damage(dd_recovery *r, dd_gap *gap)
         skip_gap(r, &next, gap, next_record_begins(r, gap));
         return;
     }
-    /* A PD that is due and still does not follow has a false list, and may be pieced together. */
-    const bool is_misnumbered =
-        gap->end == reader->offset && gap->kind == DD_PD && next_record_begins(r, gap) == BEGUN;
-    while (reader->offset < gap->end && !dd_is_end_token(r->reading->input, reader->offset)) {
-        dd_take_record(reader, DD_DOUBTED);
-    }
-    if (reader->offset < r->searcher.limit && reader->offset == gap->end) {
-        dd_take_record(reader, is_misnumbered ? DD_DOUBTED : 0);
-    }
+    take_straight_path(r, gap);
 }
 
 static void get_past_trouble(dd_recovery *r)
