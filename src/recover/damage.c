@@ -220,9 +220,9 @@ static void get_past_damage(dd_recovery *r, dd_gap *gap)
                                                  (gap->lost == 1 || gap->lost_kind == DD_CSS));
     if (!is_straight || !ids_continue || next.foreign.size > 0) {
         skip_gap(r, &next, gap, next_record_begins(r, gap));
-        return;
+    } else {
+        take_straight_path(r, gap);
     }
-    take_straight_path(r, gap);
 }
 
 static void get_past_trouble(dd_recovery *r)
