@@ -67,6 +67,7 @@ TARGETS_FOR = {
     "canonical/match.c": ("canonicalize roundtrip procrep", "canonical"),
     "canonical/*": ("canonicalize diff", "canonical"),
     "repair/*": ("injury repair", "repair_cases claims repair"),
+    "read/*": ("injury agree", "repair_cases validate repair"),
     "recover/*": ("injury agree", "repair_cases validate repair"),
     "check/paths.c": ("agree pair", "validate"),
     "check/identify.*": ("header", "validate wrappings"),

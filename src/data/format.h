@@ -25,6 +25,7 @@ enum {
 
     DD_KNOWN_MASK = 0x1fe,
     DD_USUAL_TICKS = 100,
+    DD_USUAL_WORD_SIZE = 8,
 };
 
 enum {

@@ -38,19 +38,6 @@ DD_COLD static void add_located(dd_task *task, dd_located_list *list, dd_ref ref
     list->items[list->count++] = (dd_located){ref, offset};
 }
 
-/* The runtime numbers PSs in the order in which it first mentions them. */
-DD_INLINE void follow_ps_numbering(dd_reader *r, dd_kind kind, const dd_record *record)
-{
-    const uint64_t ps = kind == DD_PD    ? record->pd.ps
-                        : kind == DD_PS  ? record->id
-                        : kind == DD_CSS ? record->css.callee
-                                         : 0;
-    if (!DD_LIKELY(ps < r->next_ps)) {
-        r->reading.misfits += ps > r->next_ps;
-        r->next_ps = ps + 1;
-    }
-}
-
 /* A record whose id is 0 or taken is stored after the loop, so that the other ids stay dense. */
 DD_COLD static void put_aside(dd_reader *r, dd_kind kind)
 {
@@ -66,7 +53,7 @@ DD_INLINE uint32_t keep(dd_reader *reader, dd_kind kind, dd_record *record, bool
 {
     dd_reading *r = &reader->reading;
     const uint32_t row = row_for(r, kind, record->id);
-    follow_ps_numbering(reader, kind, record);
+    r->misfits += !dd_mention_ps(&reader->walker, kind, record);
     if (dd_is_stored(r, kind) && !DD_LIKELY(row != 0 && !dd_is_defined(r->profile, kind, row))) {
         put_aside(reader, kind);
         return 0;
@@ -319,7 +306,10 @@ void dd_note_break(dd_reader *reader, size_t end)
 {
     dd_reader *r = reader;
     if (r->reading.first_break.size == 0) {
-        const size_t from = r->held == 0 ? r->offset : r->before != 0 ? r->before : r->held;
+        size_t from = r->offset;
+        from = r->held != 0 && end - r->held <= DD_LONGEST_BREAK ? r->held : from;
+        from = from == r->held && r->before != 0 && end - r->before <= DD_LONGEST_BREAK ? r->before
+                                                                                        : from;
         r->reading.first_break = (dd_place){from, end - from};
     }
 }
@@ -335,8 +325,7 @@ void dd_begin_reading(dd_reader *reader, dd_task *task, dd_bytes input, const dd
                                       .ordered = true},
                           .decoder = dd_decoder_for(task, input, header),
                           .walker = dd_walker_at_start(task),
-                          .offset = header->size,
-                          .next_ps = 1};
+                          .offset = header->size};
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
         reader->reading.ids[kind] =
             (dd_ids){.claimed = header->sizes[kind], .most = input.size / DD_SMALLEST_RECORD};

@@ -17,7 +17,6 @@ typedef struct {
     size_t held;     /* The offset of the record that was taken last, which damage just after it can
                         still undo. It is 0 after a gap. */
     size_t before;   /* The offset of the record before that, or 0. */
-    uint64_t next_ps; /* The next new PS in the runtime's numbering. */
     bool is_complete; /* The file is known to be whole, so records are taken in any order. */
     dd_events events;
 } dd_reader;
@@ -47,7 +46,8 @@ bool dd_fits(dd_reader *reader, const dd_record *record);
 /* Takes the record at `offset`, which must decode, and gives it these marks. */
 void dd_take_record(dd_reader *reader, unsigned marks);
 
-/* Undoes the taking of the held record, or gives that record a mark. */
+/* Takes the held record out of the store, or gives it a mark. The walker stays past it, so a gap
+ * must follow. */
 void dd_give_back_held(dd_reader *reader);
 __attribute__((noinline)) void dd_mark_held(dd_reader *reader, unsigned mark);
 
@@ -65,7 +65,8 @@ static inline bool dd_is_end_token(dd_bytes input, size_t offset)
     return offset + 1 == input.size && input.data[offset] == DD_END;
 }
 
-/* Whether a file with this many records out of order is in the runtime's order, damage aside. */
+/* Whether a file with this many records out of order is in the runtime's order, damage aside.
+ * Damage causes a few, and a shuffled file has one at nearly every record. */
 static inline bool dd_counts_as_ordered(uint64_t misfits, uint64_t records)
 {
     return misfits < 4 || misfits * 6 < records;

@@ -43,6 +43,11 @@ typedef struct {
     size_t gaps_passed;
 } dd_offsets;
 
+enum {
+    DD_LONGEST_BREAK =
+        1024 /* No record before a misfit is included in `first_break` beyond this. */
+};
+
 /* The marks that reading sets, beside DD_DEFINED. */
 enum {
     DD_DOUBTED = 2,      /* The record may be pieced together from the bytes of two others. */

@@ -5,6 +5,7 @@ dd_order_walker dd_walker_at_start(dd_task *task)
     /* The header mentions the root as a CSD would. */
     return (dd_order_walker){.task = task,
                              .next_new = {[DD_CSS] = 1, [DD_CSD] = 1, [DD_PD] = 1},
+                             .next_ps = 1,
                              .previous = DD_CSD,
                              .target = 1,
                              .unbroken = true};
@@ -13,8 +14,11 @@ dd_order_walker dd_walker_at_start(dd_task *task)
 void dd_rejoin(dd_order_walker *walker, bool forget)
 {
     const size_t count = forget ? 0 : walker->count;
-    *walker = (dd_order_walker){
-        .task = walker->task, .frames = walker->frames, .count = count, .floor = count};
+    *walker = (dd_order_walker){.task = walker->task,
+                                .next_ps = walker->next_ps,
+                                .frames = walker->frames,
+                                .count = count,
+                                .floor = count};
 }
 
 const dd_frame *dd_frame_of(const dd_order_walker *walker, uint64_t csd)

@@ -28,13 +28,15 @@ typedef struct {
 typedef struct {
     dd_task *task;
     uint64_t next_new[DD_KIND_COUNT]; /* The next new id of each kind; 0 while that is unknown. */
-    dd_kind previous;                 /* DD_END where the walker joined midway. */
-    uint64_t target;                  /* The previous CSD's callee, or the previous CSS's id. */
-    bool unbroken;                    /* The walker has followed from the start of the file. */
-    dd_id_range csss;                 /* The CSSs that are due. */
-    dd_frame *frames;                 /* A stack, whose ids rise from the bottom to the top. */
+    uint64_t
+        next_ps; /* Apart from the others, since a PS is first mentioned in any of three places. */
+    dd_kind previous; /* DD_END where the walker joined midway. */
+    uint64_t target;  /* The previous CSD's callee, or the previous CSS's id. */
+    bool unbroken;    /* The walker has followed from the start of the file. */
+    dd_id_range csss; /* The CSSs that are due. */
+    dd_frame *frames; /* A stack, whose ids rise from the bottom to the top. */
     size_t count;
-    size_t floor; /* The frames up to here are from before a break, so some calls may be lost. */
+    size_t floor; /* The frames up to here are from before a break, so no call of theirs is due. */
 } dd_order_walker;
 
 dd_order_walker dd_walker_at_start(dd_task *task);
@@ -129,6 +131,22 @@ DD_INLINE void dd_advance_csd(dd_order_walker *w, uint64_t id, uint64_t callee)
     } else {
         dd_skip_to_csd(w, id);
     }
+}
+
+/* Notes the PS that a record mentions. Returns false if that skips a number, which is no misfit of
+ * order. */
+DD_INLINE bool dd_mention_ps(dd_order_walker *w, dd_kind kind, const dd_record *record)
+{
+    const uint64_t ps = kind == DD_PD    ? record->pd.ps
+                        : kind == DD_PS  ? record->id
+                        : kind == DD_CSS ? record->css.callee
+                                         : 0;
+    if (DD_LIKELY(ps < w->next_ps)) {
+        return true;
+    }
+    const bool is_next = ps == w->next_ps;
+    w->next_ps = ps + 1;
+    return is_next;
 }
 
 void dd_advance_static(dd_order_walker *walker, const dd_record *record);

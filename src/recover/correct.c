@@ -17,10 +17,10 @@
 #include "recover/resume.h"
 
 enum {
-    LONGEST_WINDOW = 1024, /* Bits are tried in this many bytes, */
-    BYTE_WINDOW = 24,      /* and whole bytes in the last this many before the fault. */
-    BYTE_SUSPECTS = 4,     /* That is done in no more than this many suspected records. */
-    LOOK_AHEAD = 1024,     /* The quick test sees this many bytes more. */
+    LONGEST_WINDOW = DD_LONGEST_BREAK, /* Bits are tried in this many bytes, */
+    BYTE_WINDOW = 24,                  /* and whole bytes in the last this many before the fault. */
+    BYTE_SUSPECTS = 4, /* That is done in no more than this many suspected records. */
+    LOOK_AHEAD = 1024, /* The quick test sees this many bytes more. */
     RECORDS_AHEAD = 2,
     MOST_GAP = 4096,  /* One byte does not explain a longer gap. */
     MOST_JUMP = 8,    /* Nor does it explain more ids than this being left out. */
@@ -89,7 +89,7 @@ static bool is_faultless(const dd_reading *r, const dd_header *header, const dd_
            !dd_has_faults(r->task, header, record);
 }
 
-/* Sets the decoder and the sequence to the first record of `bytes`. Returns its offset, or
+/* Sets the decoder and the walker to the first record of `bytes`. Returns its offset, or
  * SIZE_MAX. */
 static size_t start_window(search *s, dd_bytes bytes, dd_header *header, const dd_tracer *tracer)
 {
@@ -112,7 +112,8 @@ static size_t start_window(search *s, dd_bytes bytes, dd_header *header, const d
     return inspector.error || !same_layout ? SIZE_MAX : header->size;
 }
 
-/* The quick test. `edited` is the place of the edit within `bytes`. */
+/* The quick test. A record that runs beyond the bytes at hand gets the benefit of the doubt.
+ * `edited` is the place of the edit within `bytes`. */
 static bool passes_quick_test(search *s, dd_bytes bytes, size_t edited, const dd_tracer *tracer)
 {
     const bool ends_file = s->window.offset + s->size == s->reading->input.size;
@@ -293,6 +294,8 @@ static bool may_invent_cost(const search *s, size_t nth, dd_whole_test *is_whole
     return fits_too;
 }
 
+/* One byte can cost a record, and a second where the reading falls into step again. It can also
+ * make a false one, so a table may have two records too many; the subtraction wraps for more. */
 static bool one_byte_could_explain(const dd_reading *r)
 {
     bool could = r->ordered && r->gap_count <= 2 && !dd_sizes_unwritten(&r->stated);

@@ -15,6 +15,7 @@
 #include "recover/recovery.h"
 
 enum {
+    FEW_ZEROS = 8,     /* No record starts with this many zeros, so they are damage. */
     ORDER_SAMPLE = 256 /* This many records tell whether a file is in the runtime's order. */
 };
 
@@ -53,6 +54,8 @@ static beginning next_record_begins(const dd_recovery *r, const dd_gap *gap)
         const size_t size = dd_min((size_t)(dd_put_number(id, due) - id), rest.size - 1);
         return memcmp(rest.data + 1, id, size) == 0 ? BEGUN : TAG_ONLY;
     }
+    /* No id is known for this kind. It is wrong if another kind is due, and a PS or a cut is likely
+     * true. */
     const bool other_kind_is_due =
         dd_due_id(walker, DD_CSD) != 0 || dd_is_pd_due(walker) || gap->kind == DD_PD;
     return r->reading->ordered && other_kind_is_due ? NOT_BEGUN
@@ -100,7 +103,7 @@ static belief belief_in_held(dd_recovery *r, const dd_gap *gap, beginning next)
     const bool has_list = held.kind == DD_PD   ? held.pd.entry_count > 0
                           : held.kind == DD_PS ? held.ps.site_count > 0
                                                : held.kind == DD_CSS;
-    if (zeros >= DD_ZERO_BLOCK / 2 || (zeros > 0 && end + zeros == input.size)) {
+    if (zeros >= FEW_ZEROS || (zeros > 0 && end + zeros == input.size)) {
         /* Zeros cannot have reached a record whose last byte is not 0. */
         return input.data[end - 1] != 0 || (held.kind == DD_PD && has_list) ? BELIEVED : REJECTED;
     }
@@ -193,7 +196,10 @@ static void take_straight_path(dd_recovery *r, const dd_gap *gap)
     const bool skips_id = gap->lost > 0 || (gap->kind == DD_CSD && !is_begun &&
                                             dd_frame_of(&reader->walker, gap->id) != NULL);
     if (is_empty && skips_id && (is_begun ? gap->kind == DD_CSD : reader->held != 0)) {
-        (is_begun ? dd_take_record : dd_mark_held)(reader, DD_BEFORE_BREAK | DD_DOUBTED);
+        if (is_begun) {
+            dd_take_record(reader, 0);
+        }
+        dd_mark_held(reader, DD_BEFORE_BREAK | DD_DOUBTED);
         dd_take_record(reader, DD_AFTER_BREAK);
         return;
     }
@@ -283,6 +289,7 @@ static bool read_to_trouble(dd_recovery *r)
 dd_reading dd_read_past_damage(dd_reader *reader, dd_place foreign)
 {
     dd_reading *reading = &reader->reading;
+    /* The records so far are in order, but count for at most half of the sample. */
     dd_recovery r = {
         reader, reading, dd_searcher_for(reading, &reader->walker),
         .order_known =

@@ -106,12 +106,13 @@ dd_code dd_name_cause(const dd_recovery *r, const dd_resumption *next, dd_gap *g
     if (find_zero_block(input, gap)) {
         return DD_ZEROED_BYTES;
     }
+    /* The estimate is rough, so a hole is named only if it explains twice what the gap holds. */
     if (gap->lost > 1 &&
         dd_min((size_t)(gap->missing_bytes / 2), (size_t)(gap->lost - 1) * BYTES_FOR_AN_ID) >
             gap->end - dd_min(trouble, gap->end)) {
         return DD_MISSING_BYTES;
     }
-    if (input.data[trouble] == DD_END && gap->end == trouble + 1) {
+    if (input.data[trouble] == DD_END && gap->end == trouble + 1 && gap->lost == 0) {
         return DD_DATA_AFTER_END;
     }
     if (!gap->has_fault || gap->lost > 1 || gap->fault.code == DD_TRUNCATED ||
@@ -137,6 +138,7 @@ static void check_jumps(dd_reading *r)
             gap->cause =
                 dd_is_defined(r->profile, gap->lost_kind, row) ? DD_GARBLED_BYTES : gap->cause;
         }
+        /* The bytes in the gap are not missing, but the jump shows that some are. */
         gap->missing_bytes -= dd_min(gap->end - gap->start, (size_t)gap->missing_bytes / 2);
     }
 }
@@ -145,13 +147,15 @@ static void check_jumps(dd_reading *r)
  * hole. */
 static void recognise_lone_hole(dd_reading *r)
 {
+    /* Hardly any real record has fewer bytes than these. */
     static const uint64_t small_record[DD_KIND_COUNT] = {
         [DD_CSS] = 8, [DD_CSD] = 6, [DD_PS] = 32, [DD_PD] = 5};
     dd_gap *gap = r->gaps;
     const bool is_cut =
         !dd_is_defined(r->profile, DD_CSS, dd_find_row(&r->ids[DD_CSS], r->stated.sizes[DD_CSS]));
     if (r->gap_count != 1 || is_cut || !r->ordered ||
-        (gap->cause != DD_GARBLED_BYTES && dd_describe(gap->cause)->is_cause)) {
+        (gap->cause != DD_GARBLED_BYTES && gap->cause != DD_DATA_AFTER_END &&
+         dd_describe(gap->cause)->is_cause)) {
         return;
     }
     dd_gap hole = *gap;

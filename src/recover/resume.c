@@ -101,7 +101,8 @@ bool dd_clashes(const dd_reading *r, const dd_record *record)
 {
     const dd_profile *p = r->profile;
     const uint32_t row = dd_find_row(&r->ids[record->kind], record->id);
-    if (!dd_is_stored(r, record->kind)) {
+    if (!dd_is_stored(
+            r, record->kind)) { /* Then only this is known: the PDs so far have the lowest ids. */
         return record->kind == DD_PD && record->id < r->records[DD_PD];
     }
     if (!dd_is_defined(p, record->kind, row)) {
@@ -247,6 +248,8 @@ static void cast_vote(const dd_reading *r, const dd_record *record, vote *v)
     v->conflicts += (shape < 0 && !known) || clash;
 }
 
+/* Another run gives about half of the PSs another shape, so a quarter is clear of both. Once runs
+ * are known to be mixed, a stretch must agree more often than that to be believed. */
 static bool is_foreign(const dd_searcher *s, const vote *v)
 {
     return (v->conflicts >= LEAST_CONFLICTS && v->conflicts * 4 >= v->compared) ||

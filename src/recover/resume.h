@@ -11,8 +11,8 @@ typedef struct {
     dd_decoder decoder;
     size_t limit; /* Where the bytes to search end. */
     dd_order_walker trial;
-    /* A search leaves half of the task's budget to later ones. From half way to that, it goes on in
-     * haste, so that long false records are not decoded again and again. */
+    /* A searcher leaves half of the task's budget to later ones. From half way to that, it goes on
+     * in haste, so that long false records are not decoded again and again. */
     uint64_t haste_at;
     uint64_t stop_at;
     dd_place stray;   /* The start of another file, among this one's records. */

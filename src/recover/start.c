@@ -12,7 +12,7 @@ enum {
     WINDOW = 2048, /* The bytes of one sample. */
     WINDOWS = 6,
     LONGEST_CUT_RECORD = 16,
-    USUAL_FLAGS = DD_COVERAGE_BY_PD << DD_COVERAGE_SHIFT | DD_FLAG_CANONICAL | 8,
+    USUAL_FLAGS = DD_COVERAGE_BY_PD << DD_COVERAGE_SHIFT | DD_FLAG_CANONICAL | DD_USUAL_WORD_SIZE,
     TOTALS = 5,               /* The variable-length numbers that end a header. */
     FIXED_FIELDS = 5 * 8,     /* The flags and the table sizes, in bytes. */
     MOST_TICKS = 1000 * 1000, /* No clock that the runtime uses is faster. */
@@ -114,7 +114,7 @@ static bool try_reading(dd_reading *r, const dd_header *given, const dd_header *
 {
     const dd_reading old = *r;
     r->was_walked &=
-        r->profile->has_dynamics; /* The caller then reads again, and comes here again. */
+        r->profile->has_dynamics; /* Without a store, check/rules.c starts again with one. */
     if (!r->profile->has_dynamics || !dd_afford(r->task, r->input.size)) {
         return false;
     }
@@ -131,7 +131,7 @@ static bool try_reading(dd_reading *r, const dd_header *given, const dd_header *
     const uint64_t left = old.task->budget;
     old.task->budget = old.budget; /* Only the same budget gives the same reading. */
     *r = read_records(old.task, old.input, given, detail, (dd_place){0});
-    old.task->budget = left / 2;
+    old.task->budget = left / 2; /* That reading was not paid for, and so the retries end. */
     return false;
 }
 
@@ -280,6 +280,7 @@ static dd_reading read_with_word_size(dd_task *task, dd_bytes input, dd_detail d
                                        : read_records(task, input, &header, detail, (dd_place){0}),
                          header);
     reading.stated = stated;
+    /* Bad flags and a small, wrong first size show that the header has shifted by a byte. */
     reading.start_damaged =
         stated.version == 0 || !decodes ||
         (!dd_has_sound_flags(&stated) && stated.sizes[DD_CSD] != reading.records[DD_CSD] &&

@@ -37,6 +37,7 @@ static void append_byte_or_stop(dd_output *out, int byte, bool *lossy)
     }
 }
 
+/* A stop may follow up to three bytes of the number that it cuts short. */
 bool dd_is_stop(dd_bytes input, size_t offset)
 {
     return dd_has_prefix(dd_after(input, dd_min(offset + 3, input.size)),
@@ -71,7 +72,7 @@ static uint32_t unit_at(dd_bytes input, size_t at, bool big_endian)
     return (uint32_t)input.data[at + !big_endian] << 8 | input.data[at + big_endian];
 }
 
-/* A character outside Windows-1252 shows that another code page was used, and then no byte from
+/* Box-drawing characters show that a code page of DOS was used, and then no byte from
  * 0x80 up is known. A CR LF at the end shows that PowerShell wrote lines, turning each CR into a
  * line end. */
 static void undo_utf16(dd_output *out, dd_bytes input, bool *lossy)
@@ -146,7 +147,7 @@ static size_t stray_bytes(dd_task *task, dd_bytes window)
 {
     size_t best = 0;
     for (size_t i = 0; i < DD_LAYOUT_COUNT; i++) {
-        const dd_header layout = dd_with_layout((dd_header){.flags = 8}, i);
+        const dd_header layout = dd_with_layout((dd_header){.flags = DD_USUAL_WORD_SIZE}, i);
         best = dd_max(best, dd_bytes_in_runs(task, window, &layout));
     }
     return window.size - dd_min(best, window.size);
@@ -195,6 +196,7 @@ dd_conversion dd_find_conversion(dd_task *task, dd_bytes input, bool has_records
             kind == DD_TO_CRLF && has_magic && t->first.offset + 1 == dd_first_line_size(input);
         const bool certain = in_first_line || (kind == DD_TO_UTF8 && has_mark) ||
                              (kind == DD_TO_REPLACED && (has_magic || has_records));
+        /* Other damage can hide some signs, so two thirds are enough. */
         if ((in_first_line || t->with > 2 * t->without) &&
             (certain || undoing_helps(task, windows, kind))) {
             return (dd_conversion){kind, t->first};

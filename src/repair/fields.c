@@ -40,7 +40,8 @@ static void mend_header(void *context, const dd_record_fault *fault)
         header->flags &= DD_KNOWN_FLAGS;
         dd_note_fix_at(s->journal, FIX_SPARE_FLAGS, header->flags_offset);
     } else if (fault->code == DD_BAD_FLAGS) {
-        header->flags = (header->flags & DD_KNOWN_FLAGS & ~(uint64_t)DD_FLAGS_WORD_SIZE) | 8;
+        header->flags =
+            (header->flags & DD_KNOWN_FLAGS & ~(uint64_t)DD_FLAGS_WORD_SIZE) | DD_USUAL_WORD_SIZE;
         dd_note_fix_at(s->journal, FIX_WORD_SIZE, header->flags_offset);
     } else if (fault->code == DD_COUNTER_RANGE && field == FIELD_TICKS) {
         header->ticks_per_second = DD_USUAL_TICKS;

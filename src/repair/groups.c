@@ -10,7 +10,7 @@
 typedef struct {
     dd_salvage *salvage;
     const dd_profile *profile;
-    dd_order_walker walker;    /* Its floor is where the open group stands among the frames. */
+    dd_order_walker walker;    /* While a group is open, no call from before its gap is due. */
     uint32_t group;            /* The open group, or 0. */
     uint32_t newest_group;     /* The same, until the first PD after its gap comes. */
     dd_orphan_group open_call; /* The last CSD, if its callee is lost, as the place for a group. */

@@ -132,7 +132,7 @@ void dd_add_entry(dd_salvage *s, uint32_t pd, uint32_t slot, uint32_t csd)
 /* The added call site is the last, and is told by its path. A second repair finds it there too. */
 static uint32_t added_slot(dd_salvage *s, uint32_t ps)
 {
-    static const char path[] = DD_NOWHERE "o0;";
+    static const char path[] = DD_ADDED_SITE;
     dd_profile *p = s->profile;
     const dd_run old = p->ps[ps].csss;
     const dd_css *last = old.count > 0 ? dd_css_of(p, &p->ps[ps], old.count - 1) : NULL;

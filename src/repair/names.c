@@ -174,6 +174,7 @@ static void weigh_call(callee_votes *h, uint32_t csd, uint32_t css)
         dd_is_marked(p, DD_CSD, csd, DD_FIRST_CALL) || !h->salvage->reading->ordered;
     const bool supported = h->votes[css].lead > 0 && h->votes[css].callee == named;
     if (!dd_is_marked(p, DD_PD, pd, DD_WEIGHED)) {
+        /* A PD that an earlier call led to has that call as a witness too. */
         const int for_own = 1 + own_points(p, pd, own, own) +
                             dd_is_marked(p, DD_PD, pd, DD_CONFIRMED) +
                             numbering_points(h, own, first_call) + !first_call;
@@ -251,6 +252,7 @@ static void weigh_pds(callee_votes *h)
         const bool is_lost = dd_is_marked(p, DD_PS, ps, DD_MADE_UP);
         const int points = is_lost ? (dd_fits_its_ps(p, pd, h->fitting_ps) ? 0 : WRONG_SHAPE)
                                    : own_points(p, pd, ps, ps);
+        /* A doubted PD needs one witness, unless it has no name to lose. */
         const int needed = dd_is_marked(p, DD_PD, pd, DD_DOUBTED) && pd != dd_root(p) && !is_lost;
         const int witnesses =
             needed && !dd_has_every_csd(h->salvage->reading) && points > 0 ? 0 : points;

@@ -73,12 +73,15 @@ static void connect_to_caller(placer *l, uint32_t csd)
         dd_note_fix(l->salvage, FIX_BY_POSITION, DD_CSD, csd);
         dd_doubt_counters(l->salvage, csd);
     }
-    const bool is_due = due != NULL && due->csd == csd;
-    const bool was_to_come = is_due || dd_frame_of(w, id) != NULL;
-    w->floor = is_due ? w->floor : w->count;
+    const bool is_misplaced = due == NULL || due->csd != csd;
+    const bool was_to_come = is_misplaced && dd_frame_of(w, id) != NULL;
+    if (is_misplaced) {
+        w->floor = w->count; /* The walker then skips to this call. */
+    }
     dd_advance_csd(w, id, id_of(l, DD_PD, l->profile->callee[csd]));
-    w->floor =
-        was_to_come && !is_due ? 0 : w->floor; /* The calls before the break are due again. */
+    if (was_to_come) {
+        w->floor = 0; /* The order is found again, so the calls from before the break are due. */
+    }
 }
 
 /* The id of the PD after the one that comes next, or 0 if none is near. */

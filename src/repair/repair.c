@@ -9,8 +9,8 @@
 
 enum {
     MOST_BLOCKS = 2, /* Each costs a copy of the file. Any more are dropped record by record. */
-    FEW_SPARES = 3,
-    MOST_SHIFT = 64,      /* Damage may have moved the copy of a block by this many bytes. */
+    FEW_SPARES = 3,  /* The first repeated records may be torn, so a few are tried. */
+    MOST_SHIFT = 64, /* Damage may have moved the copy of a block by this many bytes. */
     MOST_CONVERSIONS = 3, /* A file may have been converted again after the first time. */
 };
 
@@ -213,7 +213,8 @@ static dd_status write_salvaged(attempt *a, const dd_profile *donor, dd_sink sin
     const dd_header header = r->profile->header;
     note_layout(a, a->log.kept[DD_TABLE_SIZE] > 0);
     dd_status status = dd_salvage_profile(&a->journal, r, donor);
-    if (!a->journal.report.lossy) {
+    if (!a->journal.report
+             .lossy) { /* Nothing was mended, so only unmentioned statics were cut off. */
         dd_note_fix_at(&a->journal, FIX_CUT_SIZES, dd_sizes_offset(&header));
     }
     if (status == DD_OK) {

@@ -1,5 +1,5 @@
 /* The steps that turn the stored records of a damaged file into a valid profile. salvage.c takes
- * them in order, and says what holds after each. */
+ * them in order. */
 #ifndef DD_REPAIR_SALVAGE_H
 #define DD_REPAIR_SALVAGE_H
 
@@ -70,6 +70,9 @@ typedef struct {
 /* The counters of a call that was certainly made, and of which nothing else is known. It needs an
  * exit because mdprof divides by the calls. */
 #define DD_LINK_COUNTERS ((dd_counters){{[DD_EXITS] = 1}})
+
+/* The goal path of the call site that is added to a PS, for calls that fit no other. */
+#define DD_ADDED_SITE DD_NOWHERE "o0;"
 
 /* Notes a fix to a row. */
 void dd_note_fix(dd_salvage *s, dd_fix fix, dd_kind kind, uint32_t row);

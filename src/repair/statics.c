@@ -108,7 +108,8 @@ static void note_made_up(dd_salvage *s, uint32_t ps)
     }
     for (uint32_t i = p->ps[ps].csss.first; !made_up && i < dd_run_end(p->ps[ps].csss); i++) {
         if (dd_is_marked(p, DD_CSS, p->css_ids[i], DD_MADE_UP) &&
-            dd_leads_nowhere(p->css[p->css_ids[i]].goal_path)) {
+            dd_leads_nowhere(p->css[p->css_ids[i]].goal_path) &&
+            !dd_is_text(p->css[p->css_ids[i]].goal_path, DD_ADDED_SITE)) {
             dd_note_fix_to(s->journal, FIX_LOST_CSS, dd_ref_to(DD_PS, ps));
         }
     }

@@ -197,6 +197,7 @@ static void account_for_losses(dd_salvage *s, sums *sum, size_t offset)
         header->call_seqs = (uint32_t)sum->call_seqs;
         dd_note_fix_at(s->journal, FIX_TOTAL_CALL_SEQS, offset);
     }
+    /* An earlier loss whose placeholders have lost their names needs new ones. */
     if (!s->calls_lost && had_losses == is_marked) {
         return;
     }

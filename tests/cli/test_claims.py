@@ -167,3 +167,18 @@ class Gate(RepairCase):
             self.assertIn("quit.data: no verdict", self.run_tool("compare", "--max-increase", 500, old, new, status=2).err)
         self.run_tool("compare", "--max-increase", 5, early, early)
         self.assertTrue(self.lines("top", "--json", early)[0]["ended_early"])
+
+
+class Places(RepairCase):
+    def test_a_hole_that_leaves_a_zero_is_no_end_token_and_costs_no_call_site(self):
+        data = injured(case("mixed-good"), injuries.remove("hole", 367, 30))
+        self.assertEqual(self.codes(data), ["missing-bytes"])
+        self.assertNotIn("lost one", " ".join(a["message"] for a in self.repaired(data)[1]["actions"] if "call site with" in a["message"]))
+
+    def test_a_bit_just_after_a_long_record_is_found(self):
+        profile = codec.decode(case("mixed-good"))
+        long = next(r for r in profile if r["record"] == "css" and r["kind"] == "normal" and r["id"] > 8)
+        long["type_subst"] = b"x" * 1100
+        good = codec.encode(profile)
+        end = codec.decode_with_offsets(good)[1][profile.index(long)]
+        self.assertEqual(self.repaired(injured(good, injuries.flip(end, 4)))[0], good)
