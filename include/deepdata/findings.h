@@ -101,6 +101,7 @@ typedef enum {
     DD_FLOW_MISMATCH,
     DD_DUPLICATE_GOAL_PATH,
     DD_OPEN_CALLS,
+    DD_DONOR_MISMATCH,
 
     /* This value never changes. Every code, present or future, is below it, so it can size an array
      * that is indexed by code. It also stands for "no code". */

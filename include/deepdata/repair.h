@@ -23,7 +23,7 @@ typedef struct {
 /* What a repair means for the measurements. */
 typedef enum {
     DD_WAS_VALID,
-    DD_RESTORED,                 /* The damage has one inverse, which gave these bytes. */
+    DD_RESTORED,                 /* The damage has one inverse, or witnesses gave the bytes. */
     DD_MEASUREMENTS_UNCONFIRMED, /* None was found missing, but any may have changed. */
     DD_MEASUREMENTS_INTACT,      /* A cut or a hole came after the last, and cost only names. */
     DD_SHARE_MISSING, /* Counts are lost; by the header's word, call_seqs_total - call_seqs_kept. */
@@ -46,21 +46,36 @@ typedef struct {
     uint64_t call_seqs_kept;  /* The call_seqs of the CSDs that were kept. */
     uint64_t call_seqs_total; /* Those, and the ones that the header has beyond them. */
 
-    char objection[320];    /* Why the donor was refused. */
+    char objection[320];    /* Why a witness was refused. */
     uint64_t outcome;       /* A dd_outcome. */
     uint64_t missing_bytes; /* An estimate of the size of the holes in the input. */
     uint64_t coverage;      /* The result's dd_coverage. */
-    DD_RESERVED(29, 24);
+    uint64_t refused;       /* Which of the donors or copies that was, counting from 0. */
+    DD_RESERVED(28, 24);
 } dd_repair_report;
 
 /* Writes a valid profile: `input` itself if that is one. `donor` may be NULL, or a profile of
- * another run of the same executable, from which lost names are taken.
+ * another run of the same executable, whose statics replace those of the input.
  *
  * Writes nothing unless it returns DD_OK. With DD_INVALID nothing could be saved, and `findings`
  * say why; otherwise there are none. `report` is always set, and must be freed. */
 DD_API dd_status dd_repair(dd_bytes input, const dd_profile *donor, dd_sink sink,
                            dd_repair_report *report, dd_findings *findings,
                            const dd_options *options);
+
+typedef struct {
+    const dd_profile *const *donors; /* Profiles of other runs of the same executable. */
+    size_t donor_count;
+    const dd_bytes *copies; /* Other copies of the same file, which may be damaged too. */
+    size_t copy_count;
+    DD_RESERVED(8, 8);
+} dd_witnesses;
+
+/* Acts as dd_repair does, with any number of witnesses. Returns DD_WRONG_DONOR or DD_WRONG_COPY if
+ * it refuses one. */
+DD_API dd_status dd_repair_with(dd_bytes input, const dd_witnesses *witnesses, dd_sink sink,
+                                dd_repair_report *report, dd_findings *findings,
+                                const dd_options *options);
 
 DD_API void dd_repair_report_free(dd_repair_report *report);
 

@@ -104,4 +104,14 @@ static inline size_t dd_common_prefix(dd_bytes input, const char *text)
     return size;
 }
 
+/* How many bytes at the start of two stretches are the same. */
+static inline size_t dd_common_start(dd_bytes a, dd_bytes b)
+{
+    size_t size = 0;
+    while (size < a.size && size < b.size && a.data[size] == b.data[size]) {
+        size++;
+    }
+    return size;
+}
+
 #endif

@@ -27,6 +27,7 @@ const char *dd_status_text(dd_status status)
         [DD_NOT_FOUND] = "no procedure has that name",
         [DD_CANCELLED] = "cancelled by the caller",
         [DD_INTERNAL_ERROR] = "a bug in deepdata; please report it",
+        [DD_WRONG_COPY] = "this is not a copy of the same file",
     };
     return (size_t)status < DD_COUNT_OF(texts) ? texts[status] : "unknown status";
 }

@@ -6,8 +6,11 @@ typedef struct {
     bool only_regular;
 } reading;
 
-static dd_status check_alone(const arguments *args, checked_file *file)
+static dd_status check_alone(const arguments *args, const dd_profile *donor, checked_file *file)
 {
+    if (donor != NULL && !dd_is_procrep(file->in.bytes)) {
+        return dd_validate_with_donor(file->in.bytes, donor, &file->findings, &args->library);
+    }
     return (dd_is_procrep(file->in.bytes) ? dd_validate_procrep : dd_validate)(
         file->in.bytes, &file->findings, &args->library);
 }
@@ -43,7 +46,7 @@ static void check(const arguments *args, check_request request, reading how, che
     *r = (check_result){0};
     r->file.is_read = read_silently(request.path, how.limit, how.only_regular, &r->file.in);
     if (r->file.is_read && request.procrep_path == NULL) {
-        r->file.status = check_alone(args, &r->file);
+        r->file.status = check_alone(args, request.donor, &r->file);
     } else if (r->file.is_read) {
         r->procrep.is_read =
             read_silently(request.procrep_path, how.limit,

@@ -9,6 +9,7 @@ typedef struct {
     const char *path;
     const char *procrep_path; /* NULL for a file that is checked alone. */
     bool names_procrep;       /* The user gave that path, so it may be a pipe. */
+    const dd_profile *donor;  /* May be NULL. */
 } check_request;
 
 typedef struct {

@@ -25,6 +25,8 @@ typedef enum {
     OPT_OUTPUT,
     OPT_CHECK,
     OPT_DONOR,
+    OPT_COPY,
+    OPT_CHECK_DONOR,
     OPT_DRY_RUN,
     OPT_TO,
     OPT_DROP_COVERAGE,
@@ -70,6 +72,16 @@ typedef enum {
 
 #define OPT(name) (UINT64_C(1) << OPT_##name)
 
+enum {
+    MOST_WITNESSES = 64
+};
+
+/* A file that is given with OPT_DONOR or OPT_COPY. */
+typedef struct {
+    const char *path;
+    bool is_copy;
+} witness;
+
 typedef struct {
     const char *command;
     char **files;
@@ -78,6 +90,8 @@ typedef struct {
     bool allowed[DD_CODE_COUNT];
     dd_metric metrics[DD_METRIC_COUNT]; /* Of OPT_GATE_BY, in the order given and each once. */
     size_t metric_count;                /* At least 1, since the default is call_seqs. */
+    witness witnesses[MOST_WITNESSES];
+    size_t witness_count;
     uint64_t max_input;
     dd_options library;
 } arguments;

@@ -17,7 +17,11 @@ static const option_info options[OPT_COUNT] = {
     [OPT_HELP] = {"help", 'h', NULL, "show this help"},
     [OPT_OUTPUT] = {"output", 'o', "OUT", "write to this file, or to standard output for -"},
     [OPT_CHECK] = {"check", 0, NULL, "only say whether each file is canonical already"},
-    [OPT_DONOR] = {"donor", 0, "GOOD", "take lost names from another run of the executable"},
+    [OPT_DONOR] = {"donor", 0, "GOOD",
+                   "take the names from another run of the executable; may be repeated"},
+    [OPT_COPY] = {"copy", 0, "OTHER", "mend it from another copy of this file; may be repeated"},
+    [OPT_CHECK_DONOR] = {"donor", 0, "GOOD",
+                         "also check the names against another run of the executable"},
     [OPT_DRY_RUN] = {"dry-run", 0, NULL, "only report; -o is then not needed"},
     [OPT_TO] = {"to", 0, DD_FORMAT_CHOICES, "the version to write"},
     [OPT_DROP_COVERAGE] = {"coverage", 0, "none", "leave out all coverage points and counts"},
@@ -245,7 +249,7 @@ static option_id option_for(int found)
     return id;
 }
 
-/* The values of two options add up. A second value of any other would silently undo the first. */
+/* The values of a few options add up. A second value of any other would silently undo the first. */
 static bool take_option(arguments *args, option_id id, const char *value)
 {
     const bool is_repeated = options[id].value != NULL && given(args, id);
@@ -255,6 +259,14 @@ static bool take_option(arguments *args, option_id id, const char *value)
     }
     if (id == OPT_GATE_BY) {
         return add_metrics(args, value);
+    }
+    if (id == OPT_DONOR || id == OPT_COPY) {
+        if (args->witness_count == MOST_WITNESSES) {
+            complain("%s: it takes at most %d donors and copies", args->command, MOST_WITNESSES);
+            return false;
+        }
+        args->witnesses[args->witness_count++] = (witness){value, id == OPT_COPY};
+        return true;
     }
     if (is_repeated) {
         complain("%s: --%s is given twice, and takes only one value", args->command,

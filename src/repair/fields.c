@@ -219,6 +219,9 @@ void dd_mend_fields(dd_salvage *s)
         const dd_located at = s->reading->faulty.items[i];
         const dd_kind kind = dd_ref_kind(at.ref);
         x.row = dd_ref_row(at.ref);
+        if (!dd_is_defined(s->profile, kind, x.row)) {
+            continue;
+        }
         if (kind == DD_PS || kind == DD_CSS) {
             dd_mend_static(s, kind, x.row);
         } else {

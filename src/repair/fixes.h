@@ -50,8 +50,18 @@ FIX(FIX_BY_POSITION, DD_PLAUSIBLE, DD_BAD_ID,
 FIX(FIX_DOUBTED_CSD, DD_PLAUSIBLE, DD_GARBLED_BYTES,
     "did not believe a call at the edge of the damage")
 FIX(FIX_LOST_PS, DD_STATICS_LOST, DD_UNWRITTEN_PROCS, "made a placeholder for a lost procedure")
-FIX(FIX_BORROWED_PS, DD_STATICS_LOST, DD_UNWRITTEN_PROCS,
-    "took a lost procedure or call site from the donor")
+FIX(FIX_LOST_STATICS, DD_STATICS_LOST, DD_UNWRITTEN_PROCS,
+    "took the procedures and call sites from the donor")
+FIX(FIX_OTHER_STATICS, DD_PLAUSIBLE, DD_DONOR_MISMATCH,
+    "replaced changed procedures and call sites by the donor's; that proves them, but not the "
+    "measurements")
+FIX(FIX_ALL_STATICS, DD_PROVED, DD_UNWRITTEN_PROCS,
+    "wrote the missing procedures and call sites from the donor; this rests on your word that it "
+    "is of the same executable")
+FIX(FIX_MERGED, DD_PROVED, DD_GARBLED_BYTES,
+    "took what is damaged here from the other copies; other offsets count in the result")
+FIX(FIX_UNDECIDED, DD_PLAUSIBLE, DD_GARBLED_BYTES,
+    "kept a record that the copies do not decide, or that only a damaged stretch has")
 FIX(FIX_LOST_CSS, DD_STATICS_LOST, DD_UNDEFINED_ID, "made a call site with line 0 for a lost one")
 FIX(FIX_UNOWNED_CSS, DD_STATICS_LOST, DD_UNOWNED_CSS, "dropped a call site that no procedure lists")
 FIX(FIX_RENAMED_PD, DD_PLAUSIBLE, DD_CALLEE_MISMATCH,

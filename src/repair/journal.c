@@ -142,3 +142,14 @@ void dd_settle_outcome(dd_journal *journal, const dd_profile *profile, uint64_t 
     report->call_seqs_kept = call_seqs - (report->lossy ? losses.call_seqs : 0);
     report->coverage = dd_coverage_of(&profile->header);
 }
+
+void dd_call_restored(dd_journal *journal, size_t kept, dd_fix fix, size_t offset)
+{
+    dd_repair_report *report = &journal->report;
+    report->action_count = kept;
+    report->skipped_count = 0;
+    report->missing_bytes = 0;
+    report->lossy = false;
+    report->outcome = DD_RESTORED;
+    dd_note_fix_at(journal, fix, offset);
+}

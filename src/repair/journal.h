@@ -41,6 +41,9 @@ bool dd_is_padding(dd_bytes input, const dd_gap *gap);
 /* Notes that the gaps are left out, and that the header gets the layout of the records. */
 void dd_note_reading(dd_journal *journal, const dd_reading *reading);
 
+/* Replaces all but the first `kept` actions by one fix, which has proved the result. */
+void dd_call_restored(dd_journal *journal, size_t kept, dd_fix fix, size_t offset);
+
 /* Completes the report from the profile that is to be written, whose calls have these call_seqs. */
 void dd_settle_outcome(dd_journal *journal, const dd_profile *profile, uint64_t call_seqs);
 

@@ -280,11 +280,9 @@ void dd_settle_names(dd_salvage *s)
 
 /* The calls hold the measurements, so once their callees are settled it is the CSS that gives way.
  */
-void dd_settle_callees(dd_salvage *s)
+void dd_follow_calls(dd_salvage *s)
 {
-    if (s->callees_unsettled) {
-        const callee_votes h = vote_on_callees(s, false);
-        dd_free(h.votes);
-        dd_free(h.fitting_ps);
-    }
+    const callee_votes h = vote_on_callees(s, false);
+    dd_free(h.votes);
+    dd_free(h.fitting_ps);
 }

@@ -16,10 +16,14 @@ void dd_drop_repeats(dd_salvage *s)
     dd_reading *r = s->reading;
     dd_decoder decoder = dd_decoder_for(s->task, r->input, &s->profile->header);
     for (size_t i = 0; i < r->spares.count; i++) {
+        const dd_ref ref = r->spares.items[i].ref;
+        if (!dd_is_defined(s->profile, dd_ref_kind(ref), dd_ref_row(ref))) {
+            continue;
+        }
         dd_record record;
         dd_decode_record(&decoder, r->spares.items[i].offset, &record);
         const dd_kind kind = record.kind;
-        const uint32_t spare = dd_ref_row(r->spares.items[i].ref);
+        const uint32_t spare = dd_ref_row(ref);
         const uint32_t first = dd_find_row(&r->ids[kind], record.id);
         if (first != 0 && dd_repeats(r->input, dd_offset_of(r, kind, first), record.place)) {
             dd_note_fix_at(s->journal, FIX_REPEAT, record.place.offset);
@@ -212,6 +216,7 @@ DD_FLATTEN void dd_connect_by_position(dd_salvage *s)
             s->breaks += kind == DD_CSD || kind == DD_PD || l.last_pd != UINT64_MAX;
             dd_rejoin(&l.walker, false);
         }
+        l.last_pd = kind == DD_PS || kind == DD_CSS ? UINT64_MAX : l.last_pd;
         if (!dd_is_defined(p, kind, row)) {
             continue;
         }
@@ -220,10 +225,7 @@ DD_FLATTEN void dd_connect_by_position(dd_salvage *s)
             connect_to_callee(&l, row);
         } else if (kind == DD_PD) {
             pass_lone_pd(&l, row);
-        } else {
-            l.last_pd = UINT64_MAX;
-        }
-        if (kind == DD_PS) {
+        } else if (kind == DD_PS) {
             connect_csss(&l, row);
         }
     }

@@ -5,6 +5,8 @@
 #include "base/bytes.h"
 #include "data/first_line.h"
 #include "data/label.h"
+#include "data/placeholders.h"
+#include "repair/copies.h"
 #include "repair/salvage.h"
 
 enum {
@@ -207,12 +209,11 @@ static dd_status write_whole(attempt *a, dd_sink sink)
 }
 
 /* The offsets of the fixes are found last, when the tables no longer take up memory. */
-static dd_status write_salvaged(attempt *a, const dd_profile *donor, dd_sink sink)
+static dd_status write_salvaged(attempt *a, dd_testimony *testimony, dd_output *out)
 {
     dd_reading *r = &a->checked.reading;
     const dd_header header = r->profile->header;
-    note_layout(a, a->log.kept[DD_TABLE_SIZE] > 0);
-    dd_status status = dd_salvage_profile(&a->journal, r, donor);
+    dd_status status = dd_salvage_profile(&a->journal, r, testimony);
     if (!a->journal.report
              .lossy) { /* Nothing was mended, so only unmentioned statics were cut off. */
         dd_note_fix_at(&a->journal, FIX_CUT_SIZES, dd_sizes_offset(&header));
@@ -220,11 +221,107 @@ static dd_status write_salvaged(attempt *a, const dd_profile *donor, dd_sink sin
     if (status == DD_OK) {
         sum_up(&a->journal, r->profile, DD_MADE_UP);
         dd_settle_outcome(&a->journal, r->profile, a->journal.report.call_seqs_total);
-        dd_write_salvaged(r->profile, &(dd_output){.task = r->task, .sink = sink});
+        dd_write_salvaged(r->profile, out);
     }
     dd_profile_free(r->profile);
     r->profile = dd_new_profile(r->task, &header, DD_REFERENCES);
     dd_locate_fixes(&a->journal, r);
+    return status;
+}
+
+/* Whole measurements are read again alone, so that no noise after them can be taken for one. What
+ * the result makes of the input shows afterwards whether the donor has proved it. */
+static dd_status write_with_donor(attempt *a, dd_testimony *testimony, dd_sink sink)
+{
+    dd_journal *j = &a->journal;
+    const dd_reading whole = a->checked.reading;
+    const size_t end = dd_end_of_measurements(&whole);
+    const size_t proved_actions = j->trust == DD_PROVED ? j->report.action_count : SIZE_MAX;
+    const size_t offset = whole.gap_count > 0 ? whole.gaps->start : end;
+    note_layout(a, a->log.kept[DD_TABLE_SIZE] > 0);
+    dd_note_fix_at(j, testimony->differences > 0 ? FIX_OTHER_STATICS : FIX_LOST_STATICS, offset);
+    if (end != 0) {
+        check_bytes(a, dd_slice(a->bytes, 0, end), 0);
+    }
+    dd_output out = {.task = j->task};
+    const dd_status status =
+        a->checked.reading.profile != NULL ? write_salvaged(a, testimony, &out) : DD_INVALID;
+    if (status != DD_OK) {
+        return status;
+    }
+    if (proved_actions != SIZE_MAX && !testimony->is_guessed && !j->lost_static_counts &&
+        j->report.names_lost == 0 && dd_lacks_only_statics(&whole, end, dd_gathered(&out))) {
+        dd_call_restored(j, proved_actions, FIX_ALL_STATICS, offset);
+    }
+    return sink.write(sink.context, dd_gathered(&out)) ? DD_OK : DD_STOPPED;
+}
+
+static void restore_bytes(attempt *a)
+{
+    undo_conversions(a);
+    drop_repeated_start(a);
+    drop_doubled_blocks(a);
+}
+
+/* Returns false if a copy is refused. */
+static bool merge_copies(attempt *a, const dd_witnesses *witnesses)
+{
+    dd_task *task = a->journal.task;
+    dd_reading *readings = dd_alloc(task, witnesses->copy_count + 1, sizeof *readings);
+    readings[0] = a->checked.reading;
+    for (size_t i = 0; i < witnesses->copy_count; i++) {
+        attempt other = {.journal.task = task};
+        check_bytes(&other, witnesses->copies[i], 0);
+        undo_conversions(&other);
+        readings[i + 1] = other.checked.reading;
+    }
+    const dd_merged merged = dd_merge_copies(task, readings, witnesses->copy_count + 1);
+    if (merged.refused != 0) {
+        dd_text text = dd_text_in(a->journal.report.objection, sizeof a->journal.report.objection);
+        dd_print(&text, "its counts are another run's");
+        a->journal.report.refused = merged.refused - 1;
+        return false;
+    }
+    a->checked.reading = readings[0];
+    for (size_t i = 1; i <= witnesses->copy_count; i++) {
+        dd_reading_free(&readings[i]);
+    }
+    const bool has_changed = merged.bytes.size > 0 && !dd_same_bytes(merged.bytes, a->bytes);
+    if (has_changed) {
+        dd_note_fix_at(&a->journal, FIX_MERGED, dd_common_start(merged.bytes, a->bytes));
+    }
+    if (merged.disputed_at != SIZE_MAX || (has_changed && merged.doubted_at != SIZE_MAX)) {
+        dd_note_fix_at(&a->journal, FIX_UNDECIDED, dd_min(merged.disputed_at, merged.doubted_at));
+    }
+    check_bytes(a, has_changed ? merged.bytes : a->bytes, 0);
+    return true;
+}
+
+/* A file that was repaired before has statics that no donor has. */
+static dd_status write_best(attempt *a, const dd_witnesses *witnesses, dd_sink sink)
+{
+    const dd_reading *r = &a->checked.reading;
+    dd_testimony testimony;
+    const bool has_donor = witnesses->donor_count > 0 && !dd_has_placeholders(r->profile);
+    if (has_donor && !dd_hear_statics(r, witnesses, &testimony, &a->journal.report)) {
+        return DD_WRONG_DONOR;
+    }
+    const bool needs_donor = has_donor && (testimony.differences > 0 || !testimony.is_complete);
+    if (a->checked.verdict == DD_INVALID && !replace_damaged_ticks(a) && !needs_donor) {
+        restore_header(a);
+    }
+    if (a->checked.verdict == DD_OK && !needs_donor) {
+        return write_whole(a, sink);
+    }
+    if (has_donor) {
+        return write_with_donor(a, &testimony, sink);
+    }
+    note_layout(a, a->log.kept[DD_TABLE_SIZE] > 0);
+    dd_output out = {.task = r->task, .sink = sink};
+    const dd_status status = write_salvaged(a, NULL, &out);
+    if (status == DD_OK) {
+        dd_flush(&out);
+    }
     return status;
 }
 
@@ -235,23 +332,19 @@ static void for_each_array(dd_repair_report *report, void (*action)(void *))
     action(report->inferred);
 }
 
-static dd_status repair(dd_task *task, dd_bytes input, const dd_profile *donor, dd_sink sink,
+static dd_status repair(dd_task *task, dd_bytes input, const dd_witnesses *witnesses, dd_sink sink,
                         dd_repair_report *report, dd_findings *findings)
 {
     attempt a = {.journal.task = task};
     check_bytes(&a, input, 0);
     dd_finding_log first = a.log;
-    undo_conversions(&a);
-    drop_repeated_start(&a);
-    drop_doubled_blocks(&a);
-    correct_byte(&a);
-    if (a.checked.verdict == DD_INVALID && a.checked.reading.profile != NULL &&
-        !replace_damaged_ticks(&a)) {
-        restore_header(&a);
+    restore_bytes(&a);
+    dd_status status =
+        witnesses->copy_count == 0 || merge_copies(&a, witnesses) ? DD_OK : DD_WRONG_COPY;
+    if (status == DD_OK) {
+        correct_byte(&a);
+        status = a.checked.reading.profile != NULL ? write_best(&a, witnesses, sink) : DD_INVALID;
     }
-    const dd_status status = a.checked.reading.profile == NULL ? DD_INVALID
-                             : a.checked.verdict == DD_OK      ? write_whole(&a, sink)
-                                                               : write_salvaged(&a, donor, sink);
     if (status == DD_INVALID) {
         return dd_hand_over(&first, findings);
     }
@@ -269,8 +362,15 @@ static dd_status repair(dd_task *task, dd_bytes input, const dd_profile *donor, 
 dd_status dd_repair(dd_bytes input, const dd_profile *donor, dd_sink sink, dd_repair_report *report,
                     dd_findings *findings, const dd_options *options)
 {
+    const dd_witnesses witnesses = {.donors = &donor, .donor_count = donor != NULL};
+    return dd_repair_with(input, &witnesses, sink, report, findings, options);
+}
+
+dd_status dd_repair_with(dd_bytes input, const dd_witnesses *witnesses, dd_sink sink,
+                         dd_repair_report *report, dd_findings *findings, const dd_options *options)
+{
     *report = (dd_repair_report){0};
-    DD_RETURN_AS_TASK(options, findings, repair(task, input, donor, sink, report, findings));
+    DD_RETURN_AS_TASK(options, findings, repair(task, input, witnesses, sink, report, findings));
 }
 
 void dd_repair_report_free(dd_repair_report *report)

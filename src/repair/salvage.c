@@ -34,7 +34,7 @@ static void keep_marks(const dd_profile *p, unsigned kept)
     }
 }
 
-dd_status dd_salvage_profile(dd_journal *journal, dd_reading *reading, const dd_profile *donor)
+dd_status dd_salvage_profile(dd_journal *journal, dd_reading *reading, dd_testimony *testimony)
 {
     dd_salvage s = {.task = journal->task,
                     .journal = journal,
@@ -45,21 +45,29 @@ dd_status dd_salvage_profile(dd_journal *journal, dd_reading *reading, const dd_
         return DD_INVALID;
     }
     keep_marks(s.profile, DD_FIRST_FREE_MARK - 1);
+    if (testimony != NULL) {
+        dd_forget_statics(&s);
+    }
     dd_mend_fields(&s);
     dd_drop_repeats(&s);
     dd_connect_by_position(&s);
     dd_find_orphans(&s);
     dd_settle_disputed_pss(&s);
     dd_complete_statics(&s);
-    dd_settle_names(&s);
-    /* Each PD now has a PS with all its CSSs. Only statics are made up, as the matching needs. */
-    if (donor != NULL && !dd_borrow_names(&s, donor)) {
-        return DD_WRONG_DONOR;
+    if (testimony != NULL) {
+        dd_follow_calls(&s);
+        if (!dd_take_statics(&s, testimony)) {
+            return DD_WRONG_DONOR;
+        }
     }
-    dd_settle_callees(&s);
+    dd_restore_root_label(&s);
+    dd_settle_names(&s); /* From here on each PD has a PS with all its CSSs, */
+    if (s.callees_unsettled) {
+        dd_follow_calls(&s);
+    }
     dd_settle_root(&s);
-    dd_fit_pds(&s);       /* From here on each CSD has a callee, */
-    dd_adopt_orphans(&s); /* and from here on one slot. */
+    dd_fit_pds(&s);       /* each CSD has a callee, */
+    dd_adopt_orphans(&s); /* and each CSD has one slot. */
     dd_mend_cliques(&s);
     dd_mend_totals(&s);
     dd_finish_statics(&s);
@@ -97,5 +105,4 @@ void dd_write_salvaged(dd_profile *p, dd_output *out)
     }
     dd_confirm_salvage(out->task, p);
     dd_append_in_runtime_order(out, p, pss.items, pss.count);
-    dd_flush(out);
 }

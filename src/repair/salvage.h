@@ -5,6 +5,7 @@
 
 #include "base/output.h"
 #include "data/cliques.h"
+#include "repair/donor.h"
 #include "repair/journal.h"
 
 /* The marks that salvage sets, in place of those of checking. */
@@ -90,16 +91,18 @@ static inline uint32_t dd_callee_to_name_by_slot(dd_salvage *s)
     return dd_has_every_csd(s->reading) ? dd_add_row(s->task, s->profile, DD_PD) : 0;
 }
 
-/* Mends the profile of a reading. `donor` may be NULL. DD_INVALID means that nothing can be saved.
+/* Mends the profile of a reading. `testimony` is NULL without a donor. DD_INVALID means that
+ * nothing can be saved.
  */
-dd_status dd_salvage_profile(dd_journal *journal, dd_reading *reading, const dd_profile *donor);
+dd_status dd_salvage_profile(dd_journal *journal, dd_reading *reading, dd_testimony *testimony);
 
 /* Abandons the task unless the mended profile is valid. The profile loses its order and marks. */
 void dd_confirm_salvage(dd_task *task, dd_profile *profile);
 
-/* Confirms the mended profile and writes it. */
+/* Confirms the mended profile and appends it. */
 void dd_write_salvaged(dd_profile *p, dd_output *out);
 
+void dd_forget_statics(dd_salvage *s);                          /* donor.c */
 void dd_mend_fields(dd_salvage *s);                             /* fields.c */
 void dd_mend_static(dd_salvage *s, dd_kind kind, uint32_t row); /* fields.c */
 void dd_drop_repeats(dd_salvage *s);                            /* positions.c */
@@ -107,9 +110,10 @@ void dd_connect_by_position(dd_salvage *s);                     /* positions.c *
 void dd_find_orphans(dd_salvage *s);                            /* groups.c */
 void dd_settle_disputed_pss(dd_salvage *s);                     /* names.c */
 void dd_complete_statics(dd_salvage *s);                        /* statics.c */
+void dd_follow_calls(dd_salvage *s);                            /* names.c */
+bool dd_take_statics(dd_salvage *s, dd_testimony *testimony);   /* donor.c */
+void dd_restore_root_label(dd_salvage *s);                      /* statics.c */
 void dd_settle_names(dd_salvage *s);                            /* names.c */
-bool dd_borrow_names(dd_salvage *s, const dd_profile *donor);   /* donor.c */
-void dd_settle_callees(dd_salvage *s);                          /* names.c */
 void dd_settle_root(dd_salvage *s);                             /* graph.c */
 void dd_fit_pds(dd_salvage *s);                                 /* slots.c */
 void dd_adopt_orphans(dd_salvage *s);                           /* orphans.c */
@@ -120,11 +124,12 @@ void dd_finish_statics(dd_salvage *s);                          /* statics.c */
 /* matcher.c: which PS of a donor each PS is. Returns false, with the report's objection set, if too
  * much contradicts the donor. */
 typedef struct {
-    uint32_t *ours;       /* By the donor's PS: the damaged profile's, or 0. */
+    uint32_t *ours;       /* By the donor's PS: the damaged profile's, DD_DID_NOT_RUN, or 0. */
     uint32_t *theirs;     /* The other way round. */
     const char **reasons; /* By the damaged profile's PS. */
 } dd_matches;
-bool dd_match_pss(dd_salvage *s, const dd_profile *donor, dd_matches *matches);
+#define DD_DID_NOT_RUN UINT32_MAX
+bool dd_match_pss(dd_salvage *s, dd_testimony *testimony, dd_matches *matches);
 
 /* statics.c: whether a PD has the slots and coverage points of a PS. */
 bool dd_shape_fits(const dd_profile *p, const dd_shape *shape, uint32_t ps);

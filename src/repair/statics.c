@@ -66,12 +66,12 @@ static void make_if_lost(dd_salvage *s, uint32_t ps)
 }
 
 /* A root has only one possible label, so a lost one need not be a placeholder. */
-static void restore_root_label(dd_salvage *s)
+void dd_restore_root_label(dd_salvage *s)
 {
     dd_profile *p = s->profile;
     const uint32_t ps = p->pd[dd_root(p)].ps;
-    if (dd_is_marked(p, DD_PS, ps, DD_MADE_UP) && p->ps[ps].csss.count == 1 &&
-        dd_css_of(p, &p->ps[ps], 0)->kind == DD_CALLBACK) {
+    if (dd_is_marked(p, DD_PS, ps, DD_MADE_UP) && dd_is_placeholder(&p->ps[ps].label) &&
+        p->ps[ps].csss.count == 1 && dd_css_of(p, &p->ps[ps], 0)->kind == DD_CALLBACK) {
         p->ps[ps].label = dd_root_label();
         p->ps[ps].file = p->ps[ps].label.module;
         dd_css_of(p, &p->ps[ps], 0)->goal_path.size = 0;
@@ -94,7 +94,6 @@ void dd_complete_statics(dd_salvage *s)
         }
         make_if_lost(s, (uint32_t)p->css[css].callee);
     }
-    restore_root_label(s);
 }
 
 static void note_made_up(dd_salvage *s, uint32_t ps)

@@ -3,6 +3,7 @@
 #include "formats/findings.h"
 #include "formats/repair_report.h"
 #include "io/output.h"
+#include "witnesses.h"
 
 static const char *const stream_actions[] = {
     [STREAM_CUT] = "used what came out of the cut stream, for which no checksum vouches",
@@ -74,7 +75,8 @@ static bool discard(void *context, dd_bytes bytes)
     return true;
 }
 
-static exit_status repair_with(const arguments *args, const input *in, const dd_profile *donor)
+static exit_status repair_with(const arguments *args, const input *in,
+                               const dd_witnesses *witnesses)
 {
     const bool writes = !given(args, OPT_DRY_RUN);
     output out = {0};
@@ -85,11 +87,10 @@ static exit_status repair_with(const arguments *args, const input *in, const dd_
     dd_repair_report report;
     dd_findings findings;
     const dd_status status =
-        dd_repair(in->bytes, donor, writes ? sink_for(&out) : (dd_sink){discard, NULL}, &report,
-                  &findings, &args->library);
+        dd_repair_with(in->bytes, witnesses, writes ? sink_for(&out) : (dd_sink){discard, NULL},
+                       &report, &findings, &args->library);
     exit_status result =
-        status == DD_WRONG_DONOR ? complain("%s: %s: %s", shown(args->values[OPT_DONOR]),
-                                            dd_status_text(status), report.objection)
+        status == DD_WRONG_DONOR || status == DD_WRONG_COPY ? refuse_witness(args, status, &report)
         : status == DD_OK && (report.lossy || has_doubtful_stream(in)) ? EXIT_LOSSY
                                                                        : exit_for(status, in->name);
     result = writes ? close_output(&out, result) : result;
@@ -106,27 +107,11 @@ static exit_status repair_with(const arguments *args, const input *in, const dd_
 
 static exit_status repair_file(const arguments *args, const input *in)
 {
-    const char *path = args->values[OPT_DONOR];
-    if (path == NULL) {
-        return repair_with(args, in, NULL);
-    }
-    input donor_file;
-    dd_profile *donor = NULL;
-    if (!read_input(args, path, &donor_file)) {
-        return EXIT_NO_ANSWER;
-    }
-    dd_findings findings;
-    const dd_status status = load_input(args, &donor_file, &donor, &findings);
-    if (status == DD_INVALID) {
-        const dd_findings to_show = findings_for(&donor_file, &findings);
-        print_findings(standard_error, &donor_file, &to_show);
-    }
-    const exit_status result = status == DD_OK ? repair_with(args, in, donor)
-                                               : complain("%s: cannot be the donor: %s",
-                                                          shown(path), dd_status_text(status));
-    dd_findings_free(&findings);
-    dd_profile_free(donor);
-    free_input(&donor_file);
+    witness_files *w = must(malloc(sizeof *w));
+    const exit_status result =
+        read_witnesses(args, w) ? repair_with(args, in, &w->all) : EXIT_NO_ANSWER;
+    free_witnesses(w);
+    free(w);
     return result;
 }
 
@@ -144,7 +129,7 @@ const command repair_command = {
     .operands = "FILE -o OUT",
     .least_files = 1,
     .most_files = 1,
-    .options = OPT(OUTPUT) | OPT(DONOR) | OPT(DRY_RUN) | OPT(JSON) | OPT(ALLOW),
+    .options = OPT(OUTPUT) | OPT(DONOR) | OPT(COPY) | OPT(DRY_RUN) | OPT(JSON) | OPT(ALLOW),
     .summary = "Make a valid profile from a damaged one, keeping all that survived.",
     .example = "deepdata repair --donor yesterday.data Deep.data -o rescued.data",
 };

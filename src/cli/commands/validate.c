@@ -3,6 +3,7 @@
 
 #include "checking.h"
 #include "io/folders.h"
+#include "witnesses.h"
 
 typedef struct {
     const arguments *args;
@@ -11,6 +12,7 @@ typedef struct {
     json_t *companions; /* The resolved paths of the procreps that were checked with a profile. */
     json_t *kept;
     json_t *statuses; /* By path. A procrep may serve several profiles, and counts as one file. */
+    const dd_profile *donor; /* May be NULL. */
 } validation;
 
 static void give_verdict(const validation *run, const verdict *v)
@@ -95,8 +97,9 @@ static void check_alone(const void *context, size_t index, turn *own)
 {
     const validation *run = context;
     const listed_file *file = &run->list->items[index];
-    file->problem != NULL ? refuse_in_turn(run, file->path, file->problem, own)
-                          : check_and_report(run, (check_request){.path = file->path}, own);
+    file->problem != NULL
+        ? refuse_in_turn(run, file->path, file->problem, own)
+        : check_and_report(run, (check_request){.path = file->path, .donor = run->donor}, own);
 }
 
 /* Two operands are a pair, whatever their names, unless they are both profiles or both procreps. */
@@ -112,8 +115,8 @@ static void check_named_pair(const void *context, size_t index, turn *own)
     const validation *run = context;
     const listed_file *files = &run->list->items[index];
     const bool is_reversed = files[0].role == ROLE_PROCREP || files[1].role == ROLE_PROFILE;
-    check_and_report(run, (check_request){files[is_reversed].path, files[!is_reversed].path, true},
-                     own);
+    check_and_report(
+        run, (check_request){files[is_reversed].path, files[!is_reversed].path, true, NULL}, own);
 }
 
 /* One file can be named in many ways. The caller frees the result. */
@@ -137,7 +140,7 @@ static void check_with_companion(const void *context, size_t index, turn *own)
             "with Deep.data, to find the procrep beside it; or name just the two files",
             own);
     } else {
-        check_and_report(run, (check_request){file->path, companion, false}, own);
+        check_and_report(run, (check_request){file->path, companion, false, NULL}, own);
         char *resolved = resolved_path(companion);
         json_object_set_new_nocheck(run->companions, resolved, json_true());
         free(resolved);
@@ -219,16 +222,13 @@ static const verdict_format *format_option(const arguments *args)
     return formats[choice];
 }
 
-static exit_status validate(const arguments *args)
+static exit_status check_all(const arguments *args, const verdict_format *format,
+                             const dd_profile *donor)
 {
-    const verdict_format *format = format_option(args);
-    if (format == NULL) {
-        return EXIT_NO_ANSWER;
-    }
     /* The annotations say the same. */
     allow_complaints(format != &github_format);
     file_list list = list_files(args);
-    const validation run = {args, format, &list, json_object(), json_array(), json_object()};
+    const validation run = {args, format, &list, json_object(), json_array(), json_object(), donor};
     check_files(&run);
     allow_complaints(true);
     const tally t = tally_of(&run, &list);
@@ -240,14 +240,35 @@ static exit_status validate(const arguments *args)
     return t.status;
 }
 
+static exit_status validate(const arguments *args)
+{
+    const verdict_format *format = format_option(args);
+    if (format == NULL) {
+        return EXIT_NO_ANSWER;
+    }
+    if (given(args, OPT_CHECK_DONOR) && given(args, OPT_PAIR)) {
+        return complain_of_usage(&validate_command, "give --pair and --donor in separate runs");
+    }
+    input donor_file = {0};
+    dd_profile *donor = NULL;
+    if (given(args, OPT_CHECK_DONOR) &&
+        !load_donor(args, args->values[OPT_CHECK_DONOR], &donor_file, &donor)) {
+        return EXIT_NO_ANSWER;
+    }
+    const exit_status status = check_all(args, format, donor);
+    dd_profile_free(donor);
+    free_input(&donor_file);
+    return status;
+}
+
 const command validate_command = {
     .name = "validate",
     .run = validate,
     .operands = "FILE|FOLDER...",
     .least_files = 1,
     .most_files = SIZE_MAX,
-    .options = OPT(STRICT) | OPT(PAIR) | OPT(QUIET) | OPT(VERDICT_FORMAT) | OPT(JSON) | OPT(ALLOW) |
-               OPT(MAX_REPEATS),
+    .options = OPT(STRICT) | OPT(PAIR) | OPT(CHECK_DONOR) | OPT(QUIET) | OPT(VERDICT_FORMAT) |
+               OPT(JSON) | OPT(ALLOW) | OPT(MAX_REPEATS),
     .summary = "Check files or folders, naming the byte and the cause of each fault.",
     .example = "deepdata validate --strict profiles/",
 };

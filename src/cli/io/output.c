@@ -22,12 +22,13 @@ static bool is_same_file(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-/* Returns the name of an input: the files come first, then the donor, then NULL. */
+/* Returns the name of an input: the files come first, then the witnesses, then NULL. */
 static const char *input_name(const arguments *args, size_t index)
 {
-    return index < args->file_count    ? args->files[index]
-           : index == args->file_count ? args->values[OPT_DONOR]
-                                       : NULL;
+    return index < args->file_count ? args->files[index]
+           : index - args->file_count < args->witness_count
+               ? args->witnesses[index - args->file_count].path
+               : NULL;
 }
 
 /* Returns false for a pipe or the like, which cannot be overwritten and whose mode means
