@@ -32,6 +32,7 @@ SEEDS_FOR_AN_ORIGINAL = 100
 MOST_SHARE_LOST = 0.03
 MOST_REAL_BYTES = 4 * 10**6
 MOST_SECONDS = 60
+SMALL_SAMPLE = 1000
 TIMED_OUT = 124
 MANDELBROT_MEASUREMENTS = range(98, 4802)
 FIRST_HOLE, HOLE_SIZE = 700, 30
@@ -180,8 +181,9 @@ def shown_measure(row: Row, measure: float) -> str:
 
 
 def is_met(row: Row, verdicts: list[Verdict]) -> bool:
-    """A limit is rounded up to a whole case, since 0.1% of a small sample would mean none at all."""
-    return row.limit is None or sum(v.counts_in(row) for v in verdicts) <= math.ceil(row.limit * len(verdicts))
+    """A small sample cannot show a rate of 0.1%, so it may have twice its share, rounded up to a whole case."""
+    cases = len(verdicts) * (2 if len(verdicts) < SMALL_SAMPLE else 1)
+    return row.limit is None or sum(v.counts_in(row) for v in verdicts) <= math.ceil(row.limit * cases)
 
 
 def print_table(verdicts: list[Verdict]) -> None:

@@ -82,10 +82,10 @@ static dd_reading read_once(dd_task *task, dd_bytes input, dd_detail detail, dd_
     dd_header header;
     dd_reader reader;
     if (!dd_decode_header(input, &header, &(dd_fault){0}, NULL) || !dd_is_usual_header(&header)) {
-        return dd_read_damaged_file(task, input, dd_max(detail, DD_REFERENCES), NULL);
+        return dd_read_damaged_file(task, input, dd_with_references(detail), NULL);
     }
     begin_listening(&reader, task, input, &header,
-                    header.root == 1 ? detail : dd_max(detail, DD_REFERENCES), evidence);
+                    header.root == 1 ? detail : dd_with_references(detail), evidence);
     return dd_read_on(&reader) || dd_read_if_complete(&reader)
                ? dd_end_reading(&reader)
                : dd_read_damaged_file(task, input, detail, &reader);

@@ -60,6 +60,11 @@ typedef enum {
     DD_EVERYTHING,
 } dd_detail;
 
+static inline dd_detail dd_with_references(dd_detail detail)
+{
+    return detail == DD_STATICS_ONLY ? DD_REFERENCES : detail;
+}
+
 struct dd_profile {
     dd_header header;
     bool has_dynamics;

@@ -307,7 +307,7 @@ dd_reading dd_read_damaged_file(dd_task *task, dd_bytes input, dd_detail detail,
     if (word_size != 4 && dd_word_size(&reading.profile->header) == 4) {
         dd_reading_free(&reading);
         reading =
-            read_with_word_size(task, input, dd_max(detail, DD_REFERENCES), NULL, &(uint64_t){4});
+            read_with_word_size(task, input, dd_with_references(detail), NULL, &(uint64_t){4});
     }
     return reading;
 }

@@ -11,6 +11,7 @@ typedef struct {
     uint32_t most_quanta;  /* The CSD that has most. */
     dd_rows misfits;       /* The CSDs whose port counts contradict their call_seqs. */
     bool misfits_are_open; /* They are one chain of calls that the run ended in. */
+    dd_rows loose; /* The calls to a catch with more call_seqs than their ports account for. */
     uint32_t
         surplus; /* What the sum of call_seqs would gain if the misfits' port counts were right. */
 } sums;
@@ -58,6 +59,9 @@ static sums add_up(dd_salvage *s)
             if (!ports_fit(p, pd, i, &c)) {
                 dd_push_row(s->task, &sum.misfits, p->entries[i].csd);
                 sum.surplus += (uint32_t)dd_port_sum(c.of) - c.of[DD_CALL_SEQS];
+            } else if (!dd_ports_fit(c.of, DD_COUNTED_AS_CLOSURE) &&
+                       c.of[DD_CALL_SEQS] - c.of[DD_FAILS] != c.of[DD_EXCPS]) {
+                dd_push_row(s->task, &sum.loose, p->entries[i].csd);
             }
         }
     }
@@ -98,6 +102,8 @@ static dd_fix mend_counters(dd_counters *counters, bool call_seqs_are_right, boo
     return FIX_UNSURE_COUNTERS;
 }
 
+/* No port count pins a catch's call_seqs, so where the sum is too high, the only loose one is
+ * blamed. */
 static void mend_misfits(dd_salvage *s, sums *sum)
 {
     const uint64_t stated =
@@ -108,6 +114,9 @@ static void mend_misfits(dd_salvage *s, sums *sum)
                              sum->call_seqs > s->profile->header.call_seqs;
     if (sum->misfits_are_open && !is_too_high && (call_seqs_are_right || s->calls_lost)) {
         return;
+    }
+    if (is_too_high && !ports_are_right && sum->loose.count == 1) {
+        dd_push_row(s->task, &sum->misfits, sum->loose.items[0]);
     }
     for (uint32_t i = 0; i < sum->misfits.count; i++) {
         const uint32_t csd = sum->misfits.items[i];

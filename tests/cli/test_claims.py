@@ -182,3 +182,11 @@ class Places(RepairCase):
         good = codec.encode(profile)
         end = codec.decode_with_offsets(good)[1][profile.index(long)]
         self.assertEqual(self.repaired(injured(good, injuries.flip(end, 4)))[0], good)
+
+    def test_a_catch_does_not_keep_call_seqs_that_the_header_lacks(self):
+        profile = codec.decode(self.generated(0, 563, "--version", 8))
+        good = sum(r.get("call_seqs", 0) for r in profile[1:])
+        catch = codec.tables(profile)["csd"][310]
+        catch["call_seqs"] += 11136
+        out, _ = self.repaired(codec.encode(profile)[:-3])
+        self.assertLessEqual(sum(r.get("call_seqs", 0) for r in codec.decode(out)[1:]), good)
