@@ -25,7 +25,7 @@ static void check_pd(ref_profile *p, const ref_pd *pd)
 
 static size_t end_of_step(ref_string path, size_t at, const char *enders)
 {
-    while (path.bytes[at] != enders[0] && path.bytes[at] != enders[1]) {
+    while (path.bytes[at] != (uint8_t)enders[0] && path.bytes[at] != (uint8_t)enders[1]) {
         at++;
     }
     return at;

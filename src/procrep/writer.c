@@ -51,8 +51,9 @@ static void append_fields(writer *w, const char *letters, uint32_t first)
         const char *item = dd_item_of(*letters);
         const size_t size = dd_field_size(*letters, words);
         append_word(w, *letters, words[0]);
-        for (size_t i = 1; i < size; i++) {
-            append_word(w, item[(i - 1) % strlen(item)], words[i]);
+        for (size_t i = 1, nth = 0; i < size; i++) {
+            append_word(w, item[nth], words[i]);
+            nth = nth + 1 < strlen(item) ? nth + 1 : 0;
         }
         words += size;
     }

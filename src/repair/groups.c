@@ -196,6 +196,7 @@ DD_FLATTEN void dd_find_orphans(dd_salvage *s)
     const dd_profile *p = s->profile;
     grouper g = {
         .salvage = s, .profile = p, .walker = dd_walker_at_start(s->task), .lowest = UINT32_MAX};
+    g.path = dd_alloc(s->task, 1, sizeof *g.path);
     add_group(s, (dd_orphan_group){0}); /* Group 0 is for orphans of which nothing is known. */
     for (uint32_t i = 0; s->reading->ordered && i < p->used.order; i++) {
         const dd_kind kind = dd_ref_kind(p->order[i]);

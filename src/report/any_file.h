@@ -14,7 +14,7 @@ typedef struct {
 } dd_any_file;
 
 /* These act as dd_take_census and dd_draw_graph do. `log` has the file's findings. */
-dd_status dd_count_file(dd_finding_log *log, const dd_any_file *file, dd_census *census,
+dd_status dd_count_file(dd_finding_log *log, const dd_any_file *file, dd_census *result,
                         dd_findings *findings);
 dd_status dd_draw_file(dd_finding_log *log, const dd_any_file *file, const dd_graph_query *query,
                        dd_sink sink, dd_findings *findings);
