@@ -30,7 +30,7 @@ never valid, and *repair* salvages what comes out of it.
 
 ## Check
 
-*validate* [*--strict*] [*--pair*] [*-q*|*--quiet*] [*--format* text|json|github|sarif] [*--json*] _FILE_|_FOLDER_...
+*validate* [*--strict*] [*--pair*] [*--donor* _GOOD_] [*-q*|*--quiet*] [*--format* text|json|github|sarif] [*--json*] _FILE_|_FOLDER_...
 	Check profiles and procreps, and print a _finding_ for each fault, with a
 	code in brackets. *--strict* fails on warnings too, and *-q* prints only what
 	fails. See *FOLDERS* and *FORMATS* below.
@@ -45,9 +45,11 @@ never valid, and *repair* salvages what comes out of it.
 
 ## Rescue
 
-*repair* [*--donor* _GOOD_] [*--dry-run*] [*--json*] _FILE_ *-o* _OUT_
-	Make a valid profile from a damaged one. *--donor* brings back lost names
-	from a healthy profile of any other run of the same executable. *--dry-run*
+*repair* [*--donor* _GOOD_]... [*--copy* _OTHER_]... [*--dry-run*] [*--json*] _FILE_ *-o* _OUT_
+	Make a valid profile from a damaged one. *--donor* writes the names again
+	from a healthy profile of any other run of the same executable, which
+	*validate --donor* checks them against. *--copy* mends the file from another
+	copy of it, which may be damaged elsewhere. *--dry-run*
 	only reports. A single damaged byte is corrected where just one edit fits,
 	and a conversion to text is undone where it can be. The report's last line
 	says whether the file is restored exactly, the measurements are intact, a

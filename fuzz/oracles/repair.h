@@ -10,8 +10,8 @@ typedef struct {
     buffer out; /* Empty if nothing was saved. The caller frees it. */
 } repair_result;
 
-/* Repairs any input. Requires that the output is valid, that it is the input just where that was
- * valid, that the report's sums are the output's, and that memory is bounded. */
-repair_result repaired(dd_bytes input, const dd_profile *donor, size_t donor_size);
+/* Repairs any input. Requires that the output is valid, that it is the input where that was
+ * valid and has no witness, that the report's sums are the output's, and that memory is bounded. */
+repair_result repaired(dd_bytes input, const dd_witnesses *witnesses, size_t their_size);
 
 #endif

@@ -41,8 +41,10 @@ static void check_injury(dd_bytes original, dd_random *random)
     injured_file file = injure(original, random);
     dd_profile *donor = NULL;
     REQUIRE(dd_chance(random, 75) || dd_load(original, &donor, NULL, NULL) == DD_OK);
+    const dd_profile *const donors[] = {donor};
+    const dd_witnesses witnesses = {.donors = donors, .donor_count = donor != NULL};
     const repair_result result =
-        repaired(bytes_of(file.bytes), donor, donor != NULL ? original.size : 0);
+        repaired(bytes_of(file.bytes), &witnesses, donor != NULL ? original.size : 0);
     const dd_bytes out = bytes_of(result.out);
     /* Nothing in a prefix is false, and the order of writing tells its records from noise. Other
      * damage can forge a record that rivals any true one. */
@@ -51,13 +53,40 @@ static void check_injury(dd_bytes original, dd_random *random)
     }
     if (result.status == DD_OK) {
         REQUIRE(claim_is_true(original, &file, &result));
-        const repair_result again = repaired(out, NULL, 0);
+        const repair_result again = repaired(out, &(dd_witnesses){0}, 0);
         REQUIRE(dd_same_bytes(bytes_of(again.out), out));
         free(again.out.data);
+    }
+    if (donor != NULL) {
+        dd_findings findings;
+        REQUIRE(dd_validate_with_donor(original, donor, NULL, NULL) == DD_OK);
+        const dd_status status =
+            dd_validate_with_donor(bytes_of(file.bytes), donor, &findings, NULL);
+        REQUIRE(status != DD_OK || reference_check(file.bytes.data, file.bytes.size).valid);
+        require_sound_findings(&findings, status == DD_WRONG_DONOR ? DD_OK : status,
+                               file.bytes.size);
     }
     free(result.out.data);
     dd_profile_free(donor);
     free_injured_file(&file);
+}
+
+/* Two whole copies outvote any damage. With a damaged one, the result need only be valid. */
+static void check_copies(dd_bytes original, dd_random *random)
+{
+    injured_file file = injure(original, random);
+    injured_file other = injure(original, random);
+    const bool is_outvoted = dd_chance(random, 30);
+    const dd_bytes copies[] = {is_outvoted ? original : bytes_of(other.bytes), original};
+    const dd_witnesses witnesses = {.copies = copies, .copy_count = is_outvoted ? 2 : 1};
+    const repair_result result =
+        repaired(bytes_of(file.bytes), &witnesses, 2 * original.size + other.bytes.size);
+    if (is_outvoted && result.status != DD_WRONG_COPY && is_in_order_of_runtime(original)) {
+        REQUIRE(dd_same_bytes(bytes_of(result.out), original));
+    }
+    free(result.out.data);
+    free_injured_file(&file);
+    free_injured_file(&other);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -68,7 +97,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         reference_check(data, size).valid ? (buffer){0} : generated(&(dd_random){~seed});
     for (unsigned turn = 0; turn < TURNS; turn++) {
         if (has_turn(seed, turn, TURNS)) {
-            check_injury(made.size > 0 ? bytes_of(made) : input, &(dd_random){seed + 1 + turn});
+            (turn < TURNS - 2 ? check_injury : check_copies)(made.size > 0 ? bytes_of(made) : input,
+                                                             &(dd_random){seed + 1 + turn});
         }
     }
     free(made.data);

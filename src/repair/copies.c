@@ -335,7 +335,8 @@ static copy begin_copy(dd_reading *r)
               .alone_at = SIZE_MAX};
     for (const dd_gap *gap = r->gaps; gap < r->gaps + r->gap_count; gap++) {
         c.has_flips |= gap->cause != DD_TRUNCATED && gap->cause != DD_MISSING_BYTES &&
-                       gap->cause != DD_ZEROED_BYTES && gap->end - gap->start < SMALL_GAP;
+                       gap->cause != DD_ZEROED_BYTES && gap->cause != DD_DAMAGED_START &&
+                       gap->end - gap->start < SMALL_GAP;
     }
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
         for (uint32_t row = 0; row <= dd_last(p, kind); row++) {

@@ -299,8 +299,8 @@ static bool fits_main(matcher *m)
 typedef void place_action(matcher *m, uint32_t callee, const uint64_t *keys);
 
 /* Goes through the calls that are not normal ones, from the root down. Each has a key for its call
- * site, a finer one for the chain of call sites that leads to it, and a finest with its call_seqs
- * as well. */
+ * site, a finer one for the chain of call sites that leads to it, one with its call_seqs too, and a
+ * finest with its place in the caller's list. */
 static void visit_places(matcher *m, const dd_profile *p, const uint32_t *in_donor,
                          place_action *act)
 {
@@ -314,8 +314,9 @@ static void visit_places(matcher *m, const dd_profile *p, const uint32_t *in_don
             if (dd_slot_kind(p, pd, p->entries[i].slot) != DD_NORMAL &&
                 in_donor[p->pd[pd].ps] != 0) {
                 const uint64_t counted = mix(chain, dd_counters_at(p, i).of[DD_CALL_SEQS]);
-                const uint64_t keys[PLACE_KEYS] = {mix(counted, i - p->pd[pd].entries.first),
-                                                   counted, chain, site};
+                const uint64_t keys[PLACE_KEYS] = {
+                    call_key(counted, i - p->pd[pd].entries.first, p->pd[pd].entries.count),
+                    counted, chain, site};
                 act(m, p == m->ours ? p->pd[callee].ps : in_donor[p->pd[callee].ps], keys);
             }
         }

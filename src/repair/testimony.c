@@ -56,6 +56,36 @@ static void hear_ps(const ballot *b, dd_testimony *t, uint32_t ps, uint32_t thei
     }
 }
 
+/* A PS whose label is damaged is still known by its place and its line, since the order is the
+ * donor's. */
+static void hear_pss(const ballot *b, dd_testimony *t, const uint32_t *pairs)
+{
+    const dd_profile *p = b->reading->profile;
+    const dd_profile *donor = t->donor;
+    uint32_t *next = dd_alloc(b->reading->task, (size_t)b->size + 1, sizeof *next);
+    for (uint32_t i = 0, last = 0; i < donor->used.order; i++) {
+        if (dd_ref_kind(donor->order[i]) == DD_PS) {
+            next[last] = dd_ref_row(donor->order[i]);
+            last = next[last];
+        }
+    }
+    for (uint32_t i = 0, last = 0; i < p->used.order; i++) {
+        const uint32_t ps = dd_ref_row(p->order[i]);
+        if (dd_ref_kind(p->order[i]) == DD_PS) {
+            const dd_ps_row *due = &donor->ps[next[last]];
+            const bool is_due =
+                p->ps[ps].line == due->line && dd_same_bytes(p->ps[ps].file, due->file) &&
+                !dd_is_marked(p, DD_PS, ps, DD_AFTER_BREAK | DD_BEFORE_BREAK | DD_DOUBTED);
+            const uint32_t theirs = pairs[ps] != 0 ? pairs[ps] : is_due ? next[last] : 0;
+            if (theirs != 0) {
+                hear_ps(b, t, ps, theirs);
+                last = theirs;
+            }
+        }
+    }
+    dd_free(next);
+}
+
 /* Any one id may be damaged, so an id and a PS are matched only if each wins the other's vote. */
 static void take_vote(const dd_reading *reading, const uint32_t *pairs, dd_testimony *t)
 {
@@ -69,11 +99,7 @@ static void take_vote(const dd_reading *reading, const uint32_t *pairs, dd_testi
     for (uint32_t i = 0; i < t->donor->used.points; i++) {
         t->points[i] = (dd_point){t->donor->points[i].goal_path, t->donor->points[i].type, 0};
     }
-    for (uint32_t ps = 1; ps <= dd_last(reading->profile, DD_PS); ps++) {
-        if (pairs[ps] != 0) {
-            hear_ps(&b, t, ps, pairs[ps]);
-        }
-    }
+    hear_pss(&b, t, pairs);
     for (uint32_t id = 1; id <= size; id++) {
         const vote back = b.by_donors_ps[b.by_id[id].choice];
         t->named[id] =

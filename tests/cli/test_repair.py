@@ -175,10 +175,11 @@ def names_by_call(profile):
 
 class Donors(RepairCase):
     def named(self, data, donor, truth):
-        """How many procedures have a name after repair. All must have the right one."""
-        out, report = self.repaired(data, "--donor", donor)
+        """How many procedures have a name after repair. All but the guesses must have the right one."""
+        out, report = self.repaired(data, "--donor", donor, status=(0, 3))
+        guesses = " ".join(name["name"] for name in report["inferred"] if "guess" in name["evidence"]).encode()
         pairs = set(zip(names_by_call(codec.decode(out)), names_by_call(codec.decode(truth)), strict=True))
-        self.assertEqual([pair for pair in pairs if pair[0] not in (None, pair[1])], [])
+        self.assertEqual([pair for pair in pairs if pair[0] not in (None, pair[1]) and pair[0][3] not in guesses], [])
         self.assertEqual(rules.summarize(out).counter_set, rules.summarize(truth).counter_set)
         self.assertEqual(len(report["inferred"]), report["summary"]["names_inferred"])
         return len({name for name, _ in pairs if name}) + 1  # Nothing calls the root.

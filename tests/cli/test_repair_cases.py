@@ -338,11 +338,11 @@ class DamagedStaticAndDonor(RepairCase):
         self.assertEqual(report["summary"]["names_lost"], 0)
 
     def test_a_hole_that_splices_two_statics(self):
-        out, report = self.repaired(case("donor-refused-hole"), "--donor", CORPUS / "cases/donor-refused-hole-donor.data")
+        out, report = self.repaired(case("donor-refused-hole"), "--donor", CORPUS / "cases/donor-refused-hole-donor.data", status=0)
         ours, donors = ({label_of(ps) for ps in codec.tables(codec.decode(data))["ps"].values()}
                         for data in [out, case("donor-refused-hole-donor")])
         self.assertEqual(ours, donors)
-        self.assertEqual((report["outcome"], report["summary"]["names_lost"]), ("unconfirmed", 0))
+        self.assertEqual((report["outcome"], report["summary"]["names_lost"]), ("restored", 0))
 
 
 class Report(RepairCase):
@@ -366,8 +366,7 @@ class Report(RepairCase):
                            "changed, with 2 names unknown", "unconfirmed", 1)
 
     def test_a_perfect_donor_rescue_does_not_read_like_a_loss(self):
-        self.assert_ending(invalid("truncated.between"), "all measurements are intact",
-                           "measurements-intact", 1, "--donor", SAMPLE)
+        self.assert_ending(invalid("truncated.between"), "restored exactly", "restored", 1, "--donor", SAMPLE)
 
     def test_a_share_is_missing(self):
         """The header has 99 call_seqs, and the one call that is left has 2."""
