@@ -63,14 +63,20 @@ static uint32_t row_with(const copy *c, dd_kind kind, uint64_t id)
     return dd_is_defined(c->reading->profile, kind, row) ? row : 0;
 }
 
+/* Whether no one flipped bit explains a difference. */
+static bool differ_widely(uint64_t a, uint64_t b)
+{
+    return ((a ^ b) & ((a ^ b) - 1)) != 0;
+}
+
 /* Two calls differ as runs do if each confirms its own call_seqs, or if no one bit explains their
  * quanta. */
 static bool is_sign_of_other_run(dd_counters a, dd_counters b)
 {
-    const uint32_t quanta = a.of[DD_QUANTA] ^ b.of[DD_QUANTA];
     return (a.of[DD_CALL_SEQS] != b.of[DD_CALL_SEQS] && dd_confirms_itself(a) &&
             dd_confirms_itself(b)) ||
-           (a.of[DD_QUANTA] == 0) != (b.of[DD_QUANTA] == 0) || (quanta & (quanta - 1)) != 0;
+           (a.of[DD_QUANTA] == 0) != (b.of[DD_QUANTA] == 0) ||
+           differ_widely(a.of[DD_QUANTA], b.of[DD_QUANTA]);
 }
 
 static bool are_other_runs(const copy *a, const copy *b)
@@ -80,18 +86,25 @@ static bool are_other_runs(const copy *a, const copy *b)
     const dd_header *x = &a->reading->stated;
     const dd_header *y = &b->reading->stated;
     size_t signs = 0;
+    size_t flips = 0; /* Where counts are seen to be damaged, others may imitate a sign. */
     if (!a->reading->start_damaged && !b->reading->start_damaged &&
         x->ticks_per_second == y->ticks_per_second) {
-        signs = (size_t)(x->call_seqs != y->call_seqs) + (x->user_quanta != y->user_quanta) +
-                (x->instrument_quanta != y->instrument_quanta);
+        signs = (size_t)differ_widely(x->call_seqs, y->call_seqs) +
+                differ_widely(x->user_quanta, y->user_quanta) +
+                differ_widely(x->instrument_quanta, y->instrument_quanta);
+        signs += signs == 0 &&
+                 (x->user_quanta != y->user_quanta || x->instrument_quanta != y->instrument_quanta);
     }
     for (uint32_t csd = 1; csd <= dd_last(p, DD_CSD); csd++) {
         const uint32_t other = row_with(b, DD_CSD, dd_id_of(a->reading, DD_CSD, csd));
-        signs += other != 0 && (p->marks[DD_CSD][csd] & (DD_DEFINED | AT_EDGE)) == DD_DEFINED &&
-                 !dd_is_marked(q, DD_CSD, other, AT_EDGE) &&
-                 is_sign_of_other_run(dd_counters_of(p, csd), dd_counters_of(q, other));
+        if (other != 0 && (p->marks[DD_CSD][csd] & (DD_DEFINED | AT_EDGE)) == DD_DEFINED &&
+            !dd_is_marked(q, DD_CSD, other, AT_EDGE)) {
+            signs += is_sign_of_other_run(dd_counters_of(p, csd), dd_counters_of(q, other));
+            flips += !dd_ports_fit(dd_counters_of(p, csd).of, DD_COUNTED_EITHER_WAY) ||
+                     !dd_ports_fit(dd_counters_of(q, other).of, DD_COUNTED_EITHER_WAY);
+        }
     }
-    return signs >= LEAST_SIGNS;
+    return signs >= LEAST_SIGNS + flips;
 }
 
 static uint32_t score_of(const merger *m, size_t nth)

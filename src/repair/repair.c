@@ -297,6 +297,21 @@ static bool merge_copies(attempt *a, const dd_witnesses *witnesses)
     return true;
 }
 
+/* A donor mends those without the search for one wrong byte, which is slow. */
+static bool has_errors_only_in_statics(const attempt *a, const dd_witnesses *witnesses)
+{
+    const dd_reading *r = &a->checked.reading;
+    if (witnesses->donor_count == 0 || r->profile == NULL || dd_has_placeholders(r->profile)) {
+        return false;
+    }
+    const size_t end = dd_end_of_measurements(r);
+    bool only = end != 0;
+    for (size_t i = 0; i < a->log.count; i++) {
+        only &= a->log.items[i].severity != DD_ERROR || a->log.items[i].place.offset >= end;
+    }
+    return only;
+}
+
 /* A file that was repaired before has statics that no donor has. */
 static dd_status write_best(attempt *a, const dd_witnesses *witnesses, dd_sink sink)
 {
@@ -342,7 +357,9 @@ static dd_status repair(dd_task *task, dd_bytes input, const dd_witnesses *witne
     dd_status status =
         witnesses->copy_count == 0 || merge_copies(&a, witnesses) ? DD_OK : DD_WRONG_COPY;
     if (status == DD_OK) {
-        correct_byte(&a);
+        if (!has_errors_only_in_statics(&a, witnesses)) {
+            correct_byte(&a);
+        }
         status = a.checked.reading.profile != NULL ? write_best(&a, witnesses, sink) : DD_INVALID;
     }
     if (status == DD_INVALID) {
