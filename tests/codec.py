@@ -68,7 +68,7 @@ class Writer:
         return self.places[key][nth]
 
 
-def version_for(seed):
+def version_for(seed: int) -> int:
     return VERSIONS[seed % len(VERSIONS)]
 
 

@@ -88,11 +88,11 @@ strict:
 
 lint: strict ## Check format, run the linters, and compile strictly with gcc and clang
 	@clang-format --dry-run -Werror $(C_FILES)
-	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(shell nproc) -I {} \
-	    sh -c 'out=$$(clang-tidy --quiet {} -- $(BASE_CFLAGS) $(TEST_CFLAGS) 2>&1) || { echo "$$out"; exit 1; }'
 	shellcheck .ci/run .clusterfuzzlite/build.sh packaging/deepdata.bash $(wildcard tools/*.sh fuzz/*.sh tests/*.sh)
 	flake8 fuzz tests tools
 	mypy --strict --follow-imports=silent --cache-dir build/mypy $(TYPED_SCRIPTS)
+	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(shell nproc) -I {} \
+	    sh -c 'out=$$(clang-tidy --quiet {} -- $(BASE_CFLAGS) $(TEST_CFLAGS) 2>&1) || { echo "$$out"; exit 1; }'
 
 format: ## Reformat the C code
 	clang-format -i $(C_FILES)
