@@ -32,9 +32,10 @@ typedef struct {
 typedef struct {
     dd_reading *reading;
     dd_decoder decoder;
-    dd_scan scan;    /* It stands at the first record that may still be needed. */
-    size_t end;      /* Of the record that was last written, if this copy has it so; otherwise 0. */
-    bool has_flips;  /* Single bytes have changed, so others may have, unseen. */
+    dd_scan scan; /* It stands at the first record that may still be needed. */
+    size_t end;   /* Of the record that was last written, if this copy has it so; otherwise 0. */
+    size_t
+        flips; /* How often single bytes are seen to have changed. Others then may have, unseen. */
     size_t alone_at; /* Where this copy was first the only witness, or SIZE_MAX. */
 } copy;
 
@@ -86,7 +87,8 @@ static bool are_other_runs(const copy *a, const copy *b)
     const dd_header *x = &a->reading->stated;
     const dd_header *y = &b->reading->stated;
     size_t signs = 0;
-    size_t flips = 0; /* Where counts are seen to be damaged, others may imitate a sign. */
+    size_t flips =
+        a->flips + b->flips; /* Where bytes are seen to be damaged, others may imitate a sign. */
     if (!a->reading->start_damaged && !b->reading->start_damaged &&
         x->ticks_per_second == y->ticks_per_second) {
         signs = (size_t)differ_widely(x->call_seqs, y->call_seqs) +
@@ -132,7 +134,7 @@ static size_t write_best_version(merger *m)
         const version *v = &m->versions[i];
         const bool agrees = dd_same_bytes(v->bytes, chosen->bytes);
         c->end = agrees ? (size_t)(v->bytes.data - c->reading->input.data) + v->bytes.size : 0;
-        c->has_flips |= !agrees && v->votes == 2;
+        c->flips += !agrees && v->votes == 2;
         c->alone_at =
             agrees && score % FITS == v->votes ? dd_min(c->alone_at, offset) : c->alone_at;
         if (!agrees && score_of(m, i) == score) {
@@ -347,9 +349,9 @@ static copy begin_copy(dd_reading *r)
     copy c = {r, dd_decoder_for(r->task, r->input, &p->header), dd_scan_from(r, p->header.size),
               .alone_at = SIZE_MAX};
     for (const dd_gap *gap = r->gaps; gap < r->gaps + r->gap_count; gap++) {
-        c.has_flips |= gap->cause != DD_TRUNCATED && gap->cause != DD_MISSING_BYTES &&
-                       gap->cause != DD_ZEROED_BYTES && gap->cause != DD_DAMAGED_START &&
-                       gap->end - gap->start < SMALL_GAP;
+        c.flips += gap->cause != DD_TRUNCATED && gap->cause != DD_MISSING_BYTES &&
+                   gap->cause != DD_ZEROED_BYTES && gap->cause != DD_DAMAGED_START &&
+                   gap->end - gap->start < SMALL_GAP;
     }
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
         for (uint32_t row = 0; row <= dd_last(p, kind); row++) {
@@ -394,7 +396,7 @@ dd_merged dd_merge_copies(dd_task *task, dd_reading *readings, size_t count)
     merged.doubted_at = m.doubted_at;
     for (const copy *c = m.copies; c < m.copies + m.count; c++) {
         merged.doubted_at =
-            c->has_flips ? dd_min(merged.doubted_at, c->alone_at) : merged.doubted_at;
+            c->flips > 0 ? dd_min(merged.doubted_at, c->alone_at) : merged.doubted_at;
     }
     settle_disputes(&m, &merged);
     return merged;
