@@ -348,7 +348,8 @@ static copy begin_copy(dd_reading *r)
     dd_profile *p = r->profile;
     copy c = {r, dd_decoder_for(r->task, r->input, &p->header), dd_scan_from(r, p->header.size),
               .alone_at = SIZE_MAX};
-    for (const dd_gap *gap = r->gaps; gap < r->gaps + r->gap_count; gap++) {
+    for (size_t i = 0; i < r->gap_count; i++) {
+        const dd_gap *gap = &r->gaps[i];
         c.flips += gap->cause != DD_TRUNCATED && gap->cause != DD_MISSING_BYTES &&
                    gap->cause != DD_ZEROED_BYTES && gap->cause != DD_DAMAGED_START &&
                    gap->end - gap->start < SMALL_GAP;
