@@ -76,7 +76,26 @@ static bool has_counts(dd_bytes file, dd_bytes original, dd_bytes out)
     return same;
 }
 
-bool claim_is_true(dd_bytes original, const injured_file *file, const repair_result *result)
+/* Whether `out` first parts from the original among the measurements, and `in` has the same byte
+ * there. */
+static bool keeps_unseen_change(dd_bytes original, dd_bytes in, dd_bytes out)
+{
+    ref_profile p = {0};
+    REQUIRE(reference_decode(&p, original.data, original.size));
+    size_t end = original.size;
+    for (size_t i = p.record_count; i-- > 0;) {
+        end = p.records[i].tag == TAG_PS ? p.fields[p.records[i].first_field].place.offset : end;
+    }
+    reference_release(&p);
+    size_t at = 0;
+    while (at < end && at < out.size && out.data[at] == original.data[at]) {
+        at++;
+    }
+    return at < end && at < out.size && at < in.size && in.data[at] == out.data[at];
+}
+
+bool claim_is_true(dd_bytes original, const injured_file *file, const repair_result *result,
+                   bool had_donor)
 {
     const dd_bytes out = bytes_of(result->out);
     const dd_bytes plain = bytes_of(file->plain);
@@ -84,7 +103,9 @@ bool claim_is_true(dd_bytes original, const injured_file *file, const repair_res
     switch (result->outcome) {
     case DD_RESTORED:
         return dd_same_bytes(out, original) || has_bytes(plain, file->has_repeat, out) ||
-               has_bytes(input, file->has_repeat, out);
+               has_bytes(input, file->has_repeat, out) ||
+               (had_donor && (keeps_unseen_change(original, plain, out) ||
+                              keeps_unseen_change(original, input, out)));
     case DD_MEASUREMENTS_INTACT:
         return has_counts(original, original, out) || has_counts(plain, original, out) ||
                has_counts(input, original, out);

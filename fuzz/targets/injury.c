@@ -52,7 +52,7 @@ static void check_injury(dd_bytes original, dd_random *random)
         REQUIRE(keeps_calls_before(original, file.plain.size, out));
     }
     if (result.status == DD_OK) {
-        REQUIRE(claim_is_true(original, &file, &result));
+        REQUIRE(claim_is_true(original, &file, &result, donor != NULL));
         const repair_result again = repaired(out, &(dd_witnesses){0}, 0);
         REQUIRE(dd_same_bytes(bytes_of(again.out), out));
         free(again.out.data);

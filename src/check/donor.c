@@ -189,7 +189,7 @@ static dd_status validate(dd_task *task, dd_bytes input, const dd_profile *donor
         return dd_hand_over(&log, findings);
     }
     const uint32_t *pairs = dd_pair_labels(task, p, donor);
-    if (dd_objection_to(&checked.reading, donor, pairs) != NULL) {
+    if (dd_has_placeholders(donor) || dd_objection_to(&checked.reading, donor, pairs) != NULL) {
         return DD_WRONG_DONOR;
     }
     dd_checker c = dd_checker_for(&log, &checked.reading, p);

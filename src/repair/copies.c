@@ -10,6 +10,7 @@
 #include "base/bytes.h"
 #include "base/output.h"
 #include "check/validate.h"
+#include "data/placeholders.h"
 #include "data/record_rules.h"
 #include "read/walker.h"
 
@@ -56,6 +57,7 @@ typedef struct {
     dispute *disputes;
     size_t dispute_count;
     size_t doubted_at;
+    bool is_first_copys_run; /* The first copy has the header, or a call, as it is written. */
 } merger;
 
 static uint32_t row_with(const copy *c, dd_kind kind, uint64_t id)
@@ -80,6 +82,12 @@ static bool is_sign_of_other_run(dd_counters a, dd_counters b)
            differ_widely(a.of[DD_QUANTA], b.of[DD_QUANTA]);
 }
 
+/* The root's id ends the header, and so vouches for it. */
+static bool has_header(const dd_reading *r)
+{
+    return r->stated.version != 0 && r->stated.root == 1 && dd_is_usual_header(&r->stated);
+}
+
 static bool are_other_runs(const copy *a, const copy *b)
 {
     const dd_profile *p = a->reading->profile;
@@ -89,8 +97,12 @@ static bool are_other_runs(const copy *a, const copy *b)
     size_t signs = 0;
     size_t flips =
         a->flips + b->flips; /* Where bytes are seen to be damaged, others may imitate a sign. */
-    if (!a->reading->start_damaged && !b->reading->start_damaged &&
+    if (has_header(a->reading) && has_header(b->reading) &&
         x->ticks_per_second == y->ticks_per_second) {
+        if (p->header.version != q->header.version ||
+            dd_coverage_of(&p->header) != dd_coverage_of(&q->header)) {
+            return true;
+        }
         signs = (size_t)differ_widely(x->call_seqs, y->call_seqs) +
                 differ_widely(x->user_quanta, y->user_quanta) +
                 differ_widely(x->instrument_quanta, y->instrument_quanta);
@@ -156,15 +168,15 @@ static size_t write_header(merger *m, dd_header *header)
         const bool decodes = dd_decode_header(r->input, header, &(dd_fault){0}, NULL);
         const bool has_layout = header->version == r->profile->header.version &&
                                 header->flags == r->profile->header.flags;
-        const bool is_followed = !r->start_damaged && r->records[DD_PD] > 0;
         m->versions[i] = decodes
-                             ? (version){dd_slice(r->input, 0, header->size), is_followed ? 2 : 1,
+                             ? (version){dd_slice(r->input, 0, header->size), has_header(r) ? 2 : 1,
                                          FITS * (uint32_t)(has_layout + dd_is_usual_header(header))}
                              : (version){0};
         any |= decodes;
     }
     if (any) {
         *header = m->copies[write_best_version(m)].reading->stated;
+        m->is_first_copys_run = m->copies->end != 0;
     }
     return dd_gathered(&m->out).size;
 }
@@ -299,6 +311,7 @@ static void write_record(merger *m, dd_kind kind, uint64_t id)
     dd_walk_past(&m->walker, &record, false);
     dd_mention_ps(&m->walker, kind, &record);
     m->written[kind]++;
+    m->is_first_copys_run |= kind == DD_CSD && m->copies->end != 0;
     for (copy *c = m->copies; c < m->copies + m->count; c++) {
         c->reading->profile->marks[kind][row_with(c, kind, id)] |=
             row_with(c, kind, id) != 0 ? WRITTEN : 0;
@@ -362,6 +375,27 @@ static copy begin_copy(dd_reading *r)
     return c;
 }
 
+/* Placeholders stand last, so a damaged copy of a repaired file may lack them. */
+static bool lacks_repair_of(const dd_reading *r, const dd_reading *other)
+{
+    return dd_has_placeholders(other->profile) && !dd_has_placeholders(r->profile) &&
+           (memcmp(r->stated.sizes, other->stated.sizes, sizeof r->stated.sizes) != 0 ||
+            r->records[DD_PS] == r->stated.sizes[DD_PS]);
+}
+
+/* Returns false if it is no copy of the same file as those before it. */
+static bool add_copy(merger *m, dd_reading *r)
+{
+    copy *added = &m->copies[m->count++];
+    *added = begin_copy(r);
+    bool belongs = true;
+    for (const copy *c = m->copies; belongs && c < added; c++) {
+        belongs = !are_other_runs(c, added) && !lacks_repair_of(c->reading, r) &&
+                  !lacks_repair_of(r, c->reading);
+    }
+    return belongs;
+}
+
 dd_merged dd_merge_copies(dd_task *task, dd_reading *readings, size_t count)
 {
     merger m = {task,
@@ -372,13 +406,8 @@ dd_merged dd_merge_copies(dd_task *task, dd_reading *readings, size_t count)
                 .doubted_at = SIZE_MAX};
     dd_merged merged = {.disputed_at = SIZE_MAX, .doubted_at = SIZE_MAX};
     for (size_t i = 0; i < count; i++) {
-        if (readings[i].profile != NULL) {
-            m.copies[m.count++] = begin_copy(&readings[i]);
-        }
-        for (size_t j = 0; readings[i].profile != NULL && j + 1 < m.count; j++) {
-            if (are_other_runs(&m.copies[j], &m.copies[m.count - 1])) {
-                return (dd_merged){.refused = i};
-            }
+        if (readings[i].profile != NULL && !add_copy(&m, &readings[i])) {
+            return (dd_merged){.refused = i};
         }
     }
     dd_header header = {0};
@@ -394,7 +423,7 @@ dd_merged dd_merge_copies(dd_task *task, dd_reading *readings, size_t count)
     }
     write_damage(&m, true);
     merged.bytes = dd_gathered(&m.out);
-    merged.doubted_at = m.doubted_at;
+    merged.doubted_at = m.is_first_copys_run && readings->profile != NULL ? m.doubted_at : 0;
     for (const copy *c = m.copies; c < m.copies + m.count; c++) {
         merged.doubted_at =
             c->flips > 0 ? dd_min(merged.doubted_at, c->alone_at) : merged.doubted_at;

@@ -6,7 +6,7 @@
 
 typedef struct {
     dd_bytes bytes;     /* Empty if no copy has a record. */
-    size_t refused;     /* A copy that is of another run than those before it, or 0. */
+    size_t refused;     /* A copy that is of another file than those before it, or 0. */
     size_t disputed_at; /* The first record of which two versions are as good, or SIZE_MAX. */
     size_t doubted_at;  /* The first that rests on a single copy in doubt, or SIZE_MAX. */
 } dd_merged;

@@ -59,7 +59,8 @@ FIX(FIX_ALL_STATICS, DD_PROVED, DD_UNWRITTEN_PROCS,
     "wrote the missing procedures and call sites from the donor; this rests on your word that it "
     "is of the same executable")
 FIX(FIX_MERGED, DD_PROVED, DD_GARBLED_BYTES,
-    "took what is damaged here from the other copies; other offsets count in the result")
+    "took what is damaged here from the copies, on your word that they are of this file; other "
+    "offsets count in the result")
 FIX(FIX_UNDECIDED, DD_PLAUSIBLE, DD_GARBLED_BYTES,
     "kept a record that the copies do not decide, or that only a damaged stretch has")
 FIX(FIX_LOST_CSS, DD_STATICS_LOST, DD_UNDEFINED_ID, "made a call site with line 0 for a lost one")

@@ -249,8 +249,15 @@ static dd_status write_with_donor(attempt *a, dd_testimony *testimony, dd_sink s
     if (status != DD_OK) {
         return status;
     }
-    if (proved_actions != SIZE_MAX && !testimony->is_guessed && !j->lost_static_counts &&
-        j->report.names_lost == 0 && dd_lacks_only_statics(&whole, end, dd_gathered(&out))) {
+    /* Static coverage counts stand among the statics, and a hole may have begun in one. */
+    const bool counts_are_sure = j->report.coverage != DD_COVERAGE_BY_PS ||
+                                 (testimony->shows_no_change && whole.misfits == whole.gap_count);
+    if (!counts_are_sure && j->report.outcome == DD_MEASUREMENTS_INTACT) {
+        j->report.outcome = DD_MEASUREMENTS_UNCONFIRMED;
+    }
+    if (counts_are_sure && proved_actions != SIZE_MAX && !testimony->is_guessed &&
+        !j->lost_static_counts && j->report.names_lost == 0 &&
+        dd_lacks_only_statics(&whole, end, dd_gathered(&out))) {
         dd_call_restored(j, proved_actions, FIX_ALL_STATICS, offset);
     }
     return sink.write(sink.context, dd_gathered(&out)) ? DD_OK : DD_STOPPED;
@@ -278,7 +285,7 @@ static bool merge_copies(attempt *a, const dd_witnesses *witnesses)
     const dd_merged merged = dd_merge_copies(task, readings, witnesses->copy_count + 1);
     if (merged.refused != 0) {
         dd_text text = dd_text_in(a->journal.report.objection, sizeof a->journal.report.objection);
-        dd_print(&text, "its counts are another run's");
+        dd_print(&text, "it is another run, or one of them was converted or repaired");
         a->journal.report.refused = merged.refused - 1;
         return false;
     }

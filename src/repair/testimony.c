@@ -1,6 +1,7 @@
 /* What is left of a file's statics, held against a donor's. */
 #include "base/bytes.h"
 #include "check/donor.h"
+#include "data/placeholders.h"
 #include "read/walker.h"
 #include "repair/donor.h"
 
@@ -135,6 +136,9 @@ bool dd_hear_statics(const dd_reading *reading, const dd_witnesses *witnesses,
                         .pairs = dd_alloc(task, witnesses->donor_count, sizeof(uint32_t *))};
     for (size_t i = 0; i < witnesses->donor_count; i++) {
         const dd_profile *other = witnesses->donors[i];
+        if (dd_has_placeholders(other)) {
+            return refuse(report, i, "it was repaired, and has placeholders");
+        }
         t->pairs[i] = dd_pair_labels(task, other, donor);
         if (i > 0 && dd_count_differences(other, donor, t->pairs[i], NULL) +
                              dd_count_unpaired(other, donor, t->pairs[i]) >

@@ -72,6 +72,19 @@ class Donor(RepairCase):
         for command in [["validate"], ["repair", "--dry-run"], ["repair", "--dry-run", "--donor", self.donor]]:
             self.assertIn("same executable", self.run_tool(*command, "--donor", other, "-", stdin=self.good, status=2).err)
 
+    def test_a_hole_among_static_coverage_counts_is_never_called_harmless(self):
+        good = self.generated(1, 200, "--program-seed", 5, "--procs", 20, "--coverage", "static")
+        donor = self.file("static.data", self.generated(2, 200, "--program-seed", 5, "--procs", 20, "--coverage", "static"))
+        profile, ends = codec.decode_with_offsets(good)
+        for end in [end for record, end in zip(profile, ends) if record.get("points")][:-2]:
+            report = self.repaired(good[:end - 1] + good[end + 39:], "--donor", donor)[1]
+            self.assertIn(report["outcome"], ["unconfirmed", "share-missing"])
+
+    def test_a_repaired_file_is_no_witness(self):
+        repaired = self.file("repaired.data", self.repaired(self.good[:self.statics + 3000])[0])
+        for option in ["--donor", "--copy"]:
+            self.assertIn("repaired", self.run_tool("repair", "--dry-run", option, repaired, "-", stdin=self.good[:-99], status=2).err)
+
     def test_real_runs(self):
         good = real("healthy/parse-in1.data").read_bytes()
         places = random.Random(1).sample(range(end_of_measurements(good), len(good)), 200)
@@ -119,6 +132,15 @@ class Copies(RepairCase):
     def test_damage_that_all_copies_share_is_not_restored(self):
         for data in blocks(self.good, 2000, 700):
             self.assertEqual(self.merged(data, data[:-300], status=3), (False, "share-missing"))
+
+    def test_a_file_that_confirms_no_measurement_is_not_restored(self):
+        statics = end_of_measurements(self.good)
+        for first in [bytes(statics) + self.good[statics:], b"no profile"]:
+            self.assertEqual(self.merged(first, self.good, status=3), (True, "unconfirmed"))
+
+    def test_a_converted_file_is_no_copy(self):
+        plain = self.file("plain.data", self.output("convert", "--coverage", "none", "-", stdin=self.good, status=(0, 3)))
+        self.run_tool("repair", "--dry-run", "--copy", plain, "-", stdin=self.good, status=2)
 
     def test_another_run_is_refused_and_no_copy_is_overwritten(self):
         other = self.file("other.data", self.generated(2, 600, *PROGRAM))
