@@ -375,14 +375,6 @@ static copy begin_copy(dd_reading *r)
     return c;
 }
 
-/* Placeholders stand last, so a damaged copy of a repaired file may lack them. */
-static bool lacks_repair_of(const dd_reading *r, const dd_reading *other)
-{
-    return dd_has_placeholders(other->profile) && !dd_has_placeholders(r->profile) &&
-           (memcmp(r->stated.sizes, other->stated.sizes, sizeof r->stated.sizes) != 0 ||
-            r->records[DD_PS] == r->stated.sizes[DD_PS]);
-}
-
 /* Returns false if it is no copy of the same file as those before it. */
 static bool add_copy(merger *m, dd_reading *r)
 {
@@ -390,8 +382,7 @@ static bool add_copy(merger *m, dd_reading *r)
     *added = begin_copy(r);
     bool belongs = true;
     for (const copy *c = m->copies; belongs && c < added; c++) {
-        belongs = !are_other_runs(c, added) && !lacks_repair_of(c->reading, r) &&
-                  !lacks_repair_of(r, c->reading);
+        belongs = !are_other_runs(c, added) && dd_has_placeholders(c->reading->profile) == dd_has_placeholders(r->profile);
     }
     return belongs;
 }

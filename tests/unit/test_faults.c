@@ -139,6 +139,15 @@ static dd_status repair_with_donor(call *c)
     return status;
 }
 
+static dd_status repair_with_copy(call *c)
+{
+    const dd_bytes copy = {c->input.data, c->input.size / 2};
+    dd_repair_report report;
+    const dd_status status = dd_repair_with(c->input, &(dd_witnesses){.copies = &copy, .copy_count = 1}, c->sink, &report, c->findings, c->options);
+    dd_repair_report_free(&report);
+    return status;
+}
+
 static dd_status census(call *c)
 {
     dd_census result;

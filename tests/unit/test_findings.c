@@ -158,6 +158,26 @@ static void check_wrong_file(void)
     free(file.data);
 }
 
+static void check_donor(void)
+{
+    const buffer good = read_file("corpus/valid/sample.data");
+    const buffer file = copy_of(good.data, good.size);
+    size_t at = 0;
+    while (memcmp(file.data + at, "\4main", 5) != 0) {
+        at++;
+    }
+    file.data[at + 1] = 'l';
+    dd_profile *donor = load(good);
+    dd_findings findings;
+    assert_int_equal(dd_validate_with_donor(bytes_of(file), donor, &findings, NULL), DD_INVALID);
+    assert_int_equal(findings.items[0].code, DD_DONOR_MISMATCH);
+    assert_int_equal(findings.items[0].place.offset, at);
+    dd_findings_free(&findings);
+    dd_profile_free(donor);
+    free(file.data);
+    free(good.data);
+}
+
 TEST(every_code_is_triggered_at_its_offset)
 {
     bool triggered[DD_CODE_COUNT + 1] = {false};
@@ -178,6 +198,8 @@ TEST(every_code_is_triggered_at_its_offset)
     triggered[DD_OVER_LIMIT] = true;
     check_wrong_file();
     triggered[DD_WRONG_FILE] = true;
+    check_donor();
+    triggered[DD_DONOR_MISMATCH] = true;
     check_pair();
     triggered[DD_ANOTHER_BUILD] = true;
     check_pair_warning(DD_FLOW_MISMATCH, "\4\2");
