@@ -29,7 +29,8 @@ static size_t sift(const dd_items *items, uint32_t *suspects, uint64_t *marks)
     for (uint32_t i = 0; any_shared != 0 && i < items->count; i++) {
         const uint32_t bucket = suspects[i];
         suspects[count] = i;
-        count += marks[bucket / BUCKETS_AN_ITEM] >> BUCKETS_AN_ITEM >> bucket % BUCKETS_AN_ITEM & 1;
+        count += (marks[bucket / BUCKETS_AN_ITEM] >> BUCKETS_AN_ITEM >> bucket % BUCKETS_AN_ITEM &
+                  1) != 0;
     }
     return count;
 }
