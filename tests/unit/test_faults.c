@@ -143,7 +143,9 @@ static dd_status repair_with_copy(call *c)
 {
     const dd_bytes copy = {c->input.data, c->input.size / 2};
     dd_repair_report report;
-    const dd_status status = dd_repair_with(c->input, &(dd_witnesses){.copies = &copy, .copy_count = 1}, c->sink, &report, c->findings, c->options);
+    const dd_status status =
+        dd_repair_with(c->input, &(dd_witnesses){.copies = &copy, .copy_count = 1}, c->sink,
+                       &report, c->findings, c->options);
     dd_repair_report_free(&report);
     return status;
 }
@@ -240,9 +242,23 @@ static dd_status copy_records(call *c)
 
 typedef dd_status operation(call *);
 
-static operation *const operations[] = {
-    validate,          roundtrip,    canonicalize, convert, generate, rewrite, diff,       repair,
-    repair_with_donor, copy_records, census,       tally,   graph,    show,    export_all, mutate};
+static operation *const operations[] = {validate,
+                                        roundtrip,
+                                        canonicalize,
+                                        convert,
+                                        generate,
+                                        rewrite,
+                                        diff,
+                                        repair,
+                                        repair_with_donor,
+                                        repair_with_copy,
+                                        copy_records,
+                                        census,
+                                        tally,
+                                        graph,
+                                        show,
+                                        export_all,
+                                        mutate};
 
 static dd_status attempt(operation *run, buffer file, world *w)
 {
