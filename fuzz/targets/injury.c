@@ -1,5 +1,6 @@
 /* What repair owes to any valid profile after any damage. An input that is not valid gives way to
  * a profile generated from its hash. How much is saved is a rate, which tests/judge.py measures. */
+#include "base/bytes.h"
 #include "data/format.h"
 #include "oracles/claims.h"
 #include "oracles/models.h"
@@ -40,7 +41,10 @@ static void check_injury(dd_bytes original, dd_random *random)
 {
     injured_file file = injure(original, random);
     dd_profile *donor = NULL;
-    REQUIRE(dd_chance(random, 75) || dd_load(original, &donor, NULL, NULL) == DD_OK);
+    const bool was_repaired =
+        dd_find(original, 0, "lost+found") < original.size; /* That is no donor. */
+    REQUIRE(dd_chance(random, 75) || was_repaired ||
+            dd_load(original, &donor, NULL, NULL) == DD_OK);
     const dd_profile *const donors[] = {donor};
     const dd_witnesses witnesses = {.donors = donors, .donor_count = donor != NULL};
     const repair_result result =

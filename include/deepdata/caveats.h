@@ -11,8 +11,9 @@ typedef struct {
     bool of_survivors[DD_METRIC_COUNT];
     bool wrapped;      /* There are signs that a counter wrapped at 2^32, */
     bool wrap_remains; /* and some call's true count cannot be worked out. */
-    bool ended_early;  /* The run ended while calls were open, which then are not counted. */
-    DD_RESERVED(8, 4);
+    uint64_t
+        ended_early; /* 1 if the run ended while calls were open, which then are not counted. */
+    DD_RESERVED(7, 4);
 } dd_caveats;
 
 DD_API void dd_find_caveats(const dd_profile *profile, dd_caveats *caveats);

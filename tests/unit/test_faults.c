@@ -393,8 +393,10 @@ TEST(every_write_can_fail)
         const bool writes = operations[op] != validate && operations[op] != roundtrip &&
                             operations[op] != census && operations[op] != tally &&
                             operations[op] != show;
-        const size_t failures =
-            fail_each(operations[op], operations[op] == copy_records ? small : large, true);
+        const size_t failures = fail_each(
+            operations[op],
+            operations[op] == copy_records || operations[op] == repair_with_donor ? small : large,
+            true);
         assert_int_equal(failures > 0, writes);
     }
     free(small.data);
