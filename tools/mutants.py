@@ -68,6 +68,7 @@ TARGETS_FOR = {
     "canonical/*": ("canonicalize diff", "canonical"),
     "repair/*": ("injury repair", "repair_cases claims repair"),
     "read/*": ("injury agree", "repair_cases validate repair"),
+    "witness/*": ("injury repair", "witnesses"),
     "recover/*": ("injury agree", "repair_cases validate repair"),
     "check/paths.c": ("agree pair", "validate"),
     "check/identify.*": ("header", "validate wrappings"),

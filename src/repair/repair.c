@@ -6,8 +6,8 @@
 #include "data/first_line.h"
 #include "data/label.h"
 #include "data/placeholders.h"
-#include "repair/copies.h"
 #include "repair/salvage.h"
+#include "witness/copies.h"
 
 enum {
     MOST_BLOCKS = 2, /* Each costs a copy of the file. Any more are dropped record by record. */

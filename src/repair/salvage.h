@@ -5,8 +5,8 @@
 
 #include "base/output.h"
 #include "data/cliques.h"
-#include "repair/donor.h"
 #include "repair/journal.h"
+#include "witness/testimony.h"
 
 /* The marks that salvage sets, in place of those of checking. */
 enum {

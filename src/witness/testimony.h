@@ -1,8 +1,8 @@
 /* Every run of one executable writes the same statics in the same order, but for the ids of the
  * PSs. So with a donor a file's own statics are needed only as testimony: to which of the donor's
  * PSs each id stands for. They are then forgotten, and written again from the donor. */
-#ifndef DD_REPAIR_DONOR_H
-#define DD_REPAIR_DONOR_H
+#ifndef DD_WITNESS_TESTIMONY_H
+#define DD_WITNESS_TESTIMONY_H
 
 #include "deepdata/repair.h"
 #include "read/reading.h"

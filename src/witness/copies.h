@@ -1,6 +1,6 @@
 /* Making one file from several damaged copies of it. */
-#ifndef DD_REPAIR_COPIES_H
-#define DD_REPAIR_COPIES_H
+#ifndef DD_WITNESS_COPIES_H
+#define DD_WITNESS_COPIES_H
 
 #include "read/reading.h"
 

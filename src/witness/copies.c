@@ -5,7 +5,7 @@
  * a stretch of noise, and a third with 7. The third wins, since the noise may have begun inside the
  * record. Two versions that are as good are tried in the whole file, which may decide between them.
  */
-#include "repair/copies.h"
+#include "witness/copies.h"
 
 #include "base/bytes.h"
 #include "base/output.h"
@@ -382,7 +382,8 @@ static bool add_copy(merger *m, dd_reading *r)
     *added = begin_copy(r);
     bool belongs = true;
     for (const copy *c = m->copies; belongs && c < added; c++) {
-        belongs = !are_other_runs(c, added) && dd_has_placeholders(c->reading->profile) == dd_has_placeholders(r->profile);
+        belongs = !are_other_runs(c, added) &&
+                  dd_has_placeholders(c->reading->profile) == dd_has_placeholders(r->profile);
     }
     return belongs;
 }

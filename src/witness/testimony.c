@@ -1,9 +1,10 @@
 /* What is left of a file's statics, held against a donor's. */
+#include "witness/testimony.h"
+
 #include "base/bytes.h"
 #include "check/donor.h"
 #include "data/placeholders.h"
 #include "read/walker.h"
-#include "repair/donor.h"
 
 enum {
     LEAST_STRETCH = 32 /* Fewer bytes between two holes could stand in the donor's by chance. */
