@@ -375,13 +375,13 @@ static const dd_code_info table[] = {
          "port count can explain it too.",
          "mdprof would load it, and leave the open calls out of its numbers of calls.",
          "Pass --allow open-calls if the run was meant to end there."},
-    [DD_DONOR_MISMATCH] = {"donor-mismatch", FATAL,
-                           "A procedure or call site differs from the donor's.",
-                           "Every run of one executable writes the same names. So one of the two "
-                           "files is damaged, or the donor is of another build.",
-                           "mdprof would load it, and show the wrong name or line.",
-                           "If the donor is of the same executable, try: deepdata repair --donor, "
-                           "which writes its names."},
+    [DD_DONOR_MISMATCH] =
+        {"donor-mismatch", FATAL, "A procedure or call site differs from the donor's.",
+         "Every run of one executable writes the same names. So one of the two "
+         "files is damaged, or the donor is of another build.",
+         "mdprof would load it, and show the wrong name or line.",
+         TOOL("If the donor is of the same executable, try: deepdata repair --donor, "
+              "which writes its names.")},
 };
 
 _Static_assert(DD_COUNT_OF(table) <= DD_CODE_COUNT, "more codes need a new soname");
