@@ -120,8 +120,8 @@ def example(then=3, scale=1):
     """For each of 5 solutions, a test chooses between two calls. It is right if `then` is 3."""
     return {"main": ((1, 5 * scale), Goal(AND, MULTI, [
         Goal(CALL, MULTI, ports=(1, 5 * scale)),
-        Goal(IF, DET, [Goal(TEST, SEMIDET), Goal(CALL, DET, before=then * scale, ports=(3 * scale,) * 2),
-                       Goal(CALL, DET, before=2 * scale, ports=(2 * scale,) * 2)])]))}
+        Goal(IF, DET, [Goal(TEST, SEMIDET, after=then * scale), Goal(CALL, DET, ports=(3 * scale,) * 2),
+                       Goal(CALL, DET, ports=(2 * scale,) * 2)])]))}
 
 
 def random_goal(rng, depth):

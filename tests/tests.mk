@@ -9,7 +9,7 @@ STRICT_GCC := B=build/strict-gcc CC=gcc CFLAGS="-O2 -g -Werror"
 STRICT_CLANG := B=build/strict-clang CC=clang CFLAGS="-O0 -Werror"
 COVERED := B=build/coverage CC=gcc CFLAGS="-O0 -g --coverage"
 # Under Valgrind or gcov the real profiles take minutes. `test` has them under the sanitizers.
-WITHOUT_REAL_PROFILES := env -u DEEPDATA_PROFILES
+WITHOUT_REAL_PROFILES := env -u DEEPDATA_PROFILES -u DEEPDATA_REAL
 GCOVR := gcovr --root . build/coverage --print-summary
 DECODERS := src/base/cursor.h src/base/cursor.c src/data/decoder.c src/data/grammar.h src/data/label.h \
     $(addprefix src/procrep/,decoder.c body.c tables.c)

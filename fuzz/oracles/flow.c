@@ -194,11 +194,10 @@ static bool solve(unit *u)
 
 static void add_to_group(unit *u, size_t group, const ref_csd *csd)
 {
-    const bool is_catch = !ref_ports_match(csd); /* No generated closure is counted oddly. */
     number *sums = &u->numbers[3 * group];
-    sums[CALLS_OF].value += is_catch ? (int64_t)csd->counters[CALL_SEQS] : ref_port_sum(csd);
+    sums[CALLS_OF].value += ref_port_sum(csd);
     sums[EXITS_OF].value += (int64_t)csd->counters[EXITS];
-    sums[REDOS_OF].value += is_catch ? 0 : (int64_t)csd->counters[REDOS];
+    sums[REDOS_OF].value += (int64_t)csd->counters[REDOS];
 }
 
 static unit unit_for(editable_file *f, const body *b, const record *r)

@@ -141,8 +141,7 @@ static uint32_t count_calls(const matcher *m)
 {
     uint32_t count = 0;
     for (uint32_t i = m->body->goals.first; i < dd_run_end(m->body->goals); i++) {
-        count +=
-            m->procrep->goals[i].tag >= GOAL_HIGHER_ORDER && m->procrep->goals[i].tag <= GOAL_CALL;
+        count += dd_is_call(&m->procrep->goals[i]);
     }
     return count;
 }

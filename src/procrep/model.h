@@ -117,6 +117,12 @@ static inline bool dd_is_atomic(const dd_goal *goal)
     return goal->tag > GOAL_SCOPE;
 }
 
+/* Whether a goal always has a call site. Foreign code has one only if it may call back. */
+static inline bool dd_is_call(const dd_goal *goal)
+{
+    return goal->tag >= GOAL_HIGHER_ORDER && goal->tag <= GOAL_CALL;
+}
+
 static inline bool dd_succeeds_often(const dd_goal *goal)
 {
     return (goal->det & DD_SUCCEEDS_OFTEN) != 0;

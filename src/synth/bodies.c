@@ -41,15 +41,14 @@ typedef struct {
     uint8_t det;
     uint8_t depth;
     bool is_guarded;
-    bool is_branch;
+    bool counts_starts; /* They do not follow from the counts before it. */
 } order;
 
 static uint8_t det_of(uint32_t proc)
 {
-    return proc == DD_BUILTIN_UNIFY   ? SEMIDET
-           : proc == DD_BUILTIN_CATCH ? MULTI
-           : proc < DD_FIRST_IN_ROWS  ? DET
-                                      : column_dets[(proc - DD_FIRST_IN_ROWS) % DD_ROW_LENGTH];
+    return proc == DD_BUILTIN_UNIFY  ? SEMIDET
+           : proc < DD_FIRST_IN_ROWS ? DET
+                                     : column_dets[(proc - DD_FIRST_IN_ROWS) % DD_ROW_LENGTH];
 }
 
 static uint32_t row_of(uint32_t proc)
@@ -67,11 +66,9 @@ static dd_label label_of(const inventor *v, uint32_t proc)
 {
     static const char *const fixed[DD_FIRST_IN_ROWS][2] = {
         [DD_BUILTIN_UNIFY] = {"builtin", "unify"},
-        [DD_BUILTIN_CATCH] = {"exception", "builtin_catch"},
         [DD_MAIN_BODY] = {DD_GENERATED_MODULE "0", "main"},
         [DD_EMPTY_BODY] = {DD_GENERATED_MODULE "0", "idle"}};
-    dd_label label = {.arity = proc == DD_BUILTIN_CATCH ? 3 : 2,
-                      .mode = proc == DD_BUILTIN_CATCH ? 4 : 0};
+    dd_label label = {.arity = 2};
     if (proc < DD_FIRST_IN_ROWS) {
         label.module = dd_bytes_of(fixed[proc][0]);
         label.name = dd_bytes_of(fixed[proc][1]);
@@ -127,11 +124,9 @@ static uint32_t push_fields(inventor *v, const char *letters, const uint32_t *gi
     return first;
 }
 
-static uint32_t add_point(inventor *v, dd_bytes path, unsigned type, uint32_t percent)
+static uint32_t add_point(inventor *v, dd_bytes path, unsigned type)
 {
-    const bool has_coverage = v->proc >= DD_MAIN_BODY && v->proc / MODULE_SIZE % 8 != 7 &&
-                              dd_coverage_of(&v->x.profile->header) != DD_NO_COVERAGE;
-    if (!dd_chance(&v->random, percent) || !has_coverage) {
+    if (v->proc < DD_MAIN_BODY || dd_coverage_of(&v->x.profile->header) == DD_NO_COVERAGE) {
         return 0;
     }
     v->points = dd_grow(v->task, v->points, v->ps.point_count + 1, sizeof *v->points);
@@ -139,7 +134,22 @@ static uint32_t add_point(inventor *v, dd_bytes path, unsigned type, uint32_t pe
     return (uint32_t)v->ps.point_count;
 }
 
-/* As a compiler does, this puts most points at branches and after goals that are not det. */
+/* A call's ports count its successes, and those of most compound goals follow from their parts. */
+static bool counts_successes(const dd_procrep *m, const dd_goal *goal)
+{
+    switch (goal->tag) {
+    case GOAL_SWITCH:
+        return m->words[goal->fields] == 0;
+    case GOAL_SCOPE:
+        return m->words[goal->fields] != 0;
+    case GOAL_NEGATION:
+        return true;
+    default:
+        return dd_is_atomic(goal) && !dd_is_call(goal) && (goal->det & MULTI) != DET;
+    }
+}
+
+/* The coverage points stand where Mercury's compiler puts them, which is where mdprof looks. */
 static uint32_t add_goal(inventor *v, order o, uint8_t tag, uint32_t children,
                          const uint32_t *given)
 {
@@ -155,8 +165,9 @@ static uint32_t add_goal(inventor *v, order o, uint8_t tag, uint32_t children,
     m->goals = dd_grow(v->task, m->goals, m->used.goals, sizeof *m->goals);
     m->goals[index] = goal;
     dd_behaviour how = {.end = index + 1, .odds = (uint8_t)(50 + dd_below(&v->random, 50))};
-    how.points[DD_BEFORE_GOAL] = add_point(v, o.path, DD_BEFORE_GOAL, o.is_branch ? 60 : 2);
-    how.points[DD_AFTER_GOAL] = add_point(v, o.path, DD_AFTER_GOAL, o.det != DET ? 30 : 2);
+    how.points[DD_BEFORE_GOAL] = o.counts_starts ? add_point(v, o.path, DD_BEFORE_GOAL) : 0;
+    how.points[DD_AFTER_GOAL] =
+        counts_successes(m, &goal) ? add_point(v, o.path, DD_AFTER_GOAL) : 0;
     v->x.behaviours = dd_grow(v->task, v->x.behaviours, m->used.goals, sizeof how);
     v->x.behaviours[index] = how;
     return index;
@@ -216,7 +227,7 @@ static void invent_call(inventor *v, order o)
     } else if (roll < 20 && o.det == DET) {
         add_call(v, o, DD_CALLBACK, callee, callee);
     } else {
-        add_call(v, o, DD_NORMAL, roll < 25 && o.det == MULTI ? DD_BUILTIN_CATCH : callee, 0);
+        add_call(v, o, DD_NORMAL, callee, 0);
     }
 }
 
@@ -233,6 +244,21 @@ static void invent_primitive(inventor *v, order o)
         count += *letter == 's';
     }
     add_goal(v, o, tag, 0, strings);
+}
+
+/* The starts of a complete switch's last case are what the others leave, and so are those of an
+ * else part whose condition succeeds at most once. */
+static bool counts_starts(const dd_procrep *m, uint32_t parent, uint32_t nth)
+{
+    const dd_goal *goal = &m->goals[parent];
+    switch (goal->tag) {
+    case GOAL_DISJUNCTION:
+        return nth > 0;
+    case GOAL_SWITCH:
+        return nth + 1 < goal->children || m->words[goal->fields] == 0;
+    default:
+        return goal->tag == GOAL_IF_THEN_ELSE && nth == 2 && dd_succeeds_often(goal + 1);
+    }
 }
 
 /* The order for a part of the goal `parent`, which was made to `whole`. */
@@ -258,7 +284,7 @@ static order part_of(inventor *v, order whole, uint32_t parent, uint32_t nth, ui
                    det,
                    (uint8_t)(whole.depth + 1),
                    whole.is_guarded,
-                   goal->tag == GOAL_SWITCH || (goal->tag != GOAL_CONJUNCTION && nth > 0)};
+                   counts_starts(m, parent, nth)};
 }
 
 /* A determinism that promises all that `det` does, and perhaps more. */
@@ -417,10 +443,7 @@ static void invent_top_goal(inventor *v)
 {
     const order o = {
         .parent = v->x.procrep.used.goals, .path = dd_bytes_of(""), .det = det_of(v->proc)};
-    if (v->proc == DD_BUILTIN_CATCH) {
-        const uint32_t closure = pick_callee(v, MULTI, true);
-        add_call(v, o, DD_HIGHER_ORDER, closure, closure);
-    } else if (v->proc == DD_MAIN_BODY) {
+    if (v->proc == DD_MAIN_BODY) {
         invent_main(v, o);
     } else if (v->proc < DD_FIRST_IN_ROWS) {
         invent_primitive(v, o);

@@ -13,8 +13,7 @@
 #include "procrep/model.h"
 
 enum {
-    DD_BUILTIN_UNIFY = 2, /* Like the catch, it belongs to the runtime, and is in no procrep. */
-    DD_BUILTIN_CATCH,
+    DD_BUILTIN_UNIFY = 2, /* It belongs to the runtime, and is in no procrep. */
     DD_MAIN_BODY,
     DD_EMPTY_BODY, /* It calls nothing. */
     DD_FIRST_IN_ROWS,

@@ -138,7 +138,6 @@ static bool hurries(const machine *m, const frame *f)
 static bool start(machine *m, frame *f, uint32_t goal);
 static bool succeed(machine *m, frame *f, uint32_t goal);
 
-/* A catch passes its redo port only once, when its goal has run out. */
 static bool run_procedure(machine *m, frame *f)
 {
     const uint32_t proc = m->contexts[f->context].proc;
@@ -148,7 +147,6 @@ static bool run_procedure(machine *m, frame *f)
     if (start(m, f, top)) {
         return true;
     }
-    count(m, f, DD_REDOS, proc == DD_BUILTIN_CATCH);
     count(m, f, DD_FAILS, dd_succeeds_often(&m->goals[top]) || !f->has_exited);
     return false;
 }
@@ -161,8 +159,7 @@ static bool exit_procedure(machine *m, frame *f, uint32_t top)
     if (returns_to_c || succeed(m, f->caller, f->goal)) {
         return true;
     }
-    count(m, f, DD_REDOS,
-          dd_succeeds_often(&m->goals[top]) && m->contexts[f->context].proc != DD_BUILTIN_CATCH);
+    count(m, f, DD_REDOS, dd_succeeds_often(&m->goals[top]));
     return false;
 }
 

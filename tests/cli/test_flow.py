@@ -376,6 +376,14 @@ class Exemptions(FlowCase):
             findings = self.drawn(b.build(), procrep.write(modules, "6").data)
             self.assertCountEqual([f["procedure"] for f in findings if f["code"] == "flow-mismatch"], expected)
 
+    def test_a_catch_was_called_as_often_as_its_call_seqs_say(self):
+        for call_seqs, expected in [(1, []), (2, ["flow-mismatch"])]:
+            b, modules = flow.builder({"main": ((1, 3), Goal(CALL, MULTI, ports=(1, 3)))})
+            b.procs["callee"]["label"].update(samples.CATCH)
+            b.records[-1].update(exits=3, fails=1, redos=1, call_seqs=call_seqs)
+            modules[0]["bodies"][0]["goal"] = (CALL, MULTI, b"exception", b"builtin_catch", [1, 2], 100)
+            self.assertEqual([f["code"] for f in self.drawn(b.build(), procrep.write(modules, "6").data)], expected)
+
     def test_deep_tail_recursion(self):
         for call_seqs, points, checked in [(0, None, 0), (9, None, 1), (0, 1, 1)]:
             b, modules = flow.builder({"main": ((1, 1), Goal(CALL, DET, before=points, ports=(0, 0)))})
@@ -412,7 +420,7 @@ class Generated(FlowCase):
         self.run_tool("generate", "--pair", "--nodes", 5000, "-o", "x.data")
         listing = self.run_tool("dump", "x.procrep").out
         for words in ["disjunction, nondet", "disjunction, cc_multi", "switch that can fail", "negation", "q!;", "erroneous",
-                      "failure", "method call", "higher-order call", "call builtin.unify", "builtin_catch"]:
+                      "failure", "method call", "higher-order call", "call builtin.unify"]:
             self.assertIn(words, listing)
         csds = codec.tables(codec.decode((self.dir / "x.data").read_bytes()))["csd"].values()
         self.assertTrue(any(csd.get("redos") for csd in csds) and any(csd.get("exits", 0) > csd.get("call_seqs", 0) + csd.get("fails", 0) > 0 for csd in csds))

@@ -19,6 +19,9 @@ class Releases(Case):
                 own = sum(row["own"]["call_seqs"] for row in self.lines("top", "--json", "--limit", 0, path) if "own" in row)
                 self.assertEqual(own % 2**32, codec.decode(data)[0]["call_seqs"])
 
+    def test_a_generated_pair_still_matches(self):
+        self.run_tool("validate", "--pair", "--strict", CORPUS / "releases/0.2.0/pair.data")
+
     def test_the_canonical_form_is_the_same(self):
         self.run_tool("canonicalize", "--check", CORPUS / "releases/0.1.0/canonical.data")
 

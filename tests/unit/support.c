@@ -46,16 +46,26 @@ buffer read_file(const char *path)
     return b;
 }
 
-buffer read_shared(const char *name)
+static const char *path_under(const char *variable, const char *name)
 {
-    const char *folder = getenv("DEEPDATA_PROFILES");
+    static char path[4096];
+    const char *folder = getenv(variable);
     if (folder == NULL) {
-        print_message("DEEPDATA_PROFILES is not set\n");
+        print_message("%s is not set\n", variable);
         skip();
     }
-    char path[4096];
     snprintf(path, sizeof path, "%s/%s", folder, name);
-    return read_file(path);
+    return path;
+}
+
+buffer read_shared(const char *name)
+{
+    return read_file(path_under("DEEPDATA_PROFILES", name));
+}
+
+const char *real_path(const char *name)
+{
+    return path_under("DEEPDATA_REAL", name);
 }
 
 dd_bytes bytes_of(buffer b)

@@ -25,6 +25,9 @@ buffer read_file(const char *path);
 /* A file under DEEPDATA_PROFILES. Skips the test if that is unset. */
 buffer read_shared(const char *name);
 
+/* The path of a file under DEEPDATA_REAL, until the next call. Skips the test if that is unset. */
+const char *real_path(const char *name);
+
 /* A profile of version 9 with dynamic coverage. */
 buffer generated(uint64_t seed, uint32_t csds);
 
