@@ -17,7 +17,8 @@ CLI_LIBS := -ljansson $(UNPACK_LIBS)
 
 CLI_SRC := $(wildcard src/cli/*.c src/cli/*/*.c)
 LIB_SRC := $(filter-out $(CLI_SRC),$(wildcard src/*/*.c))
-CLI_OBJ := $(CLI_SRC:%.c=$(B)/%.o)
+SUITE := $(sort $(wildcard corpus/expected.tsv $(patsubst %,corpus/%/*,valid invalid beside totals)))
+CLI_OBJ := $(CLI_SRC:%.c=$(B)/%.o) $(B)/suite.o
 LIB_OBJ := $(LIB_SRC:%.c=$(B)/%.o)
 
 .PHONY: all deps demo clean help
@@ -32,6 +33,13 @@ $(CLI_OBJ): OWN_CFLAGS := $(CLI_CFLAGS)
 $(B)/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(BASE_CFLAGS) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(B)/suite.c: tools/embed-suite.sh $(SUITE)
+	@mkdir -p $(@D)
+	@sh $< $(SUITE:corpus/%=%) > $@
+
+$(B)/suite.o: $(B)/suite.c src/cli/suite.h
+	$(CC) $(BASE_CFLAGS) $(OWN_CFLAGS) $(CPPFLAGS) $(CFLAGS) -c $< -o $@
 
 $(B)/libdeepdata.a: $(LIB_OBJ)
 	rm -f $@

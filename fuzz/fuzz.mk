@@ -14,7 +14,8 @@ endif
 # The targets whose input is a whole Deep.data. They share a corpus, and get the mutator.
 PROFILE_TARGETS := agree builds canonicalize convert diff exports graph injury mutate repair reports roundtrip \
     show shrink validate
-export PROFILE_TARGETS
+MUTATED_TARGETS := $(PROFILE_TARGETS) pair procrep
+export PROFILE_TARGETS MUTATED_TARGETS
 
 FUZZ_SUPPORT := $(wildcard fuzz/*.c fuzz/reference/*.c fuzz/oracles/*.c fuzz/generators/*.c)
 TEXT_FORM_OBJ := $(addprefix $(B)/src/cli/,formats/text_read.o formats/text_write.o formats/json_fields.o messages.o \
@@ -52,7 +53,8 @@ $(B)/libfuzzsupport.a: $(FUZZ_SUPPORT:%.c=$(B)/%.o) $(TEXT_FORM_OBJ)
 	rm -f $@
 	$(AR) rcs $@ $^
 
-$(PROFILE_TARGETS:%=$(B)/fuzz/%): $(MUTATOR_OBJ)
+$(MUTATED_TARGETS:%=$(B)/fuzz/%): $(MUTATOR_OBJ)
+$(B)/fuzz/totals: $(B)/src/cli/formats/totals.o
 $(B)/fuzz/unpack: $(UNPACK_OBJ)
 $(B)/fuzz/canonicalize: $(B)/fuzz/engines/hook_work.o
 

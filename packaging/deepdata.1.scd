@@ -117,12 +117,21 @@ callers.
 	with the same *--program-seed* and *--procs* are of one executable. *--pair*
 	writes the procrep too, in the variant that *--dialect* names.
 
-*mutate* [*--seed* _N_] _FILE_ *-o* _OUT_
-	Write a changed copy, valid or nearly so, to test a reader with.
+*mutate* [*--pair*] [*--seed* _N_] [*--count* _N_] _FILE_ *-o* _OUT_
+	Write a changed copy of a profile or procrep, valid or nearly so, to test a
+	reader with. With *--count*, write that many into the folder _OUT_. With
+	*--pair*, take the procrep beside _FILE_ too, and keep the two matching.
 
-*shrink* [*--test* _PROGRAM_] _FILE_ *-o* _OUT_
-	Cut a profile down to a small one with the same first finding, or on which
-	_PROGRAM_ still exits 0. Replace its names, and list any text that is left.
+*shrink* [*--pair*] [*--test* _PROGRAM_] [*--timeout* _SECONDS_] _FILE_ *-o* _OUT_
+	Cut a profile, a procrep or both down to small files with the same first
+	finding, or on which _PROGRAM_ still exits 0. Replace the names, and list any
+	text that is left. If it is interrupted or out of time, write the best result
+	so far and exit 3.
+
+*conformance* [*--lenient*] [*--totals*] [*--procrep* | *--pair*] [*--refusal* _STATUS_] [*--timeout* _SECONDS_] [*--all*] [*-o* _FOLDER_] _READER_ [_ARG_]...
+	Run a reader on each file of a built-in suite, and list those that it wrongly
+	accepts or refuses, or crashes on. With *--totals*, also check the sums that
+	it prints. With *-o*, write the suite's files to a folder.
 
 # COMMON OPTIONS
 

@@ -24,6 +24,8 @@ use_library() {
 
 use_tool() {
     "$1/bin/deepdata" validate "$top/corpus/valid/sample.data"
+    DEEPDATA=$1/bin/deepdata DEEPDATA_PLAIN=$1/bin/deepdata PYTHONPATH=$top/tests python3 -B -m unittest -q cli.test_mdprof
+    "$1/bin/deepdata" conformance --lenient --totals python3 "$1/share/doc/deepdata/docs/reader.py" | tail -n 1
     grep -qF '\fBvalidate\fR' "$1/share/man/man1/deepdata.1"
     cmp "$1/share/bash-completion/completions/deepdata" "$2/packaging/deepdata.bash"
     for folder in docs spec; do

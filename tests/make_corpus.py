@@ -1,4 +1,4 @@
-"""Rebuilds corpus/valid, corpus/invalid, corpus/pairs, corpus/seeds and corpus/expected.tsv: `make corpus`.
+"""Rebuilds the conformance suite, corpus/pairs and corpus/seeds: `make corpus`.
 
 Each case is a healthy sample with one change. The code and offset that it must draw come from the
 tests' own codec, not from the library.
@@ -66,6 +66,8 @@ def healthy():
     add("awkward", codec.encode(profile), "-", 0, "valid")
     add("catch", codec.encode(samples.one_call(samples.CATCH, "higher-order", exits=3, fails=1, redos=1, call_seqs=1)), "-", 0, "valid")
     add("closure", codec.encode(samples.one_call(samples.UNIFY, "higher-order", exits=1000, call_seqs=10)), "-", 0, "valid")
+    counts = dict(exits=300, fails=17000, redos=129, excps=5, quanta=8, allocs=2**28 + 7, words=2**32 - 1)
+    add("every-counter", codec.encode(samples.one_call({}, "normal", **counts, call_seqs=17176)), "-", 0, "valid")
     add("twins", codec.encode(samples.siblings([], count=3)), "-", 0, "valid")
     add("ring", codec.encode(samples.siblings([(0, 1), (1, 2), (2, 0)], count=3)), "-", 0, "valid")
 
@@ -333,6 +335,7 @@ def procreps():
 
 def seeds():
     """For the fuzz targets that take only a part of a procrep, or a pair; and one over the limit."""
+    yield "totals/right", b"7 17 0 0 0 0 19 0 4294967296\r\n\n2\t11 0 0 0 0 13 0 0\n"
     yield "procrep/too-deep", procrep.nested(100001)
     for choice, dialect in enumerate(["5c", "6"]):
         profile, modules = procrep.pair(dialect)
@@ -360,6 +363,23 @@ def pairs():
         yield f"{name}.procrep", bodies
 
 
+def beside():
+    """What the suite puts beside each of its procreps, and beside each of its profiles."""
+    yield "bodies.data", codec.encode(procrep.pair("6")[0])
+    yield "empty.procrep", procrep.write([], "6").data
+
+
+def totals():
+    """For each valid profile, the sums over the calls to each procedure that has any."""
+    for path, data, _, _ in cases:
+        if path.startswith("valid/") and path.endswith(".data"):
+            t, calls = codec.tables(codec.decode(data)), {}
+            for csd in t["csd"].values():
+                calls.setdefault(t["pd"][csd["callee"]]["ps"], []).append(csd)
+            rows = [[ps, *(sum(csd.get(name, 0) for csd in calls[ps]) for name in codec.COUNTERS)] for ps in sorted(calls)]
+            yield pathlib.Path(path).stem + ".txt", "".join(" ".join(map(str, row)) + "\n" for row in rows).encode()
+
+
 def main(corpus):
     sample = codec.write(samples.sample())
     healthy()
@@ -372,7 +392,7 @@ def main(corpus):
     ids()
     graph()
     procreps()
-    for folder, files in [("seeds", seeds()), ("pairs", pairs())]:
+    for folder, files in [("seeds", seeds()), ("pairs", pairs()), ("beside", beside()), ("totals", totals())]:
         for path, data in files:
             (corpus / folder / path).parent.mkdir(parents=True, exist_ok=True)
             (corpus / folder / path).write_bytes(data)

@@ -17,7 +17,7 @@ DECODERS := src/base/cursor.h src/base/cursor.c src/data/decoder.c src/data/gram
 UNIT_SRC := $(wildcard tests/unit/test_*.c)
 UNIT_TESTS := $(UNIT_SRC:%.c=$(B)/%)
 C_FILES := $(wildcard include/*.h include/*/*.h src/*/*.[ch] src/*/*/*.[ch] tests/*/*.[ch] fuzz/*.[ch] fuzz/*/*.[ch])
-TYPED_SCRIPTS := $(wildcard tools/*.py fuzz/engines/*.py tests/judge.py tests/bench*.py)
+TYPED_SCRIPTS := $(wildcard docs/*.py tools/*.py fuzz/engines/*.py tests/judge.py tests/bench*.py)
 CLI_TESTS := $(patsubst tests/cli/%.py,cli.%,$(wildcard tests/cli/test_*.py))
 
 # A sanitizer's exit status must not pass for "invalid".
@@ -53,8 +53,8 @@ test: ## Run the tests and replay the fuzz corpus, under ASan and UBSan
 check: all ## Run the same tests on the ordinary build, as a packager would
 	@$(MAKE) -s run-replay run-unit run-cli
 
-exhaustive: $(B)/tests/unit/test_sweeps ## Try every cut and flipped bit that `test` only samples
-	DEEPDATA_EXHAUSTIVE=1 $<
+exhaustive: $(B)/tests/unit/test_sweeps $(B)/tests/unit/test_mutants ## Run in full the sweeps that `test` only samples
+	for test in $^; do DEEPDATA_EXHAUSTIVE=1 $$test || exit 1; done
 
 memcheck: ## Run the unit tests and replay the fuzz corpus, under Valgrind
 	@$(MAKE) -s $(JOBS) $(STRICT_GCC) programs
@@ -89,7 +89,7 @@ strict:
 lint: strict ## Check format, run the linters, and compile strictly with gcc and clang
 	@clang-format --dry-run -Werror $(C_FILES)
 	shellcheck .ci/run .clusterfuzzlite/build.sh packaging/deepdata.bash $(wildcard tools/*.sh fuzz/*.sh tests/*.sh)
-	flake8 fuzz tests tools
+	flake8 docs fuzz tests tools
 	mypy --strict --follow-imports=silent --cache-dir build/mypy $(TYPED_SCRIPTS)
 	@echo clang-tidy; printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -P $(shell nproc) -I {} \
 	    sh -c 'out=$$(clang-tidy --quiet {} -- $(BASE_CFLAGS) $(TEST_CFLAGS) 2>&1) || { echo "$$out"; exit 1; }'
@@ -106,8 +106,8 @@ repair-judge: $(B)/deepdata ## Repair random injuries (INJURIES=20000 SEED=0), a
 repair-sample: $(B)/deepdata ## Judge a fixed sample of injuries, as CI does
 	python3 tests/judge.py $< 400 --seed 0 $(if $(DEEPDATA_PROFILES),--flips --holes --stride 47)
 
-conformance: ## Run a reader over the conformance suite (READER=COMMAND)
-	@python3 tools/conformance.py $(READER)
+conformance: $(B)/deepdata ## Run a reader over the conformance suite (READER=COMMAND)
+	@$< conformance $(READER)
 
 corpus: ## Rebuild the samples in corpus/
 	python3 tests/make_corpus.py corpus

@@ -59,6 +59,7 @@ TARGETS_FOR = {
     "report/*": ("reports exports show graph", "reports exports"),
     "synth/shrink*": ("shrink", "shrink"),
     "synth/mutate*": ("mutate", "mutate"),
+    "synth/re*": ("mutate shrink", "mutate shrink"),
     "synth/bodies*": ("pair", "writing flow"),
     "synth/interpret.c": ("pair", "writing flow"),
     "synth/*": ("generate pair", "writing"),

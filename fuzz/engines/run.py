@@ -121,7 +121,7 @@ def afl(target: Target) -> tuple[bool, str]:
     for number, seed in enumerate(target.seeds()):
         shutil.copy(seed, seeds / str(number))
     (seeds / "least").write_bytes(b"\0")
-    mutator = {"AFL_CUSTOM_MUTATOR_LIBRARY": "build/afl-mutator.so"} if target.takes_profiles else {}
+    mutator = {"AFL_CUSTOM_MUTATOR_LIBRARY": "build/afl-mutator.so"} if target.name in os.environ["MUTATED_TARGETS"].split() else {}
     switches = ["NO_UI", "NO_AFFINITY", "SKIP_CPUFREQ", "I_DONT_CARE_ABOUT_MISSING_CRASHES",
                 "BENCH_UNTIL_CRASH", "CRASHING_SEEDS_AS_NEW_CRASH", "FAST_CAL"]
     passed, log = run(["afl-fuzz", "-i", str(seeds), "-o", str(out), "-x", DICTIONARY,

@@ -1,5 +1,6 @@
 #include "oracles/procrep_unit.h"
 
+#include "generators/mutator.h"
 #include "oracles/findings.h"
 #include "reference/procrep.h"
 
@@ -98,5 +99,10 @@ void check_procrep_part(procrep_part part, dd_bytes input)
     }
     append(&file, LITERAL("\0"));
     check_procrep(bytes_of(file));
+    if (has_turn(seed_from(input), 0, 4)) {
+        const buffer mutant = mutated(bytes_of(file), seed_from(input));
+        check_procrep(bytes_of(mutant));
+        free(mutant.data);
+    }
     free(file.data);
 }

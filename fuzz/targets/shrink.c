@@ -3,9 +3,8 @@
  * holds is listed. */
 #include "synth/shrink.h"
 #include "base/random.h"
-#include "check/validate.h"
 #include "generators/lookalikes.h"
-#include "harness.h"
+#include "generators/mutator.h"
 
 enum {
     /* A whole search tries hundreds of files, so few inputs get one. */
@@ -21,7 +20,7 @@ enum {
 static dd_code first_code(dd_bytes file)
 {
     dd_findings findings;
-    dd_validate(file, &findings, NULL);
+    (dd_is_procrep(file) ? dd_validate_procrep : dd_validate)(file, &findings, NULL);
     const dd_code code = findings.count > 0 ? findings.items[0].code : DD_CODE_COUNT;
     dd_findings_free(&findings);
     return code;
@@ -49,7 +48,9 @@ static void blank_out(buffer file, const char *fixed)
 static void require_words_listed(dd_bytes input, buffer file, dd_bytes listed)
 {
     blank_out(file, "Mercury deep profiler data version");
+    blank_out(file, "Mercury deep profiler procrep version");
     blank_out(file, "Mercury runtime");
+    blank_out(file, "<too many variables>");
     for (size_t end = 1, letters = 0; end <= file.size; end++) {
         letters = is_telling_letter(file.data[end - 1]) ? letters + 1 : 0;
         const dd_bytes word = dd_slice(bytes_of(file), end - dd_min(end, SHORTEST_WORD), end);
@@ -60,9 +61,8 @@ static void require_words_listed(dd_bytes input, buffer file, dd_bytes listed)
 /* Any file may be where a search ends, so the list must be whole for each. */
 static dd_status check_list(dd_task *task, dd_bytes file)
 {
-    dd_specimen specimen = {.task = task, .bytes = file};
-    specimen.reading =
-        dd_check_file(&(dd_finding_log){.task = task}, file, DD_WITH_NUMBERS).reading;
+    dd_specimen specimen = {.task = task, .is_procrep = dd_is_procrep(file)};
+    dd_adopt(&specimen, file);
     buffer listed = {0};
     buffer copy = {0};
     dd_list_text(&specimen, sink_into(&listed));
@@ -124,6 +124,50 @@ static void check_search(dd_bytes input, uint64_t seed)
     free(r.best.data);
 }
 
+/* The same predicate, on a pair's two files as one. It cancels the search once it accepts no more.
+ */
+typedef struct {
+    referee referee;
+    bool is_over;
+} pair_referee;
+
+static bool check_pair_candidate(void *context, const dd_bytes *files)
+{
+    pair_referee *r = context;
+    buffer both = {0};
+    append(&both, files[DD_PROFILE_FILE]);
+    append(&both, files[DD_PROCREP_FILE]);
+    const bool accepts = check_candidate(&r->referee, bytes_of(both));
+    r->is_over = r->referee.accepted > r->referee.most_accepted;
+    free(both.data);
+    return accepts;
+}
+
+static void check_pair_search(uint64_t seed)
+{
+    buffer made[DD_PAIR_FILES] = {{0}};
+    generate_pair(seed, made);
+    const size_t split = made->size;
+    append(made, bytes_of(made[DD_PROCREP_FILE]));
+    const dd_bytes both = bytes_of(*made);
+    pair_referee r = {.referee = {both, {seed}, .most_accepted = seed % 64}};
+    buffer out = {0};
+    buffer listed = {0};
+    const dd_status status =
+        dd_shrink_pair((dd_bytes[]){dd_slice(both, 0, split), dd_after(both, split)},
+                       (dd_pair_predicate){check_pair_candidate, &r},
+                       (dd_sink[]){sink_into(&out), sink_into(&out)}, sink_into(&listed),
+                       &(dd_options){.cancel = &r.is_over});
+    REQUIRE(status == (r.is_over ? DD_CANCELLED : DD_OK));
+    REQUIRE(dd_same_bytes(bytes_of(out), bytes_of(r.referee.best)));
+    require_words_listed(both, out, bytes_of(listed));
+    free(out.data);
+    free(listed.data);
+    free(r.referee.best.data);
+    free(made[0].data);
+    free(made[1].data);
+}
+
 /* A few searches validate thousands of badly damaged files. Refusing memory ends those early. */
 typedef struct {
     meter meter;
@@ -167,14 +211,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const uint64_t seed = seed_from(input);
     const uint32_t roll =
         dd_below(&(dd_random){seed + 1}, size <= SMALL_INPUT ? SMALL_ONE_IN : LARGE_ONE_IN);
-    if (size <= LARGEST_INPUT && roll == 0) {
+    const bool is_small =
+        size <= LARGEST_INPUT || dd_is_procrep(input); /* A procrep is quick to check. */
+    if (is_small && roll == 0) {
         check_first_finding(input);
-    } else if (size <= LARGEST_INPUT && roll == 1) {
+    } else if (is_small && roll == 1) {
         check_search(input, seed);
     } else if (roll == 2) {
         const buffer made = lookalikes(seed, 0);
         check_search(bytes_of(made), seed);
         free(made.data);
+    } else if (roll == 3) {
+        check_pair_search(seed);
     }
     REQUIRE(check_list_as_task(input) == DD_OK);
     return 0;

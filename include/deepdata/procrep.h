@@ -10,6 +10,13 @@
 /* Whether the bytes start as a procrep does, rather than as a Deep.data. */
 DD_API bool dd_is_procrep(dd_bytes input);
 
+/* The indices of the two files, in an array that has something for each. */
+enum {
+    DD_PROFILE_FILE,
+    DD_PROCREP_FILE,
+    DD_PAIR_FILES
+};
+
 /* The numbers of bodies, call sites and coverage points on which the two files agree. */
 typedef struct {
     uint64_t bodies;

@@ -18,6 +18,11 @@ static inline dd_bytes dd_slice(dd_bytes bytes, size_t start, size_t end)
     return start == end ? dd_bytes_of("") : (dd_bytes){bytes.data + start, end - start};
 }
 
+static inline size_t dd_place_end(dd_place place)
+{
+    return place.offset + place.size;
+}
+
 static inline dd_bytes dd_after(dd_bytes bytes, size_t start)
 {
     return dd_slice(bytes, start, bytes.size);

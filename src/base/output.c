@@ -59,3 +59,8 @@ dd_bytes dd_format_bytes(dd_task *task, const char *format, ...)
     const size_t size = strlen(buffer.text);
     return (dd_bytes){memcpy(dd_alloc(task, size, 1), buffer.text, size), size};
 }
+
+void dd_append_big_endian(dd_output *out, size_t size, uint64_t value)
+{
+    dd_commit(out, dd_put_big_endian(dd_reserve(out, size), size, value));
+}

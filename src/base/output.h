@@ -77,6 +77,14 @@ static inline uint8_t *dd_put_u64(uint8_t *at, uint64_t value)
     return at;
 }
 
+static inline uint8_t *dd_put_big_endian(uint8_t *at, size_t size, uint64_t value)
+{
+    for (size_t i = size; i-- > 0;) {
+        *at++ = (uint8_t)(value >> 8 * i);
+    }
+    return at;
+}
+
 static inline uint8_t *dd_put_bytes(uint8_t *at, dd_bytes bytes)
 {
     if (bytes.size > 0) {
@@ -93,6 +101,7 @@ DD_PRINTF(2, 3) dd_bytes dd_format_bytes(dd_task *task, const char *format, ...)
 
 void dd_append_byte(dd_output *out, uint8_t byte);
 void dd_append_u64(dd_output *out, uint64_t value);
+void dd_append_big_endian(dd_output *out, size_t size, uint64_t value);
 void dd_append_number(dd_output *out, uint64_t value);
 void dd_append_string(dd_output *out, dd_bytes string);
 

@@ -160,3 +160,10 @@ void dd_free(void *array)
     dd_block *block = (dd_block *)array - 1;
     block->allocator.resize(block->allocator.context, block, sizeof *block + block->size, 0);
 }
+
+void dd_free_since(dd_task *task, const void *array)
+{
+    while (task->blocks + 1 != array) {
+        dd_free(task->blocks + 1);
+    }
+}

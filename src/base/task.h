@@ -107,6 +107,9 @@ void dd_keep(void *array);
 /* Frees an array now, kept or not. NULL is accepted. */
 void dd_free(void *array);
 
+/* Frees every array that the task made after `array`, which it must still own. */
+void dd_free_since(dd_task *task, const void *array);
+
 /* Narrows an index, abandoning the task where the input has outgrown 32 bits. */
 static inline uint32_t dd_index32(dd_task *task, uint64_t index)
 {

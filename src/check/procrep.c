@@ -12,10 +12,10 @@ bool dd_is_procrep(dd_bytes input)
 /* Three dialects say version 5. A damaged file is of the one in which most bodies decode. */
 static dd_procrep decode_version_5(dd_finding_log *log, dd_bytes input)
 {
-    dd_procrep best = dd_decode_procrep(log, input, DD_5C);
+    dd_procrep best = dd_decode_procrep(log, input, DD_5C, NULL);
     for (dd_dialect dialect = DD_5C; dialect-- > DD_5A && dd_verdict(log) == DD_INVALID;) {
         dd_finding_log trial = {.task = log->task};
-        dd_procrep other = dd_decode_procrep(&trial, input, dialect);
+        dd_procrep other = dd_decode_procrep(&trial, input, dialect, NULL);
         const bool better = other.used.bodies > best.used.bodies;
         dd_procrep_free(better ? &best : &other);
         best = better ? other : best;
@@ -49,12 +49,23 @@ dd_procrep dd_check_procrep(dd_finding_log *log, dd_bytes input)
 {
     dd_procrep procrep = {0};
     if (dd_identify(log, input, &dd_procrep_file)) {
-        procrep = input.data[DD_PROCREP_VERSION_OFFSET] == '6' ? dd_decode_procrep(log, input, DD_6)
-                                                               : decode_version_5(log, input);
+        procrep = input.data[DD_PROCREP_VERSION_OFFSET] == '6'
+                      ? dd_decode_procrep(log, input, DD_6, NULL)
+                      : decode_version_5(log, input);
         dd_check_procrep_model(log, input, &procrep);
     }
     advise(log, input);
     return procrep;
+}
+
+dd_procrep dd_trace_procrep(dd_finding_log *log, dd_bytes input, const dd_tracer *observer)
+{
+    void *mark = dd_alloc(log->task, 0, 1);
+    const dd_dialect dialect =
+        dd_check_procrep(&(dd_finding_log){.task = log->task}, input).dialect;
+    dd_free_since(log->task, mark);
+    dd_free(mark);
+    return dialect == DD_5A ? (dd_procrep){0} : dd_decode_procrep(log, input, dialect, observer);
 }
 
 static dd_status validate(dd_task *task, dd_bytes input, dd_findings *findings)

@@ -32,7 +32,18 @@ typedef enum {
     OPT_DROP_COVERAGE,
     OPT_SEED,
     OPT_MUTATION_SEED,
+    OPT_MUTANTS,
+    OPT_CHANGE_PAIR,
     OPT_TEST,
+    OPT_TIME_LIMIT,
+    OPT_LENIENT,
+    OPT_TOTALS,
+    OPT_REFUSAL,
+    OPT_TIMEOUT,
+    OPT_TRY_PROCREPS,
+    OPT_TRY_PAIRS,
+    OPT_ALL,
+    OPT_SUITE_FOLDER,
     OPT_NODES,
     OPT_VERSION,
     OPT_COVERAGE,
@@ -70,6 +81,7 @@ typedef enum {
     OPT_COUNT
 } option_id;
 
+_Static_assert(OPT_COUNT <= 64, "A command's options are the bits of one word.");
 #define OPT(name) (UINT64_C(1) << OPT_##name)
 
 enum {
@@ -88,6 +100,7 @@ typedef struct {
     size_t file_count;
     const char *values[OPT_COUNT]; /* NULL if not given; "" for a flag. */
     bool allowed[DD_CODE_COUNT];
+    bool refusals[UINT8_MAX + 1];       /* By exit status. */
     dd_metric metrics[DD_METRIC_COUNT]; /* Of OPT_GATE_BY, in the order given and each once. */
     size_t metric_count;                /* At least 1, since the default is call_seqs. */
     witness witnesses[MOST_WITNESSES];
@@ -106,6 +119,7 @@ typedef struct {
     uint64_t required;
     const char *summary;
     const char *example;
+    bool runs_operands; /* They are a command line, so the options end at the first. */
 } command;
 
 extern const command validate_command;
@@ -120,6 +134,7 @@ extern const command repair_command;
 extern const command generate_command;
 extern const command mutate_command;
 extern const command shrink_command;
+extern const command conformance_command;
 extern const command stats_command;
 extern const command top_command;
 extern const command show_command;
@@ -153,6 +168,8 @@ bool choice_option(const arguments *args, option_id option, const char *const *n
                    size_t *choice);
 /* Reads a percentage, which may have a fraction and a final "%". */
 bool percent_option(const arguments *args, option_id option, double *percent);
+/* Reads a time above 0, which may have a fraction. */
+bool seconds_option(const arguments *args, option_id option, double *seconds);
 /* Reads --by, whose default is call_seqs. */
 bool metric_option(const arguments *args, dd_metric *metric);
 exit_status complain_of_usage(const command *cmd, const char *problem);
@@ -166,6 +183,7 @@ void *resize_block(void *context, void *block, size_t old_size, size_t new_size)
 void allow_progress(bool allowed);
 void show_progress(void *context, const char *stage, uint64_t done, uint64_t total);
 void clear_progress(void);
+double seconds_now(void);
 /* While this is set, the calling thread neither shows progress nor clears it. */
 void hide_progress_of_thread(bool hidden);
 
@@ -183,6 +201,16 @@ exit_status exit_for(dd_status status, const char *name);
 /* A new string, which the caller frees. */
 __attribute__((format(printf, 1, 2))) char *formatted(const char *format, ...);
 __attribute__((format(printf, 1, 0))) char *formatted_list(const char *format, va_list values);
+
+/* Bytes that a sink has gathered. The caller frees `data`. */
+typedef struct {
+    uint8_t *data;
+    size_t size;
+} gathered;
+
+dd_sink sink_to_gather(gathered *bytes);
+
+bool contains(dd_bytes bytes, const char *text);
 
 /* Escaped copies, which the caller frees. */
 char *escaped(dd_bytes bytes);

@@ -20,6 +20,7 @@ static const struct {
     {&canonicalize_command, NULL}, {&diff_command, NULL},
     {&roundtrip_command, NULL},    {&generate_command, "Test a program that reads profiles"},
     {&mutate_command, NULL},       {&shrink_command, NULL},
+    {&conformance_command, NULL},
 };
 
 static void print_help(channel *stream)

@@ -133,3 +133,27 @@ char *formatted(const char *format, ...)
     va_end(values);
     return text;
 }
+
+bool contains(dd_bytes bytes, const char *text)
+{
+    for (size_t at = 0; at + strlen(text) <= bytes.size; at++) {
+        if (memcmp(bytes.data + at, text, strlen(text)) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool gather(void *context, dd_bytes bytes)
+{
+    gathered *g = context;
+    g->data = resized_array(g->data, g->size + bytes.size + 1, 1);
+    memcpy(g->data + g->size, bytes.data, bytes.size);
+    g->size += bytes.size;
+    return true;
+}
+
+dd_sink sink_to_gather(gathered *bytes)
+{
+    return (dd_sink){gather, bytes};
+}

@@ -27,7 +27,19 @@ static const option_info options[OPT_COUNT] = {
     [OPT_DROP_COVERAGE] = {"coverage", 0, "none", "leave out all coverage points and counts"},
     [OPT_SEED] = {"seed", 0, "N", "decides the run (default 1)"},
     [OPT_MUTATION_SEED] = {"seed", 0, "N", "decides the changes (default 1)"},
+    [OPT_MUTANTS] = {"count", 0, "N", "write N files, from --seed on, to the folder OUT"},
+    [OPT_CHANGE_PAIR] = {"pair", 0, NULL, "take X.procrep too, and write one beside OUT"},
     [OPT_TEST] = {"test", 0, "PROGRAM", "keep it so that PROGRAM FILE exits 0"},
+    [OPT_TIME_LIMIT] = {"timeout", 0, "SECONDS", "then stop, and write the best result so far"},
+    [OPT_LENIENT] = {"lenient", 0, NULL, "let the reader accept invalid files"},
+    [OPT_TOTALS] = {"totals", 0, NULL, "check the sums by procedure that the reader prints"},
+    [OPT_REFUSAL] = {"refusal", 0, "STATUS", "any other failure is a crash; may be repeated"},
+    [OPT_TIMEOUT] = {"timeout", 0, "SECONDS", "a longer run is a hang (default 10)"},
+    [OPT_TRY_PROCREPS] = {"procrep", 0, NULL, "try the procreps, not the profiles"},
+    [OPT_TRY_PAIRS] = {"pair", 0, NULL, "try the procreps, but name the profile beside each"},
+    [OPT_ALL] = {"all", 0, NULL, "list every file, not only the failures"},
+    [OPT_SUITE_FOLDER] = {"output", 'o', "FOLDER",
+                          "write the suite there; READER is then optional"},
     [OPT_NODES] = {"nodes", 0, "N", "the number of calls to record (default 1000)"},
     [OPT_VERSION] = {"version", 0, DD_FORMAT_CHOICES, "the version to write (default 9)"},
     [OPT_COVERAGE] = {"coverage", 0, "MODE", "none, static or dynamic (the default)"},
@@ -119,17 +131,34 @@ bool number_option(const arguments *args, option_id option, uint64_t least, uint
     return true;
 }
 
+/* Reads digits that may have a fraction. Returns what follows them, or "?" if there are none. */
+static const char *past_decimal(const char *text, double *value)
+{
+    char *end = NULL;
+    *value = strtod(text, &end);
+    return end != text && end == text + strspn(text, "0123456789.") ? end : "?";
+}
+
 bool percent_option(const arguments *args, option_id option, double *percent)
 {
     const char *text = args->values[option];
     if (text == NULL) {
         return true;
     }
-    char *end = NULL;
-    *percent = strtod(text, &end);
-    if (end == text || end != text + strspn(text, "0123456789.") ||
-        (*end != '\0' && strcmp(end, "%") != 0)) {
+    const char *end = past_decimal(text, percent);
+    if (*end != '\0' && strcmp(end, "%") != 0) {
         complain("--%s takes a percentage, such as 5 or 0.5, not '%s'", options[option].name,
+                 shown(text));
+        return false;
+    }
+    return true;
+}
+
+bool seconds_option(const arguments *args, option_id option, double *seconds)
+{
+    const char *text = args->values[option];
+    if (text != NULL && (*past_decimal(text, seconds) != '\0' || *seconds <= 0)) {
+        complain("--%s takes a number of seconds above 0, not '%s'", options[option].name,
                  shown(text));
         return false;
     }
@@ -224,6 +253,9 @@ static bool allow(arguments *args, const char *name)
 
 static void describe_to_getopt(const command *cmd, struct option *longs, char *letters)
 {
+    if (cmd->runs_operands) {
+        *letters++ = '+';
+    }
     *letters++ = ':';
     for (option_id id = 0; id < OPT_COUNT; id++) {
         const option_info *o = &options[id];
@@ -240,10 +272,11 @@ static void describe_to_getopt(const command *cmd, struct option *longs, char *l
     }
 }
 
-static option_id option_for(int found)
+static option_id option_for(const command *cmd, int found)
 {
     option_id id = 0;
-    while (id < OPT_COUNT && found != FIRST_LONG_OPTION + (int)id && found != options[id].letter) {
+    while (id < OPT_COUNT && found != FIRST_LONG_OPTION + (int)id &&
+           (found != options[id].letter || !takes(cmd, id))) {
         id++;
     }
     return id;
@@ -256,6 +289,10 @@ static bool take_option(arguments *args, option_id id, const char *value)
     args->values[id] = options[id].value != NULL ? value : "";
     if (id == OPT_ALLOW) {
         return allow(args, value);
+    }
+    if (id == OPT_REFUSAL) {
+        uint64_t status = 0;
+        return number_option(args, id, 1, UINT8_MAX, &status) && (args->refusals[status] = true);
     }
     if (id == OPT_GATE_BY) {
         return add_metrics(args, value);
@@ -278,10 +315,10 @@ static bool take_option(arguments *args, option_id id, const char *value)
 static bool read_options(const command *cmd, int argc, char **argv, arguments *args)
 {
     struct option longs[OPT_COUNT + 1] = {{0}};
-    char letters[2 * OPT_COUNT + 2] = "";
+    char letters[2 * OPT_COUNT + 3] = "";
     describe_to_getopt(cmd, longs, letters);
     for (int found = 0; (found = getopt_long(argc, argv, letters, longs, NULL)) != -1;) {
-        const option_id id = option_for(found);
+        const option_id id = option_for(cmd, found);
         if (id == OPT_COUNT) {
             const char letter[] = {'-', (char)optopt, '\0'};
             const bool is_letter = optopt > 0 && optopt < FIRST_LONG_OPTION;
@@ -290,7 +327,7 @@ static bool read_options(const command *cmd, int argc, char **argv, arguments *a
                      shown(is_letter ? letter : argv[optind - 1]), cmd->name);
             return false;
         }
-        if (id == OPT_OUTPUT && strncmp(optarg, "--", 2) == 0) {
+        if (options[id].letter == 'o' && strncmp(optarg, "--", 2) == 0) {
             complain("%s: a file name must follow -o, not '%s'", cmd->name, shown(optarg));
             return false;
         }

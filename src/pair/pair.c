@@ -1,6 +1,7 @@
 /* Holds a procrep against a profile. However much they differ, that is one finding. */
 #include "pair/pair.h"
 
+#include "check/validate.h"
 #include "data/goal_path.h"
 #include "data/label.h"
 #include "data/lookup.h"
@@ -248,6 +249,19 @@ dd_matcher *dd_match_bodies(dd_task *task, const dd_procrep *procrep, const dd_p
     m->proc_of = match_labels(task, m);
     index_goals(task, m);
     return m;
+}
+
+dd_pair_verdict dd_open_pair(dd_task *task, dd_bytes profile, dd_bytes procrep, dd_pair *pair)
+{
+    dd_finding_log log = {.task = task};
+    pair->profile = dd_check_and_load(&(dd_finding_log){.task = task}, profile);
+    pair->procrep = dd_check_procrep(&log, procrep);
+    if (pair->profile == NULL || dd_verdict(&log) != DD_OK) {
+        return DD_PAIR_INVALID;
+    }
+    pair->matcher = dd_match_bodies(task, &pair->procrep, pair->profile);
+    dd_check_pair(&log, pair->matcher);
+    return dd_verdict(&log) == DD_OK ? DD_PAIR_MATCHES : DD_PAIR_DIFFERS;
 }
 
 const dd_body *dd_body_of(const dd_matcher *m, uint32_t ps)

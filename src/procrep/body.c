@@ -17,13 +17,27 @@ dd_bytes dd_read_block(dd_cursor *c)
     if (size < DD_BLOCK_SIZE_BYTES) {
         dd_fail(c, DD_BAD_BLOCK_SIZE, FIELD_BLOCK, offset, size, 0);
     }
-    return dd_read_bytes(c, FIELD_BLOCK, offset, c->failed ? 0 : size - DD_BLOCK_SIZE_BYTES);
+    const dd_bytes contents =
+        dd_read_bytes(c, FIELD_BLOCK, offset, c->failed ? 0 : size - DD_BLOCK_SIZE_BYTES);
+    if (!c->failed) {
+        c->tracer->see(c->tracer->context,
+                       &(dd_span){FIELD_BLOCK, DD_FIXED, {offset, DD_BLOCK_SIZE_BYTES}, size});
+    }
+    return contents;
+}
+
+/* Such a field has only one spelling, so nothing but an observer needs to hear of it. */
+static uint32_t read_fixed(const dd_procrep_decoder *d, dd_cursor *c, dd_field field, size_t size)
+{
+    const size_t offset = dd_offset(c);
+    const uint32_t value = dd_read_big_endian(c, field, size);
+    return d->observer == NULL ? value : (uint32_t)dd_trace(c, field, DD_FIXED, offset, value);
 }
 
 uint32_t dd_read_string_ref(const dd_procrep_decoder *d, dd_cursor *c)
 {
     const size_t offset = dd_offset(c);
-    const uint32_t ref = dd_read_big_endian(c, FIELD_STRING_REF, 4);
+    const uint32_t ref = read_fixed(d, c, FIELD_STRING_REF, 4);
     return dd_is_string_ref(d->model.dialect, d->module->strings, ref)
                ? ref
                : (uint32_t)dd_fail(c, DD_BAD_STRING_REF, FIELD_STRING_REF, offset, ref, 0);
@@ -44,16 +58,15 @@ static uint32_t read_variable(dd_procrep_decoder *d, dd_cursor *c)
     const size_t size = dd_variable_size(d->flags);
     const uint32_t number = size == 1 && d->model.dialect == DD_5A
                                 ? dd_read_byte(c, FIELD_VARIABLE, UINT8_MAX, DD_BAD_ID)
-                            : size == 1 ? dd_read_big_endian(c, FIELD_VARIABLE, 1)
-                                        : dd_read_big_endian(c, FIELD_VARIABLE, size);
+                            : size == 1 ? read_fixed(d, c, FIELD_VARIABLE, 1)
+                                        : read_fixed(d, c, FIELD_VARIABLE, size);
     return number != 0 ? number
                        : (uint32_t)dd_fail(c, DD_BAD_VARIABLE, FIELD_VARIABLE, offset, 0, 0);
 }
 
 static uint32_t read_wide_count(dd_procrep_decoder *d, dd_cursor *c, dd_field field)
 {
-    return d->model.dialect == DD_5A ? dd_read_big_endian(c, field, 2)
-                                     : dd_read_big_endian(c, field, 4);
+    return d->model.dialect == DD_5A ? read_fixed(d, c, field, 2) : read_fixed(d, c, field, 4);
 }
 
 static uint32_t read_length(dd_procrep_decoder *d, dd_cursor *c)
@@ -93,9 +106,9 @@ static uint32_t read_word(dd_procrep_decoder *d, dd_cursor *c, char letter)
     case 't':
         return d->flags & DD_TYPED_TABLE ? dd_read_type_ref(c, d->module->types.count) : 0;
     case 'a':
-        return dd_read_big_endian(c, FIELD_ARITY, 2);
+        return read_fixed(d, c, FIELD_ARITY, 2);
     case 'm':
-        return dd_read_big_endian(c, FIELD_METHOD, 2);
+        return read_fixed(d, c, FIELD_METHOD, 2);
     case 'i':
         return dd_read_byte(c, FIELD_INST, 2, DD_BAD_KIND);
     case 'l':

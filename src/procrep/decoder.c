@@ -12,6 +12,9 @@ static void check_spelling(void *context, const dd_span *span)
 {
     const dd_procrep_decoder *d = context;
     const size_t end = span->place.offset + span->place.size;
+    if (d->observer != NULL) {
+        d->observer->see(d->observer->context, span);
+    }
     dd_report_if_padded(d->log, d->input, span);
     if (span->encoding == DD_STRING && span->field != FIELD_STRING_TABLE &&
         dd_holds_nul(dd_slice(d->input, end - (size_t)span->value, end))) {
@@ -64,7 +67,7 @@ static size_t read_body_within(dd_procrep_decoder *d, dd_body *body, size_t star
  * be found, the file's cursor fails too. */
 static bool read_block_of(dd_procrep_decoder *d, dd_body *body)
 {
-    const size_t offset = dd_offset(&d->cursor);
+    const size_t offset = body->block = dd_offset(&d->cursor);
     dd_read_block(&d->cursor);
     if (d->cursor.failed) {
         return false;
@@ -117,6 +120,7 @@ static void read_procs(dd_procrep_decoder *d, dd_module *module)
         if (whole) {
             const dd_run run = dd_take_run(task, &m->used.bodies, 1);
             m->bodies = dd_grow(task, m->bodies, m->used.bodies, sizeof *m->bodies);
+            body.end = dd_offset(&d->cursor);
             m->bodies[run.first] = body;
             module->bodies.count++;
         }
@@ -154,6 +158,7 @@ static void read_module(dd_procrep_decoder *d)
     } else {
         read_procs(d, module);
     }
+    module->end = dd_offset(c);
 }
 
 static void report_rest(const dd_procrep_decoder *d)
@@ -174,10 +179,14 @@ static void report_rest(const dd_procrep_decoder *d)
     }
 }
 
-dd_procrep dd_decode_procrep(dd_finding_log *log, dd_bytes input, dd_dialect dialect)
+dd_procrep dd_decode_procrep(dd_finding_log *log, dd_bytes input, dd_dialect dialect,
+                             const dd_tracer *observer)
 {
-    dd_procrep_decoder d = {
-        .log = log, .input = input, .model.dialect = dialect, .type_dialects = UINT8_MAX};
+    dd_procrep_decoder d = {.log = log,
+                            .input = input,
+                            .model.dialect = dialect,
+                            .observer = observer,
+                            .type_dialects = UINT8_MAX};
     d.tracer = (dd_tracer){check_spelling, &d};
     d.cursor = dd_cursor_at(input, DD_PROCREP_START, &d.fault, &d.tracer);
     while (read_marker(&d.cursor)) {

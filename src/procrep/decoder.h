@@ -13,8 +13,10 @@ enum {
 };
 
 /* Reads everything after the first line. The model gets the bodies that decode, and the log gets
- * findings for the rest. */
-dd_procrep dd_decode_procrep(dd_finding_log *log, dd_bytes input, dd_dialect dialect);
+ * findings for the rest. Unless `observer` is NULL, it sees each field that decodes, in file order.
+ */
+dd_procrep dd_decode_procrep(dd_finding_log *log, dd_bytes input, dd_dialect dialect,
+                             const dd_tracer *observer);
 
 /* The rest is shared by the decoder's files. */
 
@@ -25,6 +27,7 @@ typedef struct {
     dd_cursor cursor;
     dd_fault fault;
     dd_tracer tracer;
+    const dd_tracer *observer;
     const dd_module *module;
     uint8_t flags;         /* The flags of the body that is being read. */
     uint8_t type_dialects; /* A bit for each way of numbering types that all tables so far fit. */

@@ -76,7 +76,9 @@ enum {
 
 typedef struct {
     dd_label label;
-    size_t offset;
+    size_t offset; /* Of the label, which follows a marker of one byte. */
+    size_t block;
+    size_t end;
     uint32_t module;
     uint32_t file;
     uint32_t table; /* Like `head`, the index in `words` of a list. */
@@ -94,7 +96,8 @@ typedef struct {
 
 typedef struct {
     dd_bytes name;
-    size_t offset;
+    size_t offset; /* Likewise, of the name. */
+    size_t end;
     dd_bytes strings;
     dd_kept_table oisu;
     dd_kept_table types;
@@ -194,6 +197,12 @@ size_t dd_flaw_in_strings(dd_bytes table);
 /* Whether `ref` names a string of the table, which must be sound. */
 bool dd_is_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref);
 
+/* Where the string starts that a reference names or is made from; 0 if there is none. */
+size_t dd_offset_in_ref(dd_dialect dialect, uint32_t ref);
+
+/* The same reference, for a table in which its string has moved to `offset`. */
+uint32_t dd_moved_ref(dd_dialect dialect, uint32_t ref, uint32_t offset);
+
 /* The text that a reference stands for. A long string is cut, since many goals may refer to it and
  * each would pay for its length. */
 typedef struct {
@@ -207,5 +216,7 @@ dd_expansion dd_file_of_goal(const dd_procrep *procrep, const dd_body *body, con
 
 /* writer.c */
 void dd_append_procrep(dd_output *out, const dd_procrep *procrep);
+
+void dd_append_block_of(dd_output *out, const dd_procrep *procrep, const dd_body *body);
 
 #endif

@@ -46,6 +46,16 @@ bool dd_is_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref)
                                                   table.data[r.offset - 1] == 0));
 }
 
+size_t dd_offset_in_ref(dd_dialect dialect, uint32_t ref)
+{
+    return take_apart(dialect, ref).offset;
+}
+
+uint32_t dd_moved_ref(dd_dialect dialect, uint32_t ref, uint32_t offset)
+{
+    return dialect < DD_5C ? offset : ref % 2 == 0 ? 2 * offset : (ref & UINT16_MAX) | offset << 16;
+}
+
 dd_expansion dd_expand_string_ref(dd_dialect dialect, dd_bytes table, uint32_t ref)
 {
     const reference r = take_apart(dialect, ref);

@@ -47,12 +47,15 @@ typedef struct {
     bool fits;
     size_t reached;  /* The offset at which the table stopped fitting the dialect. */
     size_t function; /* The offset of a type that mdprof misreads, or 0. */
+    const char *shapes;
 } fit;
 
-static fit try_dialect(const dd_procrep_decoder *d, dd_kept_table types, const char *shapes)
+static fit try_dialect(const dd_procrep_decoder *d, dd_kept_table types, const char *shapes,
+                       const dd_tracer *tracer)
 {
     dd_fault fault;
     dd_cursor c = cursor_within(d, types.bytes, &fault);
+    c.tracer = tracer;
     size_t function = 0;
     for (uint64_t i = 0; i < types.count && !c.failed; i++) {
         const size_t offset = dd_offset(&c);
@@ -62,7 +65,7 @@ static fit try_dialect(const dd_procrep_decoder *d, dd_kept_table types, const c
         read_type(d, &c, shape, i);
     }
     return (fit){!c.failed && dd_left(&c) == 0, c.failed ? fault.place.offset : dd_offset(&c),
-                 function};
+                 function, shapes};
 }
 
 static void check_types(dd_procrep_decoder *d, dd_kept_table types)
@@ -71,9 +74,12 @@ static void check_types(dd_procrep_decoder *d, dd_kept_table types)
     fit best = {0};
     for (size_t i = 0; i < DD_COUNT_OF(type_dialects); i++) {
         const fit f =
-            d->type_dialects >> i & 1 ? try_dialect(d, types, type_dialects[i]) : (fit){0};
+            d->type_dialects >> i & 1 ? try_dialect(d, types, type_dialects[i], NULL) : (fit){0};
         fitting |= (uint8_t)(f.fits << i);
         best = !best.fits && (f.fits || f.reached > best.reached) ? f : best;
+    }
+    if (d->observer != NULL) {
+        try_dialect(d, types, best.shapes, d->observer);
     }
     if (!best.fits) {
         dd_add_finding(d->log, DD_BAD_TYPE_TABLE,

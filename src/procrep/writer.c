@@ -4,22 +4,14 @@
 
 typedef struct {
     const dd_procrep *procrep;
-    dd_output block; /* Holds a body until its size is known. */
-    uint8_t flags;   /* The flags of that body. */
+    dd_output block;   /* Holds a body until its size is known. */
+    uint8_t flags;     /* The flags of that body. */
+    uint32_t children; /* Of the goal in hand. */
 } writer;
-
-static void append_fixed(dd_output *out, size_t size, uint64_t value)
-{
-    uint8_t *at = dd_reserve(out, size);
-    for (size_t i = size; i-- > 0;) {
-        *at++ = (uint8_t)(value >> 8 * i);
-    }
-    dd_commit(out, at);
-}
 
 static void append_block(dd_output *out, dd_bytes bytes)
 {
-    append_fixed(out, 4, bytes.size + 4);
+    dd_append_big_endian(out, 4, bytes.size + 4);
     dd_append(out, bytes);
 }
 
@@ -33,14 +25,14 @@ static void append_word(writer *w, char letter, uint32_t word)
             dd_append_number(out, word);
         }
     } else if (letter == 'v') {
-        append_fixed(out, dd_variable_size(w->flags), word);
+        dd_append_big_endian(out, dd_variable_size(w->flags), word);
     } else if (letter == 'o') {
         dd_append_byte(out, word != 0);
-        append_fixed(out, word != 0 ? dd_variable_size(w->flags) : 0, word);
+        dd_append_big_endian(out, word != 0 ? dd_variable_size(w->flags) : 0, word);
     } else if (letter == 'f' || letter == 'i') {
-        append_fixed(out, 1, word);
+        dd_append_big_endian(out, 1, word);
     } else {
-        append_fixed(out, letter == 'a' || letter == 'm' ? 2 : 4, word);
+        dd_append_big_endian(out, letter == 'a' || letter == 'm' ? 2 : 4, word);
     }
 }
 
@@ -50,7 +42,7 @@ static void append_fields(writer *w, const char *letters, uint32_t first)
     for (const uint32_t *words = w->procrep->words + first; *letters != '\0'; letters++) {
         const char *item = dd_item_of(*letters);
         const size_t size = dd_field_size(*letters, words);
-        append_word(w, *letters, words[0]);
+        append_word(w, *letters, *letters == 'n' ? w->children : words[0]);
         for (size_t i = 1, nth = 0; i < size; i++) {
             append_word(w, item[nth], words[i]);
             nth = nth + 1 < strlen(item) ? nth + 1 : 0;
@@ -66,6 +58,7 @@ static void append_goals(writer *w, dd_run run)
         if (i != run.first && goals[goals[i].parent].tag == GOAL_SWITCH) {
             append_fields(w, DD_CASE_FIELDS, goals[i].functors);
         }
+        w->children = goals[i].children;
         dd_append_byte(&w->block, goals[i].tag);
         append_fields(w, dd_goal_kinds[goals[i].tag].fields, goals[i].fields);
         /* A goal without subgoals ends here, and so does each ancestor whose last descendant it
@@ -88,9 +81,14 @@ static void append_body(writer *w, dd_output *out, const dd_body *body)
     append_fields(w, "H", body->head);
     append_goals(w, body->goals);
     dd_append_byte(&w->block, body->det);
-    dd_append_byte(out, 1);
-    dd_append_label(out, &body->label);
     append_block(out, dd_gathered(&w->block));
+}
+
+void dd_append_block_of(dd_output *out, const dd_procrep *procrep, const dd_body *body)
+{
+    writer w = {.procrep = procrep, .block.task = out->task};
+    append_body(&w, out, body);
+    dd_free(w.block.data);
 }
 
 static void append_kept(dd_output *out, dd_kept_table table)
@@ -115,6 +113,8 @@ void dd_append_procrep(dd_output *out, const dd_procrep *procrep)
             append_kept(out, module->types);
         }
         for (uint32_t body = module->bodies.first; body < dd_run_end(module->bodies); body++) {
+            dd_append_byte(out, 1);
+            dd_append_label(out, &procrep->bodies[body].label);
             append_body(&w, out, &procrep->bodies[body]);
         }
         dd_append_byte(out, 0);

@@ -1,4 +1,5 @@
-/* The ways of changing a profile. Each appends a whole file to `out`, which has no sink.
+/* The ways of changing a profile or a procrep. Each appends a whole file to `out`, which has no
+ * sink.
  *
  * C leaves the order of operands open, so no expression here may draw two random numbers unless
  * &&, || or ?: orders them. Otherwise compilers would disagree on the bytes. */
@@ -8,6 +9,7 @@
 #include "base/output.h"
 #include "base/random.h"
 #include "data/model.h"
+#include "deepdata/procrep.h"
 
 #define DD_ANY_OF(random, array) ((array)[dd_below(random, DD_COUNT_OF(array))])
 
@@ -22,9 +24,17 @@ static inline size_t dd_any_index(dd_random *random, size_t bound)
 void dd_mutate_graph(dd_output *out, dd_bytes file, dd_random *random);
 
 /* mutate_records.c and mutate_fields.c: these change one record or one field, among those that
- * decode. They append nothing if there is none. */
+ * decode. They append nothing if there is none. The second takes a procrep too. */
 void dd_mutate_record(dd_output *out, dd_bytes file, dd_random *random);
 void dd_mutate_field(dd_output *out, dd_bytes file, dd_random *random);
+
+/* mutate_goals.c: the first edits a goal of a procrep, and the second drops or repeats a body or a
+ * module. The third edits a goal of a valid pair, and makes the profile follow. They append nothing
+ * if no body decodes. */
+void dd_mutate_goal(dd_output *out, dd_bytes file, dd_random *random);
+void dd_mutate_body(dd_output *out, dd_bytes file, dd_random *random);
+void dd_mutate_goal_of_pair(dd_output out[DD_PAIR_FILES], const dd_bytes files[DD_PAIR_FILES],
+                            dd_random *random);
 
 /* mutate_bytes.c: damages any file in one of the ways that real ones are damaged. */
 void dd_mutate_bytes(dd_output *out, dd_bytes file, dd_random *random);

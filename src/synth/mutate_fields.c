@@ -1,14 +1,17 @@
-/* Gives one field another value or spelling, and leaves every other byte alone.
+/* Gives one field another value or spelling, and leaves every other byte alone but for the size of
+ * a procrep's block that holds it.
  *
  * The kind of field is chosen first, and then one field of that kind. So the header's one root is
  * changed as often as all the counters together, however large the file is. */
+#include "check/procrep.h"
 #include "data/decoder.h"
 #include "data/first_line.h"
 #include "data/placeholders.h"
+#include "procrep/decoder.h"
 #include "synth/mutate.h"
 
 enum {
-    KINDS_OF_FIELD = FIELD_LIST_END + 1,
+    KINDS_OF_FIELD = FIELD_NESTING + 1,
     LONGEST_STRING_BITS = 13,
 };
 
@@ -18,6 +21,8 @@ typedef struct {
     size_t seen[KINDS_OF_FIELD];
     dd_span chosen[KINDS_OF_FIELD];
     dd_span other[KINDS_OF_FIELD];
+    dd_span block; /* The latest, and the one before each chosen span. */
+    dd_span blocks[KINDS_OF_FIELD];
 } sampler;
 
 static void sample(void *context, const dd_span *span)
@@ -26,15 +31,21 @@ static void sample(void *context, const dd_span *span)
     const size_t seen = ++s->seen[span->field];
     if (dd_any_index(s->random, seen) == 0) {
         s->chosen[span->field] = *span;
+        s->blocks[span->field] = s->block;
     }
     if (dd_any_index(s->random, seen) == 0) {
         s->other[span->field] = *span;
     }
+    s->block = span->field == FIELD_BLOCK ? *span : s->block;
 }
 
 static void sample_file(dd_task *task, dd_bytes file, sampler *s)
 {
     const dd_tracer tracer = {sample, s};
+    if (dd_is_procrep(file)) {
+        dd_trace_procrep(&(dd_finding_log){.task = task}, file, &tracer);
+        return;
+    }
     dd_header header;
     if (!dd_decode_header(file, &header, &(dd_fault){0}, &tracer)) {
         return;
@@ -153,8 +164,8 @@ static void append_another(dd_output *out, dd_bytes file, const dd_span *span, c
         append_another_string(out, file, span, other, random);
     } else if (span->encoding == DD_NUMBER) {
         dd_append_number(out, another_value(random, span->value, other->value));
-    } else if (place.size == 1) {
-        dd_append_byte(out, (uint8_t)another_value(random, span->value, other->value));
+    } else if (place.size < sizeof(uint64_t)) {
+        dd_append_big_endian(out, place.size, another_value(random, span->value, other->value));
     } else {
         dd_append_u64(out, another_value(random, span->value, other->value));
     }
@@ -162,6 +173,11 @@ static void append_another(dd_output *out, dd_bytes file, const dd_span *span, c
 
 static void change_version(dd_output *out, dd_bytes file, dd_random *random)
 {
+    if (dd_is_procrep(file)) {
+        dd_append(out, file);
+        out->data[DD_PROCREP_VERSION_OFFSET] = (uint8_t)('4' + dd_below(random, 4));
+        return;
+    }
     /* The choices are each known version, the one on each side of them, and none. */
     const uint32_t version = DD_OLDEST_FORMAT - 1 + dd_below(random, DD_VERSION_COUNT + 3);
     dd_append(out, dd_slice(file, 0, dd_min(file.size, DD_VERSION_OFFSET)));
@@ -177,7 +193,7 @@ void dd_mutate_field(dd_output *out, dd_bytes file, dd_random *random)
     sample_file(out->task, file, &s);
     dd_field present[KINDS_OF_FIELD];
     uint32_t count = 0;
-    for (dd_field field = FIELD_PROGRAM; field <= FIELD_LIST_END; field++) {
+    for (dd_field field = FIELD_PROGRAM; field <= FIELD_NESTING; field++) {
         present[count] = field;
         count += s.seen[field] > 0;
     }
@@ -190,5 +206,10 @@ void dd_mutate_field(dd_output *out, dd_bytes file, dd_random *random)
     const dd_span *span = &s.chosen[present[pick]];
     dd_append(out, dd_slice(file, 0, span->place.offset));
     append_another(out, file, span, &s.other[present[pick]], random);
-    dd_append(out, dd_after(file, span->place.offset + span->place.size));
+    dd_append(out, dd_after(file, dd_place_end(span->place)));
+    const dd_span *block = &s.blocks[present[pick]];
+    if (span->place.offset < block->place.offset + block->value) {
+        dd_put_big_endian(out->data + block->place.offset, block->place.size,
+                          block->value + out->size - file.size);
+    }
 }

@@ -378,9 +378,9 @@ static void drop_points(const dd_specimen *s, dd_range range, dd_output *out)
     carry_out(&p, out);
 }
 
-const dd_reduction dd_drop_pds = {count_pds, drop_pds};
-const dd_reduction dd_drop_callers = {count_pds, drop_callers};
-const dd_reduction dd_drop_csds = {count_csds, drop_csds};
-const dd_reduction dd_drop_pss = {count_pss, drop_pss};
-const dd_reduction dd_drop_csss = {count_csss, drop_csss};
-const dd_reduction dd_drop_points = {count_points, drop_points};
+const dd_reduction dd_drop_pds = {count_pds, drop_pds, NULL};
+const dd_reduction dd_drop_callers = {count_pds, drop_callers, NULL};
+const dd_reduction dd_drop_csds = {count_csds, drop_csds, NULL};
+const dd_reduction dd_drop_pss = {count_pss, drop_pss, NULL};
+const dd_reduction dd_drop_csss = {count_csss, drop_csss, NULL};
+const dd_reduction dd_drop_points = {count_points, drop_points, NULL};

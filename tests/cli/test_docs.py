@@ -46,6 +46,7 @@ class Docs(Case):
             if page != GUIDE:
                 folder = self.new_folder()
                 (folder / "corpus").symlink_to(CORPUS)
+                (folder / "docs").symlink_to(TOP / "docs")
                 count += self.check_examples(page.read_text(), folder)
         self.assertGreater(count, 20)
 

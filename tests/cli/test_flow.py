@@ -381,8 +381,10 @@ class Exemptions(FlowCase):
             b, modules = flow.builder({"main": ((1, 3), Goal(CALL, MULTI, ports=(1, 3)))})
             b.procs["callee"]["label"].update(samples.CATCH)
             b.records[-1].update(exits=3, fails=1, redos=1, call_seqs=call_seqs)
+            profile = b.build()
+            profile[0]["call_seqs"] = 1 + call_seqs
             modules[0]["bodies"][0]["goal"] = (CALL, MULTI, b"exception", b"builtin_catch", [1, 2], 100)
-            self.assertEqual([f["code"] for f in self.drawn(b.build(), procrep.write(modules, "6").data)], expected)
+            self.assertEqual([f["code"] for f in self.drawn(profile, procrep.write(modules, "6").data)], expected)
 
     def test_deep_tail_recursion(self):
         for call_seqs, points, checked in [(0, None, 0), (9, None, 1), (0, 1, 1)]:

@@ -45,11 +45,10 @@ class Mutate(Case):
             self.assertGreater(len(set(mutants)), 4)
 
     def test_what_is_no_profile_is_refused(self):
-        for name, code in [("invalid/empty-file.data", "empty-file"), ("invalid/not-a-profile.data", "not-a-profile"),
-                           ("valid/dialect-6.procrep", "wrong-file")]:
+        for name, code in [("invalid/empty-file.data", "empty-file"), ("invalid/not-a-profile.data", "not-a-profile"), ("invalid/crlf.procrep", "crlf")]:
             complaint = self.run_tool("mutate", CORPUS / name, "-o", "out.data", status=1).err
             self.assertIn(f"error[{code}]", complaint)
-            self.assertIn("mutate needs a file that starts as a Deep.data does", complaint)
+            self.assertIn("mutate needs a file that starts as a profile or a procrep does", complaint)
             self.assertEqual(list(self.dir.iterdir()), [])
 
     def test_a_bad_seed_or_the_input_as_output_is_refused(self):
@@ -57,3 +56,53 @@ class Mutate(Case):
         self.assertIn("--seed", self.run_tool("mutate", "--seed", "x", path, "-o", "out.data", status=2).err)
         self.run_tool("mutate", path, "-o", path, status=2)
         self.assertEqual(path.read_bytes(), SAMPLE.read_bytes())
+
+    def test_a_count_gives_a_folder_with_the_file_of_each_seed(self):
+        for path in [SAMPLE, CORPUS / "valid/dialect-6.procrep"]:
+            for _ in range(2):
+                self.run_tool("mutate", "--seed", 7, "--count", 3, path, "-o", path.stem)
+            self.assertEqual({file.name: file.read_bytes() for file in (self.dir / path.stem).iterdir()},
+                             {f"mutant-{seed}{path.suffix}": self.output("mutate", "--seed", seed, path) for seed in (7, 8, 9)})
+        self.assertIn("is a folder", self.run_tool("mutate", "--count", 3, SAMPLE, "-o", "-", status=2).err)
+        self.assertIn("cannot make the folder", self.run_tool("mutate", "--count", 3, SAMPLE, "-o", self.file("taken", b""), status=2).err)
+
+    def test_a_procrep_keeps_its_block_sizes_and_breaks_each_kind_of_rule(self):
+        for dialect in ["5b", "5c", "6"]:
+            self.run_tool("mutate", "--count", 150, CORPUS / f"valid/dialect-{dialect}.procrep", "-o", dialect)
+        reports = [line for line in self.lines("validate", "--json", "5b", "5c", "6", status=1) if "findings" in line]
+        codes = [finding["code"] for report in reports for finding in report["findings"]]
+        self.assertTrue(150 < sum(report["valid"] for report in reports) < 300)
+        self.assertLessEqual({"bad-kind", "bad-string-ref", "bad-variable", "count-too-large", "duplicate-name", "truncated"}, set(codes))
+        self.assertLess(codes.count("bad-block-size"), 45)
+
+
+class Pairs(Case):
+    def setUp(self):
+        super().setUp()
+        self.run_tool("generate", "--pair", "--nodes", 30, "-o", "x.data")
+
+    def test_the_files_stay_of_one_build(self):
+        self.run_tool("mutate", "--pair", "--count", 60, "x.data", "-o", "seeds")
+        lines = self.lines("validate", "--pair", "--json", "seeds", status=1)
+        self.assertNotIn("another-build", {finding["code"] for line in lines for finding in line.get("findings", [])})
+        self.assertGreater(sum("resolved" in line for line in lines), 30)
+        self.run_tool("mutate", "--pair", "--seed", 60, "x.data", "-o", "y.data")
+        for ending in ["data", "procrep"]:
+            self.assertEqual((self.dir / f"y.{ending}").read_bytes(), (self.dir / f"seeds/mutant-60.{ending}").read_bytes())
+
+    def test_what_is_no_pair_is_refused(self):
+        self.file("y.data", SAMPLE.read_bytes())
+        self.assertIn("y.procrep", self.run_tool("mutate", "--pair", "y.data", "-o", "out.data", status=2).err)
+        self.file("y.procrep", (self.dir / "x.procrep").read_bytes())
+        self.assertIn("error[another-build]", self.run_tool("mutate", "--pair", "y.data", "-o", "out.data", status=1).err)
+        self.assertIn("FILE is the profile", self.run_tool("mutate", "--pair", "x.procrep", "-o", "out.data", status=2).err)
+        self.assertIn("must end in .data", self.run_tool("mutate", "--pair", "x.data", "-o", "out", status=2).err)
+        self.assertEqual(list(self.dir.glob("out*")), [])
+
+    def test_no_input_and_no_lone_procrep_is_replaced(self):
+        real = (CORPUS / "pairs/healthy.procrep").read_bytes()
+        self.file("lone.procrep", real)
+        self.assertIn("would replace a procrep", self.run_tool("mutate", "--pair", "x.data", "-o", "lone.data", status=2).err)
+        self.assertEqual(((self.dir / "lone.procrep").read_bytes(), (self.dir / "lone.data").exists()), (real, False))
+        self.file("x.data.gz", gzip.compress((self.dir / "x.data").read_bytes()))
+        self.assertIn("x.procrep: the output would replace an input", self.run_tool("mutate", "--pair", "x.data.gz", "-o", "x.data", status=2).err)

@@ -1,3 +1,4 @@
+import gzip
 import os
 import re
 import signal
@@ -6,14 +7,18 @@ import time
 
 import codec
 import samples
-from cli.support import CORPUS, SAMPLE, TOOL, Case, shared
+from cli.support import CORPUS, SAMPLE, PLAIN_TOOL, TOOL, Case, real, shared
 
-FIXED = rb"Mercury deep profiler data version|Mercury runtime"
+FIXED = rb"Mercury deep profiler (data|procrep) version|Mercury runtime|<too many variables>"
 
 
 def words(data):
     """Each run of three letters, but for the format's own words and the filler."""
     return set(re.findall(rb"(?=([A-Za-wyz_]{3}))", re.sub(FIXED, b"\0", data)))
+
+
+def without_progress(messages):
+    return re.sub(r"deepdata: .* bytes left after .*\n", "", messages)
 
 
 def private_profile(depth=3):
@@ -32,7 +37,15 @@ class Shrinking(Case):
         done = self.run_tool("shrink", *args, "-", "-o", "-", stdin=data, **options)
         self.assertLessEqual(len(done.stdout), len(data))
         self.assertEqual({word for word in words(done.stdout) if word in data and word.decode() not in done.err}, set())
-        return done.stdout, done.err
+        return done.stdout, without_progress(done.err)
+
+    def shrink_pair(self, profile, *args, **options):
+        """Returns the two results and the list, likewise."""
+        listed = self.run_tool("shrink", "--pair", *args, profile, "-o", "out.data", **options).err
+        results = [(self.dir / f"out.{ending}").read_bytes() for ending in ["data", "procrep"]]
+        data = profile.read_bytes() + profile.with_suffix(".procrep").read_bytes()
+        self.assertEqual({word for word in words(b"\0".join(results)) if word in data and word.decode() not in listed}, set())
+        return *results, without_progress(listed)
 
 
 class FirstFinding(Shrinking):
@@ -55,6 +68,35 @@ class FirstFinding(Shrinking):
         self.assertEqual((self.codes(small)[0], listed, words(small)), ("missing-bytes", "", set()))
         self.assertLess(len(small), 4096)
 
+    def test_every_procrep_sample_keeps_its_code(self):
+        paths = [path for path in sorted(CORPUS.glob("*valid/*.procrep")) if not path.name.startswith("dialect")]
+        self.assertGreater(len(paths), 30)
+        for path in paths:
+            with self.subTest(path.name):
+                small, _ = self.shrink(path.read_bytes())
+                self.assertEqual(self.codes(small)[0], path.name.split(".")[0])
+                self.assertLess(len(small), 600 if path.stem == "old-version" else 300)
+                self.assertNotRegex(small, b"demo|list|main")
+
+    def test_two_real_runs_that_are_mixed(self):
+        small, _ = self.shrink(real("special/overlap-4.data").read_bytes(), tool=PLAIN_TOOL)
+        self.assertEqual((self.codes(small)[0], words(small)), ("mixed-profiles", set()))
+        self.assertLess(len(small), 1000)
+
+    def test_mutants_of_a_real_procrep_need_no_names(self):
+        self.run_tool("mutate", "--count", 12, real("healthy/parse.procrep"), "-o", "seeds", tool=PLAIN_TOOL)
+        invalid = [line for line in self.lines("validate", "--json", "seeds", status=1, tool=PLAIN_TOOL) if line.get("valid") is False]
+        self.assertGreater(len(invalid), 2)
+        for line in invalid:
+            small, _ = self.shrink((self.dir / line["file"]).read_bytes(), tool=PLAIN_TOOL)
+            self.assertEqual((self.codes(small)[0], words(small)), (line["findings"][0]["code"], set()))
+            self.assertLess(len(small), 1000)
+
+    def test_a_pair_keeps_a_finding_that_needs_both_files(self):
+        data, procrep, _ = self.shrink_pair(CORPUS / "pairs/flow-mismatch.data")
+        self.assertEqual(self.lines("validate", "--pair", "--json", "out.data")[0]["findings"][0]["code"], "flow-mismatch")
+        self.assertEqual(words(data + procrep), set())
+
     def test_names_go_from_damaged_stretches(self):
         data = private_profile()
         for at in range(data.index(b"salaries") - 4, len(data), 41):
@@ -67,7 +109,6 @@ class FirstFinding(Shrinking):
 
     def test_there_must_be_something_to_keep(self):
         self.assertIn("no finding", self.run_tool("shrink", SAMPLE, "-o", "out", status=2).err)
-        self.assertIn("Deep.procrep", self.run_tool("shrink", CORPUS / "invalid/bad-tag.procrep", "-o", "out", status=2).err)
         self.assertEqual(os.listdir(self.dir), [])
 
 
@@ -137,6 +178,48 @@ class WithProgram(Shrinking):
         small, listed = self.shrink_with('[ -s "$1" ] || [ -e hung ] || { touch hung; sleep 1000; }; [ -s "$1" ]', b"ab")
         self.assertEqual(small, b"x")
         self.assertIn("stopped 1 time ", listed)
+
+    def test_the_trial_file_is_named_as_the_input_is_and_the_script_may_be_in_this_folder(self):
+        self.file("test", b'#!/bin/sh\nls "${1%/*}" >> names').chmod(0o700)
+        procrep = (CORPUS / "pairs/healthy.procrep").read_bytes()
+        self.file("my run.data.gz", gzip.compress((CORPUS / "pairs/healthy.data").read_bytes()))
+        self.file("my run.procrep", procrep)
+        for args, names in [(["my run.data.gz"], {"my run.data"}), (["my run.procrep"], {"my run.procrep"}), (["-"], {"Deep.procrep"}),
+                            (["--pair", "my run.data.gz"], {"my run.data", "my run.procrep"})]:
+            self.run_tool("shrink", "--test", "test", *args, "-o", "out.data", stdin=procrep, env=self.env)
+            self.assertEqual(set((self.dir / "names").read_text().splitlines()), names)
+            for name in ["names", "out.data"]:
+                (self.dir / name).unlink()
+
+    def test_a_real_pair_comes_down_to_one_goal_and_still_matches(self):
+        script = self.script(f'grep -aq read_term "$1" && "{PLAIN_TOOL}" validate --pair "$1" | grep -q "checked in [1-9]"')
+        data, procrep, listed = self.shrink_pair(real("healthy/parse.data"), "--test", script, env=self.env, tool=PLAIN_TOOL)
+        self.assertLess(len(data) + len(procrep), 1000)
+        self.assertIn("read_term", listed)
+
+    def test_a_name_that_a_procrep_must_keep_is_listed(self):
+        small, listed = self.shrink_with(f'"{TOOL}" dump "$1" | grep -q "event tick"', (CORPUS / "valid/dialect-6.procrep").read_bytes())
+        self.assertEqual(re.findall(r"text left: (\w{2,})", listed), ["tick"])
+        self.assertLess(len(small), 300)
+
+    def test_the_best_result_so_far_is_written_when_it_must_stop(self):
+        data = private_profile(30)
+        for option, signalling, reason in [([], "kill -INT $PPID", "interrupted"), ([], "kill -TERM $PPID", "interrupted"),
+                                           (["--timeout", 1], "sleep 1", "out of time")]:
+            script = self.script(f'[ -e best ] && {{ {signalling}; exit 1; }}; [ $(wc -c < "$1") = {len(data)} ] || cp "$1" best; grep -q secret_29 "$1" || ! rm best')
+            small, listed = self.shrink(data, *option, "--test", script, env=self.env, status=3,
+                                        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+            self.assertEqual(small, (self.dir / "best").read_bytes())
+            self.assertRegex(listed, f"(?s)text left: secret_29.*{reason} at {len(small):,} bytes")
+            (self.dir / "best").unlink()
+
+    def test_a_terminal_shows_progress(self):
+        master, slave = os.openpty()
+        subprocess.run([TOOL, "shrink", "--timeout", "1.5", "--test", self.script("sleep 0.3; [ -s \"$1\" ]"), SAMPLE, "-o", "out"],
+                       cwd=self.dir, env=self.env, stderr=slave)
+        self.assertRegex(os.read(master, 4096), rb"\rdeepdata: \d+ bytes left after \d+ trials, down by \d+%")
+        os.close(master)
+        os.close(slave)
 
     def test_an_interrupt_leaves_no_file_and_no_process(self):
         program = self.script("echo $$ > new; mv new pid; exec sleep 1000")

@@ -368,6 +368,7 @@ TEST(so_can_those_for_a_procrep)
     assert_true(fail_each(list_procrep, file, true) > 0);
     assert_true(fail_each(roundtrip_procrep, file, false) > 0);
     assert_true(fail_each(pair, file, false) > 0);
+    assert_true(fail_each(mutate, file, false) > 0);
     free(file.data);
 }
 

@@ -202,7 +202,7 @@ TEST(every_code_is_triggered_at_its_offset)
     triggered[DD_DONOR_MISMATCH] = true;
     check_pair();
     triggered[DD_ANOTHER_BUILD] = true;
-    check_pair_warning(DD_FLOW_MISMATCH, "\4\2");
+    check_pair_warning(DD_FLOW_MISMATCH, "\4");
     triggered[DD_FLOW_MISMATCH] = true;
     check_pair_warning(DD_DUPLICATE_GOAL_PATH, "\5s1-8;");
     triggered[DD_DUPLICATE_GOAL_PATH] = true;

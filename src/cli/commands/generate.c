@@ -1,6 +1,6 @@
 #include <stdlib.h>
-#include <string.h>
 
+#include "io/companion.h"
 #include "io/output.h"
 
 static bool read_recipe(const arguments *args, dd_recipe *recipe)
@@ -30,18 +30,12 @@ static bool read_recipe(const arguments *args, dd_recipe *recipe)
     return fine;
 }
 
-/* mdprof finds a procrep by replacing the ending ".data". */
 static exit_status write_procrep(const arguments *args, const dd_recipe *recipe)
 {
-    const char *data = args->values[OPT_OUTPUT];
-    const char *ending = strrchr(data, '.');
-    if (ending == NULL || strcmp(ending, ".data") != 0) {
-        return complain_of_usage(&generate_command, "with --pair, OUT must end in .data");
-    }
-    char *name = formatted("%.*s.procrep", (int)(ending - data), data);
+    char *name = procrep_for_output(args, args->values[OPT_OUTPUT]);
     output out;
     exit_status status = EXIT_NO_ANSWER;
-    if (open_generated_procrep(args, name, &out)) {
+    if (name != NULL && open_binary_output(args, name, GENERATED_PROCREP, &out)) {
         const dd_status made = dd_generate_procrep(recipe, sink_for(&out), &args->library);
         status = close_output(&out, exit_for(made, name));
     }

@@ -76,3 +76,22 @@ char *procrep_beside(const char *path)
     }
     return procrep_name(path, extension, "");
 }
+
+char *procrep_for_output(const arguments *args, const char *name)
+{
+    const char *end = name + strlen(name);
+    if (!has_at_end(name, end, ".data")) {
+        complain("%s: with --pair, OUT must end in .data", args->command);
+        return NULL;
+    }
+    return procrep_name(name, end - strlen(".data"), "");
+}
+
+char *unpacked_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *name = slash != NULL ? slash + 1 : path;
+    const char *end = suffix_of(name);
+    return must(strndup(name, strspn(name, ".") < (size_t)(end - name) ? (size_t)(end - name)
+                                                                       : strlen(name)));
+}

@@ -16,4 +16,11 @@ file_role role_by_name(const char *path);
  * frees. For any other name it returns NULL. */
 char *procrep_beside(const char *path);
 
+/* The name under which mdprof looks for the procrep of an output, which the caller frees. Unless
+ * `name` ends in ".data", this complains and returns NULL. */
+char *procrep_for_output(const arguments *args, const char *name);
+
+/* A file's name without its folder and without the suffix of a compression. The caller frees it. */
+char *unpacked_name(const char *path);
+
 #endif

@@ -71,19 +71,9 @@ static bool has_procrep_name(const char *path)
     return strstr(slash != NULL ? slash : path, ".procrep.") != NULL;
 }
 
-static bool contains(dd_bytes bytes, const char *text)
-{
-    for (size_t at = 0; at + strlen(text) <= bytes.size; at++) {
-        if (memcmp(bytes.data + at, text, strlen(text)) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* A compressed file is known by its name, or by that of a link to it. A generated procrep names
  * its first module within these bytes. */
-static bool is_protected_procrep(const char *path, bool may_replace_generated)
+static bool is_protected_procrep(const char *path, replacing may)
 {
     uint8_t start[64];
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
@@ -97,7 +87,7 @@ static bool is_protected_procrep(const char *path, bool may_replace_generated)
     const bool named =
         has_procrep_name(path) || (realpath(path, target) != NULL && has_procrep_name(target));
     const bool is_generated = contains(bytes, DD_GENERATED_MODULE);
-    return (dd_is_procrep(bytes) && !(is_generated && may_replace_generated)) ||
+    return (dd_is_procrep(bytes) && !(is_generated && may == GENERATED_PROCREP)) ||
            (named && compression_of(bytes) != NULL);
 }
 
@@ -150,8 +140,7 @@ static int open_existing(output *out, const struct stat *existing)
                                       : open(out->name, O_WRONLY | O_CLOEXEC | O_NOCTTY);
 }
 
-static bool open_named(const arguments *args, const char *name, bool is_generated_procrep,
-                       output *out)
+static bool open_named(const arguments *args, const char *name, replacing may, output *out)
 {
     *out = (output){.name = name, .fd = -1};
     struct stat existing;
@@ -162,9 +151,8 @@ static bool open_named(const arguments *args, const char *name, bool is_generate
         complain("%s: the output would replace an input; give it another name", shown(out->name));
         return false;
     }
-    if (exists && S_ISREG(existing.st_mode) &&
-        is_protected_procrep(is_stdout ? "/dev/standard_output" : out->name,
-                             is_generated_procrep)) {
+    if (exists && S_ISREG(existing.st_mode) && may != ANY_PROCREP &&
+        is_protected_procrep(is_stdout ? "/dev/stdout" : out->name, may)) {
         complain("%s: the output would replace a procrep; give it another name", shown(out->name));
         return false;
     }
@@ -181,17 +169,19 @@ static bool open_named(const arguments *args, const char *name, bool is_generate
 
 bool open_text_output(const arguments *args, output *out)
 {
-    return open_named(args, given(args, OPT_OUTPUT) ? args->values[OPT_OUTPUT] : "-", false, out);
-}
-
-bool open_generated_procrep(const arguments *args, const char *name, output *out)
-{
-    return open_named(args, name, true, out);
+    return open_named(args, given(args, OPT_OUTPUT) ? args->values[OPT_OUTPUT] : "-", NO_PROCREP,
+                      out);
 }
 
 bool open_output(const arguments *args, output *out)
 {
-    if (!open_text_output(args, out)) {
+    return open_binary_output(args, given(args, OPT_OUTPUT) ? args->values[OPT_OUTPUT] : "-",
+                              NO_PROCREP, out);
+}
+
+bool open_binary_output(const arguments *args, const char *name, replacing may, output *out)
+{
+    if (!open_named(args, name, may, out)) {
         return false;
     }
     if (isatty(out->fd)) {
@@ -249,6 +239,27 @@ exit_status close_output(output *out, exit_status status)
     return out->error == 0
                ? status
                : complain("cannot write %s: %s", shown(out->name), strerror(out->error));
+}
+
+exit_status write_output(const arguments *args, const char *name, replacing may, dd_bytes bytes)
+{
+    output out;
+    if (!open_binary_output(args, name, may, &out)) {
+        return EXIT_NO_ANSWER;
+    }
+    write_all(&out, bytes);
+    return close_output(&out, EXIT_FINE);
+}
+
+bool make_folder(const char *path)
+{
+    struct stat status;
+    const int error = mkdir(path, 0777) == 0 ? 0 : errno;
+    if (error != 0 && (stat(path, &status) != 0 || !S_ISDIR(status.st_mode))) {
+        complain("cannot make the folder %s: %s", shown(path), strerror(error));
+        return false;
+    }
+    return true;
 }
 
 static bool write_stdout(void *context, dd_bytes bytes)

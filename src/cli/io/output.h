@@ -17,14 +17,26 @@ typedef struct {
 bool open_output(const arguments *args, output *out);
 bool open_text_output(const arguments *args, output *out);
 
-/* Opens a file that may replace a generated procrep, but no other. */
-bool open_generated_procrep(const arguments *args, const char *name, output *out);
+/* Which procreps an output may replace. */
+typedef enum {
+    NO_PROCREP,
+    GENERATED_PROCREP,
+    ANY_PROCREP
+} replacing;
+
+bool open_binary_output(const arguments *args, const char *name, replacing may, output *out);
 
 dd_sink sink_for(output *out);
 
 /* If `status` says that all was written, syncs the file and gives it its name. Otherwise, or if
  * that fails, leaves nothing behind. Returns the status to exit with. */
 exit_status close_output(output *out, exit_status status);
+
+/* Opens, writes and closes a binary output. */
+exit_status write_output(const arguments *args, const char *name, replacing may, dd_bytes bytes);
+
+/* Complains and returns false unless the folder now exists. */
+bool make_folder(const char *path);
 
 /* A sink for text on standard output, whose errors main reports. */
 dd_sink stdout_sink(void);

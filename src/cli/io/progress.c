@@ -4,25 +4,23 @@
 
 #include "cli.h"
 
-enum {
-    QUIET_MS = 1000,
-    REDRAW_MS = 100
-};
+#define QUIET_SECONDS 1.0
+#define REDRAW_SECONDS 0.1
 
-static int64_t next_draw; /* 0 if progress is not to be shown. */
+static double next_draw; /* 0 if progress is not to be shown. */
 static bool drawn;
 static _Thread_local bool is_hidden;
 
-static int64_t now_ms(void)
+double seconds_now(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
 void allow_progress(bool allowed)
 {
-    next_draw = allowed && isatty(STDERR_FILENO) ? now_ms() + QUIET_MS : 0;
+    next_draw = allowed && isatty(STDERR_FILENO) ? seconds_now() + QUIET_SECONDS : 0;
 }
 
 void hide_progress_of_thread(bool hidden)
@@ -43,11 +41,11 @@ void show_progress(void *context, const char *stage, uint64_t done, uint64_t tot
     (void)context;
     if (stage == NULL) {
         clear_progress();
-    } else if (!is_hidden && next_draw != 0 && now_ms() >= next_draw) {
+    } else if (!is_hidden && next_draw > 0 && seconds_now() >= next_draw) {
         flush_output();
         print_to(standard_error, "\rdeepdata: %s %" PRIu64 "%s\033[K", stage,
                  total > 0 ? done * 100 / total : done >> 20, total > 0 ? "%" : " MiB");
         drawn = true;
-        next_draw = now_ms() + REDRAW_MS;
+        next_draw = seconds_now() + REDRAW_SECONDS;
     }
 }

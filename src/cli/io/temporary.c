@@ -49,6 +49,11 @@ static bool ends_the_process(int signal_number)
 
 static void clean_up_on_any_exit(void)
 {
+    static bool is_arranged;
+    if (is_arranged) {
+        return;
+    }
+    is_arranged = true;
     const struct sigaction action = {.sa_handler = remove_temporary_and_die};
     /* POSIX names no highest signal, but a set has a bit for each. */
     for (int signal_number = 1; signal_number <= (int)sizeof(sigset_t) * CHAR_BIT;
