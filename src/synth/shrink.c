@@ -86,11 +86,12 @@ static size_t best_size(const search *s)
     return s->best[0].bytes.size + s->best[1].bytes.size;
 }
 
-static void show_progress(const search *s, const char *stage)
+static void show_progress(const search *s)
 {
     const size_t total = s->inputs[0].size + (s->file_count > 1 ? s->inputs[1].size : 0);
     if (s->caller->progress.show != NULL) {
-        s->caller->progress.show(s->caller->progress.context, stage, total - best_size(s), total);
+        s->caller->progress.show(s->caller->progress.context, "shrinking", total - best_size(s),
+                                 total);
     }
 }
 
@@ -126,7 +127,7 @@ static bool try_edit(search *s, size_t file, const dd_reduction *edit, dd_range 
             keep_candidate(s, i);
         }
     }
-    show_progress(s, "shrinking");
+    show_progress(s);
     return helps;
 }
 
@@ -188,8 +189,9 @@ static void take_rounds(search *s)
     }
 }
 
-static dd_status shrink(dd_task *task, search *s, const dd_sink *sinks, dd_sink left)
+static dd_status shrink(dd_task *task, search begun, const dd_sink *sinks, dd_sink left)
 {
+    search *s = &begun;
     s->task = task;
     s->code = s->trouble.holds == NULL ? first_code(s, s->inputs) : DD_CODE_COUNT;
     if (s->trouble.holds == NULL ? s->code == DD_CODE_COUNT : !shows_trouble(s, s->inputs)) {
@@ -218,7 +220,7 @@ static dd_status shrink(dd_task *task, search *s, const dd_sink *sinks, dd_sink 
     return outcome;
 }
 
-static dd_status shrink_as_task(search *s, const dd_sink *sinks, dd_sink left,
+static dd_status shrink_as_task(search s, const dd_sink *sinks, dd_sink left,
                                 const dd_options *options)
 {
     DD_RETURN_AS_TASK(options, NULL, shrink(task, s, sinks, left));
@@ -231,8 +233,10 @@ static dd_status run_search(search s, const dd_sink *sinks, dd_sink left, const 
     quiet.progress = (dd_progress){0};
     quiet.cancel = NULL;
     s.caller = &caller;
-    const dd_status status = shrink_as_task(&s, sinks, left, &quiet);
-    show_progress(&s, NULL);
+    const dd_status status = shrink_as_task(s, sinks, left, &quiet);
+    if (caller.progress.show != NULL) {
+        caller.progress.show(caller.progress.context, NULL, 0, 0);
+    }
     return status;
 }
 

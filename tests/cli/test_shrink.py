@@ -206,7 +206,8 @@ class WithProgram(Shrinking):
         data = private_profile(30)
         for option, signalling, reason in [([], "kill -INT $PPID", "interrupted"), ([], "kill -TERM $PPID", "interrupted"),
                                            (["--timeout", 1], "sleep 1", "out of time")]:
-            script = self.script(f'[ -e best ] && {{ {signalling}; exit 1; }}; [ $(wc -c < "$1") = {len(data)} ] || cp "$1" best; grep -q secret_29 "$1" || ! rm best')
+            script = self.script(f'[ -e best ] && {{ {signalling}; exit 1; }}; [ $(wc -c < "$1") = {len(data)} ] || cp "$1" best; '
+                                 'grep -q secret_29 "$1" || ! rm best')
             small, listed = self.shrink(data, *option, "--test", script, env=self.env, status=3,
                                         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
             self.assertEqual(small, (self.dir / "best").read_bytes())
