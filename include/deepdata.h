@@ -12,6 +12,7 @@
 #include "deepdata/edit.h"
 #include "deepdata/findings.h"
 #include "deepdata/graph_notes.h"
+#include "deepdata/merge.h"
 #include "deepdata/mutate.h"
 #include "deepdata/procedure.h"
 #include "deepdata/procrep.h"

@@ -10,9 +10,11 @@ static void check_header(ref_profile *p)
 {
     ref_require(p, RULE_BAD_FLAGS,
                 (word_size(p) == 4 || word_size(p) == 8) && (p->flags & ~UINT64_C(0x31ff)) == 0);
-    ref_require(p, RULE_COUNTER_RANGE,
-                p->ticks_per_second < TWO_TO_THE_32 && p->instrument_quanta < TWO_TO_THE_32 &&
-                    p->user_quanta < TWO_TO_THE_32 && p->call_seqs < TWO_TO_THE_32);
+    ref_require(
+        p, RULE_COUNTER_RANGE,
+        p->ticks_per_second < TWO_TO_THE_32 &&
+            (ref_is_sum(p) || (p->instrument_quanta < TWO_TO_THE_32 &&
+                               p->user_quanta < TWO_TO_THE_32 && p->call_seqs < TWO_TO_THE_32)));
     ref_require(p, RULE_NUL_IN_STRING, !ref_holds_nul(p->program));
 }
 
@@ -20,7 +22,8 @@ static void check_csd(ref_profile *p, const ref_csd *csd)
 {
     ref_require_of(p, TAG_CSD, csd->id, RULE_BAD_MASK, (csd->mask & ~UINT64_C(0x1fe)) == 0);
     for (size_t i = 0; i < COUNTERS; i++) {
-        ref_require_of(p, TAG_CSD, csd->id, RULE_COUNTER_RANGE, csd->counters[i] < TWO_TO_THE_32);
+        ref_require_of(p, TAG_CSD, csd->id, RULE_COUNTER_RANGE,
+                       csd->counters[i] < UINT64_C(1) << (ref_is_sum(p) ? 48 : 32));
     }
 }
 
@@ -44,7 +47,8 @@ bool ref_name_ok(const ref_label *label)
 
 static void check_coverage_count(ref_profile *p, uint8_t tag, uint64_t id, uint64_t count)
 {
-    ref_require_of(p, tag, id, RULE_COUNTER_RANGE, word_size(p) != 4 || count < TWO_TO_THE_32);
+    ref_require_of(p, tag, id, RULE_COUNTER_RANGE,
+                   word_size(p) != 4 || ref_is_sum(p) || count < TWO_TO_THE_32);
 }
 
 static bool point_repeats(const ref_point *points, size_t index)

@@ -26,7 +26,7 @@ bool ref_has_one_chain(ref_profile *p)
     int64_t *inside = reference_allocate(p, p->pd_count + 1, sizeof *inside);
     bool *is_reached = reference_allocate(p, p->pd_count + 1, sizeof *is_reached);
     bool *is_passed = reference_allocate(p, p->csd_count + 1, sizeof *is_passed);
-    inside[p->root] = 1;
+    inside[p->root] = ref_is_sum(p) ? INT64_MAX / 2 : 1;
     is_reached[p->root] = true;
     for (bool grew = true; grew;) {
         grew = false;

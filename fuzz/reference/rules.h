@@ -6,6 +6,11 @@
 
 #define TWO_TO_THE_32 (UINT64_C(1) << 32)
 
+static inline bool ref_is_sum(const ref_profile *p)
+{
+    return (p->flags >> 8 & 1) == 0;
+}
+
 static const uint64_t ref_counter_bits[COUNTERS] = {0x2, 0x4, 0x40, 0x80, 0x100, 0x8, 0x10, 0x20};
 
 bool ref_same_string(ref_string a, ref_string b);

@@ -1,7 +1,7 @@
 /* The rules under "The numbers" in spec/rules.md, and the verdict. */
 #include "rules.h"
 
-/* The numbers. Counters are below 2^32 by now, so nothing overflows. */
+/* The numbers. Counters are below 2^48 by now, so nothing overflows. */
 
 int64_t ref_port_sum(const ref_csd *csd)
 {
@@ -24,7 +24,11 @@ const ref_label *ref_callee_label(const ref_profile *p, const ref_csd *csd)
 bool ref_ports_match(const ref_csd *csd)
 {
     const uint64_t call_seqs = csd->counters[CALL_SEQS];
-    return call_seqs == 0 || call_seqs == (uint64_t)ref_port_sum(csd) % TWO_TO_THE_32;
+    const uint64_t *c = csd->counters;
+    const bool may_wrap = c[EXITS] < TWO_TO_THE_32 && c[FAILS] < TWO_TO_THE_32 &&
+                          c[REDOS] < TWO_TO_THE_32 && c[EXCPS] < TWO_TO_THE_32;
+    const uint64_t sum = (uint64_t)ref_port_sum(csd);
+    return call_seqs == 0 || call_seqs == sum || (may_wrap && call_seqs == sum % TWO_TO_THE_32);
 }
 
 bool ref_is_exempt_catch(const ref_label *callee, const ref_csd *csd)
@@ -73,7 +77,9 @@ static uint64_t counter_sum(const ref_profile *p, size_t counter)
 
 static void check_numbers(ref_profile *p)
 {
-    ref_require(p, RULE_CALL_SEQS_SUM, counter_sum(p, CALL_SEQS) % TWO_TO_THE_32 == p->call_seqs);
+    ref_require(p, RULE_CALL_SEQS_SUM,
+                counter_sum(p, CALL_SEQS) >= p->call_seqs &&
+                    (counter_sum(p, CALL_SEQS) - p->call_seqs) % TWO_TO_THE_32 == 0);
     ref_require(p, RULE_QUANTA_SUM, counter_sum(p, QUANTA) <= p->user_quanta);
     ref_numbers mismatches = {0};
     for (size_t i = 0; i < p->pd_count; i++) {

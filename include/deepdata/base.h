@@ -39,6 +39,7 @@ typedef enum {
     DD_CANCELLED,      /* The flag that dd_options.cancel points to was set. */
     DD_INTERNAL_ERROR, /* The library caught a bug of its own before it did harm. */
     DD_WRONG_COPY,     /* A copy is of another run. */
+    DD_UNMERGEABLE,    /* The runs cannot be added up; the report says why. */
 } dd_status;
 
 /* A view of bytes that the struct does not own. They have no terminator and may hold any value. */

@@ -28,6 +28,7 @@ const char *dd_status_text(dd_status status)
         [DD_CANCELLED] = "cancelled by the caller",
         [DD_INTERNAL_ERROR] = "a bug in deepdata; please report it",
         [DD_WRONG_COPY] = "this is not a copy of the same file",
+        [DD_UNMERGEABLE] = "the runs cannot be added up",
     };
     return (size_t)status < DD_COUNT_OF(texts) ? texts[status] : "unknown status";
 }

@@ -25,7 +25,13 @@ void dd_append_ordered(dd_output *out, const dd_ordered *ordered);
 dd_ranks dd_rank_pss(dd_task *task, const dd_profile *profile);
 
 /* Compares two PSs, of one profile or two, in everything but the callees of their CSSs. */
-int dd_compare_pss(const dd_profile *pa, uint32_t a, const dd_profile *pb, uint32_t b);
+int dd_compare_ps_rows(const dd_profile *pa, const dd_ps_row *x, const dd_profile *pb,
+                       const dd_ps_row *y, bool with_counts);
+
+static inline int dd_compare_pss(const dd_profile *pa, uint32_t a, const dd_profile *pb, uint32_t b)
+{
+    return dd_compare_ps_rows(pa, &pa->ps[a], pb, &pb->ps[b], true);
+}
 
 /* Lists the PSs that were added, removed or changed, and the largest changes in their counters. */
 void dd_diff_pss(dd_output *out, const dd_ordered *a, const dd_ordered *b);

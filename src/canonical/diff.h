@@ -19,9 +19,7 @@ void dd_append_strings(dd_output *out, dd_bytes x, dd_bytes y);
 /* A counter as the account shows it, with a proved wrap undone. */
 static inline uint64_t dd_true_count(const dd_counters *counters, size_t i)
 {
-    return i == DD_CALL_SEQS && dd_wrap_is_proved(counters->of)
-               ? (uint64_t)dd_port_sum(counters->of)
-               : counters->of[i];
+    return i == DD_CALL_SEQS ? dd_true_call_seqs(counters->of) : counters->of[i];
 }
 
 #endif

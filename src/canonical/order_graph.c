@@ -65,7 +65,7 @@ static void add_pd(dd_order_graph *graph, uint32_t id)
     }
     for (uint32_t csd = pd->entries.first; csd < dd_run_end(pd->entries); csd++) {
         add_arc(graph, csd);
-        graph->weight[id] += dd_counters_at(graph->profile, csd).of[DD_EXITS] + 1;
+        graph->weight[id] += (uint32_t)dd_counters_at(graph->profile, csd).of[DD_EXITS] + 1;
     }
 }
 

@@ -14,17 +14,16 @@ static int compare_csss(dd_css a, dd_css b)
     return order;
 }
 
-static int compare_points(const dd_point *a, const dd_point *b)
+static int compare_points(const dd_point *a, const dd_point *b, bool with_counts)
 {
     int order = dd_compare_bytes(a->goal_path, b->goal_path);
     order = order != 0 ? order : dd_compare_numbers(a->type, b->type);
-    return order != 0 ? order : dd_compare_numbers(a->count, b->count);
+    return order != 0 || !with_counts ? order : dd_compare_numbers(a->count, b->count);
 }
 
-int dd_compare_pss(const dd_profile *pa, uint32_t a, const dd_profile *pb, uint32_t b)
+int dd_compare_ps_rows(const dd_profile *pa, const dd_ps_row *x, const dd_profile *pb,
+                       const dd_ps_row *y, bool with_counts)
 {
-    const dd_ps_row *x = &pa->ps[a];
-    const dd_ps_row *y = &pb->ps[b];
     int order = dd_compare_labels(&x->label, &y->label);
     order = order != 0 ? order : dd_compare_bytes(x->file, y->file);
     order = order != 0 ? order : dd_compare_numbers(x->line, y->line);
@@ -36,7 +35,8 @@ int dd_compare_pss(const dd_profile *pa, uint32_t a, const dd_profile *pb, uint3
                              dd_spelled_out(y, dd_css_of(pb, y, i)));
     }
     for (uint32_t i = 0; order == 0 && i < x->points.count; i++) {
-        order = compare_points(&pa->points[x->points.first + i], &pb->points[y->points.first + i]);
+        order = compare_points(&pa->points[x->points.first + i], &pb->points[y->points.first + i],
+                               with_counts);
     }
     return order;
 }

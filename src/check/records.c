@@ -23,14 +23,15 @@ static void report_fault(void *context, const dd_record_fault *fault)
         return; /* A repaired file may have links with no counts. */
     }
     if (fault->code == DD_COUNTER_WRAPPED) {
-        const dd_counters counters = dd_narrowed(&r->record->csd);
+        const dd_counters counters = dd_counters_in(&c->profile->header, &r->record->csd);
         c->profile->wrapped = true;
         c->profile->wrap_remains |=
             !dd_wrap_is_proved(counters.of) || counters.of[DD_WORDS] < counters.of[DD_ALLOCS];
     }
     if (fault->code == DD_CALLS_MISMATCH) {
-        const dd_counters counters = dd_narrowed(&r->record->csd);
-        c->ports_surplus += (uint32_t)dd_port_sum(counters.of) - counters.of[DD_CALL_SEQS];
+        const dd_counters counters = dd_counters_in(&c->profile->header, &r->record->csd);
+        c->ports_surplus +=
+            (uint32_t)((uint64_t)dd_port_sum(counters.of) - counters.of[DD_CALL_SEQS]);
     }
     c->sums_unknown |= fault->code == DD_COUNTER_RANGE &&
                        (where.kind == DD_CSD || fault->spot.field == FIELD_TOTAL_CALL_SEQS);
@@ -42,7 +43,8 @@ static void report_fault(void *context, const dd_record_fault *fault)
     dd_blame_also(c, fault->has_other ? finding : NULL, where);
     if (finding != NULL && fault->code == DD_CALLS_MISMATCH &&
         r->record->csd.counters[DD_REDOS] > 0 &&
-        dd_ports_fit(dd_narrowed(&r->record->csd).of, DD_COUNTED_AS_CATCH)) {
+        dd_ports_fit(dd_counters_in(&c->profile->header, &r->record->csd).of,
+                     DD_COUNTED_AS_CATCH)) {
         dd_suspect(c, DD_PS, where.ps);
         c->suspects.may_be_catch = true;
     }
@@ -85,7 +87,8 @@ static void note_if_loose(dd_checker *c, uint32_t csd, dd_counters counters)
     }
     const uint64_t others = c->reading->call_seqs - counters.of[DD_CALL_SEQS];
     c->suspects.sum_is_loose = true;
-    if ((uint32_t)(others + (uint64_t)dd_port_sum(counters.of)) == c->profile->header.call_seqs &&
+    if ((uint32_t)(others + (uint64_t)dd_port_sum(counters.of) - c->profile->header.call_seqs) ==
+            0 &&
         c->suspects.count == 0) {
         dd_suspect(c, DD_CSD, csd);
     }
@@ -96,15 +99,15 @@ static void note_if_loose(dd_checker *c, uint32_t csd, dd_counters counters)
 static void check_open_calls(dd_checker *c)
 {
     const dd_reading *reading = c->reading;
-    dd_open_calls open = {.task = reading->task, .root = dd_root(c->profile)};
-    if (c->sums_unknown || (uint32_t)reading->call_seqs != c->profile->header.call_seqs) {
+    dd_open_calls open = dd_begin_open_calls(reading->task, c->profile);
+    if (c->sums_unknown || !dd_total_fits(&c->profile->header, reading->call_seqs)) {
         return;
     }
     for (size_t i = 0; i < reading->faulty.count && !open.any_excess; i++) {
         const dd_located at = reading->faulty.items[i];
         dd_record record;
         if (dd_ref_kind(at.ref) == DD_CSD && dd_decode_record(&c->locator, at.offset, &record)) {
-            const dd_counters counters = dd_narrowed(&record.csd);
+            const dd_counters counters = dd_counters_in(&c->profile->header, &record.csd);
             const dd_event call = call_of(c, dd_ref_row(at.ref));
             const dd_counting counting = counting_of(c->profile, &call);
             dd_note_if_open(&open, &call, &counters, counting);
@@ -144,7 +147,7 @@ static void report_faults(dd_checker *c, bool repaired)
         r.where.ps = record.kind == DD_PD ? dd_find_row(&reading->ids[DD_PS], record.pd.ps)
                                           : dd_ps_for(c, record.kind, r.where.row);
         if (record.kind == DD_CSD) {
-            const dd_counters counters = dd_narrowed(&record.csd);
+            const dd_counters counters = dd_counters_in(&c->profile->header, &record.csd);
             const dd_event call = call_of(c, r.where.row);
             r.where.ps = call.ps;
             note_if_loose(c, r.where.row, counters);
@@ -229,18 +232,19 @@ void dd_check_sums(dd_checker *checker, uint64_t call_seqs, uint64_t quanta)
     dd_checker *c = checker;
     const dd_header *header = &c->profile->header;
     const dd_where total = dd_in_header(FIELD_TOTAL_CALL_SEQS, 0);
-    const bool agrees = (uint32_t)call_seqs == header->call_seqs;
+    const bool agrees = dd_total_fits(header, call_seqs);
     if (c->sums_unknown) {
         return;
     }
-    if (!agrees && (uint32_t)(call_seqs + c->ports_surplus) != header->call_seqs) {
+    if (!agrees && (c->ports_surplus == 0 ||
+                    (uint32_t)(call_seqs + c->ports_surplus - header->call_seqs) != 0)) {
         dd_blame(c, DD_CALL_SEQS_SUM, total,
                  "the header has %" PRIu64 " call_seqs, but the calls add up to %" PRIu64,
                  header->call_seqs, call_seqs);
     } else if (c->ports_surplus != 0) {
         settle_mismatches(c->log, agrees);
     }
-    if (agrees && call_seqs > UINT32_MAX) {
+    if (agrees && call_seqs != header->call_seqs) {
         c->profile->wrapped = true;
         dd_blame(c, DD_COUNTER_WRAPPED, total,
                  "the calls add up to %" PRIu64 " call_seqs, so the header's %" PRIu64

@@ -150,7 +150,7 @@ bool dd_model_is_valid(dd_task *task, dd_profile *profile)
     c.evidence = &evidence;
     c.is_from_store = true;
     dd_inspector inspector = {.task = task, .header = &p->header};
-    dd_open_calls open = {.task = task, .root = dd_root(p)};
+    dd_open_calls open = dd_begin_open_calls(task, p);
     uint64_t sums[2] = {0, 0};
     profile->has_open_calls = false;
     dd_inspect_header(&inspector);

@@ -128,6 +128,7 @@ extern const command dump_command;
 extern const command roundtrip_command;
 extern const command assemble_command;
 extern const command canonicalize_command;
+extern const command merge_command;
 extern const command convert_command;
 extern const command diff_command;
 extern const command repair_command;

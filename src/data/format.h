@@ -18,10 +18,10 @@ enum {
     DD_SMALLEST_RECORD = 4,
 
     DD_FLAGS_WORD_SIZE = 0xff,
-    DD_FLAG_CANONICAL = 0x100,
+    DD_FLAG_ONE_RUN = 0x100, /* Mercury calls it "canonical", and always sets it. */
     DD_COVERAGE_SHIFT = 12,
     DD_FLAGS_COVERAGE = 3 << DD_COVERAGE_SHIFT,
-    DD_KNOWN_FLAGS = DD_FLAGS_WORD_SIZE | DD_FLAG_CANONICAL | DD_FLAGS_COVERAGE,
+    DD_KNOWN_FLAGS = DD_FLAGS_WORD_SIZE | DD_FLAG_ONE_RUN | DD_FLAGS_COVERAGE,
 
     DD_KNOWN_MASK = 0x1fe,
     DD_USUAL_TICKS = 100,
@@ -111,10 +111,36 @@ static inline bool dd_is_usual_header(const dd_header *header)
     return dd_has_sound_flags(header) && header->sizes[DD_PS] >> 56 == 0;
 }
 
+/* Whether the file may be a sum of runs that holds more than one run can. */
+static inline bool dd_is_sum(const dd_header *header)
+{
+    return (header->flags & DD_FLAG_ONE_RUN) == 0;
+}
+
+/* Even in a sum, a counter leaves room for a report to add up very many of them. */
+#define DD_MOST_IN_SUM ((UINT64_C(1) << 48) - 1)
+
+static inline uint64_t dd_most_counter(const dd_header *header)
+{
+    return dd_is_sum(header) ? DD_MOST_IN_SUM : UINT32_MAX;
+}
+
+/* Of the header's quanta and call_seqs. All its bits are set, so it also serves as a mask. */
+static inline uint64_t dd_most_total(const dd_header *header)
+{
+    return dd_is_sum(header) ? DD_MAX_NUMBER : UINT32_MAX;
+}
+
+/* Whether the header has the calls' call_seqs, or less by what wraps at 2^32 have taken. */
+static inline bool dd_total_fits(const dd_header *header, uint64_t call_seqs)
+{
+    return (uint32_t)(call_seqs - header->call_seqs) == 0 && header->call_seqs <= call_seqs;
+}
+
 /* Coverage counts are as wide as the program's words. */
 static inline uint64_t dd_most_coverage(const dd_header *header)
 {
-    return dd_word_size(header) == 4 ? UINT32_MAX : DD_MAX_NUMBER;
+    return dd_word_size(header) == 4 ? dd_most_total(header) : DD_MAX_NUMBER;
 }
 
 static inline uint64_t dd_flags_with_coverage(uint64_t flags, dd_coverage coverage)

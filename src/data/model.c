@@ -2,11 +2,11 @@
 
 static void for_each_block(dd_profile *p, void (*action)(void *))
 {
-    void *const blocks[] = {p->ps,          p->latest_shape, p->css,     p->pd,
-                            p->callee,      p->css_ids,      p->points,  p->shapes,
-                            p->kinds,       p->entries,      p->present, p->first_counter,
-                            p->first_count, p->counters,     p->counts,  p->wide_counts,
-                            p->order,       p->is_head,      p};
+    void *const blocks[] = {p->ps,          p->latest_shape, p->css,         p->pd,
+                            p->callee,      p->css_ids,      p->points,      p->shapes,
+                            p->kinds,       p->entries,      p->present,     p->first_counter,
+                            p->first_count, p->counters,     p->counts,      p->wide_counts,
+                            p->order,       p->is_head,      p->high_halves, p};
     for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
         dd_free(p->marks[kind]);
         p->marks[kind] = NULL;

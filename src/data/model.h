@@ -92,6 +92,7 @@ struct dd_profile {
     uint32_t *first_counter; /* By CSD: where those counters start in `counters`. */
     uint32_t *first_count;   /* By PD: where its coverage counts start in `counts`. */
     uint32_t *counters;
+    uint32_t *high_halves; /* Of `counters`; NULL as long as all are 0, as in any one run. */
     uint32_t *counts;
     uint64_t *wide_counts;
     dd_ref *order; /* The records, in file order. */
@@ -111,15 +112,22 @@ static inline uint64_t dd_coverage_count(const dd_profile *profile, uint32_t pd,
     return count < DD_WIDE_COUNT ? count : profile->wide_counts[count - DD_WIDE_COUNT];
 }
 
+static inline uint64_t dd_pooled_counter(const dd_profile *profile, size_t index)
+{
+    return profile->counters[index] |
+           (DD_LIKELY(profile->high_halves == NULL) ? 0
+                                                    : (uint64_t)profile->high_halves[index] << 32);
+}
+
 /* The pool has spare words at its end, so every counter can be read without a branch. */
 DD_INLINE dd_counters dd_counters_of(const dd_profile *profile, uint32_t csd)
 {
-    const uint32_t *next = profile->counters + profile->first_counter[csd];
+    size_t next = profile->first_counter[csd];
     const uint32_t present = profile->present[csd];
     dd_counters counters;
 #pragma GCC unroll 8
     for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-        counters.of[i] = *next * (present >> i & 1);
+        counters.of[i] = dd_pooled_counter(profile, next) * (present >> i & 1);
         next += present >> i & 1;
     }
     return counters;

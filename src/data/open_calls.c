@@ -8,8 +8,8 @@ void dd_note_if_open(dd_open_calls *open, const dd_event *call, const dd_counter
 {
     const bool fits = dd_ports_fit(counters->of, counting);
     const int64_t left = dd_port_sum(counters->of);
-    const bool is_open =
-        left >= 0 && left < counters->of[DD_CALL_SEQS] && !(fits && counters->of[DD_REDOS] > 0);
+    const bool is_open = left >= 0 && (uint64_t)left < counters->of[DD_CALL_SEQS] &&
+                         !(fits && counters->of[DD_REDOS] > 0);
     open->any_misfit |= !fits;
     open->any_excess |= !fits && !is_open;
     if (!is_open || open->any_excess) {
@@ -17,8 +17,8 @@ void dd_note_if_open(dd_open_calls *open, const dd_event *call, const dd_counter
     }
     open->csds = dd_grow(open->task, open->csds, (size_t)open->csd_count + 1, sizeof *open->csds);
     open->csds[open->csd_count++] =
-        (dd_open_csd){*call, counters->of[DD_CALL_SEQS] - (uint32_t)left};
-    open->calls += counters->of[DD_CALL_SEQS] - (uint32_t)left;
+        (dd_open_csd){*call, counters->of[DD_CALL_SEQS] - (uint64_t)left};
+    open->calls += counters->of[DD_CALL_SEQS] - (uint64_t)left;
     open->highest_pd = (uint32_t)dd_max(open->highest_pd, dd_max(call->caller, call->callee));
 }
 
@@ -38,7 +38,7 @@ static uint64_t pass_calls(const dd_open_calls *open, visits *of_pd)
     }
     dd_rows reached = {0};
     uint64_t passed = 0;
-    of_pd[open->root].entered = 1;
+    of_pd[open->root].entered = open->is_sum ? open->calls : 1;
     dd_push_row(open->task, &reached, open->root);
     for (uint32_t nth = 0; nth < reached.count; nth++) {
         for (uint32_t i = of_pd[reached.items[nth]].first_csd; i != 0; i = next_csd[i]) {

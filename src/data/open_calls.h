@@ -13,13 +13,13 @@
 
 typedef struct {
     dd_event call;
-    uint32_t count; /* How many of its calls are open. */
+    uint64_t count; /* How many of its calls are open. */
 } dd_open_csd;
 
-/* It starts as zeros, apart from the first two fields. */
 typedef struct {
     dd_task *task;
     uint32_t root;
+    bool is_sum; /* Each run of a sum may have left a chain. */
     dd_open_csd *csds;
     uint32_t csd_count;
     uint32_t highest_pd; /* Among their callers and callees. */
@@ -28,6 +28,12 @@ typedef struct {
     bool any_excess;     /* or are wrong even then. */
     dd_event last;       /* The call that the chain ends in, once it is found. */
 } dd_open_calls;
+
+static inline dd_open_calls dd_begin_open_calls(dd_task *task, const dd_profile *profile)
+{
+    return (dd_open_calls){
+        .task = task, .root = dd_root(profile), .is_sum = dd_is_sum(&profile->header)};
+}
 
 /* Takes note of a CSD. Those whose counts fit in the ordinary way may be left out. */
 void dd_note_if_open(dd_open_calls *open, const dd_event *call, const dd_counters *counters,

@@ -1,6 +1,6 @@
 #include "data/placeholders.h"
 
-#include "base/bytes.h"
+#include "data/goal_path.h"
 
 bool dd_is_placeholder(const dd_label *label)
 {
@@ -20,6 +20,18 @@ uint32_t dd_find_placeholder(const dd_profile *profile, const char *name)
 bool dd_has_placeholders(const dd_profile *profile)
 {
     return dd_find_placeholder(profile, NULL) != 0;
+}
+
+dd_css dd_added_site(void)
+{
+    return (dd_css){.kind = DD_HIGHER_ORDER, .goal_path = dd_bytes_of(DD_NOWHERE "o0;")};
+}
+
+bool dd_has_added_site(const dd_profile *profile, const dd_ps_row *ps)
+{
+    const dd_css *last = ps->csss.count > 0 ? dd_css_of(profile, ps, ps->csss.count - 1) : NULL;
+    return last != NULL && last->kind == dd_added_site().kind &&
+           dd_same_bytes(last->goal_path, dd_added_site().goal_path);
 }
 
 /* A run near 2^32 may as well have passed it, and a program can make 2^32 calls in five seconds. */

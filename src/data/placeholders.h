@@ -13,6 +13,10 @@
 
 bool dd_has_placeholders(const dd_profile *profile);
 
+/* The call site that repair adds to a PS as its last, for calls that fit no other. */
+dd_css dd_added_site(void);
+bool dd_has_added_site(const dd_profile *profile, const dd_ps_row *ps);
+
 /* The PS of the placeholder with this name, or of any if that is NULL; 0 if there is none. */
 uint32_t dd_find_placeholder(const dd_profile *profile, const char *name);
 

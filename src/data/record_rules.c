@@ -87,7 +87,7 @@ static void inspect_flags(dd_inspector *j)
 
 static void inspect_total(dd_inspector *j, dd_field field, uint64_t total)
 {
-    if (total > UINT32_MAX) {
+    if (total > (field == FIELD_TICKS ? UINT32_MAX : dd_most_total(j->header))) {
         dd_note_fault(j, DD_COUNTER_RANGE, (dd_spot){field, 0}, NULL,
                       "the header's %s is %" PRIu64 "; expected less than 2^32",
                       dd_field_name(field), total);
@@ -109,12 +109,12 @@ void dd_inspect_header(dd_inspector *inspector)
     inspect_total(inspector, FIELD_TOTAL_CALL_SEQS, header->call_seqs);
 }
 
-unsigned dd_csd_faults(const dd_csd *csd, dd_counting counting)
+unsigned dd_csd_faults(const dd_header *header, const dd_csd *csd, dd_counting counting)
 {
     unsigned faults = dd_usual_csd_faults(csd, counting);
-    faults |= dd_wrap_is_proved(dd_narrowed(csd).of) ? DD_CSD_CALL_SEQS_WRAPPED : 0U;
+    faults |= dd_wrap_is_proved(csd->counters) ? DD_CSD_CALL_SEQS_WRAPPED : 0U;
     for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-        faults |= csd->counters[i] > UINT32_MAX ? DD_CSD_OUT_OF_RANGE : 0U;
+        faults |= csd->counters[i] > dd_most_counter(header) ? DD_CSD_OUT_OF_RANGE : 0U;
     }
     return faults |
            ((csd->mask & DD_KNOWN_MASK) != dd_mask_for(csd->counters) ? DD_CSD_ZERO_COUNTER : 0U);
@@ -140,10 +140,10 @@ static void describe_spelling(dd_inspector *j, const dd_csd *csd, unsigned fault
             dd_note_fault(j, DD_ZERO_COUNTER, dd_spot_of(csd, i), NULL,
                           "%s is written as 0; the runtime leaves such a counter out",
                           dd_counter_name(i));
-        } else if ((faults & DD_CSD_OUT_OF_RANGE) != 0 && csd->counters[i] >> 32 != 0) {
+        } else if (csd->counters[i] > dd_most_counter(j->header)) {
             dd_note_fault(j, DD_COUNTER_RANGE, dd_spot_of(csd, i), NULL,
-                          "%s is %" PRIu64 "; expected less than 2^32", dd_counter_name(i),
-                          csd->counters[i]);
+                          "%s is %" PRIu64 "; expected less than 2^%d", dd_counter_name(i),
+                          csd->counters[i], __builtin_popcountll(dd_most_counter(j->header)));
         }
     }
 }
@@ -151,7 +151,7 @@ static void describe_spelling(dd_inspector *j, const dd_csd *csd, unsigned fault
 static void describe_calls(dd_inspector *j, const dd_csd *csd, unsigned faults)
 {
     const uint64_t *c = csd->counters;
-    const int64_t calls = dd_port_sum(dd_narrowed(csd).of);
+    const int64_t calls = dd_port_sum(c);
     const dd_spot ports = {
         dd_counter_position(csd->mask, DD_QUANTA) > 0 ? FIELD_COUNTER : FIELD_MASK, 0};
     if ((faults & DD_CSD_PORTS_MISFIT) != 0) {
@@ -181,7 +181,7 @@ static void describe_calls(dd_inspector *j, const dd_csd *csd, unsigned faults)
 
 static void inspect_csd(dd_inspector *j, const dd_csd *csd, dd_counting counting)
 {
-    const unsigned faults = dd_csd_faults(csd, counting);
+    const unsigned faults = dd_csd_faults(j->header, csd, counting);
     describe_spelling(j, csd, faults);
     if ((faults & DD_CSD_OUT_OF_RANGE) != 0) {
         return;

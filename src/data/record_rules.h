@@ -80,12 +80,7 @@ enum {
 /* The faults of a CSD that can show although none of its numbers is unusual (see dd_cursor). */
 DD_INLINE unsigned dd_usual_csd_faults(const dd_csd *csd, dd_counting counting)
 {
-    dd_counters narrow;
-#pragma GCC unroll 8
-    for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-        narrow.of[i] = (uint32_t)csd->counters[i];
-    }
-    const uint32_t *c = narrow.of;
+    const uint64_t *c = csd->counters;
     return ((csd->mask & ~(uint64_t)DD_KNOWN_MASK) != 0 ? DD_CSD_BAD_MASK : 0U) |
            (!dd_ports_fit(c, counting) ? DD_CSD_PORTS_MISFIT : 0U) |
            (dd_calls(c, counting) < 1 ? DD_CSD_TOO_FEW_CALLS : 0U) |
@@ -93,7 +88,7 @@ DD_INLINE unsigned dd_usual_csd_faults(const dd_csd *csd, dd_counting counting)
            (((c[DD_ALLOCS] == 0) & (c[DD_WORDS] != 0)) != 0 ? DD_CSD_NO_ALLOCS : 0U);
 }
 
-unsigned dd_csd_faults(const dd_csd *csd, dd_counting counting);
+unsigned dd_csd_faults(const dd_header *header, const dd_csd *csd, dd_counting counting);
 
 /* Whether a record has a padded number, or any fault if it is counted in the ordinary way. */
 bool dd_has_faults(dd_task *task, const dd_header *header, const dd_record *record);

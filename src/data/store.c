@@ -109,6 +109,18 @@ uint32_t dd_add_wide_count(dd_task *task, dd_profile *profile, uint64_t count)
     return marked;
 }
 
+void dd_store_high_halves(dd_task *task, dd_profile *profile, uint32_t csd, dd_counters counters)
+{
+    dd_profile *p = profile;
+    size_t next = p->first_counter[csd];
+    p->high_halves = lengthened(task, p->high_halves, p->high_halves != NULL ? next : 0,
+                                (size_t)p->used.counters + 1, sizeof *p->high_halves);
+    for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
+        p->high_halves[next] = (uint32_t)(counters.of[i] >> 32);
+        next += counters.of[i] != 0;
+    }
+}
+
 void dd_store(dd_task *task, dd_profile *profile, const dd_record *record)
 {
     dd_reach_row(task, profile, record->kind, record->id);

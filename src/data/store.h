@@ -24,6 +24,8 @@ void dd_move_row(dd_profile *profile, dd_kind kind, uint32_t from, uint32_t to);
 
 DD_COLD uint32_t dd_add_shape(dd_task *task, dd_profile *profile, const dd_pd *pd);
 DD_COLD uint32_t dd_add_wide_count(dd_task *task, dd_profile *profile, uint64_t count);
+DD_COLD void dd_store_high_halves(dd_task *task, dd_profile *profile, uint32_t csd,
+                                  dd_counters counters);
 void dd_store_ps(dd_task *task, dd_profile *profile, uint32_t row, const dd_ps *ps);
 
 DD_INLINE void dd_store_counters(dd_task *task, dd_profile *p, uint32_t csd, dd_counters counters)
@@ -32,16 +34,21 @@ DD_INLINE void dd_store_counters(dd_task *task, dd_profile *p, uint32_t csd, dd_
     const size_t room = dd_index32(task, (uint64_t)used + DD_COUNTER_COUNT + 1);
     uint32_t *pool = p->counters = dd_grow(task, p->counters, room, sizeof *pool);
     uint32_t present = 0;
+    uint64_t bits = 0;
     p->first_counter[csd] = used;
 #pragma GCC unroll 8
     for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-        pool[used] = counters.of[i];
+        bits |= counters.of[i];
+        pool[used] = (uint32_t)counters.of[i];
         used += counters.of[i] != 0;
         present |= (uint32_t)(counters.of[i] != 0) << i;
     }
     pool[used] = 0; /* dd_counters_of may read this word. */
     p->present[csd] = (uint8_t)present;
     p->used.counters = used;
+    if (!DD_LIKELY(bits <= UINT32_MAX && p->high_halves == NULL)) {
+        dd_store_high_halves(task, p, csd, counters);
+    }
 }
 
 /* Gives a PD room for new coverage counts, and returns where they start. */
@@ -100,7 +107,7 @@ DD_INLINE void dd_store_in_row(dd_task *task, dd_profile *p, dd_kind kind, uint3
     if (kind == DD_CSD) {
         p->callee[row] = (uint32_t)record->csd.callee;
         if (p->has_numbers) {
-            dd_store_counters(task, p, row, dd_narrowed(&record->csd));
+            dd_store_counters(task, p, row, dd_counters_in(&p->header, &record->csd));
         }
     } else if (kind == DD_PD) {
         dd_store_pd(task, p, row, &record->pd);

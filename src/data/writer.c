@@ -75,7 +75,7 @@ static void append_csd(dd_output *out, const dd_profile *p, uint32_t row, uint32
                        uint32_t callee)
 {
     const uint32_t present = p->present[row];
-    const uint32_t *counter = p->counters + p->first_counter[row];
+    size_t next = p->first_counter[row];
     uint32_t mask = 0;
 #pragma GCC unroll 8
     for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
@@ -83,7 +83,7 @@ static void append_csd(dd_output *out, const dd_profile *p, uint32_t row, uint32
     }
     uint8_t *at = dd_begin_csd(out, id, callee, mask);
     for (uint32_t left = present; left != 0; left &= left - 1) {
-        at = dd_put_number(at, *counter++);
+        at = dd_put_number(at, dd_pooled_counter(p, next++));
     }
     dd_commit(out, at);
 }

@@ -57,7 +57,7 @@ static void look_for_exemptions(survey *s, uint32_t pd, uint32_t entry, const dd
                dd_ps_of(p, pd)->points.count == 0) {
         s->scope.skips[pd] |= TAIL_RECURSIVE;
     }
-    if (p->has_open_calls && counters->of[DD_CALL_SEQS] > dd_port_sum(counters->of)) {
+    if (p->has_open_calls && (int64_t)counters->of[DD_CALL_SEQS] > dd_port_sum(counters->of)) {
         s->scope.skips[callee] |= OPEN;
     }
     s->has_exceptions |= counters->of[DD_EXCPS] != 0;

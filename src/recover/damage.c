@@ -71,9 +71,10 @@ typedef enum {
 
 /* A CSD ends in counters that no rule checks. It is believed if its counts confirm each other and
  * either the next tag is right, or they end it and are too large to agree by chance. */
-static belief belief_in_call(const dd_csd *csd, bool in_step, beginning next)
+static belief belief_in_call(const dd_header *header, const dd_csd *csd, bool in_step,
+                             beginning next)
 {
-    const bool is_confirmed = dd_confirms_itself(dd_narrowed(csd));
+    const bool is_confirmed = dd_confirms_itself(dd_counters_in(header, csd));
     const bool ends_confirmed = is_confirmed && csd->counters[DD_WORDS] == 0;
     if (!in_step && ((is_confirmed && next == TAG_ONLY) ||
                      (ends_confirmed && csd->counters[DD_CALL_SEQS] >= 0x80))) {
@@ -108,7 +109,7 @@ static belief belief_in_held(dd_recovery *r, const dd_gap *gap, beginning next)
         return input.data[end - 1] != 0 || (held.kind == DD_PD && has_list) ? BELIEVED : REJECTED;
     }
     if (held.kind == DD_CSD) {
-        return belief_in_call(&held.csd, in_step, next);
+        return belief_in_call(&r->reading->profile->header, &held.csd, in_step, next);
     }
     return has_list || (held.kind == DD_PS && (in_step || next == TAG_ONLY)) ? BELIEVED : REJECTED;
 }

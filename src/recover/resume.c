@@ -84,7 +84,8 @@ bool dd_looks_true(const dd_reading *reading, const dd_record *record)
     if (record->kind == DD_CSD) {
         const unsigned unlikely = DD_CSD_ZERO_COUNTER | DD_CSD_NO_ALLOCS;
         if (record->csd.mask == 0 ||
-            (dd_csd_faults(&record->csd, DD_COUNTED_EITHER_WAY) & unlikely) != 0) {
+            (dd_csd_faults(&reading->profile->header, &record->csd, DD_COUNTED_EITHER_WAY) &
+             unlikely) != 0) {
             return false;
         }
     }
@@ -155,7 +156,7 @@ static int own_points(const dd_reading *r, const dd_record *record)
     uint64_t ps = 0;
     switch (record->kind) {
     case DD_CSD:
-        return dd_confirms_itself(dd_narrowed(&record->csd))
+        return dd_confirms_itself(dd_counters_in(&r->profile->header, &record->csd))
                    ? 1 + (record->csd.counters[DD_CALL_SEQS] >= 0x80)
                    : 0;
     case DD_PD:

@@ -12,7 +12,7 @@ enum {
     WINDOW = 2048, /* The bytes of one sample. */
     WINDOWS = 6,
     LONGEST_CUT_RECORD = 16,
-    USUAL_FLAGS = DD_COVERAGE_BY_PD << DD_COVERAGE_SHIFT | DD_FLAG_CANONICAL | DD_USUAL_WORD_SIZE,
+    USUAL_FLAGS = DD_COVERAGE_BY_PD << DD_COVERAGE_SHIFT | DD_FLAG_ONE_RUN | DD_USUAL_WORD_SIZE,
     TOTALS = 5,               /* The variable-length numbers that end a header. */
     FIXED_FIELDS = 5 * 8,     /* The flags and the table sizes, in bytes. */
     MOST_TICKS = 1000 * 1000, /* No clock that the runtime uses is faster. */
@@ -291,7 +291,7 @@ static dd_reading read_with_word_size(dd_task *task, dd_bytes input, dd_detail d
     if (header_end_is_lost(&reading)) {
         rebuild_header(&reading);
     } else if (stated.sizes[DD_PS] >> 56 != 0 && !dd_has_every_csd(&reading) &&
-               (uint32_t)reading.call_seqs != stated.call_seqs) {
+               !dd_total_fits(&stated, reading.call_seqs)) {
         forget_totals(&reading); /* The byte before them is damaged, and no sum can check them. */
     }
     dd_review_gaps(&reading);

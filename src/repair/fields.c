@@ -141,7 +141,8 @@ static void mend_css(void *context, const dd_record_fault *fault)
 static void mend_mask(dd_salvage *s, uint32_t row, const dd_csd *csd)
 {
     const bool has_calls = (csd->mask & DD_STORED_CALLS_BIT) != 0;
-    if (has_calls && (int64_t)csd->stored_calls != dd_port_sum(dd_narrowed(csd).of)) {
+    if (has_calls &&
+        (int64_t)csd->stored_calls != dd_port_sum(dd_counters_in(&s->profile->header, csd).of)) {
         dd_drop_counters(s, row);
     } else {
         dd_doubt_counters(s, row);
@@ -164,7 +165,8 @@ static void mend_dynamic(void *context, const dd_record_fault *fault)
     } else if (fault->code == DD_BAD_MASK) {
         mend_mask(s, x->row, &x->record.csd);
     } else if (fault->code == DD_ZERO_COUNTER && x->record.csd.counters[DD_REDOS] == 0 &&
-               !dd_ports_fit(dd_narrowed(&x->record.csd).of, DD_COUNTED_ORDINARILY)) {
+               !dd_ports_fit(dd_counters_in(&s->profile->header, &x->record.csd).of,
+                             DD_COUNTED_ORDINARILY)) {
         dd_doubt_counters(s, x->row);
     } else if (dd_describe(fault->code)->severity != DD_ERROR) {
         dd_push_row(s->task, &x->odd_csds, x->row);
@@ -196,7 +198,7 @@ static void doubt_odd_csds(dd_salvage *s, dd_rows csds)
 {
     const dd_profile *p = s->profile;
     const unsigned signs = DD_AFTER_BREAK | DD_DOUBTED | DD_HAS_ZERO;
-    const bool sum_is_wrong = (uint32_t)s->reading->call_seqs != p->header.call_seqs;
+    const bool sum_is_wrong = !dd_total_fits(&p->header, s->reading->call_seqs);
     for (uint32_t i = 0; sum_is_wrong && csds.count <= FEW_ODD && i < csds.count; i++) {
         if (dd_has_every_csd(s->reading) || dd_is_marked(p, DD_CSD, csds.items[i], signs)) {
             dd_doubt_counters(s, csds.items[i]);

@@ -129,20 +129,15 @@ void dd_add_entry(dd_salvage *s, uint32_t pd, uint32_t slot, uint32_t csd)
     dd_mark_owned(s->profile, csd, dd_css_at(s->profile, pd, slot)->kind);
 }
 
-/* The added call site is the last, and is told by its path. A second repair finds it there too. */
+/* A second repair finds the call site that the first one added. */
 static uint32_t added_slot(dd_salvage *s, uint32_t ps)
 {
-    static const char path[] = DD_ADDED_SITE;
     dd_profile *p = s->profile;
-    const dd_run old = p->ps[ps].csss;
-    const dd_css *last = old.count > 0 ? dd_css_of(p, &p->ps[ps], old.count - 1) : NULL;
-    if (last != NULL && last->kind == DD_HIGHER_ORDER && dd_is_text(last->goal_path, path)) {
-        return old.count - 1;
+    if (!dd_has_added_site(p, &p->ps[ps])) {
+        dd_add_csss(s, ps, 1, (dd_run){0});
+        *dd_css_of(p, &p->ps[ps], p->ps[ps].csss.count - 1) = dd_added_site();
     }
-    dd_add_csss(s, ps, 1, (dd_run){0});
-    *dd_css_of(p, &p->ps[ps], old.count) =
-        (dd_css){.kind = DD_HIGHER_ORDER, .goal_path = dd_bytes_of(path)};
-    return old.count;
+    return p->ps[ps].csss.count - 1;
 }
 
 void dd_add_call(dd_salvage *s, uint32_t pd, uint32_t csd)

@@ -72,9 +72,6 @@ typedef struct {
  * exit because mdprof divides by the calls. */
 #define DD_LINK_COUNTERS ((dd_counters){{[DD_EXITS] = 1}})
 
-/* The goal path of the call site that is added to a PS, for calls that fit no other. */
-#define DD_ADDED_SITE DD_NOWHERE "o0;"
-
 /* Notes a fix to a row. */
 void dd_note_fix(dd_salvage *s, dd_fix fix, dd_kind kind, uint32_t row);
 

@@ -1,6 +1,7 @@
 /* Gives every PS that is referred to a record, and every slot of it a CSS of its own. */
 #include "data/goal_path.h"
 #include "data/label.h"
+#include "data/placeholders.h"
 #include "repair/salvage.h"
 
 bool dd_shape_fits(const dd_profile *p, const dd_shape *shape, uint32_t ps)
@@ -108,7 +109,7 @@ static void note_made_up(dd_salvage *s, uint32_t ps)
     for (uint32_t i = p->ps[ps].csss.first; !made_up && i < dd_run_end(p->ps[ps].csss); i++) {
         if (dd_is_marked(p, DD_CSS, p->css_ids[i], DD_MADE_UP) &&
             dd_leads_nowhere(p->css[p->css_ids[i]].goal_path) &&
-            !dd_is_text(p->css[p->css_ids[i]].goal_path, DD_ADDED_SITE)) {
+            !dd_same_bytes(p->css[p->css_ids[i]].goal_path, dd_added_site().goal_path)) {
             dd_note_fix_to(s->journal, FIX_LOST_CSS, dd_ref_to(DD_PS, ps));
         }
     }

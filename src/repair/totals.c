@@ -12,7 +12,7 @@ typedef struct {
     dd_rows misfits;       /* The CSDs whose port counts contradict their call_seqs. */
     bool misfits_are_open; /* They are one chain of calls that the run ended in. */
     dd_rows loose; /* The calls to a catch with more call_seqs than their ports account for. */
-    uint32_t
+    uint64_t
         surplus; /* What the sum of call_seqs would gain if the misfits' port counts were right. */
 } sums;
 
@@ -38,12 +38,18 @@ static bool ports_fit(const dd_profile *p, uint32_t pd, uint32_t entry, const dd
     return dd_ports_fit(counters->of, counting_at(p, pd, entry, counters));
 }
 
+/* The call_seqs that the port counts call for. */
+static uint64_t call_seqs_due(const dd_header *header, const uint64_t *counters)
+{
+    return (uint64_t)dd_port_sum(counters) & dd_most_counter(header);
+}
+
 static sums add_up(dd_salvage *s)
 {
     const dd_profile *p = s->profile;
     sums sum = {0};
-    dd_open_calls open = {.task = s->task, .root = dd_root(p)};
-    uint32_t most = 0;
+    dd_open_calls open = dd_begin_open_calls(s->task, p);
+    uint64_t most = 0;
     for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
         for (uint32_t i = p->pd[pd].entries.first; i < dd_run_end(p->pd[pd].entries); i++) {
             const dd_counters c = dd_counters_at(p, i);
@@ -58,7 +64,7 @@ static sums add_up(dd_salvage *s)
                             counting_at(p, pd, i, &c));
             if (!ports_fit(p, pd, i, &c)) {
                 dd_push_row(s->task, &sum.misfits, p->entries[i].csd);
-                sum.surplus += (uint32_t)dd_port_sum(c.of) - c.of[DD_CALL_SEQS];
+                sum.surplus += call_seqs_due(&p->header, c.of) - c.of[DD_CALL_SEQS];
             } else if (!dd_ports_fit(c.of, DD_COUNTED_AS_CLOSURE) &&
                        c.of[DD_CALL_SEQS] - c.of[DD_FAILS] != c.of[DD_EXCPS]) {
                 dd_push_row(s->task, &sum.loose, p->entries[i].csd);
@@ -71,12 +77,12 @@ static sums add_up(dd_salvage *s)
 
 /* Damage to more than one byte of call_seqs may have reached the counters beside it, which no rule
  * checks. */
-static bool damage_stays_in_call_seqs(const uint32_t *c)
+static bool damage_stays_in_call_seqs(const uint64_t *c, uint64_t right)
 {
     uint8_t found[DD_LONGEST_NUMBER];
     uint8_t due[DD_LONGEST_NUMBER];
     const ptrdiff_t size = dd_put_number(found, c[DD_CALL_SEQS]) - found;
-    size_t changed = dd_put_number(due, (uint32_t)dd_port_sum(c)) - due == size ? 0 : 2;
+    size_t changed = dd_put_number(due, right) - due == size ? 0 : 2;
     for (ptrdiff_t i = 0; changed < 2 && i < size; i++) {
         changed += found[i] != due[i];
     }
@@ -85,17 +91,20 @@ static bool damage_stays_in_call_seqs(const uint32_t *c)
 
 /* The header's sum can show which side of a contradiction is wrong. If not, no count is believed.
  */
-static dd_fix mend_counters(dd_counters *counters, bool call_seqs_are_right, bool ports_are_right)
+static dd_fix mend_counters(const dd_header *header, dd_counters *counters,
+                            bool call_seqs_are_right, bool ports_are_right)
 {
-    uint32_t *c = counters->of;
+    uint64_t *c = counters->of;
+    const uint64_t due = call_seqs_due(header, c);
     const bool has_one_port =
         c[DD_REDOS] == 0 && c[DD_EXCPS] == 0 && (c[DD_EXITS] == 0) != (c[DD_FAILS] == 0);
     if (call_seqs_are_right && has_one_port) {
         c[c[DD_EXITS] != 0 ? DD_EXITS : DD_FAILS] = c[DD_CALL_SEQS];
         return FIX_PORTS;
     }
-    if (ports_are_right && !call_seqs_are_right && damage_stays_in_call_seqs(c)) {
-        c[DD_CALL_SEQS] = (uint32_t)dd_port_sum(c);
+    if (ports_are_right && !call_seqs_are_right && damage_stays_in_call_seqs(c, due) &&
+        (!dd_is_sum(header) || (int64_t)due == dd_port_sum(c))) {
+        c[DD_CALL_SEQS] = due;
         return FIX_CALL_SEQS;
     }
     *counters = DD_LINK_COUNTERS;
@@ -106,12 +115,12 @@ static dd_fix mend_counters(dd_counters *counters, bool call_seqs_are_right, boo
  * blamed. */
 static void mend_misfits(dd_salvage *s, sums *sum)
 {
-    const uint64_t stated =
-        s->reading->totals_lost || s->calls_lost ? UINT64_MAX : s->profile->header.call_seqs;
-    const bool call_seqs_are_right = (uint32_t)sum->call_seqs == stated;
-    const bool ports_are_right = (uint32_t)(sum->call_seqs + sum->surplus) == stated;
-    const bool is_too_high = !s->reading->totals_lost && sum->call_seqs <= UINT32_MAX &&
-                             sum->call_seqs > s->profile->header.call_seqs;
+    const dd_header *header = &s->profile->header;
+    const bool has_total = !s->reading->totals_lost && !s->calls_lost;
+    const bool call_seqs_are_right = has_total && dd_total_fits(header, sum->call_seqs);
+    const bool ports_are_right = has_total && dd_total_fits(header, sum->call_seqs + sum->surplus);
+    const bool is_too_high = !s->reading->totals_lost && sum->call_seqs > header->call_seqs &&
+                             sum->call_seqs >> 32 == header->call_seqs >> 32;
     if (sum->misfits_are_open && !is_too_high && (call_seqs_are_right || s->calls_lost)) {
         return;
     }
@@ -122,7 +131,7 @@ static void mend_misfits(dd_salvage *s, sums *sum)
         const uint32_t csd = sum->misfits.items[i];
         const dd_counters before = dd_counters_of(s->profile, csd);
         dd_counters after = before;
-        const dd_fix fix = mend_counters(&after, call_seqs_are_right, ports_are_right);
+        const dd_fix fix = mend_counters(header, &after, call_seqs_are_right, ports_are_right);
         dd_store_counters(s->task, s->profile, csd, after);
         dd_note_fix(s, fix, DD_CSD, csd);
         sum->call_seqs = sum->call_seqs - before.of[DD_CALL_SEQS] + after.of[DD_CALL_SEQS];
@@ -146,12 +155,12 @@ static void drop_quanta(dd_salvage *s, uint32_t csd, sums *sum)
 static void mend_quanta(dd_salvage *s, sums *sum, size_t offset)
 {
     dd_header *header = &s->profile->header;
-    const uint32_t most = dd_counters_of(s->profile, sum->most_quanta).of[DD_QUANTA];
+    const uint64_t most = dd_counters_of(s->profile, sum->most_quanta).of[DD_QUANTA];
     if (!s->reading->totals_lost && header->user_quanta > 0 && most > header->user_quanta &&
         sum->quanta - most <= header->user_quanta) {
         drop_quanta(s, sum->most_quanta, sum);
     }
-    for (uint32_t csd = 1; sum->quanta > UINT32_MAX; csd++) {
+    for (uint32_t csd = 1; sum->quanta > dd_most_total(header); csd++) {
         if (dd_counters_of(s->profile, csd).of[DD_QUANTA] > 0) {
             drop_quanta(s, csd, sum);
         }
@@ -195,15 +204,15 @@ static void account_for_losses(dd_salvage *s, sums *sum, size_t offset)
     dd_header *header = &s->profile->header;
     const bool is_marked = dd_find_placeholder(s->profile, DD_LOST_CALLS) != 0;
     const bool had_losses = is_marked || has_sign_of_earlier_loss(s->profile);
-    const bool is_believed = !s->reading->totals_lost && sum->call_seqs <= header->call_seqs;
-    const uint32_t missing =
-        s->calls_lost && is_believed ? (uint32_t)(header->call_seqs - sum->call_seqs) : 0;
-    const uint32_t quanta = (uint32_t)(header->user_quanta - sum->quanta);
+    const bool is_believed =
+        !s->reading->totals_lost && header->call_seqs - sum->call_seqs <= dd_most_counter(header);
+    const uint64_t missing = s->calls_lost && is_believed ? header->call_seqs - sum->call_seqs : 0;
+    const uint64_t quanta = (header->user_quanta - sum->quanta) & dd_most_counter(header);
     s->journal->lost_no_call_seqs =
         is_believed && missing == 0 && !had_losses && !dd_total_may_have_wrapped(header, quanta);
     sum->call_seqs += missing;
-    if ((uint32_t)sum->call_seqs != header->call_seqs) {
-        header->call_seqs = (uint32_t)sum->call_seqs;
+    if (!dd_total_fits(header, sum->call_seqs)) {
+        header->call_seqs = sum->call_seqs & dd_most_total(header);
         dd_note_fix_at(s->journal, FIX_TOTAL_CALL_SEQS, offset);
     }
     /* An earlier loss whose placeholders have lost their names needs new ones. */
@@ -228,7 +237,7 @@ void dd_mend_totals(dd_salvage *s)
     const size_t offset = s->reading->start_damaged ? 0 : dd_totals_offset(&s->profile->header);
     sums sum = add_up(s);
     s->calls_lost |= s->reading->records[DD_CSD] < s->profile->header.sizes[DD_CSD] &&
-                     (uint32_t)sum.call_seqs != s->profile->header.call_seqs;
+                     !dd_total_fits(&s->profile->header, sum.call_seqs);
     mend_misfits(s, &sum);
     mend_quanta(s, &sum, offset);
     account_for_losses(s, &sum, offset);

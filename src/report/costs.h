@@ -17,10 +17,10 @@ DD_INLINE dd_csd_figures dd_figures_at(const dd_profile *profile, uint32_t calle
                                        bool repaired)
 {
     const dd_counters counters = dd_counters_at(profile, entry);
-    const uint32_t *c = counters.of;
+    const uint64_t *c = counters.of;
     const int64_t calls = dd_calls(c, dd_counting_at(profile, caller, entry, &counters));
     const bool is_link = repaired && profile->present[profile->entries[entry].csd] == 0;
-    const uint64_t call_seqs = dd_wrap_is_proved(c) ? (uint64_t)dd_port_sum(c) : c[DD_CALL_SEQS];
+    const uint64_t call_seqs = dd_true_call_seqs(c);
     return (dd_csd_figures){.cost = {{c[DD_QUANTA], call_seqs, c[DD_ALLOCS], c[DD_WORDS]}},
                             .calls = calls >= 0 ? (uint64_t)calls : (uint32_t)calls,
                             .wrapped = c[DD_WORDS] < c[DD_ALLOCS] || (calls < 1 && !is_link)};

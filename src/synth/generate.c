@@ -54,7 +54,7 @@ static uint32_t roll_count(dd_random *random)
                                                          : 12000));
 }
 
-static void roll_counters(run *r, uint32_t *counters, bool sequenced)
+static void roll_counters(run *r, uint64_t *counters, bool sequenced)
 {
     const uint32_t calls = roll_count(&r->random);
     const uint32_t roll = dd_below(&r->random, 1000);
@@ -66,13 +66,13 @@ static void roll_counters(run *r, uint32_t *counters, bool sequenced)
     counters[DD_QUANTA] =
         calls > 500 && dd_chance(&r->random, 10) ? 1 + dd_streak(&r->random, 40) : 0;
     if (dd_chance(&r->random, 47)) {
-        counters[DD_ALLOCS] = calls * (1 + dd_below(&r->random, 3));
+        counters[DD_ALLOCS] = (uint64_t)calls * (1 + dd_below(&r->random, 3));
         counters[DD_WORDS] = counters[DD_ALLOCS] * (2 + dd_below(&r->random, 3));
     }
 }
 
 /* Turns ordinary counters into those that the runtime keeps for a catch or a closure. */
-static void recount(uint32_t *counters, dd_counting counting)
+static void recount(uint64_t *counters, dd_counting counting)
 {
     if (counting == DD_COUNTED_AS_CATCH && counters[DD_CALL_SEQS] != 0) {
         counters[DD_REDOS] = counters[DD_FAILS] = counters[DD_CALL_SEQS] - counters[DD_EXCPS];
@@ -293,7 +293,7 @@ static void add_up(dd_profile *p)
     uint32_t call_seqs = 0;
     uint64_t quanta = 0;
     for (uint32_t id = 1; id <= dd_last(p, DD_CSD); id++) {
-        call_seqs += dd_counters_of(p, id).of[DD_CALL_SEQS];
+        call_seqs += (uint32_t)dd_counters_of(p, id).of[DD_CALL_SEQS];
         quanta += dd_counters_of(p, id).of[DD_QUANTA];
     }
     p->header.call_seqs = call_seqs;
@@ -314,7 +314,7 @@ static dd_profile *empty_profile(dd_task *task, const dd_recipe *recipe)
     const dd_header header = {.version = recipe->version,
                               .program = dd_bytes_of("./generated"),
                               .flags =
-                                  dd_flags_with_coverage(DD_FLAG_CANONICAL | 8, recipe->coverage),
+                                  dd_flags_with_coverage(DD_FLAG_ONE_RUN | 8, recipe->coverage),
                               .ticks_per_second = 100,
                               .root = ROOT_NODE};
     return dd_new_profile(task, &header, DD_EVERYTHING);

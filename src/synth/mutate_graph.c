@@ -125,21 +125,20 @@ static uint32_t copy_subtree(const editor *e, uint32_t edge)
     return copy;
 }
 
-static void change_counter(const editor *e, uint32_t *counters)
+static void change_counter(const editor *e, uint64_t *counters)
 {
     static const uint32_t values[] = {0,     1,        2,        127,       128,       16383,
                                       16384, 1U << 21, 1U << 28, INT32_MAX, UINT32_MAX};
     const dd_counter counter = dd_below(e->random, DD_COUNTER_COUNT);
     counters[counter] = DD_ANY_OF(e->random, values);
     if (counter < DD_QUANTA && dd_chance(e->random, 90)) {
-        counters[DD_CALL_SEQS] =
-            counters[DD_EXITS] + counters[DD_FAILS] + counters[DD_EXCPS] - counters[DD_REDOS];
+        counters[DD_CALL_SEQS] = (uint32_t)dd_port_sum(counters);
     }
 }
 
 /* Gives a call the counters of a catch or a closure, and its callee a label that may excuse them.
  */
-static void count_unusually(const editor *e, uint32_t callee, uint32_t *counters)
+static void count_unusually(const editor *e, uint32_t callee, uint64_t *counters)
 {
     static const char *const names[][2] = {{"exception", "builtin_catch"},
                                            {"builtin", "unify_tuple"},

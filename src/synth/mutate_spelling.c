@@ -116,7 +116,7 @@ static void scramble_plan(plan *p)
 static dd_header header_for(const plan *p, bool mend_sums)
 {
     dd_header header = p->profile->header;
-    uint32_t call_seqs = 0;
+    uint64_t call_seqs = 0;
     uint64_t quanta = 0;
     for (uint32_t id = 1; id <= dd_last(p->profile, DD_CSD); id++) {
         const dd_counters counters = dd_counters_of(p->profile, id);
@@ -127,7 +127,9 @@ static dd_header header_for(const plan *p, bool mend_sums)
         header.sizes[kind] = p->last_id[kind];
     }
     header.root = p->new_id[DD_PD][header.root];
-    header.call_seqs = mend_sums ? call_seqs : header.call_seqs;
+    header.call_seqs = mend_sums && !dd_total_fits(&header, call_seqs)
+                           ? call_seqs & dd_most_total(&header)
+                           : header.call_seqs;
     header.user_quanta = mend_sums ? quanta : header.user_quanta;
     return header;
 }

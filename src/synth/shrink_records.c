@@ -89,7 +89,9 @@ static uint64_t new_value(const plan *p, dd_kind kind, const dd_span *field)
     case FIELD_ENTRY:
         return is_dropped(p, DD_CSD, value) ? 0 : renumbered(p, DD_CSD, value);
     case FIELD_TOTAL_CALL_SEQS:
-        return value <= UINT32_MAX ? (uint32_t)(value - p->call_seqs) : value;
+        return value > dd_most_total(&p->profile->header) ? value
+               : value >= p->call_seqs                    ? value - p->call_seqs
+                                                          : (uint32_t)(value - p->call_seqs);
     case FIELD_USER_QUANTA:
         return value > p->quanta ? value - p->quanta : 0;
     default:

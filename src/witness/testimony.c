@@ -124,7 +124,7 @@ static bool has_changed_bytes(const dd_reading *r)
     for (size_t i = 0; i < r->gap_count; i++) {
         changed |= r->gaps[i].cause != DD_TRUNCATED;
     }
-    return changed || (uint32_t)r->call_seqs != r->stated.call_seqs;
+    return changed || !dd_total_fits(&r->stated, r->call_seqs);
 }
 
 bool dd_hear_statics(const dd_reading *reading, const dd_witnesses *witnesses,
@@ -179,7 +179,7 @@ size_t dd_end_of_measurements(const dd_reading *reading)
         dd_tick(reading->task, "reading", at, reading->input.size);
     }
     const bool is_whole =
-        walker.count == 0 && !dd_is_pd_due(&walker) && (uint32_t)call_seqs == header->call_seqs;
+        walker.count == 0 && !dd_is_pd_due(&walker) && dd_total_fits(header, call_seqs);
     dd_decoder_free(&decoder);
     dd_free(walker.frames);
     return is_whole ? at : 0;

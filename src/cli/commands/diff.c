@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "io/input.h"
+#include "formats/findings.h"
 #include "io/output.h"
 
 static exit_status read_and_load(const arguments *args, const char *path, input *in,
@@ -9,16 +9,11 @@ static exit_status read_and_load(const arguments *args, const char *path, input 
     return read_input(args, path, in) ? load_profile(args, in, profile) : EXIT_NO_ANSWER;
 }
 
-/* Each line names its file, since there are two. */
 static void mention_caveats(const input *in, const dd_profile *profile)
 {
     dd_caveats caveats;
-    char text[DD_CAVEAT_CAPACITY];
     dd_find_caveats(profile, &caveats);
-    dd_caveat_text(&caveats, DD_METRIC_COUNT, text, sizeof text);
-    for (const char *line = text; *line != '\0'; line += strcspn(line, "\n") + 1) {
-        complain("%s: %.*s", shown(in->name), (int)strcspn(line, "\n"), line);
-    }
+    complain_of_caveats(in, &caveats);
 }
 
 static exit_status diff(const arguments *args)

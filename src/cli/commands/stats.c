@@ -26,7 +26,8 @@ static void print_run(const dd_header *h)
 static void print_counts(const dd_census *c, bool valid)
 {
     print("call_seqs     %" PRIu64 "%s\n", c->call_seqs,
-          c->call_seqs > UINT32_MAX ? ", so counters may have wrapped at 2^32" : "");
+          c->call_seqs >> 32 > c->header.call_seqs >> 32 ? ", so counters may have wrapped at 2^32"
+                                                         : "");
     print("modules       %" PRIu64 "\nprocedures    %" PRIu64 " %s, %" PRIu64 " run\n", c->modules,
           c->records[DD_PS], valid ? "linked" : "with a name", c->procs_run);
     print("call sites    %" PRIu64, c->records[DD_CSS]);

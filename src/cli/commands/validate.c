@@ -227,7 +227,7 @@ static exit_status check_all(const arguments *args, const verdict_format *format
 {
     /* The annotations say the same. */
     allow_complaints(format != &github_format);
-    file_list list = list_files(args);
+    file_list list = list_files(args, given(args, OPT_PAIR));
     const validation run = {args, format, &list, json_object(), json_array(), json_object(), donor};
     check_files(&run);
     allow_complaints(true);

@@ -1,5 +1,7 @@
 #include "formats/findings.h"
 
+#include <string.h>
+
 #include <stdlib.h>
 
 enum {
@@ -234,4 +236,13 @@ void print_json_line(channel *stream, json_t *object)
     print_to(stream, "%s\n", line);
     free(line);
     json_decref(object);
+}
+
+void complain_of_caveats(const input *in, const dd_caveats *caveats)
+{
+    char text[DD_CAVEAT_CAPACITY];
+    dd_caveat_text(caveats, DD_METRIC_COUNT, text, sizeof text);
+    for (const char *line = text; *line != '\0'; line += strcspn(line, "\n") + 1) {
+        complain("%s: %.*s", shown(in->name), (int)strcspn(line, "\n"), line);
+    }
 }

@@ -141,17 +141,17 @@ static void take_step(search *s)
     free(entry);
 }
 
-/* A procrep is worth checking by itself, but makes no pair. */
-static bool has_work(const file_list *list, size_t first, bool wants_pairs)
+/* A procrep is worth checking by itself, but makes no pair and no sum. */
+static bool has_work(const file_list *list, size_t first, bool wants_profiles)
 {
     bool any = false;
     for (size_t i = first; i < list->count; i++) {
-        any |= !wants_pairs || list->items[i].role != ROLE_PROCREP;
+        any |= !wants_profiles || list->items[i].role != ROLE_PROCREP;
     }
     return any;
 }
 
-static void search_folder(file_list *list, const char *folder, bool wants_pairs)
+static void search_folder(file_list *list, const char *folder, bool wants_profiles)
 {
     const size_t before = list->count;
     search s = {.list = list, .visited = json_object()};
@@ -159,7 +159,7 @@ static void search_folder(file_list *list, const char *folder, bool wants_pairs)
     while (s.depth > 0) {
         take_step(&s);
     }
-    if (!has_work(list, before, wants_pairs)) {
+    if (!has_work(list, before, wants_profiles)) {
         add_file(list, folder,
                  (listed_file){.problem = must(strdup("this folder holds no profile"))});
     }
@@ -168,7 +168,7 @@ static void search_folder(file_list *list, const char *folder, bool wants_pairs)
     list->has_folder = true;
 }
 
-file_list list_files(const arguments *args)
+file_list list_files(const arguments *args, bool wants_profiles)
 {
     file_list list = {0};
     for (size_t i = 0; i < args->file_count; i++) {
@@ -176,9 +176,9 @@ file_list list_files(const arguments *args)
         struct stat status = {0};
         const bool exists = strcmp(path, "-") != 0 && stat(path, &status) == 0;
         if (exists && S_ISDIR(status.st_mode)) {
-            search_folder(&list, path, given(args, OPT_PAIR));
+            search_folder(&list, path, wants_profiles);
         } else {
-            const bool may_look = exists && S_ISREG(status.st_mode) && given(args, OPT_PAIR);
+            const bool may_look = exists && S_ISREG(status.st_mode) && wants_profiles;
             add_file(&list, path,
                      (listed_file){.role = may_look ? role_of_regular(path) : role_by_name(path),
                                    .is_named = true});

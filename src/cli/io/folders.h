@@ -1,4 +1,5 @@
-/* The files that `validate` is to check: those that are named, and the profiles in folders. */
+/* The files that `validate` or `merge` is to read: those that are named, and the profiles in
+ * folders. */
 #ifndef CLI_IO_FOLDERS_H
 #define CLI_IO_FOLDERS_H
 
@@ -17,8 +18,9 @@ typedef struct {
     bool has_folder;
 } file_list;
 
-/* A folder's entries come in the order of their names' bytes, each subfolder in its place. */
-file_list list_files(const arguments *args);
+/* A folder's entries come in the order of their names' bytes, each subfolder in its place. With
+ * `wants_profiles`, one that holds only procreps counts as empty. */
+file_list list_files(const arguments *args, bool wants_profiles);
 void free_file_list(file_list *list);
 
 #endif

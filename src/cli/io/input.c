@@ -34,7 +34,7 @@ void open_input(const char *path, uint64_t limit, input *in)
     if (fd < 0 || fstat(fd, &status) != 0) {
         fail(in, strerror(errno));
     } else if (S_ISDIR(status.st_mode)) {
-        fail(in, "this is a folder, which only validate takes; name a file in it");
+        fail(in, "this is a folder, which only validate and merge take; name a file in it");
     } else if (is_standard_input(path) && isatty(fd)) {
         fail(in, "standard input is a terminal; pipe a file in");
     } else {
