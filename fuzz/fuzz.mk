@@ -12,7 +12,7 @@ $(error FUZZ_TARGET must be among: $(ALL_TARGETS))
 endif
 
 # The targets whose input is a whole Deep.data. They share a corpus, and get the mutator.
-PROFILE_TARGETS := agree builds canonicalize convert diff exports graph injury mutate repair reports roundtrip \
+PROFILE_TARGETS := agree builds canonicalize convert diff exports graph injury merge mutate repair reports roundtrip \
     show shrink validate
 MUTATED_TARGETS := $(PROFILE_TARGETS) pair procrep
 export PROFILE_TARGETS MUTATED_TARGETS

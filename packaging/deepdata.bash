@@ -16,6 +16,7 @@ _deepdata_words() {
         validate:--format) echo text json github sarif ;;
         graph:--format) echo dot tree ;;
         export:--format) echo pprof folded callgrind ;;
+        *:--ignore) echo quanta program ;;
         convert:--coverage) echo none ;;
         *:--coverage) echo none static dynamic ;;
         *:--dialect) echo 5b 5c 6 ;;

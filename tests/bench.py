@@ -19,11 +19,12 @@ import shapes
 from bench_files import Files, real_profile
 
 RUNS = os.environ.get("BENCH_RUNS", "5")
-WRITING_COMMANDS = ["canonicalize", "repair"]
+WRITING_COMMANDS = ["canonicalize", "merge", "repair"]
 TODAYS = ["mutual", "overlap-b"]
 TODAYS_COMMANDS = ["validate", "validate --pair", "top", "canonicalize"]
 DONOR_PROCEDURES = [3_000, 30_000, 100_000]
 FOLDER_FILES = 200
+RUNS_OF = {"parse": ["parse", "parse-in1", "parse-in2", "parse-run1", "parse-run2"], "higher": ["higher-in1", "killed-full", "overlap-a", "overlap-b"]}
 
 
 class Row(NamedTuple):
@@ -42,6 +43,7 @@ ROWS = [
     Row("validate --strict --pair", "paired"),
     Row("roundtrip", "healthy"),
     Row("canonicalize", "healthy"),
+    Row("merge", "healthy"),
     Row("repair", "cut"),
     Row("stats", "healthy"),
     Row("top", "healthy"),
@@ -49,11 +51,11 @@ ROWS = [
 ]
 
 SHAPES: list[tuple[str, Callable[[int], bytes], list[str]]] = [
-    ("one chain", shapes.chain, ["validate", "canonicalize"]),
-    ("one list", shapes.long_list, ["validate", "canonicalize"]),
-    ("identical siblings", shapes.siblings, ["validate", "canonicalize"]),
-    ("one clique", shapes.clique, ["validate", "canonicalize"]),
-    ("random order", shapes.shuffled, ["validate", "canonicalize"]),
+    ("one chain", shapes.chain, ["validate", "canonicalize", "merge"]),
+    ("one list", shapes.long_list, ["validate", "canonicalize", "merge"]),
+    ("identical siblings", shapes.siblings, ["validate", "canonicalize", "merge"]),
+    ("one clique", shapes.clique, ["validate", "canonicalize", "merge"]),
+    ("random order", shapes.shuffled, ["validate", "canonicalize", "merge"]),
     ("a fault in each call", shapes.faults, ["validate", "repair"]),
     ("repeated ids", shapes.repeated_ids, ["validate"]),
     ("noise", shapes.noise, ["repair"]),
@@ -155,6 +157,26 @@ def measure_folder(files: Files, pattern: str) -> None:
         print(f"{title:<44}{sum(link.stat().st_size for link in links) / 1e6:>6.0f}{ours:>9.3f}{ours / md5:>10.2f}", flush=True)
 
 
+def measure_runs(files: Files, pattern: str) -> None:
+    """Each folder holds links to the real runs of one executable, each in turn."""
+    healthy = Path(os.environ.get("DEEPDATA_REAL", "build/real"), "healthy").resolve()
+    for name, runs in RUNS_OF.items():
+        if not healthy.exists() or not re.search(pattern, f"merge {name}"):
+            continue
+        with tempfile.TemporaryDirectory(dir=files.folder) as folder:
+            for number in range(FOLDER_FILES):
+                Path(folder, f"{number:03}.data").symlink_to(healthy / f"{runs[number % len(runs)]}.data")
+            checking = timed(f"{files.tool} validate {folder}").best
+            print(f"\n{f'{FOLDER_FILES} runs of {name}':<44}{'peak MB':>8}{'seconds':>9}{'x validate':>12}")
+            for title, rest in [("merge", "-o /dev/null"), ("validate --pair --procrep", f"{healthy / runs[0]}.procrep")]:
+                command = f"{files.tool} {title} {rest} {folder}"
+                status, _, peak = run_once(command)
+                if status != 0:
+                    sys.exit(f"{command} exited with {status}")
+                seconds = timed(command).best
+                print(f"{title:<44}{peak / 1e6:>8.0f}{seconds:>9.3f}{seconds / checking:>12.2f}", flush=True)
+
+
 def measure_shapes(files: Files, pattern: str) -> None:
     rows = [(title, make, command) for title, make, commands in SHAPES for command in commands
             if re.search(pattern, f"shape {title} {command}")]
@@ -227,6 +249,7 @@ def main() -> None:
         measure_profiles(files, options.rows)
         measure_todays(files.tool, options.rows)
         measure_folder(files, options.rows)
+        measure_runs(files, options.rows)
         measure_shapes(files, options.rows)
         measure_donors(files, options.rows)
 

@@ -68,6 +68,11 @@ def healthy():
     add("closure", codec.encode(samples.one_call(samples.UNIFY, "higher-order", exits=1000, call_seqs=10)), "-", 0, "valid")
     counts = dict(exits=300, fails=17000, redos=129, excps=5, quanta=8, allocs=2**28 + 7, words=2**32 - 1)
     add("every-counter", codec.encode(samples.one_call({}, "normal", **counts, call_seqs=17176)), "-", 0, "valid")
+    profile = samples.sample()
+    for record in profile:
+        record.update({name: record[name] * 10**7 for name in [*codec.COUNTERS, "user_quanta", "instrument_quanta"] if name in record})
+    profile[0]["flags"] &= ~0x100
+    add("sum-of-runs", codec.encode(profile), "-", 0, "valid")
     add("twins", codec.encode(samples.siblings([], count=3)), "-", 0, "valid")
     add("ring", codec.encode(samples.siblings([(0, 1), (1, 2), (2, 0)], count=3)), "-", 0, "valid")
 

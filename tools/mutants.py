@@ -64,6 +64,7 @@ TARGETS_FOR = {
     "synth/interpret.c": ("pair", "writing flow"),
     "synth/*": ("generate pair", "writing"),
     "canonical/convert.c": ("convert", "convert writing"),
+    "canonical/merge*": ("merge", "merge"),
     "canonical/diff*": ("diff", "canonical"),
     "canonical/match.c": ("canonicalize roundtrip procrep", "canonical"),
     "canonical/*": ("canonicalize diff", "canonical"),

@@ -215,7 +215,8 @@ static void require_wraps(const dd_caveats *c, const figures *f)
         REQUIRE(c->wrap_remains || call->own.of[DD_COST_WORDS] >= call->own.of[DD_COST_ALLOCS]);
     }
     REQUIRE(has_sign || !c->wrap_remains);
-    REQUIRE(c->wrapped == (c->wrap_remains || f->whole.of[DD_COST_CALL_SEQS] > UINT32_MAX));
+    REQUIRE(c->wrapped ==
+            (c->wrap_remains || f->whole.of[DD_COST_CALL_SEQS] != f->model.call_seqs));
 }
 
 void check_caveats(const report_trial *t)

@@ -120,7 +120,8 @@ static void count_call(figures *f, call_figures *call, const ref_slot *slot, boo
     const ref_csd *csd = &f->model.csds[call->id - 1];
     const uint64_t *c = csd->counters;
     const int64_t calls = signed_calls(f, csd, slot);
-    const bool proved = calls >= (int64_t)TWO_TO_THE_32 && (uint32_t)calls == c[CALL_SEQS];
+    const bool proved = calls >= (int64_t)TWO_TO_THE_32 && (uint32_t)calls == c[CALL_SEQS] &&
+                        (c[EXITS] | c[FAILS] | c[REDOS] | c[EXCPS]) < TWO_TO_THE_32;
     const bool is_link = repaired && memcmp(c, blank, sizeof blank) == 0;
     call->to = (size_t)csd->callee;
     call->calls = calls < 0 ? (uint32_t)calls : (uint64_t)calls;

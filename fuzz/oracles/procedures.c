@@ -121,8 +121,8 @@ static void require_none_missed(const figures *f, const char *typed, const bool 
 void require_candidates(const report_trial *t, const char *typed, const dd_candidates *found)
 {
     const figures *f = t->right;
-    REQUIRE((found->count == 0) == (found->naming == DD_NAMES_NOTHING));
-    REQUIRE(found->naming == DD_NAMES_UNUSED ||
+    REQUIRE(found->count > 0 || found->naming == DD_NAMES_NOTHING);
+    REQUIRE(found->naming <= DD_NAMES_UNUSED ||
             (found->count == 1) == (found->naming == DD_NAMES_ONE));
     bool named[MOST_IDS] = {false};
     const char *previous = "";
@@ -132,6 +132,7 @@ void require_candidates(const report_trial *t, const char *typed, const dd_candi
         named[c->proc] = true;
         const proc_figures *proc = &f->procs[c->proc];
         REQUIRE(proc->ran == (found->naming != DD_NAMES_UNUSED));
+        REQUIRE(found->naming != DD_NAMES_NOTHING || strstr(c->name, typed) != NULL);
         REQUIRE(c->line == proc->line && strcmp(c->file, shown_string(proc->file).text) == 0);
         REQUIRE(strcmp(previous, proc->numbered.text) < 0);
         previous = proc->numbered.text;

@@ -235,7 +235,7 @@ static void check_counting(const dd_label *label, dd_random *random)
 {
     const ref_label callee = label_of(label);
     const uint8_t slot = (uint8_t)dd_below(random, DD_CALLBACK + 1);
-    uint32_t counters[DD_COUNTER_COUNT];
+    uint64_t counters[DD_COUNTER_COUNT];
     ref_csd csd = {0};
     for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
         csd.counters[i] = counters[i] = dd_below(random, 3) - dd_chance(random, 10);
@@ -245,10 +245,11 @@ static void check_counting(const dd_label *label, dd_random *random)
     const bool is_catch = !is_ordinary && ref_is_exempt_catch(&callee, &csd);
     const dd_counting counting = dd_counting_of(label, slot);
     REQUIRE(dd_ports_fit(counters, counting) == (is_ordinary || is_catch));
-    REQUIRE(dd_calls(counters, counting) == (is_catch ? counters[CALL_SEQS] : ref_port_sum(&csd)));
+    REQUIRE(dd_calls(counters, counting) ==
+            (is_catch ? (int64_t)counters[CALL_SEQS] : ref_port_sum(&csd)));
     REQUIRE(dd_wrap_is_proved(counters) ==
-            (ref_port_sum(&csd) == (int64_t)TWO_TO_THE_32 + counters[CALL_SEQS] ||
-             ref_port_sum(&csd) == 2 * (int64_t)TWO_TO_THE_32 + counters[CALL_SEQS]));
+            (ref_port_sum(&csd) == (int64_t)(TWO_TO_THE_32 + counters[CALL_SEQS]) ||
+             ref_port_sum(&csd) == (int64_t)(2 * TWO_TO_THE_32 + counters[CALL_SEQS])));
     REQUIRE(dd_is_root_label(label) == ref_is_root_label(&callee));
 }
 

@@ -43,6 +43,22 @@ static dd_profile *load_with_flow(dd_bytes data, dd_bytes procrep, summary *s,
     return profile;
 }
 
+/* A procrep that is decoded once says the same as one that is given as bytes. */
+static void check_decoded(dd_bytes data, dd_bytes procrep, dd_status verdict, const summary *s,
+                          const dd_options *options)
+{
+    dd_bodies *bodies = NULL;
+    dd_flow flow;
+    dd_findings findings;
+    if (dd_load_procrep(procrep, &bodies, NULL, options) == DD_OK) {
+        REQUIRE(dd_validate_with_bodies(data, bodies, &flow, &findings, options) == verdict);
+        REQUIRE(flow.checked == s->checked &&
+                flow.bodies == (verdict == DD_OK ? s->pairing.bodies : 0));
+        require_sound_findings(&findings, verdict, data.size);
+    }
+    dd_bodies_free(bodies);
+}
+
 static dd_status pair_up(dd_bytes data, dd_bytes procrep, summary *s)
 {
     dd_pairing *pairing = &s->pairing;
@@ -63,6 +79,7 @@ static dd_status pair_up(dd_bytes data, dd_bytes procrep, summary *s)
     REQUIRE(pairing->sites <= dd_profile_header(profile)->sizes[DD_CSS]);
     require_sound_findings(&findings, status, procrep.size);
     check_lines(profile, procrep, status, &m.options);
+    check_decoded(data, procrep, status, s, &m.options);
     dd_profile_free(profile);
     stop_meter(&m);
     return status;

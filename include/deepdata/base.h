@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define DD_VERSION "0.2.0"
+#define DD_VERSION "0.3.0"
 
 #ifdef __cplusplus
 #define DD_API extern "C" __attribute__((visibility("default")))

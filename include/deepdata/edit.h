@@ -52,6 +52,16 @@ DD_API dd_status dd_drop_coverage(dd_bytes input, uint32_t version, dd_sink sink
 DD_API dd_status dd_diff(const dd_profile *a, const dd_profile *b, bool *same, dd_sink account,
                          const dd_options *options);
 
+/* What two runs that did the same work may differ in. */
+enum {
+    DD_IGNORE_QUANTA = 1, /* All that the clock gave, and its rate. */
+    DD_IGNORE_PROGRAM = 2 /* The name under which the program was started. */
+};
+
+/* Acts as dd_diff does on profiles that lack what the bits of `ignored` name. */
+DD_API dd_status dd_diff_ignoring(const dd_profile *a, const dd_profile *b, uint64_t ignored,
+                                  bool *same, dd_sink account, const dd_options *options);
+
 enum {
     DD_FEWEST_PROCS = 12
 };

@@ -6,7 +6,7 @@
 
 /* What a name stands for. */
 typedef enum {
-    DD_NAMES_NOTHING,
+    DD_NAMES_NOTHING, /* The candidates are then those that ran and have it in their names. */
     DD_NAMES_UNUSED,  /* Procedures that are linked, of which none ran. */
     DD_NAMES_ONE,     /* One procedure that ran. */
     DD_NAMES_FAMILY,  /* Several that ran and share the name, such as the modes of a predicate. */

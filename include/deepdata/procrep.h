@@ -52,6 +52,21 @@ typedef struct {
 DD_API dd_status dd_load_pair(dd_bytes input, dd_bytes procrep, dd_profile **profile, dd_flow *flow,
                               dd_findings *findings, const dd_options *options);
 
+/* A valid procrep, decoded once for many runs. It points into its input, and threads may share it.
+ */
+typedef struct dd_bodies dd_bodies;
+
+/* Acts as dd_validate_procrep does, and sets `*bodies` if the procrep is valid and to NULL if not.
+ */
+DD_API dd_status dd_load_procrep(dd_bytes input, dd_bodies **bodies, dd_findings *findings,
+                                 const dd_options *options);
+DD_API void dd_bodies_free(dd_bodies *bodies);
+
+/* Checks a profile as dd_load_pair does. If the bodies are of another build, that too is a finding
+ * about `input`. `flow->bodies` is above 0 only if the two match. */
+DD_API dd_status dd_validate_with_bodies(dd_bytes input, const dd_bodies *bodies, dd_flow *flow,
+                                         dd_findings *findings, const dd_options *options);
+
 /* Does for a procrep what dd_roundtrip does for a Deep.data. */
 DD_API dd_status dd_roundtrip_procrep(dd_bytes input, dd_match *match, dd_findings *findings,
                                       const dd_options *options);

@@ -90,8 +90,9 @@ DD_API void dd_tallies_free(dd_tallies *tallies);
 DD_API dd_status dd_deepest_stacks(const dd_profile *profile, uint32_t frames[DD_METRIC_COUNT],
                                    const dd_options *options);
 
-/* Writes pprof's binary format, with all four metrics and `shown` as the default. Stacks have at
- * most `depth` frames, which must not be 0. docs/exports.md describes this format and the next two.
+/* Writes pprof's binary format, which is still to be gzipped, with all four metrics and `shown` as
+ * the default. Stacks have at most `depth` frames, which must not be 0. docs/exports.md describes
+ * this format and the next two.
  */
 DD_API dd_status dd_export_pprof(const dd_profile *profile, dd_metric shown, uint32_t depth,
                                  dd_sink sink, const dd_options *options);

@@ -1,6 +1,7 @@
 /* Two profiles mean the same if their canonical bytes are equal. If the bytes differ, the other
  * comparisons only explain the difference. */
 #include "canonical/diff.h"
+#include "data/store.h"
 #include "deepdata/edit.h"
 
 static void diff_number(dd_output *out, const char *name, uint64_t a, uint64_t b)
@@ -44,11 +45,34 @@ static bool same_bytes_in_order(dd_task *task, const dd_ordered *a, const dd_ord
     return same;
 }
 
-static dd_status diff(dd_task *task, const dd_profile *first, const dd_profile *second, bool *same,
-                      dd_sink account)
+/* The result shares all but its counters with the original. */
+static dd_profile without(dd_task *task, const dd_profile *original, uint64_t ignored)
 {
-    const dd_ordered a = dd_put_in_order(task, first);
-    const dd_ordered b = dd_put_in_order(task, second);
+    dd_profile p = *original;
+    p.header.program = (ignored & DD_IGNORE_PROGRAM) != 0 ? dd_bytes_of("") : p.header.program;
+    if ((ignored & DD_IGNORE_QUANTA) == 0) {
+        return p;
+    }
+    const size_t rows = (size_t)dd_last(&p, DD_CSD) + 1;
+    p.header.ticks_per_second = p.header.instrument_quanta = p.header.user_quanta = 0;
+    p.present = dd_alloc(task, rows, sizeof *p.present);
+    p.first_counter = dd_alloc(task, rows, sizeof *p.first_counter);
+    p.counters = p.high_halves = NULL;
+    p.used.counters = 0;
+    for (uint32_t csd = 0; csd < rows; csd++) {
+        dd_counters counters = dd_counters_of(original, csd);
+        counters.of[DD_QUANTA] = 0;
+        dd_store_counters(task, &p, csd, counters);
+    }
+    return p;
+}
+
+static dd_status diff(dd_task *task, const dd_profile *first, const dd_profile *second,
+                      uint64_t ignored, bool *same, dd_sink account)
+{
+    const dd_profile kept[] = {without(task, first, ignored), without(task, second, ignored)};
+    const dd_ordered a = dd_put_in_order(task, &kept[0]);
+    const dd_ordered b = dd_put_in_order(task, &kept[1]);
     *same = same_bytes_in_order(task, &a, &b);
     if (*same) {
         return DD_OK;
@@ -75,6 +99,12 @@ static dd_status diff(dd_task *task, const dd_profile *first, const dd_profile *
 dd_status dd_diff(const dd_profile *a, const dd_profile *b, bool *same, dd_sink account,
                   const dd_options *options)
 {
+    return dd_diff_ignoring(a, b, 0, same, account, options);
+}
+
+dd_status dd_diff_ignoring(const dd_profile *a, const dd_profile *b, uint64_t ignored, bool *same,
+                           dd_sink account, const dd_options *options)
+{
     *same = false;
-    DD_RETURN_AS_TASK(options, NULL, diff(task, a, b, same, account));
+    DD_RETURN_AS_TASK(options, NULL, diff(task, a, b, ignored, same, account));
 }

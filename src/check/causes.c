@@ -102,12 +102,14 @@ static void add_account(const causes *x, dd_finding *finding)
                  is_only_short(x) ? "; the measurements are whole"
                                   : "; no measurement was found missing");
     } else if (claimed == calls) {
-        dd_amend(finding, "; measurements are missing: every call survives, but not every context");
+        dd_amend(finding,
+                 "; measurements are missing: every call record survives, but not every context");
     } else if (claimed > calls) {
-        dd_amend(finding, "; measurements are missing: %" PRIu64 " of %" PRIu64 " calls survive",
+        dd_amend(finding,
+                 "; measurements are missing: %" PRIu64 " of %" PRIu64 " call records survive",
                  calls, claimed);
     } else {
-        dd_amend(finding, "; measurements are missing: %" PRIu64 " call%s", calls,
+        dd_amend(finding, "; measurements are missing: %" PRIu64 " call record%s", calls,
                  calls == 1 ? " survives" : "s survive");
     }
     if (nameless > 0) {
@@ -234,7 +236,7 @@ static void report_interruption(const causes *x, const dd_gap *cut)
         finding->other = cut->symptom;
     }
     if (x->reading->gap_count == 0 && !measurements_whole(x) && x->reading->records[DD_PS] == 0) {
-        dd_amend(finding, ", and the file ends between two calls, as when the runtime fails its "
+        dd_amend(finding, ", and the file ends between two records, as when the runtime fails its "
                           "own assertion, which no rerun avoids, or is killed just there");
     }
     add_account(x, finding);

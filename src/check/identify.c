@@ -6,7 +6,7 @@
 const dd_file_type dd_data_file = {
     DD_DATA_MAGIC, DD_OLDEST_FORMAT, DD_NEWEST_FORMAT, DD_PROCREP_MAGIC,
     "this is a Deep.procrep, which holds procedure bodies and no measurements; expected the .data "
-    "file beside it (" DD_PROCREP_ADVICE ")"};
+    "file beside it"};
 
 const dd_file_type dd_procrep_file = {
     DD_PROCREP_MAGIC, 5, 6, DD_ANY_MAGIC "data",

@@ -16,9 +16,6 @@ typedef struct {
 extern const dd_file_type dd_data_file;
 extern const dd_file_type dd_procrep_file;
 
-#define DD_PROCREP_ADVICE                                                                          \
-    "a procrep needs no repair, since every run of the same executable writes the same one"
-
 /* Whether `input` is within the size limit and starts with a first line of this type. If not,
  * reports what it is instead. */
 bool dd_identify(dd_finding_log *log, dd_bytes input, const dd_file_type *type);

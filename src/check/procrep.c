@@ -42,7 +42,8 @@ static void advise(const dd_finding_log *log, dd_bytes input)
         first, "; %s",
         input.size == DD_PROCREP_VERSION_OFFSET + 2
             ? "it has only its first line, as when the runtime stops at an assertion of its own"
-            : DD_PROCREP_ADVICE);
+            : "a procrep needs no repair, since every run of the same executable writes the same "
+              "one");
 }
 
 dd_procrep dd_check_procrep(dd_finding_log *log, dd_bytes input)

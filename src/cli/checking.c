@@ -15,6 +15,19 @@ static dd_status check_alone(const arguments *args, const dd_profile *donor, che
         file->in.bytes, &file->findings, &args->library);
 }
 
+static dd_pairing pairing_in(const dd_flow *flow)
+{
+    return (dd_pairing){.bodies = flow->bodies, .sites = flow->sites, .points = flow->points};
+}
+
+static void check_with_bodies(const arguments *args, const dd_bodies *bodies, check_result *r)
+{
+    r->file.status = dd_validate_with_bodies(r->file.in.bytes, bodies, &r->pair.flow,
+                                             &r->file.findings, &args->library);
+    r->is_compared = r->pair.flow.bodies > 0 && !is_damaged(&r->file.in);
+    r->pair.pairing = pairing_in(&r->pair.flow);
+}
+
 static void check_pair(const arguments *args, check_result *r)
 {
     const dd_options *options = &args->library;
@@ -29,8 +42,7 @@ static void check_pair(const arguments *args, check_result *r)
     r->is_compared = profile != NULL;
     const dd_flow *flow = &r->pair.flow;
     if (r->is_compared && flow->bodies > 0) { /* The loading has matched the two already. */
-        r->pair.pairing =
-            (dd_pairing){.bodies = flow->bodies, .sites = flow->sites, .points = flow->points};
+        r->pair.pairing = pairing_in(flow);
         procrep->status = DD_OK;
     } else if (procrep->is_read) {
         procrep->status = r->is_compared
@@ -45,7 +57,9 @@ static void check(const arguments *args, check_request request, reading how, che
 {
     *r = (check_result){0};
     r->file.is_read = read_silently(request.path, how.limit, how.only_regular, &r->file.in);
-    if (r->file.is_read && request.procrep_path == NULL) {
+    if (r->file.is_read && request.bodies != NULL) {
+        check_with_bodies(args, request.bodies, r);
+    } else if (r->file.is_read && request.procrep_path == NULL) {
         r->file.status = check_alone(args, request.donor, &r->file);
     } else if (r->file.is_read) {
         r->procrep.is_read =

@@ -9,7 +9,8 @@ typedef struct {
     const char *path;
     const char *procrep_path; /* NULL for a file that is checked alone. */
     bool names_procrep;       /* The user gave that path, so it may be a pipe. */
-    const dd_profile *donor;  /* May be NULL. */
+    const dd_profile *donor;  /* May be NULL, like the next. */
+    const dd_bodies *bodies;
 } check_request;
 
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
 typedef struct {
     checked_file file;
     checked_file procrep;
-    bool is_compared; /* The profile is valid, so `pair` is set. */
+    bool is_compared; /* The profile is valid and had a procrep, so `pair` is set. */
     comparison pair;
 } check_result;
 

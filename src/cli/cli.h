@@ -69,6 +69,9 @@ typedef enum {
     OPT_STACK_DEPTH,
     OPT_BY,
     OPT_PAIR,
+    OPT_PROCREP,
+    OPT_IGNORE,
+    OPT_SHOWN_ROWS,
     OPT_QUIET,
     OPT_VERDICT_FORMAT,
     OPT_PROCEDURE,
@@ -103,6 +106,7 @@ typedef struct {
     bool refusals[UINT8_MAX + 1];       /* By exit status. */
     dd_metric metrics[DD_METRIC_COUNT]; /* Of OPT_GATE_BY, in the order given and each once. */
     size_t metric_count;                /* At least 1, since the default is call_seqs. */
+    uint64_t ignored;                   /* The bits for OPT_IGNORE. */
     witness witnesses[MOST_WITNESSES];
     size_t witness_count;
     uint64_t max_input;

@@ -40,7 +40,7 @@ static const option_info options[OPT_COUNT] = {
     [OPT_ALL] = {"all", 0, NULL, "list every file, not only the failures"},
     [OPT_SUITE_FOLDER] = {"output", 'o', "FOLDER",
                           "write the suite there; READER is then optional"},
-    [OPT_NODES] = {"nodes", 0, "N", "the number of calls to record (default 1000)"},
+    [OPT_NODES] = {"nodes", 0, "N", "the number of call records (default 1000)"},
     [OPT_VERSION] = {"version", 0, DD_FORMAT_CHOICES, "the version to write (default 9)"},
     [OPT_COVERAGE] = {"coverage", 0, "MODE", "none, static or dynamic (the default)"},
     [OPT_PROCS] = {"procs", 0, "N", "the number of procedures (default: to suit --nodes)"},
@@ -72,6 +72,10 @@ static const option_info options[OPT_COUNT] = {
     [OPT_STACK_DEPTH] = {"depth", 0, "N", "cut stacks at N frames (default 128)"},
     [OPT_BY] = {"by", 0, "METRIC", "call_seqs (the default), quanta, allocs or words"},
     [OPT_PAIR] = {"pair", 0, NULL, "check each profile against the procrep beside it"},
+    [OPT_PROCREP] = {"procrep", 0, "FILE", "with --pair, use this procrep for every profile"},
+    [OPT_IGNORE] = {"ignore", 0, "WHAT[,WHAT]",
+                    "quanta or program, which differ between any runs; may be repeated"},
+    [OPT_SHOWN_ROWS] = {"limit", 0, "N", "list N rows of each table (default 0, which is all)"},
     [OPT_QUIET] = {"quiet", 'q', NULL, "print only what fails"},
     [OPT_VERDICT_FORMAT] = {"format", 0, "FORMAT", "text (the default), json, github or sarif"},
     [OPT_PROCEDURE] = {"proc", 0, "NAME", "in a procrep, list only this procedure"},
@@ -215,11 +219,20 @@ static bool add_metric(arguments *args, const char *name)
     return true;
 }
 
-static bool add_metrics(arguments *args, const char *list)
+static bool add_ignored(arguments *args, const char *name)
+{
+    size_t choice = 0;
+    const bool fine =
+        choose(OPT_IGNORE, name, (const char *const[]){"quanta", "program", NULL}, &choice);
+    args->ignored |= choice == 0 ? DD_IGNORE_QUANTA : DD_IGNORE_PROGRAM;
+    return fine;
+}
+
+static bool add_each(arguments *args, const char *list, bool (*add)(arguments *, const char *))
 {
     for (const char *at = list;; at++) {
         char *name = must(strndup(at, strcspn(at, ",")));
-        const bool fine = add_metric(args, name);
+        const bool fine = add(args, name);
         at += strlen(name);
         free(name);
         if (!fine || *at == '\0') {
@@ -294,8 +307,8 @@ static bool take_option(arguments *args, option_id id, const char *value)
         uint64_t status = 0;
         return number_option(args, id, 1, UINT8_MAX, &status) && (args->refusals[status] = true);
     }
-    if (id == OPT_GATE_BY) {
-        return add_metrics(args, value);
+    if (id == OPT_GATE_BY || id == OPT_IGNORE) {
+        return add_each(args, value, id == OPT_IGNORE ? add_ignored : add_metric);
     }
     if (id == OPT_DONOR || id == OPT_COPY) {
         if (args->witness_count == MOST_WITNESSES) {

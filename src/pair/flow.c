@@ -1,8 +1,6 @@
 /* Runs each context's plan on its counters. */
 #include "pair/flow.h"
 
-#include "check/validate.h"
-
 enum {
     /* A plan may have this many steps and tests for each value that it starts from. A real one has
      * about one. The limit keeps a context's time in proportion to its bytes. */
@@ -237,20 +235,14 @@ static void check_counts(flow_check *f, dd_flow *flow)
     }
 }
 
-/* Whatever is wrong with the procrep is for dd_validate_pair to report. */
-static void check_with_bodies(dd_finding_log *log, dd_reading *reading, dd_bytes bytes,
-                              dd_flow *flow)
+void dd_check_flow(dd_finding_log *log, dd_reading *reading, const dd_procrep *procrep,
+                   dd_matcher *matcher, dd_flow *flow)
 {
     dd_task *task = log->task;
     const dd_profile *p = reading->profile;
-    dd_finding_log others = {.task = task};
-    const dd_procrep procrep = dd_check_procrep(&others, bytes);
-    if (dd_verdict(&others) != DD_OK) {
-        return;
-    }
     flow_check f = {.reporter = {.checker = dd_checker_for(log, reading, reading->profile),
-                                 .procrep = &procrep,
-                                 .matcher = dd_match_bodies(task, &procrep, p),
+                                 .procrep = procrep,
+                                 .matcher = matcher,
                                  .budget = LEAST_BUDGET + (uint64_t)reading->input.size},
                     .task = task,
                     .profile = p,
@@ -258,42 +250,8 @@ static void check_with_bodies(dd_finding_log *log, dd_reading *reading, dd_bytes
                     .has_wrap = p->wrapped};
     f.reporter.checker.locator = dd_decoder_for(task, reading->input, &p->header);
     for (uint32_t ps = 1; ps <= dd_last(p, DD_PS); ps++) {
-        f.has_rules[ps] = dd_body_of(f.reporter.matcher, ps) != NULL &&
-                          !dd_is_marked(p, DD_PS, ps, DD_HAS_GOAL_TWICE);
+        f.has_rules[ps] =
+            dd_body_of(matcher, ps) != NULL && !dd_is_marked(p, DD_PS, ps, DD_HAS_GOAL_TWICE);
     }
-    const dd_pairing pairing = dd_check_pair(&others, f.reporter.matcher);
-    if (others.count == 0) {
-        *flow =
-            (dd_flow){.bodies = pairing.bodies, .sites = pairing.sites, .points = pairing.points};
-    }
-    if (others.kept[DD_ANOTHER_BUILD] == 0) {
-        check_counts(&f, flow);
-    }
-}
-
-static dd_status load_pair(dd_task *task, dd_bytes input, dd_bytes procrep, dd_profile **profile,
-                           dd_flow *result, dd_findings *findings)
-{
-    dd_finding_log log = {.task = task};
-    dd_checked checked = dd_check_file(&log, input, DD_WITH_NUMBERS);
-    if (checked.verdict != DD_OK) {
-        dd_report_correction(&log, &checked);
-        return dd_hand_over(&log, findings);
-    }
-    dd_flow flow = {0};
-    check_with_bodies(&log, &checked.reading, procrep, &flow);
-    flow.skipped = dd_last(checked.reading.profile, DD_PD) - flow.checked;
-    const dd_status verdict = dd_hand_over(&log, findings);
-    dd_keep_profile(checked.reading.profile);
-    *profile = checked.reading.profile;
-    *result = flow;
-    return verdict;
-}
-
-dd_status dd_load_pair(dd_bytes input, dd_bytes procrep, dd_profile **profile, dd_flow *flow,
-                       dd_findings *findings, const dd_options *options)
-{
-    *profile = NULL;
-    *flow = (dd_flow){0};
-    DD_RETURN_AS_TASK(options, findings, load_pair(task, input, procrep, profile, flow, findings));
+    check_counts(&f, flow);
 }

@@ -45,6 +45,11 @@ DD_INLINE dd_flow_group dd_group_of(const dd_profile *p, uint32_t pd, uint32_t e
                            counters->of[DD_CALL_SEQS] == 0 || counting != DD_COUNTED_ORDINARILY};
 }
 
+/* flow.c: checks a valid profile against the bodies of its own build, and sets `flow->checked` and
+ * `flow->exemption`. */
+void dd_check_flow(dd_finding_log *log, dd_reading *reading, const dd_procrep *procrep,
+                   dd_matcher *matcher, dd_flow *flow);
+
 /* flow_scope.c */
 
 typedef struct {

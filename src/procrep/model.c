@@ -73,10 +73,20 @@ dd_path_text dd_path_to(const dd_procrep *procrep, uint32_t goal)
     return path;
 }
 
+static void for_each_block(dd_procrep *procrep, void (*action)(void *))
+{
+    action(procrep->modules);
+    action(procrep->bodies);
+    action(procrep->goals);
+    action(procrep->words);
+}
+
+void dd_keep_procrep(dd_procrep *procrep)
+{
+    for_each_block(procrep, dd_keep);
+}
+
 void dd_procrep_free(dd_procrep *procrep)
 {
-    dd_free(procrep->modules);
-    dd_free(procrep->bodies);
-    dd_free(procrep->goals);
-    dd_free(procrep->words);
+    for_each_block(procrep, dd_free);
 }

@@ -183,6 +183,8 @@ typedef struct {
  * not say how many functors a type has. */
 dd_path_text dd_path_to(const dd_procrep *procrep, uint32_t goal);
 
+/* Lets a procrep outlive its task, until it is freed. */
+void dd_keep_procrep(dd_procrep *procrep);
 void dd_procrep_free(dd_procrep *procrep);
 
 /* strings.c: a module's string table, and references into it. */

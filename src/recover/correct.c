@@ -109,7 +109,11 @@ static size_t start_window(search *s, dd_bytes bytes, dd_header *header, const d
     }
     dd_inspect_header(&inspector);
     const bool same_layout = dd_coverage_of(header) == s->decoder.coverage;
-    return inspector.error || !same_layout ? SIZE_MAX : header->size;
+    /* Calling the file a sum would excuse any counter that is too large, so the calls must prove
+     * it. */
+    const bool is_excuse = dd_is_sum(header) && !dd_is_sum(&s->reading->profile->header) &&
+                           header->call_seqs <= UINT32_MAX;
+    return inspector.error || !same_layout || is_excuse ? SIZE_MAX : header->size;
 }
 
 /* The quick test. A record that runs beyond the bytes at hand gets the benefit of the doubt.

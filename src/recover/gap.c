@@ -103,14 +103,14 @@ dd_code dd_name_cause(const dd_recovery *r, const dd_resumption *next, dd_gap *g
         gap->symptom = gap->fault.place;
         return DD_TRUNCATED;
     }
-    if (find_zero_block(input, gap)) {
-        return DD_ZEROED_BYTES;
-    }
     /* The estimate is rough, so a hole is named only if it explains twice what the gap holds. */
     if (gap->lost > 1 &&
         dd_min((size_t)(gap->missing_bytes / 2), (size_t)(gap->lost - 1) * BYTES_FOR_AN_ID) >
             gap->end - dd_min(trouble, gap->end)) {
         return DD_MISSING_BYTES;
+    }
+    if (find_zero_block(input, gap)) {
+        return DD_ZEROED_BYTES;
     }
     if (input.data[trouble] == DD_END && gap->end == trouble + 1 && gap->lost == 0) {
         return DD_DATA_AFTER_END;

@@ -143,8 +143,10 @@ dd_resolution dd_resolve_name(dd_task *task, const dd_profile *profile, const ch
         best = better(best, fits[ps]);
     }
     r.naming = best == DD_FITS_NOT ? DD_NAMES_NOTHING : naming_of(profile, fits, best, r.ran);
-    for (size_t ps = 1; best != DD_FITS_NOT && ps < rows; ps++) {
-        r.is_named[ps] = fits[ps] == best && (r.ran[ps] || r.naming == DD_NAMES_UNUSED);
+    for (size_t ps = 1; ps < rows; ps++) {
+        r.is_named[ps] = best == DD_FITS_NOT
+                             ? r.ran[ps] && *wanted != '\0' && strstr(r.names[ps], wanted) != NULL
+                             : fits[ps] == best && (r.ran[ps] || r.naming == DD_NAMES_UNUSED);
     }
     dd_free(fits);
     return r;

@@ -54,7 +54,7 @@ static uint32_t roll_count(dd_random *random)
                                                          : 12000));
 }
 
-static void roll_counters(run *r, uint64_t *counters, bool sequenced)
+static void roll_counters(run *r, uint64_t *counters)
 {
     const uint32_t calls = roll_count(&r->random);
     const uint32_t roll = dd_below(&r->random, 1000);
@@ -62,7 +62,7 @@ static void roll_counters(run *r, uint64_t *counters, bool sequenced)
     counters[DD_EXCPS] = roll >= 997;
     counters[DD_REDOS] = roll >= 100 && roll < 120 ? roll_count(&r->random) : 0;
     counters[DD_EXITS] = calls + counters[DD_REDOS] - counters[DD_FAILS] - counters[DD_EXCPS];
-    counters[DD_CALL_SEQS] = sequenced ? calls : 0;
+    counters[DD_CALL_SEQS] = calls;
     counters[DD_QUANTA] =
         calls > 500 && dd_chance(&r->random, 10) ? 1 + dd_streak(&r->random, 40) : 0;
     if (dd_chance(&r->random, 47)) {
@@ -212,11 +212,14 @@ static void make_call(run *r, uint32_t node, uint32_t nth)
     if (repeats && dd_chance(&r->random, 30)) {
         counters = dd_counters_at(p, index - 1);
     } else {
-        roll_counters(r, counters.of, site->kind != DD_SPECIAL || dd_chance(&r->random, 70));
+        roll_counters(r, counters.of);
     }
     const uint32_t proc = site->kind == DD_NORMAL ? (uint32_t)site->callee
                           : repeats               ? p->pd[dd_callee_at(p, index - 1)].ps
                                                   : roll_callee(r, site->kind);
+    if (site->kind == DD_SPECIAL && proc % 3 == 2) {
+        counters.of[DD_CALL_SEQS] = 0; /* This callee stands for a built-in type's. */
+    }
     recount(counters.of, dd_counting_of(&p->ps[proc].label, site->kind));
     dd_store_counters(r->task, p, call.csd, counters);
     const uint32_t callee = call_proc(r, proc, site->kind);
@@ -229,7 +232,7 @@ static uint32_t run_callback(run *r, uint32_t proc)
     const uint32_t id = dd_add_row(r->task, r->profile, DD_CSD);
     const uint32_t callee = enter(r, proc, (frame){0});
     dd_counters counters = {{0}};
-    roll_counters(r, counters.of, true);
+    roll_counters(r, counters.of);
     dd_store_counters(r->task, r->profile, id, counters);
     r->profile->callee[id] = callee;
     while (r->depth > 0) {

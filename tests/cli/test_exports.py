@@ -1,5 +1,6 @@
 """Totals and exports, held against mdprof's figures, a plain computation, and the viewers."""
 
+import gzip
 import collections
 import csv
 import os
@@ -148,7 +149,7 @@ class Exporting(Case):
         return [(line.rsplit(" ", 1)[0].split(";"), int(line.rsplit(" ", 1)[1])) for line in lines]
 
     def pprof(self, data, *args):
-        return Pprof(self.export("pprof", data, *args).stdout)
+        return Pprof(gzip.decompress(self.export("pprof", data, *args).stdout))
 
     def rows(self, data, *args):
         return [row for row in self.lines("top", "--json", "--limit", 0, *args, "-", stdin=data) if "name" in row]

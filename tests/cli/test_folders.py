@@ -129,13 +129,26 @@ class Pairs(FolderCase):
 
     def test_a_shared_procrep_counts_once_and_a_missing_one_fails(self):
         self.fill({"x.data": DATA, "x.data.gz": gzip.compress(GOOD), "x.procrep": PROCREP, "y.data": DATA})
-        self.assertTrue(self.run_tool("validate", "--pair", "night", status=2).out.endswith("5 files: 3 valid, 1 invalid, 1 not checked\n"))
+        self.assertTrue(self.run_tool("validate", "--pair", "night", status=2).out.endswith("4 files: 3 valid, 1 invalid\n"))
         *_, missing = annotations(self.run_tool("validate", "--pair", "--format", "github", "night", status=2).out)
         self.assertIn("night/y.procrep: --pair needs this procrep for night/y.data", missing["message"])
 
     def test_a_procrep_is_known_however_its_path_is_spelled(self):
         self.fill({"x.data": DATA, "x.procrep": PROCREP, "y.data": DATA, "y.procrep": PROCREP})
         self.assertEqual(len(self.checked("--pair", "night/x.data", "night/y.data", "./night//y.procrep")), 4)
+
+    def test_one_procrep_serves_every_run_and_is_read_once(self):
+        self.fill({"a.data": DATA, "b.data": (CORPUS / "pairs/flow-mismatch.data").read_bytes(), "c.data": GOOD, "c.procrep": b"unread", "d.data": BAD})
+        lines = self.lines("validate", "--pair", "--procrep", "-", "--json", "night", stdin=PROCREP, status=1)
+        self.assertEqual([(line["file"], [finding["code"] for finding in line["findings"]], "flow" in line) for line in lines], [
+            ("-", [], False), ("night/a.data", [], True), ("night/b.data", ["flow-mismatch"], True),
+            ("night/c.data", ["another-build"], False), ("night/d.data", ["slot-kind-mismatch"], False)])
+
+    def test_one_procrep_that_is_no_good_fails_and_the_runs_are_still_checked(self):
+        self.fill({"a.data": DATA})
+        for name, status in [(self.file("cut.procrep", PROCREP[:-9]), 1), ("absent.procrep", 2), ("night/a.data", 1)]:
+            self.assertEqual(self.checked("--pair", "--procrep", name, "night", status=status), [(str(name), False), ("night/a.data", True)])
+        self.assertIn("needs --pair", self.run_tool("validate", "--procrep", "cut.procrep", "night", status=2).err)
 
     def test_procreps_alone_make_no_pair(self):
         self.fill({"Deep.procrep": PROCREP})
@@ -178,7 +191,7 @@ class Text(FolderCase):
         self.assertRegex(place["artifactLocation"]["uri"], r"\A[A-Za-z0-9%./]+\Z")
         self.assertEqual(urllib.parse.unquote(place["artifactLocation"]["uri"]), "night/" + self.NAME)
         self.assertEqual(absolute["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], (self.dir / "night" / self.NAME).as_uri())
-        self.assertEqual(place["region"], {"byteOffset": self.finding["offset"], "byteLength": self.finding["size"]})
+        self.assertEqual(place["region"], {"startLine": 1, "byteOffset": self.finding["offset"], "byteLength": self.finding["size"]})
         self.assertEqual(relative["relatedLocations"][0]["physicalLocation"]["region"]["byteOffset"], self.finding["other_offset"])
         text = relative["message"]["text"]
         self.assertNotRegex(re.sub(r"\\[][\\]|\{\{|\}\}", "", text), r"[][{}]")
@@ -199,6 +212,31 @@ class Text(FolderCase):
             self.assertEqual((rule["id"], rule["defaultConfiguration"]["level"]), (explained["code"], explained["severity"]))
             for key in ["meaning", "cause", "mdprof", "remedy"]:
                 self.assertIn(explained[key], rule["help"]["text"])
+
+    def test_github_gets_ten_annotations_of_a_level_and_each_files_first_error_first(self):
+        profile = samples.wide(12)
+        for ps in list(codec.tables(profile)["ps"].values())[1:]:
+            ps.update(in_interface=2)
+        self.fill({"0.data": (CORPUS / "valid/end-token.data").read_bytes(), "1.data": codec.encode(profile), "::2.data": BAD}, "many")
+        lines = self.run_tool("validate", "--format", "github", "many", status=1).out.splitlines()
+        found = list(annotations("\n".join(line for line in lines if line.startswith("::"))))
+        self.assertEqual([(a["level"], a.get("file")) for a in found], [
+            ("error", "many/1.data"), ("error", "many/::2.data"), *[("error", "many/1.data")] * 7, ("error", None),
+            ("warning", "many/0.data"), ("notice", "many/1.data")])
+        self.assertEqual(found[9]["message"], "2 more errors follow in the log")
+        self.assertEqual(sum(line.startswith("error[bad-interface-flag]: many/1.data:0x") for line in lines), 2)
+
+    def test_a_fingerprint_follows_a_finding_that_moves(self):
+        def fingerprints(program, names):
+            profile = samples.sample()
+            profile[0].update(program=program)
+            for key in names:
+                codec.tables(profile)["csd"][key].update(fails=0)
+            results = self.sarif(self.file("x.data", codec.encode(profile)))["results"]
+            return [result["partialFingerprints"]["primaryLocationLineHash"] for result in results]
+        before = fingerprints(b"a", [2, 3, 4, 5, 6])
+        self.assertEqual((len(set(before)), fingerprints(b"a longer name", [2, 3, 4, 5, 6])), (5, before))
+        self.assertEqual(fingerprints(b"a", [3, 4, 5, 6]), before[1:])
 
     def test_levels_and_repeats(self):
         profile = samples.wide(3)

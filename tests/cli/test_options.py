@@ -2,7 +2,7 @@ import re
 
 from cli.support import SAMPLE, Case
 
-ADD_UP = {("repair", "donor"), ("repair", "copy"), ("compare", "by"), ("conformance", "refusal")}
+ADD_UP = {("repair", "donor"), ("repair", "copy"), ("compare", "by"), ("conformance", "refusal"), ("diff", "ignore")}
 
 
 class Repeats(Case):

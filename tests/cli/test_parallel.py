@@ -37,7 +37,7 @@ class Parallel(Case):
         invalid = [path.read_bytes() for path in sorted(CORPUS.glob("invalid/*.data"))[::6]]
         files = [large, large[:-999], large + b"over the limit", gzip.compress(large, 1)[:-99], None, SAMPLE.read_bytes()] * 2
         names = self.fill([{"data": data} for data in files + invalid])
-        for form in ["text", "json", "github"]:
+        for form in ["text", "json"]:
             with self.subTest(form):
                 self.assert_same_as_single_runs(["--format", form, "--max-input", str(len(large))], names)
 

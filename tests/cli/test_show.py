@@ -339,3 +339,18 @@ class Lines(Show):
             self.assertEqual({row["file"] for row in self.show("map", source)["callees"]}, {file})
             self.assertEqual({row["file"] for row in self.show("main lambda line 14", source)["callers"]}, {file})
             self.assertEqual("another file" in self.run_tool("show", "--proc", "map", source).out, source == alone)
+
+
+class Limits(Case):
+    def test_a_limit_keeps_the_first_rows_of_each_table_and_counts_the_rest(self):
+        [whole], [cut] = (self.lines("show", "--json", "--proc", "main", *limit, SAMPLE) for limit in [[], ["--limit", 1]])
+        self.assertEqual(cut, {**whole, **{table: whole[table][:1] for table in ["callers", "callees", "points"]}})
+        out = self.run_tool("show", "--limit", 1, "--proc", "main", SAMPLE).out
+        self.assertEqual((re.findall(r"1 of (\d+) shown", out), "demo.even" in out), (["4", "2"], False))
+
+    def test_a_part_of_a_name_lists_the_procedures_that_ran_and_have_it(self):
+        for command in [["show", "--proc"], ["graph", "--root"]]:
+            err = self.run_tool(*command, "ma", SAMPLE, status=2).err
+            self.assertEqual(re.findall(r"(?m)^  (.*?)  +\S+:\d+$", err), ["demo.main lambda line 14/2", "demo.main/2-0", "list.map/2-0"])
+        self.assertIn("1 of 3 shown", self.run_tool("show", "--limit", 1, "--proc", "ma", SAMPLE, status=2).err)
+        self.assertIn("no procedure named 'nused' ran", self.run_tool("show", "--proc", "nused", SAMPLE, status=2).err)

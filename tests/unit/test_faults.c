@@ -240,6 +240,25 @@ static dd_status copy_records(call *c)
     return status == DD_STOPPED ? c->inner : status;
 }
 
+static bool give_twice(void *context, const dd_profile **run)
+{
+    const dd_profile ***next = context;
+    *run = *(*next)++;
+    return true;
+}
+
+static dd_status merge_loaded(call *c, const dd_profile *profile)
+{
+    const dd_profile *runs[] = {profile, profile, NULL};
+    const dd_profile **next = runs;
+    return dd_merge((dd_runs){give_twice, &next}, c->sink, &(dd_merge_report){0}, c->options);
+}
+
+static dd_status merge(call *c)
+{
+    return with_profile(c, merge_loaded);
+}
+
 typedef dd_status operation(call *);
 
 static operation *const operations[] = {validate,
@@ -258,6 +277,7 @@ static operation *const operations[] = {validate,
                                         graph,
                                         show,
                                         export_all,
+                                        merge,
                                         mutate};
 
 static dd_status attempt(operation *run, buffer file, world *w)

@@ -104,8 +104,8 @@ static int64_t go_through(page *p, int64_t before)
 
 static void add_ports(measured *sum, dd_counters c)
 {
-    sum->calls += (int64_t)c.of[DD_EXITS] + c.of[DD_FAILS] + c.of[DD_EXCPS] - c.of[DD_REDOS];
-    sum->exits += c.of[DD_EXITS];
+    sum->calls += (int64_t)(c.of[DD_EXITS] + c.of[DD_FAILS] + c.of[DD_EXCPS] - c.of[DD_REDOS]);
+    sum->exits += (int64_t)c.of[DD_EXITS];
 }
 
 /* With a `pd` of 0, every count is 0. */

@@ -22,7 +22,7 @@ TEST(a_seed_gives_the_same_bytes_on_every_machine)
         assert_int_equal(dd_mutate(bytes_of(file), seed, sink, NULL, NULL), DD_OK);
     }
     free(file.data);
-    assert_int_equal(hash, 0xf2d70b8fffa6eb86);
+    assert_int_equal(hash, 0x8699a4234ff7b4e6);
 }
 
 int main(void)

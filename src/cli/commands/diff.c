@@ -29,8 +29,8 @@ static exit_status diff(const arguments *args)
     }
     if (result == EXIT_FINE) {
         bool same = false;
-        const dd_status status =
-            dd_diff(profiles[0], profiles[1], &same, stdout_sink(), &args->library);
+        const dd_status status = dd_diff_ignoring(profiles[0], profiles[1], args->ignored, &same,
+                                                  stdout_sink(), &args->library);
         result = status != DD_OK ? exit_for(status, args->files[0])
                  : same          ? EXIT_FINE
                                  : EXIT_INVALID;
@@ -50,7 +50,7 @@ const command diff_command = {
     .operands = "A B",
     .least_files = 2,
     .most_files = 2,
-    .options = OPT(ALLOW),
+    .options = OPT(IGNORE) | OPT(ALLOW),
     .summary = "Compare the meaning of two profiles, whatever their order and numbering.",
-    .example = "deepdata diff before.data after.data",
+    .example = "deepdata diff --ignore quanta,program first.data second.data",
 };

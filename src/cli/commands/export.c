@@ -1,4 +1,5 @@
 #include "formats/findings.h"
+#include "io/gzip.h"
 #include "io/output.h"
 
 enum {
@@ -36,9 +37,11 @@ static bool read_request(const arguments *args, request *r)
 static dd_status write_export(const dd_profile *profile, request r, dd_sink sink,
                               const dd_options *options)
 {
+    gzip_writer gzip;
     switch (r.format) {
     case PPROF:
-        return dd_export_pprof(profile, r.metric, r.depth, sink, options);
+        return end_gzip(
+            &gzip, dd_export_pprof(profile, r.metric, r.depth, begin_gzip(&gzip, sink), options));
     case FOLDED:
         return dd_export_folded(profile, r.metric, r.depth, sink, options);
     default:
@@ -109,5 +112,6 @@ const command export_command = {
     .options = OPT(OUTPUT) | OPT(EXPORT_FORMAT) | OPT(BY) | OPT(STACK_DEPTH) | OPT(ALLOW),
     .required = OPT(EXPORT_FORMAT),
     .summary = "Write a profile for pprof, flame graphs, speedscope or KCachegrind.",
-    .example = "deepdata export --format pprof Deep.data -o run.pb && go tool pprof -top run.pb",
+    .example =
+        "deepdata export --format pprof Deep.data -o run.pb.gz && go tool pprof -top run.pb.gz",
 };

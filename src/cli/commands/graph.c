@@ -46,7 +46,7 @@ static exit_status graph_file(const arguments *args, const input *in)
     if (notes.drawn) {
         mention_if_zero(in, query.metric, notes.whole);
     } else if (notes.has_graph) {
-        complain_of_name(in, query.root, &notes.candidates);
+        complain_of_name(in, query.root, &notes.candidates, SIZE_MAX);
         result = status == DD_NOT_FOUND ? EXIT_NO_ANSWER : result;
     }
     dd_candidates_free(&notes.candidates);

@@ -65,8 +65,10 @@ static void print_failure(channel *stream, const arguments *args, const input *i
     }
     const bool is_damage = dd_describe(findings->items[0].code)->is_damage;
     complain("%s: %s, so nothing was written", shown(in->name),
-             is_damage ? "nothing can be saved from this file"
-                       : "repair cannot read this kind of file");
+             dd_is_procrep(in->bytes) ? "a procrep needs no repair, since every run of the same "
+                                        "executable writes the same one"
+             : is_damage              ? "nothing can be saved from this file"
+                                      : "repair cannot read this kind of file");
 }
 
 static bool discard(void *context, dd_bytes bytes)

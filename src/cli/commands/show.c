@@ -17,6 +17,7 @@ static const char *const point_types[] = {"after", "entry"};
 typedef struct {
     const dd_procedure *procedure;
     dd_metric metric;
+    size_t limit; /* Of the rows of each table. */
     dd_caveats caveats;
     bool lacks_procrep;
     bool files_are_callers; /* The call sites' files are only those of their procedures. */
@@ -98,9 +99,15 @@ static void print_summary(const dd_procedure *p)
           grouped(p->ports.fails).text, grouped(p->ports.redos).text, grouped(p->ports.excps).text);
 }
 
-/* Returns whether a row has the mark of a lower bound. */
-static bool print_sites(const report *r, const char *role, const dd_site_calls *sites, size_t count)
+static size_t rows_shown(const report *r, size_t count)
 {
+    return count < r->limit ? count : r->limit;
+}
+
+/* Returns whether a row has the mark of a lower bound. */
+static bool print_sites(const report *r, const char *role, const dd_site_calls *sites, size_t all)
+{
+    const size_t count = rows_shown(r, all);
     if (count == 0) {
         print("\nno %ss\n", role);
         return false;
@@ -123,22 +130,26 @@ static bool print_sites(const report *r, const char *role, const dd_site_calls *
               site->wrapped ? " (wrapped?)" : "");
         marked |= site->at_least;
     }
+    mention_rest(standard_output, r->limit, all);
     return marked;
 }
 
-static void print_points(const dd_procedure *p)
+static void print_points(const report *r)
 {
+    const dd_procedure *p = r->procedure;
+    const size_t count = rows_shown(r, p->point_count);
     int count_width = (int)strlen("count");
     int place_width = (int)strlen("line");
-    for (size_t i = 0; i < p->point_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         count_width = widened(count_width, grouped(p->points[i].point.count).text);
         place_width = widened(place_width, place_of_point(&p->points[i]).text);
     }
     print("\n  %*s  %-*s  coverage point\n", count_width, "count", place_width, "line");
-    for (const dd_located_point *at = p->points; at < p->points + p->point_count; at++) {
+    for (const dd_located_point *at = p->points; at < p->points + count; at++) {
         print("  %*s  %-*s  %s [%s]\n", count_width, grouped(at->point.count).text, place_width,
               place_of_point(at).text, point_types[at->point.type], clip(at->point.goal_path).text);
     }
+    mention_rest(standard_output, r->limit, p->point_count);
 }
 
 static bool is_all_in_source(const dd_procedure *p)
@@ -167,7 +178,7 @@ static void print_text(const report *r)
         print("+ means at least: of a recursive call, only the callee's own cost is known.\n");
     }
     if (p->point_count > 0) {
-        print_points(p);
+        print_points(r);
     }
     if (!is_all_in_source(p)) {
         print("%s\n", not_source_note);
@@ -195,10 +206,10 @@ static json_t *sites_json(const dd_site_calls *sites, size_t count)
     return list;
 }
 
-static json_t *points_json(const dd_procedure *p)
+static json_t *points_json(const dd_procedure *p, size_t count)
 {
     json_t *list = json_array();
-    for (size_t i = 0; i < p->point_count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const dd_located_point *at = &p->points[i];
         json_array_append_new(
             list,
@@ -223,8 +234,9 @@ static void print_json(const report *r)
         (json_int_t)p->ports.redos, "excps", (json_int_t)p->ports.excps, "own", cost_json(&t->own),
         "total", cost_json(&t->total), "total_at_most", cost_json(&t->total_at_most), "whole",
         cost_json(&p->whole), "wrapped", t->wrapped, "callers",
-        sites_json(p->callers, p->caller_count), "callees", sites_json(p->callees, p->callee_count),
-        "points", points_json(p)));
+        sites_json(p->callers, rows_shown(r, p->caller_count)), "callees",
+        sites_json(p->callees, rows_shown(r, p->callee_count)), "points",
+        points_json(p, rows_shown(r, p->point_count))));
     add_caveats_json(object, &r->caveats);
     print_json_line(standard_output, object);
 }
@@ -261,7 +273,7 @@ static bool add_lines(const arguments *args, const char *path, const dd_profile 
 }
 
 static void print_procedure(const arguments *args, const input *in, const dd_profile *profile,
-                            dd_metric metric, dd_procedure *procedure)
+                            dd_metric metric, size_t limit, dd_procedure *procedure)
 {
     const bool sites_lack_files = dd_profile_header(profile)->version < DD_FORMAT_WITH_SITE_FILES;
     const bool wants_procrep = sites_lack_files || procedure->point_count > 0;
@@ -271,6 +283,7 @@ static void print_procedure(const arguments *args, const input *in, const dd_pro
         wants_procrep && has_procrep && add_lines(args, path, profile, procedure);
     report r = {.procedure = procedure,
                 .metric = metric,
+                .limit = limit,
                 .lacks_procrep = wants_procrep && !has_procrep,
                 .files_are_callers = sites_lack_files && !has_lines};
     free(path);
@@ -282,7 +295,7 @@ static void print_procedure(const arguments *args, const input *in, const dd_pro
 }
 
 static exit_status find_one(const arguments *args, const input *in, const dd_profile *profile,
-                            uint32_t *proc)
+                            size_t limit, uint32_t *proc)
 {
     const char *name = args->values[OPT_SHOWN_PROCEDURE];
     dd_candidates found;
@@ -291,7 +304,7 @@ static exit_status find_one(const arguments *args, const input *in, const dd_pro
     if (result == EXIT_FINE && found.naming == DD_NAMES_ONE) {
         *proc = found.items[0].proc;
     } else if (result == EXIT_FINE) {
-        result = complain_of_name(in, name, &found);
+        result = complain_of_name(in, name, &found, limit);
         /* A repaired profile may have lost the very calls that were asked about. */
         dd_caveats caveats;
         dd_find_caveats(profile, &caveats);
@@ -306,20 +319,23 @@ static exit_status find_one(const arguments *args, const input *in, const dd_pro
 static exit_status show_file(const arguments *args, const input *in)
 {
     dd_metric metric = DD_COST_CALL_SEQS;
-    if (!metric_option(args, &metric)) {
+    uint64_t rows = 0;
+    if (!metric_option(args, &metric) ||
+        !number_option(args, OPT_SHOWN_ROWS, 0, UINT32_MAX, &rows)) {
         return EXIT_NO_ANSWER;
     }
+    const size_t limit = rows > 0 ? (size_t)rows : SIZE_MAX;
     dd_profile *profile = NULL;
     dd_procedure procedure = {0};
     uint32_t proc = 0;
     exit_status result = load_profile(args, in, &profile);
-    result = result == EXIT_FINE ? find_one(args, in, profile, &proc) : result;
+    result = result == EXIT_FINE ? find_one(args, in, profile, limit, &proc) : result;
     if (result == EXIT_FINE) {
         result = exit_for(dd_examine_procedure(profile, proc, metric, &procedure, &args->library),
                           in->name);
     }
     if (result == EXIT_FINE) {
-        print_procedure(args, in, profile, metric, &procedure);
+        print_procedure(args, in, profile, metric, limit, &procedure);
     }
     dd_procedure_free(&procedure);
     dd_profile_free(profile);
@@ -337,7 +353,7 @@ const command show_command = {
     .operands = "--proc NAME FILE",
     .least_files = 1,
     .most_files = 1,
-    .options = OPT(SHOWN_PROCEDURE) | OPT(BY) | OPT(JSON) | OPT(ALLOW),
+    .options = OPT(SHOWN_PROCEDURE) | OPT(BY) | OPT(SHOWN_ROWS) | OPT(JSON) | OPT(ALLOW),
     .required = OPT(SHOWN_PROCEDURE),
     .summary = "Show one procedure: its costs, callers, callees and coverage, by line.",
     .example = "deepdata show --proc sqrt Deep.data",

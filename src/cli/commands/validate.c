@@ -1,5 +1,6 @@
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "checking.h"
 #include "io/folders.h"
@@ -12,7 +13,9 @@ typedef struct {
     json_t *companions; /* The resolved paths of the procreps that were checked with a profile. */
     json_t *kept;
     json_t *statuses; /* By path. A procrep may serve several profiles, and counts as one file. */
-    const dd_profile *donor; /* May be NULL. */
+    const dd_profile *donor; /* May be NULL, like the next. */
+    const dd_bodies *bodies;
+    bool *lacks_procrep; /* Some profile has none, which fails the run but is no file to count. */
 } validation;
 
 static void give_verdict(const validation *run, const verdict *v)
@@ -64,9 +67,15 @@ static void report_procrep(const validation *run, const check_result *r)
 {
     const input *in = &r->procrep.in;
     if (!r->procrep.is_read) {
-        char *problem = formatted("--pair needs this procrep for %s, and cannot read it: %s",
-                                  shown(r->file.in.name), in->stream.from.problem);
+        const bool is_absent = strcmp(in->name, "-") != 0 && access(in->name, F_OK) != 0;
+        char *problem = formatted("--pair needs this procrep for %s, and cannot read it: %s%s",
+                                  shown(r->file.in.name), in->stream.from.problem,
+                                  is_absent ? "; --procrep FILE gives one for all runs" : "");
         refuse(run, in->name, problem);
+        if (is_absent) {
+            json_object_del(run->statuses, in->name);
+            *run->lacks_procrep = true;
+        }
         free(problem);
         return;
     }
@@ -80,7 +89,8 @@ static void check_and_report(const validation *run, check_request request, turn 
 {
     check_result result;
     check_in_turn(run->args, request, own, &result);
-    report(run, &result.file, (verdict){0});
+    report(run, &result.file,
+           (verdict){.pair = request.bodies != NULL && result.is_compared ? &result.pair : NULL});
     if (result.file.is_read && request.procrep_path != NULL) {
         report_procrep(run, &result);
     }
@@ -99,7 +109,9 @@ static void check_alone(const void *context, size_t index, turn *own)
     const listed_file *file = &run->list->items[index];
     file->problem != NULL
         ? refuse_in_turn(run, file->path, file->problem, own)
-        : check_and_report(run, (check_request){.path = file->path, .donor = run->donor}, own);
+        : check_and_report(
+              run, (check_request){.path = file->path, .donor = run->donor, .bodies = run->bodies},
+              own);
 }
 
 /* Two operands are a pair, whatever their names, unless they are both profiles or both procreps. */
@@ -116,7 +128,9 @@ static void check_named_pair(const void *context, size_t index, turn *own)
     const listed_file *files = &run->list->items[index];
     const bool is_reversed = files[0].role == ROLE_PROCREP || files[1].role == ROLE_PROFILE;
     check_and_report(
-        run, (check_request){files[is_reversed].path, files[!is_reversed].path, true, NULL}, own);
+        run,
+        (check_request){files[is_reversed].path, files[!is_reversed].path, .names_procrep = true},
+        own);
 }
 
 /* One file can be named in many ways. The caller frees the result. */
@@ -140,7 +154,7 @@ static void check_with_companion(const void *context, size_t index, turn *own)
             "with Deep.data, to find the procrep beside it; or name just the two files",
             own);
     } else {
-        check_and_report(run, (check_request){file->path, companion, false, NULL}, own);
+        check_and_report(run, (check_request){file->path, .procrep_path = companion}, own);
         char *resolved = resolved_path(companion);
         json_object_set_new_nocheck(run->companions, resolved, json_true());
         free(resolved);
@@ -170,8 +184,10 @@ static void check_part(validation run, bool of_procreps, job *work)
 {
     file_list part = {.items = resized_array(NULL, run.list->count, sizeof(listed_file))};
     for (size_t i = 0; i < run.list->count; i++) {
-        if ((run.list->items[i].role == ROLE_PROCREP) == of_procreps) {
-            part.items[part.count++] = run.list->items[i];
+        const listed_file *file = &run.list->items[i];
+        const bool is_asked_for = file->is_named && given(run.args, OPT_PROCREP);
+        if ((file->role == ROLE_PROCREP && !is_asked_for) == of_procreps) {
+            part.items[part.count++] = *file;
         }
     }
     run.list = &part;
@@ -179,9 +195,31 @@ static void check_part(validation run, bool of_procreps, job *work)
     free(part.items);
 }
 
+/* The one procrep comes first. If it is no good, the profiles are still checked, each alone. The
+ * procreps in a folder are passed over. */
+static void check_with_one_procrep(validation run)
+{
+    checked_file procrep = {0};
+    dd_bodies *bodies = NULL;
+    procrep.is_read =
+        read_silently(run.args->values[OPT_PROCREP], run.args->max_input, false, &procrep.in);
+    if (procrep.is_read) {
+        procrep.status =
+            dd_load_procrep(procrep.in.bytes, &bodies, &procrep.findings, &run.args->library);
+    }
+    report(&run, &procrep, (verdict){0});
+    run.bodies = is_damaged(&procrep.in) ? NULL : bodies;
+    check_part(run, false, check_alone);
+    dd_bodies_free(bodies);
+    dd_findings_free(&procrep.findings);
+    free_input(&procrep.in);
+}
+
 static void check_files(const validation *run)
 {
-    if (!given(run->args, OPT_PAIR)) {
+    if (given(run->args, OPT_PROCREP)) {
+        check_with_one_procrep(*run);
+    } else if (!given(run->args, OPT_PAIR)) {
         run_in_order(run->list->count, check_alone, run);
     } else if (is_named_pair(run->list)) {
         run_in_order(1, check_named_pair, run);
@@ -194,7 +232,7 @@ static void check_files(const validation *run)
 
 static tally tally_of(const validation *run, const file_list *list)
 {
-    tally t = {.status = EXIT_FINE};
+    tally t = {.status = *run->lacks_procrep ? EXIT_NO_ANSWER : EXIT_FINE};
     for (void *at = json_object_iter(run->statuses); at != NULL;
          at = json_object_iter_next(run->statuses, at)) {
         const exit_status status = (exit_status)json_integer_value(json_object_iter_value(at));
@@ -228,7 +266,8 @@ static exit_status check_all(const arguments *args, const verdict_format *format
     /* The annotations say the same. */
     allow_complaints(format != &github_format);
     file_list list = list_files(args, given(args, OPT_PAIR));
-    const validation run = {args, format, &list, json_object(), json_array(), json_object(), donor};
+    const validation run = {args,         format,        &list, json_object(),
+                            json_array(), json_object(), donor, .lacks_procrep = &(bool){false}};
     check_files(&run);
     allow_complaints(true);
     const tally t = tally_of(&run, &list);
@@ -249,6 +288,9 @@ static exit_status validate(const arguments *args)
     if (given(args, OPT_CHECK_DONOR) && given(args, OPT_PAIR)) {
         return complain_of_usage(&validate_command, "give --pair and --donor in separate runs");
     }
+    if (given(args, OPT_PROCREP) && !given(args, OPT_PAIR)) {
+        return complain_of_usage(&validate_command, "--procrep needs --pair");
+    }
     input donor_file = {0};
     dd_profile *donor = NULL;
     if (given(args, OPT_CHECK_DONOR) &&
@@ -267,8 +309,8 @@ const command validate_command = {
     .operands = "FILE|FOLDER...",
     .least_files = 1,
     .most_files = SIZE_MAX,
-    .options = OPT(STRICT) | OPT(PAIR) | OPT(CHECK_DONOR) | OPT(QUIET) | OPT(VERDICT_FORMAT) |
-               OPT(JSON) | OPT(ALLOW) | OPT(MAX_REPEATS),
+    .options = OPT(STRICT) | OPT(PAIR) | OPT(PROCREP) | OPT(CHECK_DONOR) | OPT(QUIET) |
+               OPT(VERDICT_FORMAT) | OPT(JSON) | OPT(ALLOW) | OPT(MAX_REPEATS),
     .summary = "Check files or folders, naming the byte and the cause of each fault.",
     .example = "deepdata validate --strict profiles/",
 };

@@ -11,6 +11,10 @@ extern const char not_source_note[];
 
 /* Complains that `name` stands for nothing that ran, or for too much, and lists the candidates.
  * Returns EXIT_NO_ANSWER. */
-exit_status complain_of_name(const input *in, const char *name, const dd_candidates *candidates);
+exit_status complain_of_name(const input *in, const char *name, const dd_candidates *candidates,
+                             size_t limit);
+
+/* Ends a list of `count` rows, if `limit` has cut it. */
+void mention_rest(channel *stream, size_t limit, size_t count);
 
 #endif

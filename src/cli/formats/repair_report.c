@@ -144,7 +144,8 @@ static void print_text(channel *stream, const arguments *args, const input *in,
         print_to(stream, "about %" PRIu64 " bytes were missing in mid-file\n", r->missing_bytes);
     }
     print_to(stream,
-             "kept %" PRIu64 " context%s and %" PRIu64 " call%s, with %" PRIu64 " call_seqs\n",
+             "kept %" PRIu64 " context%s and %" PRIu64 " call record%s, with %" PRIu64
+             " call_seqs\n",
              r->pds, plural(r->pds), r->csds, plural(r->csds), r->call_seqs_kept);
     print_to(stream,
              "names of the procedures that ran: %" PRIu64 " kept, %zu inferred, %" PRIu64 " lost\n",

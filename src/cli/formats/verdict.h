@@ -16,7 +16,7 @@ typedef struct {
     const char *problem; /* Why there is no answer. If it is set, `in` and `pair` are not. */
     const input *in;
     dd_findings findings;
-    const comparison *pair; /* NULL unless this is a procrep that was held against its profile. */
+    const comparison *pair; /* NULL unless this file was held against the other of a pair. */
     bool lacks_profile;     /* It would have been, if the profile were valid. */
 } verdict;
 

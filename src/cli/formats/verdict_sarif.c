@@ -1,5 +1,6 @@
 /* Verdicts as one log in SARIF 2.1.0, the format that code scanning services read. */
 #include <ctype.h>
+#include <lzma.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -51,23 +52,40 @@ static json_t *uri_of(const char *path)
     return string;
 }
 
-/* Returns an array of one location. Without a `place`, that is the whole file. */
+/* Returns an array of one location. Without a `place`, that is the whole file. A profile has no
+ * lines, but code scanning shows no result without one. */
 static json_t *locations_of(const char *path, const dd_place *place)
 {
-    json_t *region = place != NULL ? json_pack("{sI sI}", "byteOffset", (json_int_t)place->offset,
-                                               "byteLength", (json_int_t)place->size)
-                                   : NULL;
+    json_t *region =
+        place != NULL ? json_pack("{si sI sI}", "startLine", 1, "byteOffset",
+                                  (json_int_t)place->offset, "byteLength", (json_int_t)place->size)
+                      : NULL;
     return json_pack("[{s{s{so} so*}}]", "physicalLocation", "artifactLocation", "uri",
                      uri_of(path), "region", region);
 }
 
-/* The rules are listed in the order of their codes. */
-static json_t *result_of(const verdict *v, const dd_finding *finding)
+/* Offsets, ids and counts change from run to run, so a finding is known by its file, its code, its
+ * procedure and how many like it came before, which `seen` counts. GitHub reads only this key. */
+static json_t *fingerprints_of(const verdict *v, const dd_finding *finding, json_t *seen)
 {
-    return json_pack("{ss si ss so so so*}", "ruleId", dd_describe(finding->code)->name,
+    char *key =
+        formatted("%s %s %s", dd_describe(finding->code)->name, v->name, finding->procedure);
+    const json_int_t nth = json_integer_value(json_object_get(seen, key)) + 1;
+    json_object_set_new_nocheck(seen, key, json_integer(nth));
+    json_t *value = json_sprintf("%016" PRIx64 ":%" JSON_INTEGER_FORMAT,
+                                 lzma_crc64((const uint8_t *)key, strlen(key), 0), nth);
+    free(key);
+    return json_pack("{so}", "primaryLocationLineHash", value);
+}
+
+/* The rules are listed in the order of their codes. */
+static json_t *result_of(const verdict *v, const dd_finding *finding, json_t *seen)
+{
+    return json_pack("{ss si ss so so so so*}", "ruleId", dd_describe(finding->code)->name,
                      "ruleIndex", (int)finding->code, "level", dd_severity_name(finding->severity),
                      "message", message_from(message_with_note(v, finding)), "locations",
-                     locations_of(v->name, &finding->place), "relatedLocations",
+                     locations_of(v->name, &finding->place), "partialFingerprints",
+                     fingerprints_of(v, finding, seen), "relatedLocations",
                      finding->other.offset != 0 ? locations_of(v->name, &finding->other) : NULL);
 }
 
@@ -83,9 +101,11 @@ static void add_sarif(const verdict *v, json_t *kept)
         json_array_append_new(kept,
                               notification_of(v, DD_ERROR, formatted("%s", shown(v->problem))));
     }
+    json_t *seen = json_object();
     for (size_t i = 0; i < v->findings.count; i++) {
-        json_array_append_new(kept, result_of(v, &v->findings.items[i]));
+        json_array_append_new(kept, result_of(v, &v->findings.items[i], seen));
     }
+    json_decref(seen);
     for (dd_code code = 0; code < DD_CODE_COUNT; code++) {
         if (v->findings.omitted[code] > 0) {
             json_array_append_new(kept, notification_of(v, DD_NOTE,

@@ -9,12 +9,13 @@ static void print_count(const dd_findings *findings, dd_severity severity)
     }
 }
 
-static void print_comparison(const comparison *pair)
+static void print_comparison(const comparison *pair, bool is_procrep)
 {
     const dd_pairing *p = &pair->pairing;
-    print("; it matches the profile in %" PRIu64 " procedure%s, %" PRIu64
-          " call site%s and %" PRIu64 " coverage point%s",
-          p->bodies, plural(p->bodies), p->sites, plural(p->sites), p->points, plural(p->points));
+    print("; it matches the %s in %" PRIu64 " procedure%s, %" PRIu64 " call site%s and %" PRIu64
+          " coverage point%s",
+          is_procrep ? "profile" : "procrep", p->bodies, plural(p->bodies), p->sites,
+          plural(p->sites), p->points, plural(p->points));
     print("; flow was checked in %" PRIu64 " context%s, and skipped in %" PRIu64,
           pair->flow.checked, plural(pair->flow.checked), pair->flow.skipped);
     if (pair->flow.exemption != NULL) {
@@ -41,7 +42,7 @@ static void add_text(const verdict *v, json_t *kept)
     if (v->lacks_profile) {
         print("; not compared, since the profile is not valid");
     } else if (v->pair != NULL && is_sound) {
-        print_comparison(v->pair);
+        print_comparison(v->pair, dd_is_procrep(v->in->bytes));
     }
     print("\n");
 }
