@@ -45,7 +45,8 @@ typedef struct {
     uint64_t *counts;
     uint32_t *table; /* The calls, hashed by caller, slot and target. It is at most half full. */
     size_t table_size;
-    uint32_t *to_join; /* Pairs of contexts. */
+    uint32_t last_call; /* The one that was last added to. */
+    uint32_t *to_join;  /* Pairs of contexts. */
     struct {
         uint32_t contexts, calls, counts, to_join;
     } used;

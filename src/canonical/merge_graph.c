@@ -42,15 +42,18 @@ static uint32_t add_context(dd_sum *sum, uint32_t ps)
     return context;
 }
 
+static bool coincide(const dd_summed_call *a, const dd_summed_call *b)
+{
+    return a->caller == b->caller && a->slot == b->slot && a->target == b->target;
+}
+
 /* Where the call that coincides with this one stands in the table, or would. */
 static uint32_t *place_in_table(const dd_sum *sum, const dd_summed_call *call)
 {
     for (uint64_t hash = dd_hash_number(dd_hash_number(call->caller, call->slot), call->target);;
          hash++) {
         uint32_t *place = &sum->table[hash & (sum->table_size - 1)];
-        const dd_summed_call *other = &sum->calls[*place];
-        if (*place == 0 || (other->caller == call->caller && other->slot == call->slot &&
-                            other->target == call->target)) {
+        if (*place == 0 || coincide(&sum->calls[*place], call)) {
             return place;
         }
     }
@@ -75,28 +78,40 @@ static void add_counter(dd_sum *sum, uint64_t *total, uint64_t part)
     dd_add_number(sum, total, part, DD_MOST_IN_SUM);
 }
 
-/* Returns the callee. `call.callee` is 0 if that is not known yet, and is then of the PS `ps`. */
-static uint32_t add_call(dd_sum *sum, dd_summed_call call, uint32_t ps)
+/* Adds it without counts if it is new. `call->callee` is 0 if that is not known yet, and is then of
+ * the PS `ps`. */
+static uint32_t look_up(dd_sum *sum, const dd_summed_call *call, uint32_t ps)
 {
     make_room_for_a_call(sum);
-    uint32_t *place = place_in_table(sum, &call);
+    uint32_t *place = place_in_table(sum, call);
     if (*place == 0) {
         *place = dd_take_run(sum->task, &sum->used.calls, 1).first;
-        sum->calls[*place] = (dd_summed_call){call.caller, call.slot, call.target,
-                                              call.callee != 0 ? call.callee : add_context(sum, ps),
-                                              .next = sum->contexts[call.caller].first_call};
-        sum->contexts[call.caller].first_call = *place;
-        sum->contexts[call.caller].call_count++;
+        sum->calls[*place] =
+            (dd_summed_call){call->caller, call->slot, call->target,
+                             call->callee != 0 ? call->callee : add_context(sum, ps),
+                             .next = sum->contexts[call->caller].first_call};
+        sum->contexts[call->caller].first_call = *place;
+        sum->contexts[call->caller].call_count++;
     }
-    dd_summed_call *total = &sum->calls[*place];
-    add_counter(sum, &total->link_exits, call.link_exits);
+    return *place;
+}
+
+/* Returns the callee. Runs are walked in one order, so a call is usually the one after the last. */
+static uint32_t add_call(dd_sum *sum, const dd_summed_call *call, uint32_t ps)
+{
+    const uint32_t likely = sum->last_call + 1;
+    sum->last_call = likely < sum->used.calls && coincide(&sum->calls[likely], call)
+                         ? likely
+                         : look_up(sum, call, ps);
+    dd_summed_call *total = &sum->calls[sum->last_call];
+    add_counter(sum, &total->link_exits, call->link_exits);
     for (size_t i = 0; i < DD_COUNTER_COUNT; i++) {
-        add_counter(sum, &total->counters.of[i], call.counters.of[i]);
+        add_counter(sum, &total->counters.of[i], call->counters.of[i]);
     }
-    if (call.callee != 0 && call.callee != total->callee) {
+    if (call->callee != 0 && call->callee != total->callee) {
         const uint32_t pair = dd_take_run(sum->task, &sum->used.to_join, 2).first;
         sum->to_join = dd_grow(sum->task, sum->to_join, sum->used.to_join, sizeof *sum->to_join);
-        sum->to_join[pair] = call.callee;
+        sum->to_join[pair] = call->callee;
         sum->to_join[pair + 1] = total->callee;
     }
     return total->callee;
@@ -116,7 +131,7 @@ static void join(dd_sum *sum, uint32_t a, uint32_t b)
     for (uint32_t i = sum->contexts[goes].first_call; i != 0; i = sum->calls[i].next) {
         dd_summed_call call = sum->calls[i];
         call.caller = stays;
-        add_call(sum, call, 0);
+        add_call(sum, &call, 0);
     }
 }
 
@@ -133,17 +148,17 @@ static void join_all(dd_sum *sum)
 
 /* At a call of unify or compare, call_seqs are counted for some types only. No counters could hold
  * the sum of one that has them and one that has not, so those two stay apart. */
-static dd_summed_call call_at(const dd_profile *run, uint32_t pd, uint32_t entry, uint32_t ps,
-                              bool is_repaired)
+static void read_call(const dd_profile *run, uint32_t pd, uint32_t entry, uint32_t ps,
+                      bool is_repaired, dd_summed_call *call)
 {
-    dd_summed_call call = {.slot = run->entries[entry].slot,
-                           .counters = dd_counters_at(run, entry)};
-    uint64_t *c = call.counters.of;
+    uint64_t *c = call->counters.of;
+    call->counters = dd_counters_at(run, entry);
+    call->slot = run->entries[entry].slot;
     c[DD_CALL_SEQS] = dd_true_call_seqs(c);
-    call.target = 2 * ps + (c[DD_CALL_SEQS] == 0 && dd_slot_kind(run, pd, call.slot) == DD_SPECIAL);
-    call.link_exits = is_repaired && c[DD_CALL_SEQS] == 0 ? c[DD_EXITS] : 0;
-    c[DD_EXITS] -= call.link_exits;
-    return call;
+    call->target =
+        2 * ps + (c[DD_CALL_SEQS] == 0 && dd_slot_kind(run, pd, call->slot) == DD_SPECIAL);
+    call->link_exits = is_repaired && c[DD_CALL_SEQS] == 0 ? c[DD_EXITS] : 0;
+    c[DD_EXITS] -= call->link_exits;
 }
 
 static void begin_graph(dd_sum *sum, uint32_t root_ps)
@@ -172,15 +187,15 @@ void dd_add_graph(dd_sum *sum, const dd_profile *run, const uint32_t *pss)
             dd_add_coverage(sum, &sum->counts[sum->contexts[context].first_count + i],
                             dd_coverage_count(run, pd, i));
         }
-        for (uint32_t i = run->pd[pd].entries.first; i < dd_run_end(run->pd[pd].entries); i++) {
+        /* Backwards, so that the first callee is due next, as it is in the file. */
+        for (uint32_t i = dd_run_end(run->pd[pd].entries); i-- > run->pd[pd].entries.first;) {
             const uint32_t callee = dd_callee_at(run, i);
-            dd_summed_call call = call_at(run, pd, i, pss[run->pd[callee].ps], is_repaired);
-            call.caller = context;
-            call.callee = contexts[callee];
+            dd_summed_call call = {.caller = context, .callee = contexts[callee]};
+            read_call(run, pd, i, pss[run->pd[callee].ps], is_repaired, &call);
             if (call.callee == 0) {
                 dd_push_row(sum->task, &due, callee);
             }
-            contexts[callee] = add_call(sum, call, pss[run->pd[callee].ps]);
+            contexts[callee] = add_call(sum, &call, pss[run->pd[callee].ps]);
         }
         join_all(sum);
         dd_tick(sum->task, "merging", done, dd_last(run, DD_PD));
