@@ -14,9 +14,9 @@ A Mercury program that was built for deep profiling writes two files as it
 exits. The _profile_, Deep.data, says what each procedure cost. The _procrep_,
 Deep.procrep, holds an outline of each procedure's code. *deepdata* checks both,
 and names the byte and the cause of each fault. It also rescues damaged
-profiles, says where a run spent its effort, and makes odd profiles to test
-other programs with. It reads profiles of versions 8 and 9, and procreps of
-versions 5 and 6.
+profiles, adds up runs, says where a run spent its effort, and makes odd
+profiles to test other programs with. It reads profiles of versions 8 and 9, and procreps of
+versions 5 and 6. It was tried with the Mercury of August 2026.
 
 A _FILE_ or _OUT_ of *-* is standard input or output. Options may stand before
 or after files. An output appears whole or not at all, and never replaces an
@@ -30,7 +30,7 @@ never valid, and *repair* salvages what comes out of it.
 
 ## Check
 
-*validate* [*--strict*] [*--pair*] [*--donor* _GOOD_] [*-q*|*--quiet*] [*--format* text|json|github|sarif] [*--json*] _FILE_|_FOLDER_...
+*validate* [*--strict*] [*--pair*] [*--procrep* _FILE_] [*--donor* _GOOD_] [*-q*|*--quiet*] [*--format* text|json|github|sarif] [*--json*] _FILE_|_FOLDER_...
 	Check profiles and procreps, and print a _finding_ for each fault, with a
 	code in brackets. *--strict* fails on warnings too, and *-q* prints only what
 	fails. See *FOLDERS* and *FORMATS* below.
@@ -38,7 +38,8 @@ never valid, and *repair* salvages what comes out of it.
 	*--pair* checks that each profile and its procrep belong together, and that
 	the counts fit the code. The procrep of X.data is X.procrep, and that of
 	Deep.data.EXE.run1 is Deep.procrep.EXE.run1. Either name may also
-	end in .gz, .xz, .zst or .bz2. Or you may name just the two files.
+	end in .gz, .xz, .zst or .bz2. Or you may name just the two files. With
+	*--procrep*, that one procrep serves for every profile.
 
 *explain* [*--json*] [_CODE_]
 	Say what a finding means and what to do, or list all codes.
@@ -75,15 +76,15 @@ callers.
 	Rank procedures or modules by own cost, or with *--total* by total cost.
 	*--spread* shows how a procedure's contexts differ.
 
-*show* *--proc* _NAME_ [*--by* _METRIC_] [*--json*] _FILE_
+*show* *--proc* _NAME_ [*--by* _METRIC_] [*--limit* _N_] [*--json*] _FILE_
 	Show one procedure: its costs, who calls it, what it calls, and how often its
 	branches were taken. With X.procrep beside X.data, the branches get their
-	lines.
+	lines. A part of a name lists the procedures that have it.
 
 *compare* [*--by* _METRIC_,...] [*--total*] [*--max-increase* _PERCENT_] [*--max-decrease* _PERCENT_] [*--limit* _N_] [*--json*] _OLD_ _NEW_
 	Say how the cost changed, in the whole and by procedure. It exits 1 only if
-	the whole grew by more than _PERCENT_, and 2 if a file is invalid, lacks
-	measurements or has a counter whose overflow cannot be undone.
+	the whole grew by more than _PERCENT_, and 2 if the files cannot show that,
+	as when one is invalid, lacks measurements or ended early.
 
 *graph* [*--by* _METRIC_] [*--root* _NAME_] [*--depth* _N_] [*--limit* _N_] [*--min-share* _PERCENT_] [*--format* dot|tree] _FILE_ [*-o* _OUT_]
 	Draw the costliest contexts, with any damage in red.
@@ -96,6 +97,11 @@ callers.
 
 ## Rewrite
 
+*merge* _FILE_|_FOLDER_... *-o* _OUT_
+	Add up runs of one executable into one profile. If a file is damaged or of
+	another executable, name it and write nothing. For mdprof, copy the procrep
+	of any of the runs to lie beside _OUT_.
+
 *convert* [*--to* 8|9] [*--coverage* none] _FILE_ *-o* _OUT_
 	Change the version, or drop the counts of branches, to suit mdprof, which is
 	Mercury's own viewer. Mercury up to 22.01.8 reads only version 8.
@@ -104,13 +110,15 @@ callers.
 	Write the one byte sequence that stands for a profile's meaning, or say
 	whether each file is that already.
 
-*diff* _A_ _B_
+*diff* [*--ignore* quanta,program] _A_ _B_
 	Compare the meaning of two profiles, whatever their order and numbering.
+	With *--ignore*, leave out the clock or the program's name, to see whether
+	two runs did the same work.
 
 *roundtrip* _FILE_...
 	Read each file, write it again in memory, and compare the bytes.
 
-## Fuzz a reader
+## Test a program that reads profiles
 
 *generate* [*--seed* _N_] [*--nodes* _N_] [*--procs* _N_] [*--program-seed* _N_] [*--version* 8|9] [*--coverage* none|static|dynamic] [*--pair*] [*--dialect* 5b|5c|6] *-o* _OUT_
 	Write a healthy profile by simulating a run. *--nodes* sets its size. Runs
@@ -154,14 +162,14 @@ callers.
 
 # FOLDERS
 
-*validate* searches a folder at any depth, in the byte order of the names. It
-picks files named \*.data, \*.procrep, Deep.data\* or Deep.procrep\*, compressed
+*validate* and *merge* search a folder at any depth, in the byte order of the
+names. The search picks files named \*.data, \*.procrep, Deep.data\* or Deep.procrep\*, compressed
 or not, and any other whose first line is that of a profile or procrep. It
 ignores the names of macOS's .\_ files,
 follows symbolic links, searches each folder once, and never opens a pipe or
 device that it finds.
 
-If you name a folder, a tally of the files comes last. With *-q* it is printed
+If you name a folder, *validate* ends with a tally of the files. With *-q* it is printed
 only if something failed. A _FOLDER_ with no profile or procrep, and anything
 that cannot be read, count as not checked and give exit status 2.
 
@@ -178,7 +186,8 @@ The exit status of *validate* is the same in each format.
 
 *github*
 	Print an annotation of GitHub Actions for each finding, and for each file
-	that was not checked. Nothing about a file goes to standard error.
+	that was not checked. The worst come first, and those that GitHub would not
+	show are counted and become plain lines. Nothing about a file goes to standard error.
 
 *sarif*
 	Print one log in SARIF 2.1.0, with a region of bytes for each finding, and
@@ -201,12 +210,17 @@ With several files, all are tried and the highest status wins.
 	bug that deepdata caught.
 
 *3*
-	The output was written, but something was lost, and the report says what.
+	The output was written, but something was lost or may have changed, and the
+	report says what.
 
 # ENVIRONMENT
 
 *NO_COLOR*
 	If set and not empty, findings are not coloured on a terminal.
+
+*TMPDIR*
+	The files that *shrink* and *conformance* give to your program lie in a private
+	folder there.
 
 # EXAMPLES
 
@@ -218,6 +232,10 @@ Rescue the profile of a killed run, and find its hottest procedure:
 
 	deepdata repair --donor earlier.data Deep.data -o rescued.data++
 deepdata top rescued.data
+
+Add up a test suite's runs:
+
+	deepdata merge runs/ -o all.data
 
 # SEE ALSO
 

@@ -52,7 +52,7 @@ class Docs(Case):
 
     def test_each_job_of_the_guide_works_in_an_empty_folder(self):
         jobs = GUIDE.read_text().split("\n## ")[2:]
-        self.assertEqual(len(jobs), 6)
+        self.assertEqual(len(jobs), 7)
         for job in jobs:
             self.assertGreater(self.check_examples(job, self.new_folder()), 2)
 
