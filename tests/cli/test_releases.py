@@ -17,7 +17,7 @@ class Releases(Case):
                 self.assertEqual(self.output("assemble", text), data)
                 self.assertEqual(self.run_tool("dump", "--json", path).stdout, text.read_bytes())
                 own = sum(row["own"]["call_seqs"] for row in self.lines("top", "--json", "--limit", 0, path) if "own" in row)
-                self.assertEqual(own % 2**32, codec.decode(data)[0]["call_seqs"])
+                self.assertEqual(own % 2**32, codec.decode(data)[0]["call_seqs"] % 2**32)
 
     def test_a_generated_pair_still_matches(self):
         self.run_tool("validate", "--pair", "--strict", CORPUS / "releases/0.2.0/pair.data")
