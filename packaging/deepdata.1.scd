@@ -12,7 +12,8 @@ deepdata - check, repair and inspect the files of Mercury's deep profiler
 
 A Mercury program that was built for deep profiling writes two files as it
 exits. The _profile_, Deep.data, says what each procedure cost. The _procrep_,
-Deep.procrep, holds an outline of each procedure's code. *deepdata* checks both,
+Deep.procrep, holds an outline of each procedure's code. Mercury's own viewer
+for them is _mdprof_. *deepdata* checks both,
 and names the byte and the cause of each fault. It also rescues damaged
 profiles, adds up runs, says where a run spent its effort, and makes odd
 profiles to test other programs with. It reads profiles of versions 8 and 9, and procreps of
@@ -35,6 +36,8 @@ never valid, and *repair* salvages what comes out of it.
 	code in brackets. *--strict* fails on warnings too, and *-q* prints only what
 	fails. See *FOLDERS* and *FORMATS* below.
 
+	*--donor* checks the names against a healthy run of the same executable.
+
 	*--pair* checks that each profile and its procrep belong together, and that
 	the counts fit the code. The procrep of X.data is X.procrep, and that of
 	Deep.data.EXE.run1 is Deep.procrep.EXE.run1. Either name may also
@@ -48,10 +51,10 @@ never valid, and *repair* salvages what comes out of it.
 
 *repair* [*--donor* _GOOD_]... [*--copy* _OTHER_]... [*--dry-run*] [*--json*] _FILE_ *-o* _OUT_
 	Make a valid profile from a damaged one. *--donor* writes the names again
-	from a healthy profile of any other run of the same executable, which
-	*validate --donor* checks them against. *--copy* mends the file from another
-	copy of it, which may be damaged elsewhere. *--dry-run*
-	only reports. A single damaged byte is corrected where just one edit fits,
+	from a healthy profile of any other run of the same executable.
+	*--copy* mends the file from another copy of it, which may be damaged
+	elsewhere. *--dry-run* only reports.
+	A single damaged byte is corrected where just one edit fits,
 	and a conversion to text is undone where it can be. The report's last line
 	says whether the file is restored exactly, the measurements are intact, a
 	count is unconfirmed, or calls are missing, and then their share of the run
@@ -83,8 +86,9 @@ callers.
 
 *compare* [*--by* _METRIC_,...] [*--total*] [*--max-increase* _PERCENT_] [*--max-decrease* _PERCENT_] [*--limit* _N_] [*--json*] _OLD_ _NEW_
 	Say how the cost changed, in the whole and by procedure. It exits 1 only if
-	the whole grew by more than _PERCENT_, and 2 if the files cannot show that,
-	as when one is invalid, lacks measurements or ended early.
+	the whole grew by more than *--max-increase*. It exits 2 if the files cannot
+	show that, as when one is invalid, lacks measurements, ended early, or fell by
+	more than *--max-decrease*, which is 90 by default.
 
 *graph* [*--by* _METRIC_] [*--root* _NAME_] [*--depth* _N_] [*--limit* _N_] [*--min-share* _PERCENT_] [*--format* dot|tree] _FILE_ [*-o* _OUT_]
 	Draw the costliest contexts, with any damage in red.
@@ -103,8 +107,8 @@ callers.
 	of any of the runs to lie beside _OUT_.
 
 *convert* [*--to* 8|9] [*--coverage* none] _FILE_ *-o* _OUT_
-	Change the version, or drop the counts of branches, to suit mdprof, which is
-	Mercury's own viewer. Mercury up to 22.01.8 reads only version 8.
+	Change the version, or drop the counts of branches, to suit mdprof.
+	Mercury up to 22.01.8 reads only version 8.
 
 *canonicalize* _FILE_ *-o* _OUT_ | *--check* _FILE_...
 	Write the one byte sequence that stands for a profile's meaning, or say
@@ -150,7 +154,7 @@ callers.
 	Write to this file.
 
 *--allow* _CODE_
-	On a command that checks its input, report this code as a note. That works
+	On a command that checks its input, except *merge*, report this code as a note. That works
 	for a warning, and for an error that leaves the links between records sound.
 	It may be repeated.
 

@@ -44,6 +44,10 @@ typedef enum {
 /* The mask bit of a stored call count, which only an unsupported build of Mercury writes. */
 #define DD_STORED_CALLS_BIT UINT64_C(1)
 
+enum {
+    DD_FLAG_ONE_RUN = 0x100 /* A header's flags lack this only in a large sum; see spec/merge.md. */
+};
+
 typedef struct {
     uint32_t version; /* From DD_OLDEST_FORMAT to DD_NEWEST_FORMAT. */
     dd_bytes program;

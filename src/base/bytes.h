@@ -99,16 +99,6 @@ static inline bool dd_holds_nul(dd_bytes bytes)
     return bytes.size > 0 && memchr(bytes.data, 0, bytes.size) != NULL;
 }
 
-/* How many bytes at the start are those of `text`. */
-static inline size_t dd_common_prefix(dd_bytes input, const char *text)
-{
-    size_t size = 0;
-    while (size < input.size && text[size] != '\0' && input.data[size] == (uint8_t)text[size]) {
-        size++;
-    }
-    return size;
-}
-
 /* How many bytes at the start of two stretches are the same. */
 static inline size_t dd_common_start(dd_bytes a, dd_bytes b)
 {
@@ -117,6 +107,12 @@ static inline size_t dd_common_start(dd_bytes a, dd_bytes b)
         size++;
     }
     return size;
+}
+
+/* How many bytes at the start are those of `text`. */
+static inline size_t dd_common_prefix(dd_bytes input, const char *text)
+{
+    return dd_common_start(input, (dd_bytes){(const uint8_t *)text, strlen(text)});
 }
 
 #endif

@@ -251,10 +251,11 @@ static const dd_code_info table[] = {
     [DD_CALL_SEQS_SUM] =
         {"call-seqs-sum", ALLOWABLE, "The calls' call_seqs do not add up to the header's.",
          runtime_or_damage, wrong_menu,
-         TOOL("Pass --allow call-seqs-sum to use it as it is, or try: deepdata repair")},
-    [DD_QUANTA_SUM] = {"quanta-sum", ALLOWABLE,
-                       "The calls' quanta add up to more than the header's.", damaged, wrong_menu,
-                       TOOL("Pass --allow quanta-sum to use it as it is, or try: deepdata repair")},
+         TOOL("The reports take it as it is with --allow call-seqs-sum. Or try: deepdata repair")},
+    [DD_QUANTA_SUM] =
+        {"quanta-sum", ALLOWABLE, "The calls' quanta add up to more than the header's.", damaged,
+         wrong_menu,
+         TOOL("The reports take it as it is with --allow quanta-sum. Or try: deepdata repair")},
 
     [DD_BAD_BLOCK_SIZE] = {"bad-block-size", FATAL,
                            "A block of a procrep has another size than it states.", damaged,

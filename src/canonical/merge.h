@@ -36,7 +36,7 @@ typedef struct {
     uint64_t widest;     /* Each bit that is set in a number of which one run has only 32. */
 
     uint32_t *sorted_pss;
-    uint32_t real_pss; /* How many are no placeholders. */
+    uint32_t real_pss; /* How many every run must have. */
     uint8_t *text;     /* Room for more strings, of `text_left` bytes. */
     size_t text_left;
 

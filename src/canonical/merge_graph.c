@@ -146,18 +146,34 @@ static void join_all(dd_sum *sum)
     }
 }
 
-/* At a call of unify or compare, call_seqs are counted for some types only. No counters could hold
- * the sum of one that has them and one that has not, so those two stay apart. */
+typedef struct {
+    bool any;
+    uint32_t lost_calls; /* The sum's PS for that placeholder of the run, or 0, like the next. */
+    uint32_t unaccounted_time;
+} repairs;
+
+/* Two kinds of call stay apart from the others to their procedure. A call of unify or compare has
+ * call_seqs for some types only, and no counters could hold the sum of both kinds. A call that
+ * stands for a loss has no cost if the size of the loss is unknown, and the sum must still show
+ * that. */
+static bool stays_apart(const uint64_t *counters, uint8_t slot_kind, uint32_t ps,
+                        const repairs *repaired)
+{
+    const bool is_loss = ps == repaired->lost_calls || ps == repaired->unaccounted_time;
+    return counters[DD_CALL_SEQS] == 0 &&
+           (is_loss ? counters[DD_QUANTA] == 0 : slot_kind == DD_SPECIAL);
+}
+
 static void read_call(const dd_profile *run, uint32_t pd, uint32_t entry, uint32_t ps,
-                      bool is_repaired, dd_summed_call *call)
+                      const repairs *repaired, dd_summed_call *call)
 {
     uint64_t *c = call->counters.of;
     call->counters = dd_counters_at(run, entry);
     call->slot = run->entries[entry].slot;
     c[DD_CALL_SEQS] = dd_true_call_seqs(c);
-    call->target =
-        2 * ps + (c[DD_CALL_SEQS] == 0 && dd_slot_kind(run, pd, call->slot) == DD_SPECIAL);
-    call->link_exits = is_repaired && c[DD_CALL_SEQS] == 0 ? c[DD_EXITS] : 0;
+    const uint8_t kind = dd_slot_kind(run, pd, call->slot);
+    call->target = 2 * ps + (kind != DD_NORMAL && stays_apart(c, kind, ps, repaired));
+    call->link_exits = repaired->any && c[DD_CALL_SEQS] == 0 ? c[DD_EXITS] : 0;
     c[DD_EXITS] -= call->link_exits;
 }
 
@@ -167,14 +183,15 @@ static void begin_graph(dd_sum *sum, uint32_t root_ps)
         sum->used.contexts = sum->used.calls = 1;
         add_context(sum, root_ps);
     } else if (sum->contexts[DD_SUMMED_ROOT].ps != root_ps) {
-        dd_object(sum, true,
-                  "it is of another executable than the first run, which has another root");
+        dd_object(sum, true, "the first run has another root, so one is of another executable");
     }
 }
 
 void dd_add_graph(dd_sum *sum, const dd_profile *run, const uint32_t *pss)
 {
-    const bool is_repaired = dd_has_placeholders(run);
+    const repairs repaired = {dd_has_placeholders(run),
+                              pss[dd_find_placeholder(run, DD_LOST_CALLS)],
+                              pss[dd_find_placeholder(run, DD_UNACCOUNTED_TIME)]};
     uint32_t *contexts = dd_alloc(sum->task, (size_t)dd_last(run, DD_PD) + 1, sizeof *contexts);
     dd_rows due = {0};
     begin_graph(sum, pss[run->pd[dd_root(run)].ps]);
@@ -191,7 +208,7 @@ void dd_add_graph(dd_sum *sum, const dd_profile *run, const uint32_t *pss)
         for (uint32_t i = dd_run_end(run->pd[pd].entries); i-- > run->pd[pd].entries.first;) {
             const uint32_t callee = dd_callee_at(run, i);
             dd_summed_call call = {.caller = context, .callee = contexts[callee]};
-            read_call(run, pd, i, pss[run->pd[callee].ps], is_repaired, &call);
+            read_call(run, pd, i, pss[run->pd[callee].ps], &repaired, &call);
             if (call.callee == 0) {
                 dd_push_row(sum->task, &due, callee);
             }

@@ -1,6 +1,7 @@
 /* Finds each procedure of a run in the sum. Two are the same if they differ at most in ids,
  * coverage counts and the call site that repair adds. The first run brings all the real procedures,
- * and a later one may bring only placeholders. */
+ * and a later one may bring only placeholders. But if a run has lost every name, its placeholders
+ * are all that tells its program, and they count as real. */
 #include "base/sort.h"
 #include "canonical/canonical.h"
 #include "canonical/merge.h"
@@ -114,8 +115,17 @@ static uint32_t add_procedure(dd_sum *sum, const dd_profile *run, const dd_ps_ro
         point->goal_path = dd_keep_text(sum, point->goal_path);
         point->count = 0;
     }
-    sum->real_pss += !dd_is_placeholder(&ps.label);
     return row;
+}
+
+static bool has_names(const dd_profile *run)
+{
+    for (uint32_t ps = 1; ps <= dd_last(run, DD_PS); ps++) {
+        if (ps != run->pd[dd_root(run)].ps && !dd_is_placeholder(&run->ps[ps].label)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* They keep the run's order. Of several that are the same, the first stands for all. */
@@ -125,6 +135,7 @@ static void add_procedures(dd_sum *sum, const dd_profile *run, dd_rows unknown, 
                               unknown.count * sizeof *sorted);
     uint32_t *twin_before =
         dd_alloc(sum->task, (size_t)dd_last(run, DD_PS) + 1, sizeof *twin_before);
+    const bool is_named = has_names(run);
     dd_sort(sum->task, sorted, unknown.count, compare_within, run);
     for (uint32_t i = 1; i < unknown.count; i++) {
         twin_before[sorted[i]] =
@@ -132,6 +143,8 @@ static void add_procedures(dd_sum *sum, const dd_profile *run, dd_rows unknown, 
     }
     for (uint32_t i = 0; i < unknown.count; i++) {
         const uint32_t ps = unknown.items[i];
+        sum->real_pss +=
+            twin_before[ps] == 0 && (!is_named || !dd_is_placeholder(&run->ps[ps].label));
         pss[ps] =
             twin_before[ps] != 0 ? pss[twin_before[ps]] : add_procedure(sum, run, &run->ps[ps]);
     }
@@ -139,17 +152,19 @@ static void add_procedures(dd_sum *sum, const dd_profile *run, dd_rows unknown, 
     dd_free(twin_before);
 }
 
-static const char *advice(const dd_sum *sum, const dd_profile *run)
+static const char *likely_cause(const dd_sum *sum, const dd_profile *run)
 {
     return dd_has_placeholders(run) || dd_has_placeholders(sum->profile)
-               ? "; if either has lost names, repair the original with the other as --donor"
-               : "";
+               ? "one is of another executable, or has lost names that repair --donor may bring "
+                 "back"
+               : "one is of another executable";
 }
 
 /* Fills in `pss` where it can, and returns the rest, in the order of the file. */
 static dd_rows find_procedures(const dd_sum *sum, const dd_profile *run, uint32_t *pss)
 {
     dd_rows unknown = {0};
+    const bool is_named = has_names(run);
     uint32_t lacking = sum->real_pss;
     bool *is_found =
         dd_alloc(sum->task, (size_t)dd_last(sum->profile, DD_PS) + 1, sizeof *is_found);
@@ -158,13 +173,11 @@ static dd_rows find_procedures(const dd_sum *sum, const dd_profile *run, uint32_
         if (dd_ref_kind(run->order[i]) != DD_PS) {
             continue;
         }
-        const bool is_real = !dd_is_placeholder(&run->ps[ps].label);
+        const bool is_real = !is_named || !dd_is_placeholder(&run->ps[ps].label);
         last = pss[ps] = find_procedure(sum, run, ps, last + 1);
         if (last == 0 && is_real && sum->report->runs > 0) {
-            dd_object(sum, true,
-                      "it is of another executable than the first run, which lacks %s or has other "
-                      "code for it%s",
-                      dd_label_excerpt(&run->ps[ps].label).text, advice(sum, run));
+            dd_object(sum, true, "the first run lacks %s or has other code for it, so %s",
+                      dd_label_excerpt(&run->ps[ps].label).text, likely_cause(sum, run));
         } else if (last == 0) {
             dd_push_row(sum->task, &unknown, ps);
         }
@@ -172,10 +185,8 @@ static dd_rows find_procedures(const dd_sum *sum, const dd_profile *run, uint32_
         is_found[last] = true;
     }
     if (lacking > 0) {
-        dd_object(sum, true,
-                  "it is of another executable than the first run, and lacks %" PRIu32
-                  " of its procedures%s",
-                  lacking, advice(sum, run));
+        dd_object(sum, true, "it lacks %" PRIu32 " of the first run's procedures, so %s", lacking,
+                  likely_cause(sum, run));
     }
     dd_free(is_found);
     return unknown;

@@ -47,19 +47,22 @@ static double pace_of(const comparison *c, size_t s, dd_metric metric)
 }
 
 /* A counter that wraps loses 2^32, and need leave no sign but the time that the run took. Paces
- * vary, so a count is doubted if it lacks more than half of that. */
+ * vary, so a count is doubted if it lacks more than half of that. A large sum of runs varies by
+ * more, and is doubted only if it also lacks as much as it has. */
 static char *doubt_of_side(const comparison *c, size_t s, dd_metric metric)
 {
     const dd_caveats *caveats = &c->sides[s].caveats;
     const uint64_t count = c->rows.whole[s].of[metric];
     const double expected = pace_of(c, !s, metric) * seconds_of(c, s);
+    const bool is_one_run = (header_of(c, s)->flags & DD_FLAG_ONE_RUN) != 0;
     if (caveats->calls_lost || caveats->wrap_remains) {
         return formatted("%s: no verdict, since its figures may not be the run's", file_of(c, s));
     }
     if (metric == DD_COST_QUANTA && header_of(c, s)->ticks_per_second == 0) {
         return formatted("%s: no verdict on quanta, since it has no clock rate", file_of(c, s));
     }
-    if (metric != DD_COST_QUANTA && expected - (double)count > UINT32_MAX / 2.0) {
+    if (metric != DD_COST_QUANTA && expected - (double)count > UINT32_MAX / 2.0 &&
+        (is_one_run || expected > 2.0 * (double)count)) {
         return formatted("%s: no verdict, since a counter may have wrapped at 2^32: it has %s %s, "
                          "but at the other run's pace its %.2f s would make about %.2g; compare "
                          "shorter runs, or pass --by quanta",

@@ -18,7 +18,6 @@ enum {
     DD_SMALLEST_RECORD = 4,
 
     DD_FLAGS_WORD_SIZE = 0xff,
-    DD_FLAG_ONE_RUN = 0x100, /* Mercury calls it "canonical", and always sets it. */
     DD_COVERAGE_SHIFT = 12,
     DD_FLAGS_COVERAGE = 3 << DD_COVERAGE_SHIFT,
     DD_KNOWN_FLAGS = DD_FLAGS_WORD_SIZE | DD_FLAG_ONE_RUN | DD_FLAGS_COVERAGE,

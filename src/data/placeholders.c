@@ -41,21 +41,27 @@ bool dd_total_may_have_wrapped(const dd_header *header, uint64_t lost_quanta)
            (lost_quanta > 0 && lost_quanta * DD_TICKS_A_QUANTUM >= 5 * header->ticks_per_second);
 }
 
+/* Each call to one of the two placeholders is a loss, and has no cost if its size is unknown. */
 dd_losses dd_losses_of(const dd_profile *profile)
 {
     const dd_profile *p = profile;
     const uint32_t lost_calls = dd_find_placeholder(p, DD_LOST_CALLS);
     const uint32_t unaccounted_time = dd_find_placeholder(p, DD_UNACCOUNTED_TIME);
-    dd_losses losses = {.any = lost_calls != 0};
+    dd_losses losses = {.any = lost_calls != 0, .share_is_known = true, .time_is_known = true};
     for (uint32_t csd = 1; losses.any && csd <= dd_last(p, DD_CSD); csd++) {
         const uint32_t ps = p->pd[p->callee[csd]].ps;
         if (ps == lost_calls) {
-            losses.call_seqs += dd_counters_of(p, csd).of[DD_CALL_SEQS];
+            const uint64_t call_seqs = dd_counters_of(p, csd).of[DD_CALL_SEQS];
+            losses.call_seqs += call_seqs;
+            losses.share_is_known &= call_seqs > 0;
         } else if (ps == unaccounted_time && ps != 0) {
-            losses.quanta += dd_counters_of(p, csd).of[DD_QUANTA];
+            const uint64_t quanta = dd_counters_of(p, csd).of[DD_QUANTA];
+            losses.quanta += quanta;
+            losses.time_is_known &= quanta > 0;
         }
     }
-    losses.share_is_known =
+    losses.share_is_known &=
         losses.call_seqs > 0 && !dd_total_may_have_wrapped(&p->header, losses.quanta);
+    losses.time_is_known &= losses.quanta > 0;
     return losses;
 }

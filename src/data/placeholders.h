@@ -25,6 +25,7 @@ typedef struct {
     uint64_t call_seqs; /* By the header's word. */
     uint64_t quanta;
     bool share_is_known; /* The header's call_seqs was there to be believed, and has not wrapped. */
+    bool time_is_known;
 } dd_losses;
 
 dd_losses dd_losses_of(const dd_profile *profile);

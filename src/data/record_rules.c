@@ -71,8 +71,8 @@ static void inspect_flags(dd_inspector *j)
     const dd_spot spot = {FIELD_FLAGS, 0};
     if (!dd_has_word_size(j->header)) {
         dd_note_fault(j, DD_BAD_FLAGS, spot, NULL,
-                      "the flags 0x%" PRIx64 " give %" PRIu64 " bytes a word; expected 4 or 8",
-                      flags, dd_word_size(j->header));
+                      "the flags give %" PRIu64 " bytes a word; expected 4 or 8",
+                      dd_word_size(j->header));
     } else if (unknown != 0) {
         dd_note_fault(j, DD_BAD_FLAGS, spot, NULL,
                       "the flags 0x%" PRIx64 " have the unknown bits 0x%" PRIx64 "; expected none",

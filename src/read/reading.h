@@ -66,6 +66,7 @@ typedef struct {
     uint64_t budget;    /* What the task had when the reading began. */
     dd_header stated;   /* The header as the file spells it, as far as that decodes. */
     bool start_damaged; /* The first line or the header's framing is wrong. */
+    bool flags_lost;    /* The records were read as those of a sum of runs, which they may be. */
     bool totals_lost;   /* The header's times and call_seqs cannot be believed. */
 
     dd_gap *gaps; /* In file order. */

@@ -12,7 +12,8 @@ enum {
     WINDOW = 2048, /* The bytes of one sample. */
     WINDOWS = 6,
     LONGEST_CUT_RECORD = 16,
-    USUAL_FLAGS = DD_COVERAGE_BY_PD << DD_COVERAGE_SHIFT | DD_FLAG_ONE_RUN | DD_USUAL_WORD_SIZE,
+    USUAL_FLAGS = DD_COVERAGE_BY_PD << DD_COVERAGE_SHIFT | DD_USUAL_WORD_SIZE,
+    LIMIT_FLAGS = DD_FLAG_ONE_RUN | DD_FLAGS_WORD_SIZE, /* These say how large a count can be. */
     TOTALS = 5,               /* The variable-length numbers that end a header. */
     FIXED_FIELDS = 5 * 8,     /* The flags and the table sizes, in bytes. */
     MOST_TICKS = 1000 * 1000, /* No clock that the runtime uses is faster. */
@@ -178,8 +179,10 @@ static size_t read_totals_backwards(dd_bytes input, size_t end, dd_header *heade
 }
 
 /* Takes the flags and the program's name from before the table sizes, if they are still there. */
-static void read_flags_backwards(dd_bytes input, size_t totals, dd_header *header)
+static void read_flags_backwards(dd_reading *r, size_t totals)
 {
+    const dd_bytes input = r->input;
+    dd_header *header = &r->profile->header;
     dd_fault fault;
     dd_header found = {.flags_offset = totals - dd_min(totals, FIXED_FIELDS)};
     dd_cursor c = dd_cursor_at(input, found.flags_offset, &fault, NULL);
@@ -188,6 +191,7 @@ static void read_flags_backwards(dd_bytes input, size_t totals, dd_header *heade
         return;
     }
     header->flags = dd_flags_with_coverage(found.flags, dd_coverage_of(header));
+    r->flags_lost = false;
     for (size_t size = 0; size < 0x80 && size < found.flags_offset; size++) {
         const size_t start = found.flags_offset - size;
         if (input.data[start - 1] == size && size > 0) {
@@ -215,12 +219,13 @@ static void rebuild_header(dd_reading *r)
     if (!dd_has_sound_flags(header)) {
         header->flags = dd_flags_with_coverage(USUAL_FLAGS, dd_coverage_of(header));
         header->program = dd_bytes_of("");
+        r->flags_lost = true;
     }
     memset(header->sizes, 0, sizeof header->sizes);
     const size_t totals =
         starts_at_root ? read_totals_backwards(r->input, r->gaps[0].end, header) : 0;
     if (totals != 0) {
-        read_flags_backwards(r->input, totals, header);
+        read_flags_backwards(r, totals);
     } else {
         forget_totals(r);
     }
@@ -254,10 +259,10 @@ static bool header_end_is_lost(const dd_reading *r)
            (r->ordered && (!root_begins || r->stated.root != 1));
 }
 
-/* `word_size` replaces that of the header unless it is 0, and is then set to the size that the
- * records were checked against. */
-static dd_reading read_with_word_size(dd_task *task, dd_bytes input, dd_detail detail,
-                                      dd_reader *begun, uint64_t *word_size)
+/* `limits` replaces the header's LIMIT_FLAGS unless it is 0, and is then set to those that the
+ * records were checked against. Without flags, the file may be a sum of runs. */
+static dd_reading read_with_limits(dd_task *task, dd_bytes input, dd_detail detail,
+                                   dd_reader *begun, uint64_t *limits)
 {
     dd_header stated;
     dd_fault fault;
@@ -273,13 +278,17 @@ static dd_reading read_with_word_size(dd_task *task, dd_bytes input, dd_detail d
     if (dd_coverage_of(&header) > DD_COVERAGE_BY_PD) {
         header.flags = dd_flags_with_coverage(header.flags, DD_COVERAGE_BY_PD);
     }
-    header.flags += *word_size != 0 ? *word_size - dd_word_size(&header) : 0;
-    *word_size = dd_word_size(&header);
+    const bool flags_lost =
+        !dd_has_word_size(&stated) || (!is_header && !dd_has_sound_flags(&stated));
+    header.flags &= flags_lost ? ~(uint64_t)DD_FLAG_ONE_RUN : UINT64_MAX;
+    *limits = *limits != 0 ? *limits : header.flags & LIMIT_FLAGS;
+    header.flags = (header.flags & ~(uint64_t)LIMIT_FLAGS) | *limits;
     dd_reading reading =
         read_in_best_way(begun != NULL ? dd_read_past_damage(begun, (dd_place){0})
                                        : read_records(task, input, &header, detail, (dd_place){0}),
                          header);
     reading.stated = stated;
+    reading.flags_lost = flags_lost;
     /* Bad flags and a small, wrong first size show that the header has shifted by a byte. */
     reading.start_damaged =
         stated.version == 0 || !decodes ||
@@ -298,16 +307,17 @@ static dd_reading read_with_word_size(dd_task *task, dd_bytes input, dd_detail d
     return reading;
 }
 
-/* A word size of 4 limits the coverage counts. If it turns up only when the header is read
- * backwards, the records must be checked again. */
+/* If other limits turn up when the header is read backwards, the records must be checked again. */
 dd_reading dd_read_damaged_file(dd_task *task, dd_bytes input, dd_detail detail, dd_reader *begun)
 {
-    uint64_t word_size = 0;
-    dd_reading reading = read_with_word_size(task, input, detail, begun, &word_size);
-    if (word_size != 4 && dd_word_size(&reading.profile->header) == 4) {
+    const uint64_t budget = task->budget;
+    uint64_t limits = 0;
+    dd_reading reading = read_with_limits(task, input, detail, begun, &limits);
+    uint64_t found = reading.profile->header.flags & LIMIT_FLAGS;
+    if (found != limits) {
         dd_reading_free(&reading);
-        reading =
-            read_with_word_size(task, input, dd_with_references(detail), NULL, &(uint64_t){4});
+        task->budget = budget;
+        reading = read_with_limits(task, input, dd_with_references(detail), NULL, &found);
     }
     return reading;
 }

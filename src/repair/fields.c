@@ -206,6 +206,16 @@ static void doubt_odd_csds(dd_salvage *s, dd_rows csds)
     }
 }
 
+/* A file that has lost its flags is a sum of runs only if one run could not hold its numbers. */
+static void settle_lost_flags(dd_profile *p)
+{
+    const dd_header *h = &p->header;
+    if (p->high_halves == NULL &&
+        (h->instrument_quanta | h->user_quanta | h->call_seqs) <= UINT32_MAX) {
+        p->header.flags |= DD_FLAG_ONE_RUN;
+    }
+}
+
 void dd_mend_fields(dd_salvage *s)
 {
     const dd_header *header = &s->profile->header;
@@ -213,6 +223,9 @@ void dd_mend_fields(dd_salvage *s)
     dd_inspector inspector = {s->task, header, mend_dynamic, &x, false, false};
     dd_decoder decoder = dd_decoder_for(s->task, s->reading->input, header);
     const bool ticks_are_assumed = s->reading->totals_lost;
+    if (s->reading->flags_lost) {
+        settle_lost_flags(s->profile);
+    }
     dd_inspect_header(&(dd_inspector){s->task, header, mend_header, s, false, false});
     if (ticks_are_assumed) {
         dd_note_fix_at(s->journal, FIX_TICKS, 0);

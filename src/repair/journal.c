@@ -99,7 +99,7 @@ void dd_note_reading(dd_journal *journal, const dd_reading *reading)
     if (reading->start_damaged) {
         dd_note_fix_at(journal, FIX_HEADER, 0);
     } else if (header->version != reading->stated.version ||
-               header->flags != reading->stated.flags) {
+               dd_coverage_of(header) != dd_coverage_of(&reading->stated)) {
         dd_note_fix_at(journal, FIX_LAYOUT,
                        header->version != reading->stated.version ? DD_VERSION_OFFSET
                                                                   : header->flags_offset);

@@ -7,6 +7,7 @@
  * For example, a PD says that it is of `cold`, and its call site says `hot`. Its one call leads to
  * `sqrt`, which `hot` calls and `cold` does not. So `hot` has 2 points, for the call site and the
  * call, and `cold` has 0, since the call takes away the point for the PD's own word. */
+#include "base/vote.h"
 #include "data/label.h"
 #include "repair/salvage.h"
 
@@ -76,16 +77,10 @@ void dd_settle_disputed_pss(dd_salvage *s)
     dd_free(first_pd);
 }
 
-/* What the calls through a normal CSS say its callee is, by Boyer and Moore's vote. */
-typedef struct {
-    uint32_t callee;
-    uint32_t lead;
-} vote;
-
 typedef struct {
     dd_salvage *salvage;
     dd_profile *profile;
-    vote *votes;          /* By CSS. */
+    dd_vote *votes;       /* By CSS: what the calls through it say its callee is. */
     uint32_t *fitting_ps; /* For dd_fits_its_ps. */
     bool any_conflict;
     uint32_t *substitute; /* By PS: the placeholder that was last made for a PD of it. */
@@ -106,11 +101,11 @@ static void follow_votes(const callee_votes *h)
 {
     for (uint32_t css = 1; css <= dd_last(h->profile, DD_CSS); css++) {
         dd_css *row = &h->profile->css[css];
-        if (row->callee != h->votes[css].callee && (h->votes[css].lead > 0 || row->callee == 0)) {
+        if (row->callee != h->votes[css].choice && (h->votes[css].lead > 0 || row->callee == 0)) {
             if (!dd_is_marked(h->profile, DD_CSS, css, DD_MADE_UP)) {
                 dd_note_fix(h->salvage, FIX_CSS_CALLEE, DD_CSS, css);
             }
-            row->callee = h->votes[css].callee;
+            row->callee = h->votes[css].choice;
         }
     }
 }
@@ -121,20 +116,20 @@ static callee_votes vote_on_callees(dd_salvage *s, bool csss_vote)
     dd_profile *p = s->profile;
     callee_votes h = {.salvage = s,
                       .profile = p,
-                      .votes = dd_alloc(s->task, (size_t)dd_last(p, DD_CSS) + 1, sizeof(vote)),
+                      .votes = dd_alloc(s->task, (size_t)dd_last(p, DD_CSS) + 1, sizeof(dd_vote)),
                       .fitting_ps = dd_alloc(s->task, p->used.shapes, sizeof(uint32_t))};
     for (uint32_t css = 1; css <= dd_last(p, DD_CSS); css++) {
-        h.votes[css] = (vote){(uint32_t)p->css[css].callee, csss_vote && p->css[css].callee != 0};
+        h.votes[css] =
+            (dd_vote){(uint32_t)p->css[css].callee, csss_vote && p->css[css].callee != 0};
     }
     for (uint32_t pd = 1; pd <= dd_last(p, DD_PD); pd++) {
         const bool fits = dd_fits_its_ps(p, pd, h.fitting_ps);
         h.any_conflict |= !fits || dd_is_marked(p, DD_PD, pd, DD_DOUBTED);
         for (uint32_t i = p->pd[pd].entries.first; fits && i < dd_run_end(p->pd[pd].entries); i++) {
-            vote *v = &h.votes[normal_css(p, pd, i)];
+            dd_vote *v = &h.votes[normal_css(p, pd, i)];
             const uint32_t callee = v != h.votes ? p->pd[dd_callee_at(p, i)].ps : 0;
-            h.any_conflict |= v->callee != callee && v->callee != 0;
-            v->callee = v->lead == 0 ? callee : v->callee;
-            v->lead += v->callee == callee ? 1 : UINT32_MAX;
+            h.any_conflict |= v->choice != callee && v->choice != 0;
+            dd_add_vote(v, callee);
         }
     }
     follow_votes(&h);
@@ -172,7 +167,7 @@ static void weigh_call(callee_votes *h, uint32_t csd, uint32_t css)
     const uint32_t named = (uint32_t)p->css[css].callee;
     const bool first_call =
         dd_is_marked(p, DD_CSD, csd, DD_FIRST_CALL) || !h->salvage->reading->ordered;
-    const bool supported = h->votes[css].lead > 0 && h->votes[css].callee == named;
+    const bool supported = h->votes[css].lead > 0 && h->votes[css].choice == named;
     if (!dd_is_marked(p, DD_PD, pd, DD_WEIGHED)) {
         /* A PD that an earlier call led to has that call as a witness too. */
         const int for_own = 1 + own_points(p, pd, own, own) +

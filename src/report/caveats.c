@@ -12,7 +12,7 @@ void dd_find_caveats(const dd_profile *profile, dd_caveats *caveats)
                             .wrapped = profile->wrapped,
                             .wrap_remains = profile->wrap_remains,
                             .ended_early = profile->has_open_calls};
-    caveats->of_survivors[DD_COST_QUANTA] = losses.any && losses.quanta == 0;
+    caveats->of_survivors[DD_COST_QUANTA] = losses.any && !losses.time_is_known;
     caveats->of_survivors[DD_COST_CALL_SEQS] = losses.any && !losses.share_is_known;
     caveats->of_survivors[DD_COST_ALLOCS] = caveats->of_survivors[DD_COST_WORDS] = losses.any;
 }

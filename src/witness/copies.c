@@ -167,7 +167,7 @@ static size_t write_header(merger *m, dd_header *header)
         const dd_reading *r = m->copies[i].reading;
         const bool decodes = dd_decode_header(r->input, header, &(dd_fault){0}, NULL);
         const bool has_layout = header->version == r->profile->header.version &&
-                                header->flags == r->profile->header.flags;
+                                dd_coverage_of(header) == dd_coverage_of(&r->profile->header);
         m->versions[i] = decodes
                              ? (version){dd_slice(r->input, 0, header->size), has_header(r) ? 2 : 1,
                                          FITS * (uint32_t)(has_layout + dd_is_usual_header(header))}

@@ -2,6 +2,7 @@
 #include "witness/testimony.h"
 
 #include "base/bytes.h"
+#include "base/vote.h"
 #include "check/donor.h"
 #include "data/placeholders.h"
 #include "read/walker.h"
@@ -10,31 +11,19 @@ enum {
     LEAST_STRETCH = 32 /* Fewer bytes between two holes could stand in the donor's by chance. */
 };
 
-/* One side of Boyer and Moore's vote. */
-typedef struct {
-    uint32_t choice;
-    uint32_t lead;
-} vote;
-
 typedef struct {
     const dd_reading *reading;
     uint32_t size;
-    vote *by_id;
-    vote *by_donors_ps;
+    dd_vote *by_id;
+    dd_vote *by_donors_ps;
 } ballot;
-
-static void add_vote(vote *v, uint32_t choice)
-{
-    v->choice = v->lead == 0 ? choice : v->choice;
-    v->lead += v->choice == choice ? 1 : UINT32_MAX;
-}
 
 static void testify(const ballot *b, uint32_t ps, uint32_t theirs)
 {
     const uint64_t id = dd_id_of(b->reading, DD_PS, ps);
     if (id - 1 < b->size) {
-        add_vote(&b->by_id[id], theirs);
-        add_vote(&b->by_donors_ps[theirs], (uint32_t)id);
+        dd_add_vote(&b->by_id[id], theirs);
+        dd_add_vote(&b->by_donors_ps[theirs], (uint32_t)id);
     }
 }
 
@@ -93,7 +82,7 @@ static void take_vote(const dd_reading *reading, const uint32_t *pairs, dd_testi
 {
     dd_task *task = reading->task;
     const uint32_t size = dd_last(t->donor, DD_PS);
-    vote *votes = dd_alloc(task, 2 * ((size_t)size + 1), sizeof *votes);
+    dd_vote *votes = dd_alloc(task, 2 * ((size_t)size + 1), sizeof *votes);
     const ballot b = {reading, size, votes, votes + size + 1};
     t->named = dd_alloc(task, (size_t)size + 1, sizeof *t->named);
     t->survives = dd_alloc(task, (size_t)size + 1, sizeof *t->survives);
@@ -103,7 +92,7 @@ static void take_vote(const dd_reading *reading, const uint32_t *pairs, dd_testi
     }
     hear_pss(&b, t, pairs);
     for (uint32_t id = 1; id <= size; id++) {
-        const vote back = b.by_donors_ps[b.by_id[id].choice];
+        const dd_vote back = b.by_donors_ps[b.by_id[id].choice];
         t->named[id] =
             b.by_id[id].lead > 0 && back.lead > 0 && back.choice == id ? b.by_id[id].choice : 0;
     }
@@ -163,7 +152,8 @@ bool dd_hear_statics(const dd_reading *reading, const dd_witnesses *witnesses,
 size_t dd_end_of_measurements(const dd_reading *reading)
 {
     const dd_header *header = &reading->stated;
-    if (reading->start_damaged || header->flags != reading->profile->header.flags) {
+    if (reading->start_damaged ||
+        dd_coverage_of(header) != dd_coverage_of(&reading->profile->header)) {
         return 0;
     }
     dd_decoder decoder = dd_decoder_for(reading->task, reading->input, header);

@@ -178,6 +178,25 @@ class LargeSums(Merging):
         for name in ["counter-range", "counter-range.header", "counter-range.coverage"]:
             self.assertTrue(codec.decode(self.output("repair", CORPUS / f"invalid/{name}.data", status=3))[0]["flags"] & 0x100)
 
+    def test_one_whose_start_is_lost_keeps_its_counts(self):
+        data = self.merged(*[self.large(**self.COUNTS)] * 3)
+        header_size = len(codec.encode(codec.decode(data)[:1]))
+        for size in [1, 10, 30, 40, 45, 47, 64, header_size]:
+            for damaged in [data[size:], bytes(size) + data[size:], b"\xff" * size + data[size:]]:
+                repaired = self.output("repair", "-", stdin=damaged, status=3)
+                self.assertEqual(self.figures([repaired], "own")["demo.callee/2-0", "words"], 3 * (2**32 - 1), size)
+        run = SAMPLE.read_bytes()
+        for damaged in [run[10:], run[64:], run[:44] + bytes(8) + run[52:]]:
+            self.assertEqual(codec.decode(self.output("repair", "-", stdin=damaged, status=3))[0]["flags"], 0x2108)
+
+    def test_the_gate_allows_for_the_noise_in_their_time(self):
+        for name, quanta in [("old", 1000), ("noisy", 1400), ("slow", 2500)]:
+            run = self.large(**self.COUNTS)
+            run[0].update(user_quanta=quanta, instrument_quanta=0)
+            self.file(f"{name}.data", self.merged(*[run] * 8))
+        self.run_tool("compare", "--max-increase", 5, "old.data", "noisy.data")
+        self.assertIn("may have wrapped", self.run_tool("compare", "--max-increase", 5, "old.data", "slow.data", status=2).err)
+
     def test_the_limit_is_refused(self):
         profile = self.large(exits=1, call_seqs=1, allocs=1, words=2**47)
         profile[0]["flags"] = 0x2008
@@ -211,6 +230,20 @@ class OddRuns(Merging):
         self.assertEqual(self.canonical(self.merged(self.merged(*repairs[::-1]), other, whole)), self.canonical(result))
         self.assertEqual(self.codes(result), ["placeholders"])
         self.assertIn("lacks measurements", self.run_tool("top", "-", stdin=result).out)
+
+    def test_a_loss_of_unknown_size_stays_unknown_beside_a_known_one(self):
+        whole = self.generated(1, 600, "--procs", 40)
+        self.file("donor.data", whole)
+        known, unknown = (self.output("repair", "--donor", "donor.data", "-", stdin=data, status=3) for data in [whole[:6000], whole[900:]])
+        for runs, metrics in [([known, known], ["allocs", "words"]), ([known, unknown], METRICS), ([unknown, known], METRICS)]:
+            self.assertEqual(self.lines("stats", "--json", "-", stdin=self.merged(*runs))[0]["of_survivors"], metrics)
+
+    def test_runs_without_any_name_are_not_taken_for_one_program(self):
+        for name, seed in [("a", 1), ("b", 2)]:
+            data = self.generated(1, 300, "--program-seed", seed, "--procs", 20)
+            self.file(f"{name}.data", self.output("repair", "-", stdin=data[:3000], status=3))
+        self.assertRegex(self.run_tool("merge", "a.data", "b.data", "-o", "out.data", status=1).err, "b.data.*--donor")
+        self.run_tool("merge", "a.data", "a.data", "-o", "out.data")
 
 
 class Files(Merging):
