@@ -78,13 +78,13 @@ static const char *text_for(const dd_gap *gap)
     }
 }
 
-/* The runtime writes every measurement before the first static. */
+/* The runtime writes every measurement before the first static, except static coverage counts. */
 static dd_trust trust_after(const dd_reading *reading, const dd_gap *gap)
 {
     const size_t first_css = reading->first_offset[DD_CSS];
     const size_t first_ps = reading->first_offset[DD_PS];
     const bool follows_measurements =
-        reading->ordered &&
+        reading->ordered && dd_coverage_of(&reading->profile->header) != DD_COVERAGE_BY_PS &&
         ((first_css != 0 && first_css <= gap->end) || (first_ps != 0 && first_ps <= gap->end));
     return dd_is_padding(reading->input, gap) ? DD_PROVED
            : gap->cause == DD_TRUNCATED || (gap->cause == DD_MISSING_BYTES && follows_measurements)

@@ -173,6 +173,12 @@ class LocalDamage(RepairCase):
         self.assertGreater(outcome.untouched, 17000)
         self.assertEqual(outcome.lost.total(), 0)
 
+    def test_a_hole_among_the_names_may_change_a_static_coverage_count(self):
+        data = self.output("generate", "--seed", 151505045, "--nodes", 1035, "--coverage", "static")
+        self.file("holed.data", data[:24885] + data[24885 + 33:])
+        [report] = self.lines("repair", "--json", "holed.data", "-o", "out.data", status=3)
+        self.assertEqual(([action["code"] for action in report["actions"]], report["outcome"]), (["missing-bytes", "undefined-id"], "unconfirmed"))
+
     def test_no_cost_stands_below_a_call_that_was_never_made(self):
         for name, data in [("per-call-sort", case("per-call-sort")), ("header-sector", case("header-sector")),
                            ("missing-bytes", invalid("missing-bytes"))]:
