@@ -161,7 +161,8 @@ static void check_runs(buffer runs[RUNS], bool is_generated)
     dd_merge_report report;
     const buffer all = merged(runs, RUNS, &report);
     const buffer part = merged((buffer[]){runs[2], runs[0]}, 2, &report);
-    const buffer grouped = part.size > 0 ? merged((buffer[]){runs[1], part}, 2, &report) : part;
+    const buffer grouped =
+        part.size > 0 ? merged((buffer[]){runs[1], part}, 2, &report) : (buffer){0};
     REQUIRE(!is_generated || (all.size > 0 && grouped.size > 0));
     if (all.size > 0) {
         require_sums(runs, RUNS, all, is_generated);

@@ -104,9 +104,9 @@ static uint32_t add_procedure(dd_sum *sum, const dd_profile *run, const dd_ps_ro
                 .points = run->points + from->points.first,
                 .point_count = from->points.count};
     dd_bytes *const strings[] = {&ps.label.type_name, &ps.label.module, &ps.label.def_module,
-                                 &ps.label.name, &ps.file};
-    for (size_t i = 0; i < DD_COUNT_OF(strings); i++) {
-        *strings[i] = dd_keep_text(sum, *strings[i]);
+                                 &ps.label.name,      &ps.file,         NULL};
+    for (dd_bytes *const *string = strings; *string != NULL; string++) {
+        **string = dd_keep_text(sum, **string);
     }
     const uint32_t row = dd_add_row(sum->task, p, DD_PS);
     dd_store_in_row(sum->task, p, DD_PS, row, &(dd_record){.ps = ps});
