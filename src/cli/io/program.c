@@ -121,7 +121,7 @@ static void doze(void)
     for (size_t i = 0; i < COUNT_OF(captures); i++) {
         read_capture(&captures[i]);
         if (captures[i].ends[0] >= 0 && captures[i].ends[0] < FD_SETSIZE) {
-            FD_SET(captures[i].ends[0], &pipes);
+            FD_SET((unsigned)captures[i].ends[0], &pipes);
         }
     }
     pselect(FD_SETSIZE, &pipes, NULL, NULL, &(struct timespec){.tv_nsec = 100000000}, &others);
