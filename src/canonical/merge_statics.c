@@ -128,14 +128,20 @@ static bool has_names(const dd_profile *run)
     return false;
 }
 
+/* Whether every run must have this PS. `is_named` is what has_names says of the run. */
+static bool is_real(const dd_profile *run, uint32_t ps, bool is_named)
+{
+    return !is_named || !dd_is_placeholder(&run->ps[ps].label);
+}
+
 /* They keep the run's order. Of several that are the same, the first stands for all. */
-static void add_procedures(dd_sum *sum, const dd_profile *run, dd_rows unknown, uint32_t *pss)
+static void add_procedures(dd_sum *sum, const dd_profile *run, bool is_named, dd_rows unknown,
+                           uint32_t *pss)
 {
     uint32_t *sorted = memcpy(dd_alloc(sum->task, unknown.count, sizeof *sorted), unknown.items,
                               unknown.count * sizeof *sorted);
     uint32_t *twin_before =
         dd_alloc(sum->task, (size_t)dd_last(run, DD_PS) + 1, sizeof *twin_before);
-    const bool is_named = has_names(run);
     dd_sort(sum->task, sorted, unknown.count, compare_within, run);
     for (uint32_t i = 1; i < unknown.count; i++) {
         twin_before[sorted[i]] =
@@ -143,8 +149,7 @@ static void add_procedures(dd_sum *sum, const dd_profile *run, dd_rows unknown, 
     }
     for (uint32_t i = 0; i < unknown.count; i++) {
         const uint32_t ps = unknown.items[i];
-        sum->real_pss +=
-            twin_before[ps] == 0 && (!is_named || !dd_is_placeholder(&run->ps[ps].label));
+        sum->real_pss += twin_before[ps] == 0 && is_real(run, ps, is_named);
         pss[ps] =
             twin_before[ps] != 0 ? pss[twin_before[ps]] : add_procedure(sum, run, &run->ps[ps]);
     }
@@ -161,10 +166,10 @@ static const char *likely_cause(const dd_sum *sum, const dd_profile *run)
 }
 
 /* Fills in `pss` where it can, and returns the rest, in the order of the file. */
-static dd_rows find_procedures(const dd_sum *sum, const dd_profile *run, uint32_t *pss)
+static dd_rows find_procedures(const dd_sum *sum, const dd_profile *run, bool is_named,
+                               uint32_t *pss)
 {
     dd_rows unknown = {0};
-    const bool is_named = has_names(run);
     uint32_t lacking = sum->real_pss;
     bool *is_found =
         dd_alloc(sum->task, (size_t)dd_last(sum->profile, DD_PS) + 1, sizeof *is_found);
@@ -173,15 +178,14 @@ static dd_rows find_procedures(const dd_sum *sum, const dd_profile *run, uint32_
         if (dd_ref_kind(run->order[i]) != DD_PS) {
             continue;
         }
-        const bool is_real = !is_named || !dd_is_placeholder(&run->ps[ps].label);
         last = pss[ps] = find_procedure(sum, run, ps, last + 1);
-        if (last == 0 && is_real && sum->report->runs > 0) {
+        if (last == 0 && is_real(run, ps, is_named) && sum->report->runs > 0) {
             dd_object(sum, true, "the first run lacks %s or has other code for it, so %s",
                       dd_label_excerpt(&run->ps[ps].label).text, likely_cause(sum, run));
         } else if (last == 0) {
             dd_push_row(sum->task, &unknown, ps);
         }
-        lacking -= last != 0 && is_real && !is_found[last];
+        lacking -= last != 0 && is_real(run, ps, is_named) && !is_found[last];
         is_found[last] = true;
     }
     if (lacking > 0) {
@@ -196,9 +200,10 @@ uint32_t *dd_add_statics(dd_sum *sum, const dd_profile *run)
 {
     dd_profile *p = sum->profile;
     uint32_t *pss = dd_alloc(sum->task, (size_t)dd_last(run, DD_PS) + 1, sizeof *pss);
-    const dd_rows unknown = find_procedures(sum, run, pss);
+    const bool is_named = has_names(run);
+    const dd_rows unknown = find_procedures(sum, run, is_named, pss);
     if (unknown.count > 0) {
-        add_procedures(sum, run, unknown, pss);
+        add_procedures(sum, run, is_named, unknown, pss);
     }
     for (uint32_t ps = 1; ps <= dd_last(run, DD_PS); ps++) {
         const dd_run points = run->ps[ps].points;

@@ -158,6 +158,16 @@ static inline uint32_t dd_last(const dd_profile *profile, dd_kind kind)
     return profile->last[kind];
 }
 
+/* Clears all marks but `kept`, in every row. */
+static inline void dd_keep_marks(const dd_profile *p, unsigned kept)
+{
+    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
+        for (uint32_t row = 0; row <= dd_last(p, kind); row++) {
+            p->marks[kind][row] &= (uint16_t)kept;
+        }
+    }
+}
+
 static inline bool dd_is_marked(const dd_profile *profile, dd_kind kind, uint32_t row,
                                 unsigned marks)
 {

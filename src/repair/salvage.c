@@ -25,15 +25,6 @@ void dd_doubt_counters(dd_salvage *s, uint32_t csd)
     }
 }
 
-static void keep_marks(const dd_profile *p, unsigned kept)
-{
-    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
-        for (uint32_t row = 0; row <= dd_last(p, kind); row++) {
-            p->marks[kind][row] &= (uint16_t)kept;
-        }
-    }
-}
-
 dd_status dd_salvage_profile(dd_journal *journal, dd_reading *reading, dd_testimony *testimony)
 {
     dd_salvage s = {.task = journal->task,
@@ -44,7 +35,7 @@ dd_status dd_salvage_profile(dd_journal *journal, dd_reading *reading, dd_testim
     if (reading->records[DD_CSD] == 0 && reading->records[DD_PS] == 0) {
         return DD_INVALID;
     }
-    keep_marks(s.profile, DD_FIRST_FREE_MARK - 1);
+    dd_keep_marks(s.profile, DD_FIRST_FREE_MARK - 1);
     if (testimony != NULL) {
         dd_forget_statics(&s);
     }
@@ -78,7 +69,7 @@ void dd_confirm_salvage(dd_task *task, dd_profile *profile)
 {
     dd_free(profile->order);
     profile->order = NULL;
-    keep_marks(profile, DD_DEFINED);
+    dd_keep_marks(profile, DD_DEFINED);
     DD_ASSERT(task, dd_model_is_valid(task, profile));
 }
 

@@ -314,12 +314,12 @@ static bool is_possible(const dd_recipe *recipe)
 
 static dd_profile *empty_profile(dd_task *task, const dd_recipe *recipe)
 {
-    const dd_header header = {.version = recipe->version,
-                              .program = dd_bytes_of("./generated"),
-                              .flags =
-                                  dd_flags_with_coverage(DD_FLAG_ONE_RUN | 8, recipe->coverage),
-                              .ticks_per_second = 100,
-                              .root = ROOT_NODE};
+    const dd_header header = {
+        .version = recipe->version,
+        .program = dd_bytes_of("./generated"),
+        .flags = dd_flags_with_coverage(DD_FLAG_ONE_RUN | DD_USUAL_WORD_SIZE, recipe->coverage),
+        .ticks_per_second = 100,
+        .root = ROOT_NODE};
     return dd_new_profile(task, &header, DD_EVERYTHING);
 }
 

@@ -185,11 +185,12 @@ static void rename_strings(const dd_specimen *s, renaming r, dd_output *out)
                     out, field->place.size,
                     dd_moved_ref(s->procrep.dialect, (uint32_t)field->value, t.by_offset[offset]));
             } else if (field->encoding == DD_STRING) {
-                if (is_table(s, field)) {
+                const bool starts_table = is_table(s, field);
+                if (starts_table) {
                     enter_table(s, field, &t);
                 }
                 const dd_bytes text =
-                    is_table(s, field) ? copy_table(&r, &t, &copy) : take_text(&r, field->field);
+                    starts_table ? copy_table(&r, &t, &copy) : take_text(&r, field->field);
                 if (!dd_same_bytes(text, text_of(s, field))) {
                     dd_cut_out(&parts, field->place, out);
                     dd_append_string(out, text);

@@ -367,11 +367,7 @@ static copy begin_copy(dd_reading *r)
                    gap->cause != DD_ZEROED_BYTES && gap->cause != DD_DAMAGED_START &&
                    gap->end - gap->start < SMALL_GAP;
     }
-    for (dd_kind kind = DD_CSS; kind < DD_KIND_COUNT; kind++) {
-        for (uint32_t row = 0; row <= dd_last(p, kind); row++) {
-            p->marks[kind][row] &= DD_FIRST_FREE_MARK - 1;
-        }
-    }
+    dd_keep_marks(p, DD_FIRST_FREE_MARK - 1);
     return c;
 }
 

@@ -9,13 +9,6 @@ static exit_status read_and_load(const arguments *args, const char *path, input 
     return read_input(args, path, in) ? load_profile(args, in, profile) : EXIT_NO_ANSWER;
 }
 
-static void mention_caveats(const input *in, const dd_profile *profile)
-{
-    dd_caveats caveats;
-    dd_find_caveats(profile, &caveats);
-    complain_of_caveats(in, &caveats);
-}
-
 static exit_status diff(const arguments *args)
 {
     if (strcmp(args->files[0], "-") == 0 && strcmp(args->files[1], "-") == 0) {
@@ -34,8 +27,8 @@ static exit_status diff(const arguments *args)
         result = status != DD_OK ? exit_for(status, args->files[0])
                  : same          ? EXIT_FINE
                                  : EXIT_INVALID;
-        mention_caveats(&inputs[0], profiles[0]);
-        mention_caveats(&inputs[1], profiles[1]);
+        complain_of_caveats(&inputs[0], profiles[0]);
+        complain_of_caveats(&inputs[1], profiles[1]);
     }
     for (size_t i = 0; i < 2; i++) {
         dd_profile_free(profiles[i]);

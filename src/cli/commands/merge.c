@@ -19,15 +19,6 @@ static void let_go(source_of_runs *s)
     free_input(&s->in);
 }
 
-/* A wrap can show in a run and not in the sum, which then does not say all that is known. */
-static void mention_doubts(source_of_runs *s)
-{
-    dd_caveats caveats;
-    dd_find_caveats(s->run, &caveats);
-    complain_of_caveats(&s->in, &caveats);
-    s->status = caveats.wrap_remains ? EXIT_LOSSY : s->status;
-}
-
 static bool next_run(void *context, const dd_profile **run)
 {
     source_of_runs *s = context;
@@ -41,7 +32,9 @@ static bool next_run(void *context, const dd_profile **run)
             s->status = status;
             return false;
         }
-        mention_doubts(s);
+        /* A wrap can show in a run and not in the sum, which then does not say all that is known.
+         */
+        s->status = complain_of_caveats(&s->in, s->run).wrap_remains ? EXIT_LOSSY : s->status;
     }
     *run = s->run;
     return true;
@@ -78,10 +71,10 @@ static exit_status write_sum(source_of_runs *s)
     let_go(s);
     if (status == EXIT_FINE || status == EXIT_LOSSY) {
         print_to(out.is_stdout ? standard_error : standard_output,
-                 "wrote %s: the sum of %s file%s, with %s call_seqs in ", shown(out.name),
-                 grouped(report.runs).text, plural(report.runs), grouped(report.call_seqs).text);
-        print_to(out.is_stdout ? standard_error : standard_output, "%s context%s\n",
-                 grouped(report.contexts).text, plural(report.contexts));
+                 "wrote %s: the sum of %s file%s, with %s call_seqs in %s context%s\n",
+                 shown(out.name), grouped(report.runs).text, plural(report.runs),
+                 grouped(report.call_seqs).text, grouped(report.contexts).text,
+                 plural(report.contexts));
     }
     return status;
 }

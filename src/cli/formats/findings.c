@@ -238,11 +238,14 @@ void print_json_line(channel *stream, json_t *object)
     json_decref(object);
 }
 
-void complain_of_caveats(const input *in, const dd_caveats *caveats)
+dd_caveats complain_of_caveats(const input *in, const dd_profile *profile)
 {
+    dd_caveats caveats;
+    dd_find_caveats(profile, &caveats);
     char text[DD_CAVEAT_CAPACITY];
-    dd_caveat_text(caveats, DD_METRIC_COUNT, text, sizeof text);
+    dd_caveat_text(&caveats, DD_METRIC_COUNT, text, sizeof text);
     for (const char *line = text; *line != '\0'; line += strcspn(line, "\n") + 1) {
         complain("%s: %.*s", shown(in->name), (int)strcspn(line, "\n"), line);
     }
+    return caveats;
 }

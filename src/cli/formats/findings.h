@@ -35,9 +35,9 @@ exit_status conclude_despite_errors(const input *in, dd_status status, dd_findin
 void print_caveats(channel *stream, const dd_caveats *caveats, dd_metric metric);
 void add_caveats_json(json_t *object, const dd_caveats *caveats);
 
-/* The same on standard error, with the file's name on each line, for a command that reads several.
- */
-void complain_of_caveats(const input *in, const dd_caveats *caveats);
+/* Finds and returns a profile's caveats, and says them on standard error. Each line has the file's
+ * name, for a command that reads several. */
+dd_caveats complain_of_caveats(const input *in, const dd_profile *profile);
 
 /* Says on standard error that a profile has none of a metric, if its `whole` is 0. */
 void mention_if_zero(const input *in, dd_metric metric, uint64_t whole);
